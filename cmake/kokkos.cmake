@@ -1,0 +1,17 @@
+# Finds the installed Kokkos, and names the Kokkos Kernels target in SHOAL_KERNELS_TARGET.
+find_package(Kokkos REQUIRED)
+if(Kokkos_VERSION VERSION_LESS 4.5 OR Kokkos_VERSION VERSION_GREATER_EQUAL 6)
+  message(FATAL_ERROR "Shoal needs Kokkos 4.5 to 5.x; ${Kokkos_DIR} has ${Kokkos_VERSION}")
+endif()
+
+if(SHOAL_ENABLE_KOKKOS_KERNELS)
+  find_package(KokkosKernels QUIET HINTS ${Kokkos_DIR}/..)
+  if(TARGET Kokkos::kokkoskernels)
+    set(SHOAL_KERNELS_TARGET Kokkos::kokkoskernels)
+  elseif(TARGET KokkosKernels::all_libs) # as part of Trilinos
+    set(SHOAL_KERNELS_TARGET KokkosKernels::all_libs)
+  else()
+    message(FATAL_ERROR "Kokkos Kernels was not found. "
+                        "Set KokkosKernels_ROOT, or pass -DSHOAL_ENABLE_KOKKOS_KERNELS=OFF.")
+  endif()
+endif()

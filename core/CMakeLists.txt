@@ -1,0 +1,10 @@
+# Errors, options and host data: what io/ and algorithms/ share. It does not use Kokkos.
+add_library(shoal_data stream_model.cpp options.cpp)
+target_include_directories(shoal_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(shoal_data PUBLIC cxx_std_20)
+
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+add_library(shoal_core INTERFACE)
+target_include_directories(shoal_core SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(shoal_core INTERFACE shoal_data Kokkos::kokkos)

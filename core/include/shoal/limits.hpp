@@ -1,0 +1,11 @@
+#pragma once
+
+namespace shoal {
+
+/// The largest magnitude of a coordinate. Weighted sums of its square stay far from overflow.
+inline constexpr double max_coordinate = 1e100;
+
+/// The most classes that a stream counts. Each takes one counter in every micro-cluster.
+inline constexpr int max_classes = 1024;
+
+}  // namespace shoal

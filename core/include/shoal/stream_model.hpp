@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace shoal {
+
+struct StreamOptions {
+  /// The cap q: no more micro-clusters than this outlive a buffer.
+  int micro_clusters = 1000;
+  /// Rows in one online step.
+  int buffer = 4096;
+  /// A micro-cluster absorbs rows within this many RMS deviations of its centroid.
+  double expanding_factor = 2.0;
+  /// t of the rule "merge within t(Ri + Rj)".
+  double merging_factor = 1.0;
+  /// A micro-cluster expires after this many rows without taking one.
+  std::optional<double> expire_after;
+  std::uint64_t seed = 1;
+
+  /// Throws InvalidArgument if a value is out of range.
+  void validate() const;
+};
+
+/// Where the rows of a stream went: rows = sum of weights + expired + rejected.
+struct StreamCounts {
+  /// Rows given to the stream. This is also its clock: the first row has time 1.
+  std::int64_t rows = 0;
+  /// Rows that the k-means start clustered.
+  std::int64_t initial = 0;
+  /// Later rows that fell within the boundary of their nearest micro-cluster.
+  std::int64_t absorbed = 0;
+  /// Rows of micro-clusters that expired.
+  std::int64_t expired = 0;
+  /// Rows with a NaN, an infinity or a magnitude over max_coordinate.
+  std::int64_t rejected = 0;
+  /// The id of the next micro-cluster. Ids are never reused.
+  std::int64_t next_id = 0;
+
+  bool operator==(const StreamCounts&) const = default;
+};
+
+/// A stream's micro-clusters on the host, in order of id. Matrices are row-major.
+struct StreamModel {
+  int dims = 0;
+  int classes = 0;
+  StreamCounts counts;
+
+  std::vector<std::int64_t> id;
+  std::vector<std::int64_t> weight;
+  std::vector<double> centroid;            ///< size() x dims
+  std::vector<double> m2;                  ///< size() x dims: sums of squared deviations
+  std::vector<double> time_mean;           ///< mean time of arrival
+  std::vector<double> time_m2;             ///< sum of squared deviations from time_mean
+  std::vector<double> last_time;           ///< time of the newest row
+  std::vector<std::int64_t> created;       ///< rows in the stream before the cluster began
+  std::vector<std::int64_t> class_counts;  ///< size() x classes
+
+  [[nodiscard]] std::size_t size() const { return id.size(); }
+
+  /// The RMS distance of a micro-cluster's rows from its centroid.
+  [[nodiscard]] double radius(std::size_t cluster) const;
+
+  /// When the newest `recent` rows arrived, on average, under a normal model of arrival times.
+  [[nodiscard]] double relevance_stamp(std::size_t cluster, std::int64_t recent = 100) const;
+
+  /// Throws DataError unless the arrays agree in size and the counts add up.
+  void validate() const;
+
+  bool operator==(const StreamModel&) const = default;
+};
+
+/// The paper's clustering feature: plain sums and sums of squares.
+struct ClusterFeature {
+  std::vector<double> cf2x, cf1x;
+  double cf2t = 0, cf1t = 0;
+  std::int64_t n = 0;
+};
+
+[[nodiscard]] ClusterFeature cluster_feature(const StreamModel& model, std::size_t cluster);
+
+}  // namespace shoal

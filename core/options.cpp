@@ -1,0 +1,40 @@
+#include <cmath>
+#include <shoal/errors.hpp>
+#include <shoal/macro_clusters.hpp>
+#include <shoal/stream_model.hpp>
+
+namespace shoal {
+namespace {
+
+void require(bool holds, const char* message) {
+  if (!holds) throw InvalidArgument(message);
+}
+
+bool is_positive(double value) { return std::isfinite(value) && value > 0; }
+bool is_not_negative(double value) { return std::isfinite(value) && value >= 0; }
+
+}  // namespace
+
+void StreamOptions::validate() const {
+  require(micro_clusters >= 1 && micro_clusters <= 1'000'000,
+          "the number of micro-clusters must be from 1 to 1,000,000");
+  require(buffer >= 1 && buffer <= 16'777'216, "the buffer must hold from 1 to 16,777,216 rows");
+  require(is_positive(expanding_factor) && expanding_factor <= 100,
+          "the expanding factor must be above 0 and at most 100");
+  require(is_not_negative(merging_factor) && merging_factor <= 100,
+          "the merging factor must be from 0 to 100");
+  require(is_positive(expire_after.value_or(1)), "the expiry time must be above 0");
+}
+
+void PeaksOptions::validate() const {
+  require(clusters.value_or(1) >= 1, "the number of clusters must be at least 1");
+  require(!clusters || !(min_density || min_distance),
+          "give the number of clusters or thresholds for the centres, not both");
+  require(is_not_negative(min_density.value_or(0)), "the least density must not be negative");
+  require(is_not_negative(min_distance.value_or(0)), "the least distance must not be negative");
+  require(is_positive(cutoff.value_or(1)), "the cutoff distance must be above 0");
+  require(cutoff_quantile > 0 && cutoff_quantile <= 1,
+          "the cutoff quantile must be above 0 and at most 1");
+}
+
+}  // namespace shoal

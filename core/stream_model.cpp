@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numbers>
+#include <numeric>
+#include <shoal/errors.hpp>
+#include <shoal/limits.hpp>
+#include <shoal/stream_model.hpp>
+#include <span>
+
+namespace shoal {
+namespace {
+
+/// The z at which a standard normal's upper tail holds `tail`, for tail <= 1/2, by bisection.
+double upper_normal_quantile(double tail) {
+  double low = 0;
+  double high = 40;
+  for (int step = 0; step < 60; ++step) {
+    const double middle = (low + high) / 2;
+    (std::erfc(middle / std::numbers::sqrt2) / 2 > tail ? low : high) = middle;
+  }
+  return low;
+}
+
+std::span<const double> row(const std::vector<double>& matrix, int dims, std::size_t index) {
+  return std::span(matrix).subspan(index * dims, dims);
+}
+
+bool shapes_agree(const StreamModel& model) {
+  const std::size_t size = model.size();
+  return model.dims >= 1 && model.classes >= 0 && model.classes <= max_classes &&
+         model.weight.size() == size && model.centroid.size() == size * model.dims &&
+         model.m2.size() == size * model.dims && model.time_mean.size() == size &&
+         model.time_m2.size() == size && model.last_time.size() == size &&
+         model.created.size() == size && model.class_counts.size() == size * model.classes;
+}
+
+}  // namespace
+
+double StreamModel::radius(std::size_t cluster) const {
+  const auto squares = row(m2, dims, cluster);
+  return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0) /
+                   static_cast<double>(weight[cluster]));
+}
+
+double StreamModel::relevance_stamp(std::size_t cluster, std::int64_t recent) const {
+  if (weight[cluster] < 2 * recent) return time_mean[cluster];
+  const auto rows = static_cast<double>(weight[cluster]);
+  const double deviation = std::sqrt(time_m2[cluster] / rows);
+  const double z = upper_normal_quantile(static_cast<double>(recent) / (2 * rows));
+  return std::min(time_mean[cluster] + deviation * z, last_time[cluster]);
+}
+
+void StreamModel::validate() const {
+  if (!shapes_agree(*this)) throw DataError("the model's arrays do not agree in size");
+  const auto is_coordinate = [](double x) { return std::abs(x) <= max_coordinate; };
+  const auto is_square = [](double x) { return std::isfinite(x) && x >= 0; };
+  if (!std::ranges::all_of(centroid, is_coordinate) || !std::ranges::all_of(m2, is_square) ||
+      !std::ranges::all_of(weight, [](std::int64_t n) { return n > 0; })) {
+    throw DataError("the model holds a centroid, a deviation or a weight that is out of range");
+  }
+  if (std::ranges::adjacent_find(id, std::greater_equal()) != id.end() ||
+      (!id.empty() && id.back() >= counts.next_id)) {
+    throw DataError("the model's ids do not rise to below its next id");
+  }
+  if (std::accumulate(weight.begin(), weight.end(), counts.expired + counts.rejected) !=
+      counts.rows) {
+    throw DataError("the model's weights do not add up to its rows");
+  }
+}
+
+ClusterFeature cluster_feature(const StreamModel& model, std::size_t cluster) {
+  const auto n = static_cast<double>(model.weight[cluster]);
+  const auto mean = row(model.centroid, model.dims, cluster);
+  const auto m2 = row(model.m2, model.dims, cluster);
+  ClusterFeature feature;
+  for (int k = 0; k < model.dims; ++k) {
+    feature.cf1x.push_back(n * mean[k]);
+    feature.cf2x.push_back(m2[k] + n * mean[k] * mean[k]);
+  }
+  feature.cf1t = n * model.time_mean[cluster];
+  feature.cf2t = model.time_m2[cluster] + feature.cf1t * model.time_mean[cluster];
+  feature.n = model.weight[cluster];
+  return feature;
+}
+
+}  // namespace shoal

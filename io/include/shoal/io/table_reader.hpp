@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace shoal::io {
+
+struct ReadOptions {
+  /// Names, 1-based numbers and ranges ("1,5-8,depth"). Empty: every numeric column with no other
+  /// role, but for a plain row counter.
+  std::string columns;
+  /// The column of class labels, by name or number. Empty: none.
+  std::string label;
+  /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
+  bool skip_bad_rows = false;
+  /// Threads that parse. 0: as many as the process may use.
+  int threads = 0;
+};
+
+/// A column in use.
+struct Column {
+  std::string name;  ///< from the header; empty if the input has none
+  int number = 0;    ///< from 1
+
+  bool operator==(const Column&) const = default;
+};
+
+/// Consecutive input rows.
+struct Chunk {
+  /// Input rows that this chunk covers, skipped ones included.
+  std::int64_t input_rows = 0;
+  /// The kept rows, row-major. Every value is finite and within max_coordinate.
+  std::vector<double> values;
+  /// With a label column: each kept row's index into TableReader::classes(), or -1 for none.
+  std::vector<int> labels;
+  /// The skipped rows, as rising 0-based positions among this chunk's input rows.
+  std::vector<std::int64_t> skipped;
+
+  [[nodiscard]] std::int64_t rows() const {
+    return input_rows - static_cast<std::int64_t>(skipped.size());
+  }
+};
+
+/// Reads several inputs as one stream of numeric rows, in bounded memory, ahead of the caller.
+class TableReader {
+ public:
+  /// An input is a path, "file.h5:/dataset" or "-" for stdin. Reads enough to settle the columns.
+  TableReader(std::vector<std::string> inputs, ReadOptions options);
+  ~TableReader();
+
+  [[nodiscard]] const std::vector<Column>& columns() const;
+
+  /// Fills `chunk`, reusing its storage, and returns false at the end. Throws DataError on a bad
+  /// row, once the rows before it are delivered, and at the end if too many rows were skipped.
+  bool next(Chunk& chunk);
+
+  /// The distinct labels so far, in order of appearance; at most max_classes of them.
+  [[nodiscard]] const std::vector<std::string>& classes() const;
+  /// Whether more labels than that were seen. Their rows have the label -1.
+  [[nodiscard]] bool classes_overflowed() const;
+
+  [[nodiscard]] std::int64_t skipped_rows() const;
+  /// One line each for the user: the columns chosen, the first skipped rows and why.
+  [[nodiscard]] std::vector<std::string> take_notes();
+  /// The share of the input that has been delivered; nothing for a pipe.
+  [[nodiscard]] std::optional<double> progress() const;
+  /// Whether every input can be read a second time.
+  [[nodiscard]] bool repeatable() const;
+
+ private:
+  class Pipeline;
+  std::unique_ptr<Pipeline> pipeline_;
+};
+
+}  // namespace shoal::io
