@@ -8,24 +8,38 @@
 
 namespace shoal::io {
 
-struct ReadOptions {
-  /// Names, 1-based numbers and ranges ("1,5-8,depth"). Empty: every numeric column with no other
-  /// role, but for a plain row counter.
-  std::string columns;
-  /// The column of class labels, by name or number. Empty: none.
-  std::string label;
-  /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
-  bool skip_bad_rows = false;
-  /// Threads that parse. 0: as many as the process may use.
-  int threads = 0;
-};
-
 /// A column in use.
 struct Column {
   std::string name;  ///< from the header; empty if the input has none
   int number = 0;    ///< from 1
 
   bool operator==(const Column&) const = default;
+};
+
+struct ReadOptions {
+  /// Names, 1-based numbers and ranges ("1,5-8,depth"). Empty: every numeric column with no other
+  /// role, but for a plain row counter.
+  std::string columns;
+  /// Instead of `columns`: exactly these, as another reader's columns() gave them. They are found
+  /// by name where both sides have names, and otherwise by position.
+  std::vector<Column> model_columns;
+  /// The column of class labels, by name or number. Empty: none.
+  std::string label;
+  /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
+  bool skip_bad_rows = false;
+  /// Threads that parse. 0: as many as the process may use.
+  int threads = 0;
+
+  // How delimited text is written. Each is worked out from the first rows unless it is given.
+
+  /// --delimiter: one character, "tab", or "space" for runs of spaces and tabs.
+  std::string delimiter;
+  /// --decimal: "." or ",". Once it is given, the other mark may separate thousands.
+  std::string decimal;
+  /// --header yes|no: whether the first row holds the names of the columns.
+  std::optional<bool> header;
+  /// --skip-lines N: the lines above the table in each file.
+  std::optional<std::int64_t> skip_lines;
 };
 
 /// Consecutive input rows.

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shoal::io {
+
+/// Without the spaces, tabs and no-break spaces at either end.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// Trimmed, with ASCII letters in lower case: the form in which names are compared.
+[[nodiscard]] std::string folded(std::string_view text);
+
+/// Fit for a one-line message: control bytes become \xNN.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// Printable, cut to a length that a message can hold, and in quotes.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
+/// "a, b, c", with the end of a long list left out.
+[[nodiscard]] std::string listed(const std::vector<std::string>& items);
+
+/// "1 row", "2 rows".
+[[nodiscard]] std::string counted(std::int64_t count, const std::string& noun);
+
+/// Throws IoError("`what`: the reason in errno").
+[[noreturn]] void fail_with_errno(const std::string& what);
+
+}  // namespace shoal::io

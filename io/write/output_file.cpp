@@ -1,0 +1,92 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <shoal/io/output_file.hpp>
+
+#include "descriptor.hpp"
+#include "text.hpp"
+
+namespace shoal::io {
+
+struct OutputFile::State {
+  std::string failure;
+  std::string working_path;
+  std::string final_path;  ///< empty unless a temporary file waits to be renamed
+  Descriptor file;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> stream{nullptr, gzclose};
+
+  State() = default;
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    if (!final_path.empty()) ::unlink(working_path.c_str());
+  }
+
+  void require(bool success) const {
+    if (!success) fail_with_errno(failure);
+  }
+
+  void open_temporary(const std::string& path) {
+    // Through a symbolic link, it is the target that gets replaced.
+    std::error_code error;
+    std::filesystem::path target = std::filesystem::canonical(path, error);
+    if (error) target = path;
+    const std::string stem = target.parent_path() / (".shoal-" + std::to_string(::getpid()) + "-");
+    for (int attempt = 0; file.get() < 0; ++attempt) {
+      working_path = stem + std::to_string(attempt) + ".part";
+      const int fd = ::open(working_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+      require(fd >= 0 || errno == EEXIST);
+      file = Descriptor(fd);
+    }
+    final_path = target;
+  }
+};
+
+OutputFile::OutputFile(const std::string& path) : state_(std::make_unique<State>()) {
+  State& out = *state_;
+  out.failure = "cannot write " + (path == "-" ? "to stdout" : printable(path));
+  struct stat status {};
+  const bool exists = ::stat(path.c_str(), &status) == 0;
+  if (path == "-" || path == "/dev/stdout") {
+    out.working_path = "/dev/stdout";
+    out.file = Descriptor(::dup(STDOUT_FILENO));
+  } else if (exists && !S_ISREG(status.st_mode)) {
+    out.working_path = path;
+    out.file = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  } else {
+    out.open_temporary(path);
+    // A private file stays private. Some file systems keep no modes, so this may fail.
+    if (exists) ::fchmod(out.file.get(), (status.st_mode & 0777U) | S_IRUSR | S_IWUSR);
+  }
+  out.require(out.file.get() >= 0);
+  // zlib closes the descriptor that it is given, and commit() still needs one. "T" is plain.
+  out.stream.reset(gzdopen(::dup(out.file.get()), folded(path).ends_with(".gz") ? "wb1" : "wbT"));
+  out.require(out.stream != nullptr && gzbuffer(out.stream.get(), 1U << 16U) == 0);
+}
+
+OutputFile::~OutputFile() = default;
+
+void OutputFile::write(std::string_view bytes) {
+  state_->require(gzfwrite(bytes.data(), 1, bytes.size(), state_->stream.get()) == bytes.size());
+}
+
+void OutputFile::flush() { state_->require(gzflush(state_->stream.get(), Z_SYNC_FLUSH) == Z_OK); }
+
+const std::string& OutputFile::working_path() const { return state_->working_path; }
+
+void OutputFile::commit() {
+  State& out = *state_;
+  out.require(gzclose(out.stream.release()) == Z_OK);
+  if (out.final_path.empty()) return;
+  out.require(::fsync(out.file.get()) == 0);
+  out.require(::rename(out.working_path.c_str(), out.final_path.c_str()) == 0);
+  const auto folder = std::filesystem::path(std::exchange(out.final_path, {})).parent_path() / ".";
+  // The new name is durable once its folder is. Not every file system can sync a folder.
+  const Descriptor directory(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  out.require(directory.get() < 0 || ::fsync(directory.get()) == 0 || errno == EINVAL);
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,178 @@
+#include <bit>
+#include <shoal/errors.hpp>
+#include <shoal/io/csv_writer.hpp>
+#include <shoal/io/detail/hdf5.hpp>
+#include <shoal/io/table_writer.hpp>
+
+#include "text.hpp"
+
+namespace shoal::io {
+
+class TableWriter::Format {
+ public:
+  virtual ~Format() = default;
+  virtual void write(std::span<const double> values, std::span<const int> labels) = 0;
+  virtual void close() {}
+};
+
+namespace {
+
+class CsvFormat : public TableWriter::Format {
+ public:
+  CsvFormat(OutputFile& out, const TableShape& shape) : csv_(out), dims_(shape.columns.size()) {
+    for (const std::string& name : shape.columns) csv_.text(name);
+    csv_.text(shape.label).end_row();
+  }
+
+  void write(std::span<const double> values, std::span<const int> labels) override {
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+      for (const double value : values.subspan(row * dims_, dims_)) csv_.number(value);
+      csv_.integer(labels[row]).end_row();
+    }
+  }
+
+ private:
+  CsvWriter csv_;
+  std::size_t dims_;
+};
+
+class NpyFormat : public TableWriter::Format {
+ public:
+  NpyFormat(OutputFile& out, const TableShape& shape) : out_(&out), dims_(shape.columns.size()) {
+    std::string header = "{'descr': [";
+    for (const std::string& name : shape.columns) header += field(name, "f8");
+    header += field(shape.label, "i4") + "], 'fortran_order': False, 'shape': (" +
+              std::to_string(shape.rows) + ",), }";
+    // Version 3.0 holds names in UTF-8. Its length field is followed by data aligned to 64 bytes.
+    std::string lead("\x93NUMPY\x03\x00", 8);
+    header.append(63 - (lead.size() + 4 + header.size()) % 64, ' ') += '\n';
+    for (unsigned byte = 0; byte < 4; ++byte) lead += static_cast<char>(header.size() >> 8 * byte);
+    out.write(lead + header);
+  }
+
+  void write(std::span<const double> values, std::span<const int> labels) override {
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+      out_->write({reinterpret_cast<const char*>(&values[row * dims_]), dims_ * sizeof(double)});
+      out_->write({reinterpret_cast<const char*>(&labels[row]), sizeof(int)});
+    }
+  }
+
+ private:
+  static std::string field(const std::string& name, const char* type) {
+    std::string text = "('";
+    for (const char c : name)
+      text += c == '\'' || c == '\\' ? std::string{'\\', c} : printable({&c, 1});
+    return text + (std::endian::native == std::endian::little ? "', '<" : "', '>") + type + "'), ";
+  }
+
+  OutputFile* out_;
+  std::size_t dims_;
+};
+
+class Hdf5Format : public TableWriter::Format {
+ public:
+  Hdf5Format(const OutputFile& out, const TableShape& shape, std::string failure)
+      : failure_(std::move(failure)), file_(hdf5::create_file(out.working_path(), failure_)) {
+    const hdf5::Lock lock;
+    const auto rows = static_cast<hsize_t>(shape.rows);
+    space_ = {H5Screate_simple(1, &rows, nullptr), failure_};
+    // Without time stamps, the same table gives the same bytes.
+    const hdf5::Handle creation(H5Pcreate(H5P_DATASET_CREATE), failure_);
+    hdf5::check(H5Pset_obj_track_times(creation.id(), false), failure_);
+    const auto add = [&](const std::string& name, hid_t type) {
+      datasets_.emplace_back(H5Dcreate2(file_.id(), name.c_str(), type, space_.id(), H5P_DEFAULT,
+                                        creation.id(), H5P_DEFAULT),
+                             failure_);
+    };
+    for (const std::string& name : shape.columns) add(name, H5T_IEEE_F64LE);
+    add(shape.label, H5T_STD_I32LE);
+  }
+
+  void write(std::span<const double> values, std::span<const int> labels) override {
+    const hdf5::Lock lock;
+    const hsize_t rows = labels.size();
+    const hdf5::Handle memory(H5Screate_simple(1, &rows, nullptr), failure_);
+    hdf5::check(H5Sselect_hyperslab(space_.id(), H5S_SELECT_SET, &first_, nullptr, &rows, nullptr),
+                failure_);
+    const auto put = [&](const hdf5::Handle& dataset, hid_t type, const void* data) {
+      hdf5::check(H5Dwrite(dataset.id(), type, memory.id(), space_.id(), H5P_DEFAULT, data),
+                  failure_);
+    };
+    const std::size_t dims = datasets_.size() - 1;
+    std::vector<double> column(rows);
+    for (std::size_t k = 0; k < dims; ++k) {
+      for (std::size_t row = 0; row < rows; ++row) column[row] = values[row * dims + k];
+      put(datasets_[k], H5T_NATIVE_DOUBLE, column.data());
+    }
+    put(datasets_.back(), H5T_NATIVE_INT, labels.data());
+    first_ += rows;
+  }
+
+  void close() override {
+    for (hdf5::Handle& dataset : datasets_) dataset.close(failure_);
+    file_.close(failure_);
+  }
+
+ private:
+  std::string failure_;
+  hdf5::Handle file_;
+  hdf5::Handle space_;
+  std::vector<hdf5::Handle> datasets_;
+  hsize_t first_ = 0;
+};
+
+std::unique_ptr<TableWriter::Format> make_format(const std::string& path, OutputFile& out,
+                                                 const TableShape& shape) {
+  const std::string name = folded(path);
+  if (name.ends_with(".h5.gz") || name.ends_with(".hdf5.gz")) {
+    throw InvalidArgument("an HDF5 file cannot be gzipped: " + printable(path));
+  }
+  if (name.ends_with(".h5") || name.ends_with(".hdf5")) {
+    return std::make_unique<Hdf5Format>(out, shape, "cannot write " + printable(path));
+  }
+  if (name.ends_with(".npy") || name.ends_with(".npy.gz")) {
+    return std::make_unique<NpyFormat>(out, shape);
+  }
+  return std::make_unique<CsvFormat>(out, shape);
+}
+
+}  // namespace
+
+struct TableWriter::State {
+  State(const std::string& path, TableShape table)
+      : shape(std::move(table)), out(path), format(make_format(path, out, shape)) {}
+
+  TableShape shape;
+  OutputFile out;
+  std::unique_ptr<Format> format;
+  std::int64_t written = 0;
+};
+
+TableWriter::TableWriter(const std::string& path, TableShape shape) {
+  if (shape.columns.empty() || shape.rows < 0) {
+    throw InvalidArgument("a table needs a column, and a row count of 0 or more");
+  }
+  state_ = std::make_unique<State>(path, std::move(shape));
+}
+
+TableWriter::~TableWriter() = default;
+
+void TableWriter::write(std::span<const double> values, std::span<const int> labels) {
+  if (values.size() != labels.size() * state_->shape.columns.size() ||
+      std::ssize(labels) > state_->shape.rows - state_->written) {
+    throw InvalidArgument("the rows do not fit the shape of the table");
+  }
+  if (!labels.empty()) state_->format->write(values, labels);
+  state_->written += std::ssize(labels);
+}
+
+void TableWriter::commit() {
+  if (state_->written != state_->shape.rows) {
+    throw InvalidArgument("the table has " + std::to_string(state_->written) + " of its " +
+                          counted(state_->shape.rows, "row"));
+  }
+  state_->format->close();
+  state_->out.commit();
+}
+
+}  // namespace shoal::io
