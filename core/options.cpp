@@ -1,5 +1,6 @@
 #include <cmath>
 #include <shoal/errors.hpp>
+#include <shoal/generate_options.hpp>
 #include <shoal/macro_clusters.hpp>
 #include <shoal/stream_model.hpp>
 
@@ -35,6 +36,21 @@ void PeaksOptions::validate() const {
   require(is_positive(cutoff.value_or(1)), "the cutoff distance must be above 0");
   require(cutoff_quantile > 0 && cutoff_quantile <= 1,
           "the cutoff quantile must be above 0 and at most 1");
+}
+
+int GenerateOptions::cluster_count() const {
+  if (kind == DataKind::shapes) return clusters.value_or(7);
+  return clusters.value_or(kind == DataKind::ovals ? 10 : 20);
+}
+
+void GenerateOptions::validate(int dims) const {
+  require(dims >= 1, "the number of dimensions must be at least 1");
+  require(dims == 2 || kind == DataKind::gaussians || kind == DataKind::drift,
+          "shapes and ovals have 2 dimensions");
+  require(cluster_count() >= 1, "the number of clusters must be at least 1");
+  require(is_not_negative(sigma) && sigma <= 1e6, "sigma must be from 0 to 1,000,000");
+  require(absorption >= 0 && absorption <= 1, "the absorption rate must be from 0 to 1");
+  require(noise >= 0 && noise <= 1, "the share of noise must be from 0 to 1");
 }
 
 }  // namespace shoal

@@ -1,0 +1,112 @@
+#include <cmath>
+#include <shoal/errors.hpp>
+#include <shoal/generate.hpp>
+#include <shoal/random.hpp>
+
+#include "figures.hpp"
+
+namespace shoal {
+namespace detail {
+
+/// The draws of a row, whose counter is the row's number, and of a cluster, whose counter is the
+/// cluster's. They lie far apart, so that the two never share a number.
+enum Draw : std::uint64_t { is_noise, choice, row_coordinates, cluster_layout = 1ULL << 62U };
+
+template <class T>
+struct GenerateRows {
+  Matrix<T> points;
+  Vector<int> labels;
+  std::int64_t first_row;
+  Random random;
+  DataKind kind;
+  int clusters;
+  int grid;  ///< cells along a side of the unit square, one for each plane figure
+  double sigma;
+  double noise;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const auto row = static_cast<std::uint64_t>(first_row + i);
+    const int label = random.uniform(row, is_noise) < noise
+                          ? noise_label
+                          : static_cast<int>(random.bits(row, choice) % clusters);
+    if (labels.size() > 0) labels(i) = label;
+    if (kind == DataKind::gaussians || kind == DataKind::drift) {
+      for (int k = 0; k < points.extent_int(1); ++k) {
+        const double mean = label == noise_label ? moving_source(row) : layout(label, k);
+        points(i, k) = static_cast<T>(mean + sigma * random.normal(row, row_coordinates + k));
+      }
+    } else {
+      const figures::Point p = plane_point(row, label);
+      points(i, 0) = static_cast<T>(p.x);
+      points(i, 1) = static_cast<T>(p.y);
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION double layout(int cluster, int k) const {
+    return random.uniform(cluster, cluster_layout + k);
+  }
+
+  /// It leaves the unit cube along the diagonal. In any bounded region, wide micro-clusters would
+  /// come to cover every place, and absorb every row.
+  [[nodiscard]] KOKKOS_FUNCTION double moving_source(std::uint64_t row) const {
+    constexpr double sigmas_per_row = 0.05;
+    return 2 + sigma * sigmas_per_row * static_cast<double>(row);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION figures::Point plane_point(std::uint64_t row, int label) const {
+    const double u = random.uniform(row, row_coordinates);
+    const double v = random.uniform(row, row_coordinates + 1);
+    if (label == noise_label) return {u, v};
+    const figures::Point upright =
+        kind == DataKind::shapes
+            ? figures::shape(label % figures::shape_kinds, u, v)
+            : figures::oval(figures::between(0.8, 1, layout(label, 1)),
+                            figures::between(0.3, 0.6, layout(label, 2)), u, v);
+    const figures::Point p = figures::rotated(upright, figures::turn * layout(label, 0));
+    constexpr double figure_radius = 0.38;  // of a cell, which leaves a gap between neighbours
+    const int cell_row = label / grid;
+    return {(label % grid + 0.5 + figure_radius * p.x) / grid,
+            (cell_row + 0.5 + figure_radius * p.y) / grid};
+  }
+};
+
+}  // namespace detail
+
+namespace {
+
+double noise_share(const GenerateOptions& options) {
+  if (options.kind == DataKind::drift) return 1 - options.absorption;
+  return options.kind == DataKind::shapes ? options.noise : 0;
+}
+
+template <class T>
+void generate_rows(const ExecutionSpace& exec, const Matrix<T>& points, const Vector<int>& labels,
+                   const GenerateOptions& options, std::int64_t first_row) {
+  options.validate(points.extent_int(1));
+  if (first_row < 0) throw InvalidArgument("the first row must not be negative");
+  if (labels.size() > 0 && labels.size() != points.extent(0)) {
+    throw InvalidArgument("there must be one label for each point, or none");
+  }
+  const int clusters = options.cluster_count();
+  const auto grid = static_cast<int>(std::ceil(std::sqrt(clusters)));
+  Kokkos::parallel_for(
+      "shoal::generate",
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(
+          exec, 0, static_cast<std::int64_t>(points.extent(0))),
+      detail::GenerateRows<T>{points, labels, first_row, Random(options.seed), options.kind,
+                              clusters, grid, options.sigma, noise_share(options)});
+}
+
+}  // namespace
+
+void generate(const ExecutionSpace& exec, const Matrix<float>& points, const Vector<int>& labels,
+              const GenerateOptions& options, std::int64_t first_row) {
+  generate_rows(exec, points, labels, options, first_row);
+}
+
+void generate(const ExecutionSpace& exec, const Matrix<double>& points, const Vector<int>& labels,
+              const GenerateOptions& options, std::int64_t first_row) {
+  generate_rows(exec, points, labels, options, first_row);
+}
+
+}  // namespace shoal
