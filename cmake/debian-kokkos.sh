@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Unpacks Debian's Kokkos packages into a private prefix, and last writes PREFIX/toolchain.cmake.
+# It needs no root and changes nothing outside PREFIX.
+#
+#   debian-kokkos.sh openmp  PREFIX   Kokkos 5.x on OpenMP, for which Debian has no Kokkos Kernels
+#   debian-kokkos.sh kernels PREFIX   Trilinos's serial Kokkos, with Kokkos Kernels on the system BLAS
+set -euo pipefail
+
+flavour=${1:?openmp or kernels}
+case $flavour in
+  openmp) packages=(libkokkos-dev) ;;
+  kernels) packages=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev trilinos-dev) ;;
+  *) echo "debian-kokkos.sh: the flavours are openmp and kernels, not $flavour" >&2 && exit 2 ;;
+esac
+mkdir -p "${2:?prefix}"
+prefix=$(realpath "$2")
+triplet=$(gcc -dumpmachine)
+lib=$prefix/usr/lib/$triplet
+
+# Only Debian unstable has a current Kokkos. A private apt state keeps it from the system's.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/lists/partial" "$work/cache/archives/partial"
+# shellcheck disable=SC2016 # $(REPO_URI) is apt's to expand
+mirror=${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' |
+  sort -u | sed -n 1p)}
+: "${mirror:?apt knows no Debian mirror. Run apt-get update, or set DEBIAN_MIRROR}"
+for suite in sid trixie; do
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+done >"$work/sources.list"
+apt=(-q -o "Dir::Etc::sourcelist=$work/sources.list" -o Dir::Etc::sourceparts=-
+  -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
+apt-get "${apt[@]}" --error-on=any update
+
+unpack() { # DIR PACKAGE...
+  local debs
+  debs=$(mktemp -d -p "$work")
+  (cd "$debs" && apt-get "${apt[@]}" download "${@:2}")
+  for deb in "$debs"/*.deb; do dpkg -x "$deb" "$1"; done
+}
+
+# A runtime package's name changes with its version, so ask the -dev packages for it.
+mapfile -t runtimes < <(apt-cache "${apt[@]}" depends "${packages[@]/%//sid}" |
+  awk '/Depends: lib.*kokkos/ {print $2}')
+unpack "$prefix" "${packages[@]/%//sid}" "${runtimes[@]/%//sid}"
+link_flags="-Wl,--disable-new-dtags,-rpath,'$lib'"
+
+# These libraries need glibc 2.38. On an older system, programs run on a copy of Debian 13's.
+if dpkg --compare-versions "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" lt 2.38; then
+  unpack "$prefix/runtime" {libc6,libstdc++6,libgcc-s1,libgomp1}/trixie
+  runtime=$prefix/runtime/usr/lib/$triplet
+  loader=$(echo "$runtime"/ld-linux*.so.*)
+  link_flags+=" -Wl,-rpath,'$runtime',--allow-shlib-undefined,--dynamic-linker,'$loader'"
+fi
+
+# Debian's CMake files name /usr outright, and two empty archives that the package leaves out.
+sed -i "s#\"/usr/include/kokkos\"#\"$prefix/usr/include/kokkos\"#" "$lib/cmake/Kokkos/KokkosTargets.cmake"
+if [[ $flavour == openmp ]]; then
+  ar rc "$lib/libkokkosalgorithms.a"
+  ar rc "$lib/libkokkossimd.a"
+fi
+
+cat >"$prefix/toolchain.cmake" <<CMAKE
+list(APPEND CMAKE_PREFIX_PATH "$prefix/usr")
+set(CMAKE_EXE_LINKER_FLAGS_INIT "$link_flags")
+CMAKE
