@@ -1,4 +1,18 @@
-add_library(shoal_algorithms)
+add_library(
+  shoal_algorithms
+  peaks/borders.cpp
+  peaks/centres.cpp
+  peaks/decision_graph.cpp
+  peaks/density_peaks.cpp
+  stream/absorber.cpp
+  stream/clusters.cpp
+  stream/merge_plan.cpp
+  stream/merger.cpp
+  stream/online_phase.cpp
+  stream/partners.cpp
+  stream/seeder.cpp
+  stream/stream.cpp)
+target_compile_options(shoal_algorithms PRIVATE ${SHOAL_KERNEL_OPTIONS})
 target_include_directories(shoal_algorithms
                            PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(shoal_algorithms PUBLIC shoal_core)

@@ -15,3 +15,7 @@ if(SHOAL_ENABLE_KOKKOS_KERNELS)
                         "Set KokkosKernels_ROOT, or pass -DSHOAL_ENABLE_KOKKOS_KERNELS=OFF.")
   endif()
 endif()
+
+# Square roots vectorise only if they need not set errno, and ISO mode would forbid fused
+# multiply-adds. Neither option lets the compiler reorder a sum.
+set(SHOAL_KERNEL_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-math-errno -ffp-contract=fast>)

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <shoal/errors.hpp>
 #include <shoal/generate_options.hpp>
+#include <shoal/limits.hpp>
 #include <shoal/macro_clusters.hpp>
 #include <shoal/stream_model.hpp>
 
@@ -19,7 +20,7 @@ bool is_not_negative(double value) { return std::isfinite(value) && value >= 0; 
 void StreamOptions::validate() const {
   require(micro_clusters >= 1 && micro_clusters <= 1'000'000,
           "the number of micro-clusters must be from 1 to 1,000,000");
-  require(buffer >= 1 && buffer <= 16'777'216, "the buffer must hold from 1 to 16,777,216 rows");
+  require(buffer >= 1 && buffer <= max_buffer, "the buffer must hold from 1 to 2,097,152 rows");
   require(is_positive(expanding_factor) && expanding_factor <= 100,
           "the expanding factor must be above 0 and at most 100");
   require(is_not_negative(merging_factor) && merging_factor <= 100,

@@ -14,10 +14,6 @@ struct MicroClusters {
   Vector<double> radii;  ///< RMS deviations
 };
 
-namespace detail {
-class OnlinePhase;
-}
-
 /// PaStream's online phase: one pass over any number of rows, into a bounded set of
 /// micro-clusters. Rows are clustered a buffer at a time, and the result does not depend on how
 /// they are split among calls of update().
@@ -51,7 +47,8 @@ class Stream {
   [[nodiscard]] StreamModel model() const;
 
  private:
-  std::unique_ptr<detail::OnlinePhase> online_;
+  class Buffered;
+  std::unique_ptr<Buffered> buffered_;
 };
 
 }  // namespace shoal

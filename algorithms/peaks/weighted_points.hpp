@@ -1,0 +1,42 @@
+#pragma once
+
+#include <shoal/detail/rows.hpp>
+#include <shoal/detail/tiles.hpp>
+
+namespace shoal::detail {
+
+/// The input of density peaks as kernels see it. It does not own the data. Like every array that
+/// a fold reads by column, `weight` and `radius` are padded to whole groups.
+struct WeightedPoints {
+  int count;
+  PaddedRows rows;
+  Panel<double> panel;
+  const double* weight;
+  const double* radius;
+
+  template <class Lanes>
+  [[nodiscard]] KOKKOS_FUNCTION double squared_distance(const Lanes& lanes, int i, int j) const {
+    return detail::squared_distance(lanes, rows.point(i), 0, rows.row(j));
+  }
+};
+
+/// The base of a job over all pairs of the points.
+struct AllPairs : SquaredDifferences<double> {
+  WeightedPoints points;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double coordinate(std::int64_t i, int k) const {
+    return points.rows.row(i)[k];
+  }
+};
+
+template <class Job>
+void fold_all_pairs(const char* label, const ExecutionSpace& exec, const Job& job) {
+  fold_distances(label, exec, job.points.count, job.points.panel, job.points.count, job);
+}
+
+inline Vector<double> column_array(const ExecutionSpace& exec, const std::string& label,
+                                   int count) {
+  return zeros<Vector<double>>(exec, label, Panel<double>::padded(count));
+}
+
+}  // namespace shoal::detail

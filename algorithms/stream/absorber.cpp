@@ -1,0 +1,137 @@
+#include "absorber.hpp"
+
+#include <algorithm>
+
+#include "row_sums.hpp"
+
+namespace shoal::detail {
+namespace {
+
+constexpr int word_bits = 64;
+
+/// A CPU thread gets a replica of its own, and needs no atomics, while they all fit a budget.
+int count_replicas(const ExecutionSpace& exec, std::int64_t replica_words) {
+  constexpr std::int64_t budget_words = 1 << 25;
+  const int wanted = Traits::gpu ? Traits::atomic_replicas : exec.concurrency();
+  return static_cast<int>(std::clamp<std::int64_t>(budget_words / replica_words, 1, wanted));
+}
+
+int count_workers(const ExecutionSpace& exec, int rows) {
+  constexpr int least_rows = 128;
+  return Traits::gpu ? rows
+                     : std::min(exec.concurrency(), static_cast<int>(divide_up(rows, least_rows)));
+}
+
+std::int64_t replica_words(int capacity, int dims) {
+  return std::int64_t{capacity} * RowSums::record_size(PaddedRows::width_for(dims));
+}
+
+}  // namespace
+
+Absorber::Absorber(const ExecutionSpace& exec, const Communicator& communicator, int max_rows,
+                   int capacity, int dims)
+    : exec_(exec),
+      communicator_(communicator),
+      replicas_(count_replicas(exec, replica_words(capacity, dims))),
+      sums_(zeros<Vector<std::int64_t>>(exec, "shoal::stream::sums",
+                                        replicas_ * replica_words(capacity, dims))),
+      newest_(zeros<Vector<int>>(exec, "shoal::stream::newest", std::size_t(replicas_) * capacity)),
+      index_(allocate<Vector<int>>(exec, "shoal::stream::nearest", max_rows)),
+      squared_distance_(allocate<Vector<double>>(exec, "shoal::stream::distances", max_rows)),
+      marks_(zeros<Vector<std::uint64_t>>(exec, "shoal::stream::marks",
+                                          divide_up(max_rows, word_bits))),
+      leftovers_(allocate<Vector<int>>(exec, "shoal::stream::leftovers", max_rows)),
+      rejected_(zeros<Vector<int>>(exec, "shoal::stream::rejected", 1)),
+      mailbox_("shoal::stream::unabsorbed") {}
+
+template <class T>
+void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int first,
+                      Boundary boundary, Screen screen) {
+  const Clusters clusters = storage.view();
+  const int workers = count_workers(exec_, batch.rows.size);
+  const RowSums sums{sums_.data(),
+                     newest_.data(),
+                     storage.capacity(),
+                     clusters.centroid.width(),
+                     std::min(workers, replicas_),
+                     workers > replicas_,
+                     FixedPoint(batch.rows.points.size * communicator_.size())};
+  const Nearest found = nearest();
+  std::uint64_t* const marks = marks_.data();
+  int* const rejected = rejected_.data();
+  const auto share = static_cast<int>(divide_up(batch.rows.size, std::max(workers, 1)));
+
+  for_each_worker(
+      "shoal::stream::absorb", exec_, workers, KOKKOS_LAMBDA(const Worker& worker, int w) {
+        const int replica = w % sums.replicas;
+        const int end = Kokkos::min((w + 1) * share, batch.rows.size);
+        for (int member = w * share; member < end; ++member) {
+          const int row = batch.rows[member];
+          const int cluster = found.index[row];
+          const double squared = found.squared_distance[row];
+          if (cluster >= 0 && squared <= clusters.reach[cluster]) {
+            sums.add(worker, replica, batch.rows.points, row, clusters, cluster);
+            if (worker.leads() && batch.labels != nullptr && batch.labels[row] >= 0) {
+              Kokkos::atomic_inc(clusters.classes_of(cluster) + batch.labels[row]);
+            }
+          } else if (worker.leads() && Kokkos::isnan(squared)) {
+            Kokkos::atomic_inc(rejected);
+          } else if (worker.leads()) {
+            Kokkos::atomic_or(marks + row / word_bits, std::uint64_t{1} << row % word_bits);
+          }
+        }
+      });
+
+  communicator_.sum(exec_, {sums_.data(), sums_.size()});
+  communicator_.max<int>(exec_, {newest_.data(), newest_.size()});
+
+  const std::int64_t clock = batch.clock;
+  for_each_worker(
+      "shoal::stream::move_centroids", exec_, storage.count() - first,
+      KOKKOS_LAMBDA(const Worker& worker, int i) {
+        if (sums.commit(worker, clusters, first + i, clock, boundary)) {
+          screen.set(worker, first + i, clusters.centroid);
+        }
+      });
+}
+
+template void Absorber::absorb(const Batch<float>&, const ClusterStorage&, int, Boundary, Screen);
+template void Absorber::absorb(const Batch<double>&, const ClusterStorage&, int, Boundary, Screen);
+
+Absorber::Unabsorbed Absorber::collect(int rows) {
+  std::uint64_t* const marks = marks_.data();
+  int* const leftovers = leftovers_.data();
+  int* const rejected = rejected_.data();
+  Unabsorbed* const result = mailbox_.slot();
+  run_solo(
+      "shoal::stream::collect_leftovers", exec_, KOKKOS_LAMBDA(const SoloTeam& team) {
+        const std::int64_t count = team.scan(
+            static_cast<int>(divide_up(rows, word_bits)),
+            [&](int word) { return Kokkos::Experimental::popcount_builtin(marks[word]); },
+            [&](int word, std::int64_t position) {
+              for (std::uint64_t bits = marks[word]; bits != 0; bits &= bits - 1) {
+                leftovers[position++] =
+                    word * word_bits + Kokkos::Experimental::countr_zero_builtin(bits);
+              }
+              marks[word] = 0;
+            });
+        if (team.leads()) {
+          *result = {static_cast<int>(count), *rejected};
+          *rejected = 0;
+        }
+      });
+  return mailbox_.await(exec_);
+}
+
+void Absorber::reach_leftovers(int count, const ClusterStorage& storage) {
+  double* const reach = storage.view().reach;
+  const int* const rows = leftovers();
+  const Nearest found = nearest();
+  Kokkos::parallel_for(
+      "shoal::stream::reach_leftovers", range(exec_, count), KOKKOS_LAMBDA(std::int64_t i) {
+        Kokkos::atomic_max(reach + found.index[rows[i]], found.squared_distance[rows[i]]);
+      });
+  communicator_.max<double>(exec_, {reach, static_cast<std::size_t>(storage.count())});
+}
+
+}  // namespace shoal::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <shoal/communicator.hpp>
+#include <shoal/detail/centre_search.hpp>
+#include <shoal/detail/solo_team.hpp>
+
+#include "clusters.hpp"
+
+namespace shoal::detail {
+
+/// The rows of one online step.
+template <class T>
+struct Batch {
+  RowSet<T> rows;
+  const int* labels;   ///< by row of the points; null for none
+  std::int64_t clock;  ///< rows in the stream before the first of the points
+};
+
+/// Adds rows to their nearest micro-clusters. A row's offset from its centroid is bounded by the
+/// cluster's reach, so the offsets are summed in fixed point, and in any order.
+class Absorber {
+ public:
+  struct Unabsorbed {
+    int leftovers;  ///< beyond reach
+    int rejected;   ///< not usable
+  };
+
+  Absorber(const ExecutionSpace& exec, const Communicator& communicator, int max_rows, int capacity,
+           int dims);
+
+  /// Where a search leaves each row's nearest cluster for absorb().
+  [[nodiscard]] Nearest nearest() const { return {index_.data(), squared_distance_.data()}; }
+
+  /// Adds each row that is within reach, and marks the others. Rows go only to clusters from
+  /// `first` on, whose centroids, reach and columns of the screen follow.
+  template <class T>
+  void absorb(const Batch<T>& batch, const ClusterStorage& storage, int first, Boundary boundary,
+              Screen screen);
+
+  /// Lists the marked rows among the first `rows`, in order. Waits for the device.
+  Unabsorbed collect(int rows);
+  [[nodiscard]] const int* leftovers() const { return leftovers_.data(); }
+
+  /// Widens each cluster's reach to the leftovers that are nearest to it.
+  void reach_leftovers(int count, const ClusterStorage& storage);
+
+ private:
+  ExecutionSpace exec_;
+  Communicator communicator_;
+  int replicas_;
+  Vector<std::int64_t> sums_;
+  Vector<int> newest_;
+  Vector<int> index_;
+  Vector<double> squared_distance_;
+  Vector<std::uint64_t> marks_;
+  Vector<int> leftovers_;
+  Vector<int> rejected_;
+  Mailbox<Unabsorbed> mailbox_;
+};
+
+}  // namespace shoal::detail

@@ -1,0 +1,124 @@
+#include "merge_plan.hpp"
+
+namespace shoal::detail {
+namespace {
+
+struct Planner {
+  ClusterHeader* header;
+  int count;
+  PartnerTable table;
+  Quota quota;
+  std::int64_t now;
+  MergePlan plan;
+  MergePlan::Outcome* outcome;
+
+  /// Two counts share a sum: each step of a solo team costs a barrier.
+  static constexpr std::int64_t upper = std::int64_t{1} << 32;
+
+  KOKKOS_FUNCTION void operator()(const SoloTeam& team) const {
+    const auto census = team.sum<std::int64_t>(count, [&](int i) { return price(i); });
+    const auto alive = static_cast<int>(census % upper);
+    const auto priced = static_cast<int>(census / upper);
+    if (alive > quota.cap && priced > 0) choose_cheapest(team, alive - quota.goal, priced);
+
+    team.each(count, [&](int i) {
+      if (plan.urgency[i] > 0) SoloTeam::raise(plan.incoming[header[i].partner], plan.urgency[i]);
+    });
+    team.each(count, [&](int i) { decide(i); });
+    const std::int64_t staying = team.scan(
+        count, [&](int i) { return stays(i) ? 1 + (plan.cost_key[i] == 0 ? upper : 0) : 0; },
+        [&](int i, std::int64_t before) {
+          plan.slot[i] = stays(i) ? static_cast<int>(before % upper) : -1;
+        });
+    const std::int64_t stale = team.scan(
+        count, [&](int i) { return loses_partner(i) ? 1 : 0; },
+        [&](int i, std::int64_t position) {
+          const bool lost = loses_partner(i);
+          if (lost) table.stale[position] = plan.slot[i];
+          if (stays(i)) header[i].partner = lost ? -1 : plan.slot[header[i].partner];
+        });
+
+    // The real part sums the squared deviations, and the imaginary part the rows.
+    const auto pooled = team.sum<Kokkos::complex<double>>(count, [&](int i) {
+      return Kokkos::complex<double>(table.weight[i] > 0 ? header[i].squares : 0, table.weight[i]);
+    });
+    if (team.leads()) {
+      *outcome = {static_cast<int>(staying % upper), static_cast<int>(stale),
+                  static_cast<int>(staying / upper),
+                  pooled.real() / Kokkos::max(pooled.imag(), 1.0)};
+    }
+  }
+
+  /// Resets the plan for a cluster, and chooses it if it is adjacent to its partner. Returns 1 if
+  /// it is alive, plus `upper` if it has a partner.
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t price(int i) const {
+    plan.urgency[i] = plan.incoming[i] = 0;
+    plan.first_mover[i] = -count;
+    plan.last_mover[i] = -1;
+    plan.cost_key[i] = plan.rate_key[i] = no_key;
+    const int partner = header[i].partner;
+    if (table.weight[i] == 0) return 0;
+    if (partner < 0 || table.weight[partner] == 0) return 1;
+    plan.cost_key[i] = cost(i) > 0 ? Kokkos::max(order_key(cost(i)), 1) : 0;
+    if (plan.cost_key[i] == 0) choose(i);
+    return 1 + upper;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION double cost(int i) const {
+    const int partner = header[i].partner;
+    return merge_cost(table.squared_distance[i], table.weight[i], table.weight[partner],
+                      table.margin[i], table.margin[partner]);
+  }
+
+  /// Ward's cost alone would starve new structure: old clusters outweigh anything young, however
+  /// far away. So of the cheapest, those stay whose cost grows fastest, per row of their age.
+  KOKKOS_FUNCTION void choose_cheapest(const SoloTeam& team, int merges, int priced) const {
+    team.take_least(count, plan.cost_key, Kokkos::min(merges + quota.spared, priced),
+                    [&](int i, int /*position*/) {
+                      // The cap is added so that a lone row does not look like a fast cluster.
+                      const auto age = static_cast<double>(now - header[i].created + quota.cap);
+                      plan.rate_key[i] = plan.cost_key[i] == 0 ? 0 : order_key(cost(i) / age);
+                    });
+    team.take_least(count, plan.rate_key, Kokkos::min(merges, priced),
+                    [&](int i, int /*position*/) { choose(i); });
+  }
+
+  /// Cheaper merges win a conflict. Within a factor of two a hash decides, since an order by cost
+  /// or index could let only one cluster of a long chain move in each round.
+  KOKKOS_FUNCTION void choose(int i) const {
+    constexpr int exponent_bits = 11;
+    const int cheapness = (1 << exponent_bits) - (plan.cost_key[i] >> (key_bits - exponent_bits));
+    const std::uint32_t hash = static_cast<std::uint32_t>(i) * 2654435761U;
+    plan.urgency[i] = cheapness * upper + hash;
+  }
+
+  KOKKOS_FUNCTION void decide(int i) const {
+    const int partner = header[i].partner;
+    const bool moves =
+        plan.urgency[i] > plan.incoming[i] && plan.urgency[i] > plan.urgency[partner];
+    plan.into[i] = moves ? partner : -1;
+    if (!moves) return;
+    SoloTeam::raise(plan.first_mover[partner], -i);
+    SoloTeam::raise(plan.last_mover[partner], i);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool stays(int i) const {
+    return table.weight[i] > 0 && plan.into[i] < 0;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool loses_partner(int i) const {
+    const int partner = header[i].partner;
+    return stays(i) && (partner < 0 || plan.last_mover[i] >= 0 || plan.slot[partner] < 0);
+  }
+};
+
+}  // namespace
+
+void plan_merges(const ExecutionSpace& exec, const ClusterStorage& storage,
+                 const PartnerTable& table, Quota quota, std::int64_t now, const MergePlan& plan,
+                 MergePlan::Outcome* outcome) {
+  run_solo("shoal::stream::plan_merges", exec,
+           Planner{storage.view().header, storage.count(), table, quota, now, plan, outcome});
+}
+
+}  // namespace shoal::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "merge_plan.hpp"
+
+namespace shoal::detail {
+
+/// Merges adjacent micro-clusters, keeps their number within a cap, and drops the empty ones.
+class Merger {
+ public:
+  Merger(const ExecutionSpace& exec, int capacity, int dims, double merging_factor);
+
+  /// Runs rounds until the quota is met, and waits for the device in each. The clusters end up in
+  /// other memory, with their reach set by the boundary's new pooled variance.
+  void merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary);
+
+  [[nodiscard]] Partners& partners() { return partners_; }
+  [[nodiscard]] const Partners& partners() const { return partners_; }
+
+ private:
+  [[nodiscard]] MergePlan plan() const;
+
+  ExecutionSpace exec_;
+  Partners partners_;
+  ClusterStorage spare_;
+  Matrix<int> plan_indices_;
+  Matrix<std::int64_t> plan_urgencies_;
+  Mailbox<MergePlan::Outcome> mailbox_;
+};
+
+}  // namespace shoal::detail

@@ -1,0 +1,110 @@
+#include "partners.hpp"
+
+#include <shoal/detail/tiles.hpp>
+
+namespace shoal::detail {
+namespace {
+
+KOKKOS_FORCEINLINE_FUNCTION void measure_partner(const Worker& worker, const Clusters& clusters,
+                                                 const PartnerTable& table, int i, int partner) {
+  if (partner < 0) return;
+  const double squared =
+      squared_distance(worker, clusters.centroid.point(i), 0, clusters.centroid.row(partner));
+  if (worker.leads()) table.squared_distance[i] = squared;
+}
+
+/// Its rows are the stale clusters, and then those from `seen` on.
+struct PartnerJob : SquaredDifferences<double> {
+  struct State {
+    Least<double> best;
+    int cluster = 0;
+    double weight = 0;
+    double margin = 0;
+  };
+
+  Clusters clusters;
+  PartnerTable table;
+  int stale;
+  int seen;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int cluster(std::int64_t row) const {
+    return row < stale ? table.stale[row] : seen + static_cast<int>(row - stale);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double coordinate(std::int64_t row, int k) const {
+    return clusters.centroid.row(cluster(row))[k];
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION State start(std::int64_t row) const {
+    const int i = cluster(row);
+    return {{}, i, table.weight[i], table.margin[i]};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void fold(State& state, int column, Pack<double> squared) const {
+    const Pack<double> weight = load<double>(table.weight + column);
+    const Pack<double> cost = merge_cost(squared, state.weight, weight, state.margin,
+                                         load<double>(table.margin + column));
+    state.best.offer(column, where_ranked_above(cost, weight, count_from<double>(column),
+                                                state.weight, state.cluster));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Worker& worker, std::int64_t /*row*/,
+                                          const State& state) const {
+    const int partner = state.best.result(worker).column;
+    measure_partner(worker, clusters, table, state.cluster, partner);
+    if (worker.leads()) clusters.header[state.cluster].partner = partner;
+  }
+};
+
+}  // namespace
+
+Partners::Partners(const ExecutionSpace& exec, int capacity, int dims, double merging_factor)
+    : exec_(exec),
+      merging_factor_(merging_factor),
+      panel_(exec, "shoal::stream::partner_panel", capacity, dims),
+      weight_(
+          zeros<Vector<double>>(exec, "shoal::stream::weight", Panel<double>::padded(capacity))),
+      margin_(zeros<Vector<double>>(exec, "shoal::stream::margin", weight_.size())),
+      squared_distance_(zeros<Vector<double>>(exec, "shoal::stream::partner_distance", capacity)),
+      stale_(zeros<Vector<int>>(exec, "shoal::stream::stale", capacity)) {}
+
+PartnerTable Partners::table() const {
+  return {weight_.data(), margin_.data(), squared_distance_.data(), stale_.data()};
+}
+
+void Partners::update(const ClusterStorage& storage) const {
+  const Clusters clusters = storage.view();
+  const PartnerTable own = table();
+  const Panel<double> panel = panel_.panel();
+  const double factor = merging_factor_ / storage.dims();
+  for_each_worker(
+      "shoal::stream::measure_clusters", exec_, storage.count(),
+      KOKKOS_LAMBDA(const Worker& worker, int i) {
+        const ClusterHeader& header = clusters.header[i];
+        const double* const centroid = clusters.centroid.row(i);
+        panel.set(worker, i, [&](int k) { return centroid[k]; });
+        measure_partner(worker, clusters, own, i, header.partner);
+
+        Pack<double> roots{};
+        for_packs(worker, panel.dims, [&](int k) {
+          const double* const m2 = clusters.m2.row(i) + k;
+          roots += generate_pack<double>([&](int e) { return Kokkos::sqrt(m2[e]); });
+        });
+        const double deviations =
+            worker.sum<double>(roots) / Kokkos::sqrt(Kokkos::max(header.weight(), 1.0));
+        if (worker.leads()) {
+          own.weight[i] = header.weight();
+          own.margin[i] = factor * deviations;
+        }
+      });
+  fold_distances("shoal::stream::find_partners", exec_, stale_count_ + storage.count() - seen_,
+                 panel, storage.count(), PartnerJob{{}, clusters, own, stale_count_, seen_});
+}
+
+void Partners::merged(int count, int stale) {
+  seen_ = count;
+  stale_count_ = stale;
+}
+
+void Partners::copy_from(const Partners& other) {
+  merged(other.seen_, other.stale_count_);
+  copy_n<MemorySpace, MemorySpace>(exec_, stale_.data(), other.stale_.data(), stale_count_);
+}
+
+}  // namespace shoal::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <shoal/detail/panel.hpp>
+
+#include "clusters.hpp"
+
+namespace shoal::detail {
+
+/// The cost of merging two micro-clusters: at most zero if they are adjacent by eq. 9,
+/// d <= t (Ri + Rj), and otherwise the sum of squares that the merge adds (Ward's cost).
+template <class P>
+KOKKOS_FORCEINLINE_FUNCTION P merge_cost(P squared_distance, double weight, P other_weight,
+                                         double margin, P other_margin) {
+  const P gap = squared_distance - (margin + other_margin) * (margin + other_margin);
+  return gap <= 0 ? gap : squared_distance * (weight * other_weight / (weight + other_weight));
+}
+
+/// What a merge plan needs to know of each micro-cluster, beside its header.
+struct PartnerTable {
+  double* weight;
+  double* margin;  ///< t R, with the radius of eq. 6: the mean of the deviations by dimension
+  double* squared_distance;  ///< to the partner
+  int* stale;                ///< the clusters whose partner must be searched for
+};
+
+/// Keeps for each micro-cluster its partner: the heavier cluster that it is cheapest to merge
+/// into. This stands in for the paper's distance matrix. Only a cluster that is new, or whose
+/// partner took part in a merge, is searched again.
+class Partners {
+ public:
+  Partners(const ExecutionSpace& exec, int capacity, int dims, double merging_factor);
+
+  [[nodiscard]] PartnerTable table() const;
+
+  /// Brings the table up to date.
+  void update(const ClusterStorage& storage) const;
+
+  /// After a merge: of `count` clusters, the first `stale` in the table's list lack a partner.
+  void merged(int count, int stale);
+  /// Has the next update search for every cluster.
+  void forget() { merged(0, 0); }
+
+  void copy_from(const Partners& other);
+
+ private:
+  ExecutionSpace exec_;
+  double merging_factor_;
+  int seen_ = 0;
+  int stale_count_ = 0;
+  PanelStorage<double> panel_;
+  Vector<double> weight_;
+  Vector<double> margin_;
+  Vector<double> squared_distance_;
+  Vector<int> stale_;
+};
+
+}  // namespace shoal::detail

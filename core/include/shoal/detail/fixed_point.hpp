@@ -1,0 +1,40 @@
+#pragma once
+
+#include <bit>
+#include <shoal/detail/pack.hpp>
+
+namespace shoal::detail::inline SHOAL_ABI {
+
+// Order-free sums. Terms of known bound are rounded to 64-bit integers, whose sum is the same in
+// any order, on any number of threads or ranks.
+
+KOKKOS_FORCEINLINE_FUNCTION double power_of_two(int exponent) {
+  return Kokkos::bit_cast<double>(std::int64_t{exponent + 1023} << 52);
+}
+
+/// An e, within one of the least, for which 2^e exceeds the square root of `square`.
+KOKKOS_FORCEINLINE_FUNCTION int exponent_above_root(double square) {
+  return (static_cast<int>(Kokkos::bit_cast<std::int64_t>(square) >> 52) - 1023 + 2) >> 1;
+}
+
+/// Fixed point for terms in [-1, 1].
+class FixedPoint {
+ public:
+  /// Takes as many bits as a sum of that many terms leaves room for.
+  explicit FixedPoint(std::uint64_t terms)
+      : one_(power_of_two(std::min(50, 62 - static_cast<int>(std::bit_width(terms))))),
+        step_(1 / one_) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<std::int64_t> encode(Pack<double> term) const {
+    return round_to_integer(term * one_);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<double> decode(Pack<std::int64_t> sum) const {
+    return convert<double>(sum) * step_;
+  }
+
+ private:
+  double one_;
+  double step_;
+};
+
+}  // namespace shoal::detail::inline SHOAL_ABI

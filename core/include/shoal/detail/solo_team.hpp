@@ -1,0 +1,191 @@
+#pragma once
+
+// Kernels that run as one team. They do the O(q) bookkeeping between the wide kernels, where a
+// barrier costs far less than another launch.
+
+#include <shoal/detail/worker.hpp>
+
+namespace shoal::detail::inline SHOAL_ABI {
+
+inline constexpr int key_bits = 24;
+/// Sorts after the key of every number.
+inline constexpr int no_key = (1 << key_bits) - 1;
+
+/// A key that orders non-negative doubles exactly.
+KOKKOS_INLINE_FUNCTION std::int64_t exact_key(double value) {
+  return Kokkos::bit_cast<std::int64_t>(value);
+}
+
+/// A key that orders them to within 1 part in 8,192, and is quicker to select by.
+KOKKOS_INLINE_FUNCTION int order_key(double value) {
+  return static_cast<int>(exact_key(value) >> (63 - key_bits));
+}
+
+/// Every thread of the team runs the same calls; each call ends with a barrier.
+class SoloTeam {
+ public:
+  static constexpr int digit_bits = 8;
+  static constexpr int bins = 1 << digit_bits;
+  static constexpr int scratch_bytes = (bins + 4) * sizeof(int);
+
+  KOKKOS_FUNCTION explicit SoloTeam(const TeamMember& team)
+      : team_(team), scratch_(static_cast<int*>(team.team_scratch(0).get_shmem(scratch_bytes))) {}
+
+  [[nodiscard]] KOKKOS_FUNCTION bool leads() const { return team_.team_rank() == 0; }
+
+  template <class Body>
+  KOKKOS_FUNCTION void each(int count, const Body& body) const {
+    for (int i = team_.team_rank(); i < count; i += Traits::solo_team) body(i);
+    barrier();
+  }
+
+  /// The sum of term(i), in a fixed order.
+  template <class T, class Term>
+  [[nodiscard]] KOKKOS_FUNCTION T sum(int count, const Term& term) const {
+    T total{};
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team_, count), [&](int i, T& part) { part += term(i); }, total);
+    barrier();
+    return total;
+  }
+
+  /// The greatest of term(i), for count >= 1.
+  template <class T, class Term>
+  [[nodiscard]] KOKKOS_FUNCTION T max(int count, const Term& term) const {
+    T greatest{};
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team_, count),
+        [&](int i, T& part) { part = Kokkos::max<T>(part, term(i)); }, Kokkos::Max<T>(greatest));
+    barrier();
+    return greatest;
+  }
+
+  /// Calls visit(i, sum of size(j) for j < i), and returns the whole sum.
+  template <class Size, class Visit>
+  KOKKOS_FUNCTION std::int64_t scan(int count, const Size& size, const Visit& visit) const {
+    const int share = static_cast<int>(divide_up(count, Traits::solo_team));
+    const int first = team_.team_rank() * share;
+    const int last = Kokkos::min(first + share, count);
+    std::int64_t before = 0;
+    if constexpr (Traits::solo_team != 1) {
+      for (int i = first; i < last; ++i) before += size(i);
+      before = team_.team_scan(before);
+    }
+    for (int i = first; i < last; ++i) {
+      const std::int64_t own = size(i);
+      visit(i, before);
+      before += own;
+    }
+    if constexpr (Traits::solo_team != 1) team_.team_broadcast(before, Traits::solo_team - 1);
+    barrier();
+    return before;
+  }
+
+  template <class Key>
+  struct Threshold {
+    Key key;
+    int ties;  ///< how many with that key are wanted
+  };
+
+  /// The greatest of the `wanted` least keys, by a histogram for each digit from the top.
+  template <class Key>
+  [[nodiscard]] KOKKOS_FUNCTION Threshold<Key> find_threshold(int count, const Key* keys,
+                                                              int wanted) const {
+    constexpr int bits = sizeof(Key) == sizeof(int) ? key_bits : 64;
+    Threshold<Key> found{0, wanted};
+    for (int shift = bits - digit_bits; shift >= 0; shift -= digit_bits) {
+      each(bins, [&](int bin) { scratch_[bin] = 0; });
+      each(count, [&](int i) {
+        const Key digits = keys[i] >> shift;
+        if (digits >> digit_bits == found.key) increment(scratch_[digits & (bins - 1)]);
+      });
+      scan(
+          bins, [&](int bin) { return scratch_[bin]; },
+          [&](int bin, std::int64_t before) {
+            if (before < found.ties && found.ties <= before + scratch_[bin]) {
+              scratch_[bins] = bin;
+              scratch_[bins + 1] = static_cast<int>(before);
+            }
+          });
+      found = {found.key << digit_bits | scratch_[bins], found.ties - scratch_[bins + 1]};
+    }
+    return found;
+  }
+
+  /// Calls take(i, position) for the `wanted` least of `count` keys, with ties to the lowest
+  /// index. Positions follow the order of the indices. Needs 1 <= wanted <= count.
+  template <class Key, class Take>
+  KOKKOS_FUNCTION void take_least(int count, const Key* keys, int wanted, const Take& take) const {
+    const Threshold<Key> last = find_threshold(count, keys, wanted);
+    constexpr std::int64_t one_tie = std::int64_t{1} << 32;  // two counts share the scan
+    scan(
+        count,
+        [&](int i) { return keys[i] == last.key ? one_tie : std::int64_t{keys[i] < last.key}; },
+        [&](int i, std::int64_t before) {
+          const int ties = static_cast<int>(before / one_tie);
+          if (keys[i] < last.key || (keys[i] == last.key && ties < last.ties)) {
+            take(i, static_cast<int>(before % one_tie) + Kokkos::min(ties, last.ties));
+          }
+        });
+  }
+
+  template <class T>
+  KOKKOS_FUNCTION static void raise(T& place, T value) {
+    if constexpr (Traits::solo_team == 1) {
+      place = Kokkos::max(place, value);
+    } else {
+      Kokkos::atomic_max(&place, value);
+    }
+  }
+
+ private:
+  KOKKOS_FUNCTION void barrier() const {
+    if constexpr (Traits::solo_team != 1) team_.team_barrier();
+  }
+
+  KOKKOS_FUNCTION static void increment(int& place) {
+    if constexpr (Traits::solo_team == 1) {
+      ++place;
+    } else {
+      Kokkos::atomic_inc(&place);
+    }
+  }
+
+  const TeamMember& team_;
+  int* scratch_;
+};
+
+template <class Body>
+struct AsSoloTeam {
+  Body body;
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const { body(SoloTeam(team)); }
+};
+
+/// Runs body(team) on one team.
+template <class Body>
+void run_solo(const char* label, const ExecutionSpace& exec, const Body& body) {
+  using Policy =
+      Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Traits::solo_team, 1>>;
+  Kokkos::parallel_for(label,
+                       Policy(exec, 1, Traits::solo_team)
+                           .set_scratch_size(0, Kokkos::PerTeam(SoloTeam::scratch_bytes)),
+                       AsSoloTeam<Body>{body});
+}
+
+/// A few numbers that a kernel writes straight into host memory, which saves a copy.
+template <class T>
+class Mailbox {
+ public:
+  explicit Mailbox(const std::string& label) : value_(label) {}
+
+  [[nodiscard]] T* slot() const { return value_.data(); }
+  [[nodiscard]] T await(const ExecutionSpace& exec) const {
+    exec.fence("shoal::Mailbox");
+    return value_();
+  }
+
+ private:
+  Kokkos::View<T, Kokkos::SharedHostPinnedSpace> value_;
+};
+
+}  // namespace shoal::detail::inline SHOAL_ABI

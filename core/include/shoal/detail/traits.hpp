@@ -1,0 +1,68 @@
+#pragma once
+
+// All that differs between back ends. Kernels see a *worker*: a CPU thread with SIMD packs, or a
+// GPU warp whose lanes each hold one number.
+
+#include <Kokkos_Macros.hpp>
+
+// SHOAL_ABI names an inline namespace, so that code compiled for other vector widths can share a
+// program with the library.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define SHOAL_ABI gpu
+#define SHOAL_PACK_BYTES 0
+#elif defined(__AVX512F__)
+#define SHOAL_ABI simd64
+#define SHOAL_PACK_BYTES 64
+#elif defined(__AVX__)
+#define SHOAL_ABI simd32
+#define SHOAL_PACK_BYTES 32
+#else
+#define SHOAL_ABI simd16
+#define SHOAL_PACK_BYTES 16
+#endif
+
+// SHOAL_UNROLL keeps a small array in registers. SHOAL_PIPELINE puts several loads in flight,
+// which a CPU does by itself.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define SHOAL_UNROLL _Pragma("unroll")
+#define SHOAL_PIPELINE _Pragma("unroll 4")
+#elif SHOAL_PACK_BYTES == 0
+#define SHOAL_UNROLL
+#define SHOAL_PIPELINE
+#else
+#define SHOAL_UNROLL _Pragma("GCC unroll 16")
+#define SHOAL_PIPELINE
+#endif
+
+namespace shoal::detail::inline SHOAL_ABI {
+
+struct Traits {
+  static constexpr int pack_bytes = SHOAL_PACK_BYTES;
+  static constexpr bool gpu = pack_bytes == 0;
+
+  /// Lanes of a worker, and workers of a team.
+  static constexpr int lanes = gpu ? 32 : 1;
+  static constexpr int workers = gpu ? 4 : 1;
+  /// Teams that a multiprocessor must hold at once, which bounds a kernel's registers.
+  static constexpr int resident_teams = gpu ? 4 : 1;
+  /// Threads of a kernel that runs as one team. It is fixed, so that its sums repeat.
+  static constexpr int solo_team = gpu ? 512 : 1;
+
+  /// Bytes that a lane loads at once.
+  static constexpr int load_bytes = gpu ? 16 : pack_bytes;
+  /// A register tile is tile_rows rows by tile_loads loads of columns.
+  static constexpr int tile_rows = gpu || pack_bytes == 64 ? 8 : 4;
+  static constexpr int tile_loads = gpu ? 2 : 3;
+  /// Under few_rows rows, tiles of short_tile_rows give the device more workers.
+  static constexpr int few_rows = gpu ? 8192 : 0;
+  static constexpr int short_tile_rows = gpu ? 2 : tile_rows;
+  /// Bytes of each row that scratch memory holds at once. Kokkos gives a CPU team 32 KiB in all.
+  static constexpr int staged_bytes = gpu ? 1024 : 4032;
+
+  /// Copies of a table of sums among which a GPU's workers spread their atomic updates.
+  static constexpr int atomic_replicas = 4;
+  /// From this dimension on, the nearest-centre search uses KokkosBlas::gemm where it is built in.
+  static constexpr int gemm_dims = 192;
+};
+
+}  // namespace shoal::detail::inline SHOAL_ABI

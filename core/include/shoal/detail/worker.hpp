@@ -1,0 +1,118 @@
+#pragma once
+
+#include <shoal/detail/pack.hpp>
+#include <shoal/views.hpp>
+
+namespace shoal::detail::inline SHOAL_ABI {
+
+// The light-weight hint passes a kernel's closure as arguments. Without it, one over 512 bytes
+// goes through constant memory, and each launch waits for the one before.
+using LightWeight = Kokkos::Experimental::WorkItemProperty::HintLightWeight_t;
+using WorkerPolicy = Kokkos::TeamPolicy<
+    ExecutionSpace, LightWeight,
+    Kokkos::LaunchBounds<Traits::lanes * Traits::workers, Traits::resident_teams>>;
+using TeamMember = WorkerPolicy::member_type;
+
+/// Lanes that work on one item together. Every lane runs the worker's code on its own packs, and
+/// all must reach its collective calls.
+class Worker {
+ public:
+  static constexpr int lanes = Traits::lanes;
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit Worker(const TeamMember& team) : team_(team) {
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes), [&](int lane) { lane_ = lane; });
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int lane() const { return lanes == 1 ? 0 : lane_; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool leads() const { return lane() == 0; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t rank() const {
+    return std::int64_t{team_.league_rank()} * Traits::workers + team_.team_rank();
+  }
+
+  /// Deals body(0), ..., body(count - 1) among the lanes, and waits for them all.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each(int count, const Body& body) const {
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team_, count), body);
+  }
+  /// Orders the lanes' reads and writes.
+  KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
+    each(0, [](int) {});
+  }
+
+  /// Collectives over every element of every lane. They always join in the same order.
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(const Pack<T>& pack) const {
+    return across<Kokkos::Sum<T>>(join_elements<T>(pack, Plus{}));
+  }
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T min(const Pack<T>& pack) const {
+    return across<Kokkos::Min<T>>(join_elements<T>(pack, Lesser{}));
+  }
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T max(const Pack<T>& pack) const {
+    return across<Kokkos::Max<T>>(join_elements<T>(pack, Greater{}));
+  }
+
+ private:
+  template <class Reducer, class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T across(T mine) const {
+    if constexpr (lanes == 1) {
+      return mine;
+    } else {
+      T all;
+      Kokkos::parallel_reduce(
+          Kokkos::ThreadVectorRange(team_, lanes), [&](int, T& part) { part = mine; },
+          Reducer(all));
+      return all;
+    }
+  }
+
+  const TeamMember& team_;
+  int lane_ = 0;
+};
+
+/// One lane that works by itself, for code written for a Worker.
+struct SingleLane {
+  static constexpr int lanes = 1;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static int lane() { return 0; }
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(const Pack<T>& pack) const {
+    return join_elements<T>(pack, Plus{});
+  }
+};
+
+/// Calls body(k) at the start of each of this lane's packs of doubles in [0, count).
+template <class Lanes, class Body>
+KOKKOS_FORCEINLINE_FUNCTION void for_packs(const Lanes& lanes, int count, const Body& body) {
+  constexpr int step = pack_size<double>;
+  for (int k = lanes.lane() * step; k < count; k += Lanes::lanes * step) body(k);
+}
+
+inline WorkerPolicy worker_policy(const ExecutionSpace& exec, std::int64_t workers) {
+  return {exec, static_cast<int>(divide_up(workers, Traits::workers)), Traits::workers,
+          Traits::lanes};
+}
+
+template <class Body>
+struct EachWorker {
+  std::int64_t count;
+  Body body;
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    const Worker worker(team);
+    if (worker.rank() < count) body(worker, static_cast<int>(worker.rank()));
+  }
+};
+
+/// Runs body(worker, i) for each i in [0, count), with a worker each.
+template <class Body>
+void for_each_worker(const char* label, const ExecutionSpace& exec, int count, const Body& body) {
+  if (count == 0) return;
+  Kokkos::parallel_for(label, worker_policy(exec, count), EachWorker<Body>{count, body});
+}
+
+inline auto range(const ExecutionSpace& exec, std::int64_t count) {
+  return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, LightWeight>(exec, 0,
+                                                                                           count);
+}
+
+}  // namespace shoal::detail::inline SHOAL_ABI

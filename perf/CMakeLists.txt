@@ -1,0 +1,4 @@
+foreach(name online_speed)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE shoal::shoal)
+endforeach()

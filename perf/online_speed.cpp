@@ -1,0 +1,94 @@
+// Times the whole online step on float rows in device memory, and prints one JSON line a case.
+//
+//   online_speed DATA:DIMS:Q:BUFFER...      DATA is gaussians, uniform or drift
+
+#include <algorithm>
+#include <iostream>
+#include <shoal/errors.hpp>
+#include <shoal/generate.hpp>
+#include <shoal/random.hpp>
+#include <shoal/stream.hpp>
+#include <sstream>
+
+namespace {
+
+struct Case {
+  std::string data;
+  int dims = 0;
+  shoal::StreamOptions options;
+};
+
+Case parse(std::string text) {
+  std::ranges::replace(text, ':', ' ');
+  Case parsed;
+  std::istringstream fields(text);
+  fields >> parsed.data >> parsed.dims >> parsed.options.micro_clusters >> parsed.options.buffer;
+  if (!fields ||
+      (parsed.data != "gaussians" && parsed.data != "uniform" && parsed.data != "drift")) {
+    throw shoal::InvalidArgument("a case is gaussians|uniform|drift:DIMS:Q:BUFFER");
+  }
+  return parsed;
+}
+
+void fill(const shoal::ExecutionSpace& exec, const std::string& data,
+          const shoal::Matrix<float>& rows, std::int64_t first_row) {
+  if (data == "uniform") {
+    Kokkos::parallel_for(
+        "uniform", Kokkos::RangePolicy(exec, 0, rows.size()), KOKKOS_LAMBDA(std::size_t n) {
+          rows.data()[n] = static_cast<float>(shoal::Random(1).uniform(n, first_row));
+        });
+  } else {
+    shoal::GenerateOptions options;
+    options.kind = data == "drift" ? shoal::DataKind::drift : shoal::DataKind::gaussians;
+    shoal::generate(exec, rows, {}, options, first_row);
+  }
+  exec.fence();
+}
+
+/// Every run takes new rows. The first holds the k-means start, and is not counted.
+void measure(const Case& test) {
+  constexpr int runs = 5;
+  const shoal::ExecutionSpace exec;
+  const int buffer = test.options.buffer;
+  const int buffers = std::max(16, std::min(200, 200'000'000 / test.dims / buffer));
+  const shoal::Matrix<float> rows("rows", std::size_t(buffers) * buffer, test.dims);
+  shoal::Stream stream(exec, test.dims, test.options);
+
+  std::vector<double> rates;
+  std::size_t least_alive = test.options.micro_clusters;
+  shoal::StreamCounts warm;
+  shoal::StreamCounts counts;
+  for (int run = 0; run <= runs; ++run) {
+    fill(exec, test.data, rows, counts.rows);
+    const Kokkos::Timer timer;
+    stream.update(rows);
+    stream.flush();
+    exec.fence();
+    const double seconds = timer.seconds();
+    const shoal::StreamModel model = stream.model();
+    counts = model.counts;
+    if (run == 0) {
+      warm = counts;
+    } else {
+      rates.push_back(static_cast<double>(rows.extent(0)) / seconds);
+      least_alive = std::min(least_alive, model.size());
+    }
+  }
+  std::ranges::sort(rates);
+  std::cout << R"({"data": ")" << test.data << R"(", "dims": )" << test.dims << R"(, "q": )"
+            << test.options.micro_clusters << R"(, "buffer": )" << buffer << R"(, "rate": )"
+            << rates[runs / 2] << R"(, "alive": )" << least_alive << R"(, "absorbed": )"
+            << static_cast<double>(counts.absorbed - warm.absorbed) /
+                   static_cast<double>(counts.rows - warm.rows)
+            << "}" << std::endl;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  for (int i = 1; i < argc; ++i) measure(parse(argv[i]));
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
