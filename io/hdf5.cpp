@@ -71,7 +71,11 @@ Handle create_file(const std::string& path, const std::string& what) {
   const Handle creation(H5Pcreate(H5P_FILE_CREATE), what);
   check(H5Pset_link_creation_order(creation.id(), H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED),
         what);
+  // Without time stamps, the same content gives the same bytes.
+  check(H5Pset_obj_track_times(creation.id(), false), what);
   const Handle access = access_without_locking(what);
+  // From this version of the format on, all of a file's own structure has checksums.
+  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V110, H5F_LIBVER_V110), what);
   return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), access.id()), what};
 }
 

@@ -4,9 +4,11 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <shoal/io/output_file.hpp>
 
 #include "descriptor.hpp"
+#include "temporary_name.hpp"
 #include "text.hpp"
 
 namespace shoal::io {
@@ -15,6 +17,7 @@ struct OutputFile::State {
   std::string failure;
   std::string working_path;
   std::string final_path;  ///< empty unless a temporary file waits to be renamed
+  std::optional<TemporaryName> temporary;
   Descriptor file;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> stream{nullptr, gzclose};
 
@@ -42,6 +45,7 @@ struct OutputFile::State {
       file = Descriptor(fd);
     }
     final_path = target;
+    temporary.emplace(working_path);
   }
 };
 
@@ -77,11 +81,19 @@ void OutputFile::flush() { state_->require(gzflush(state_->stream.get(), Z_SYNC_
 
 const std::string& OutputFile::working_path() const { return state_->working_path; }
 
-void OutputFile::commit() {
+void OutputFile::seal() {
   State& out = *state_;
+  if (!out.stream) return;
   out.require(gzclose(out.stream.release()) == Z_OK);
+  out.require(out.final_path.empty() || ::fsync(out.file.get()) == 0);
+}
+
+void OutputFile::abandon_all() noexcept { TemporaryName::unlink_all(); }
+
+void OutputFile::commit() {
+  seal();
+  State& out = *state_;
   if (out.final_path.empty()) return;
-  out.require(::fsync(out.file.get()) == 0);
   out.require(::rename(out.working_path.c_str(), out.final_path.c_str()) == 0);
   const auto folder = std::filesystem::path(std::exchange(out.final_path, {})).parent_path() / ".";
   // The new name is durable once its folder is. Not every file system can sync a folder.

@@ -19,7 +19,8 @@ namespace {
 
 class CsvFormat : public TableWriter::Format {
  public:
-  CsvFormat(OutputFile& out, const TableShape& shape) : csv_(out), dims_(shape.columns.size()) {
+  CsvFormat(OutputFile& out, const TableShape& shape)
+      : csv_(out), dims_(shape.columns.size()), negative_label_(shape.negative_label) {
     for (const std::string& name : shape.columns) csv_.text(name);
     csv_.text(shape.label).end_row();
   }
@@ -27,13 +28,15 @@ class CsvFormat : public TableWriter::Format {
   void write(std::span<const double> values, std::span<const int> labels) override {
     for (std::size_t row = 0; row < labels.size(); ++row) {
       for (const double value : values.subspan(row * dims_, dims_)) csv_.number(value);
-      csv_.integer(labels[row]).end_row();
+      const bool named = labels[row] < 0 && !negative_label_.empty();
+      (named ? csv_.text(negative_label_) : csv_.integer(labels[row])).end_row();
     }
   }
 
  private:
   CsvWriter csv_;
   std::size_t dims_;
+  std::string negative_label_;
 };
 
 class NpyFormat : public TableWriter::Format {

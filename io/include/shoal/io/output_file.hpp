@@ -22,8 +22,13 @@ class OutputFile {
   void flush();
   /// Where a library that opens files by name (HDF5) writes instead. It closes before commit().
   [[nodiscard]] const std::string& working_path() const;
-  /// Makes the content durable, then gives it its name.
+  /// Ends the content and makes it durable, so that several files can be committed together.
+  void seal();
+  /// Seals the file unless it is sealed, then gives it its name.
   void commit();
+
+  /// Removes the temporary file of every OutputFile. It is for a signal handler that ends the run.
+  static void abandon_all() noexcept;
 
  private:
   struct State;

@@ -12,6 +12,7 @@ struct TableShape {
   std::vector<std::string> columns;  ///< the names of the columns of doubles
   std::string label = "label";       ///< the name of the last column, of integers
   std::int64_t rows = 0;             ///< known ahead, because .npy states it first
+  std::string negative_label = {};   ///< unless empty, what CSV has for labels below zero
 };
 
 /// Writes a labelled table in chunks, to an OutputFile. The path's ending picks the format: ".npy"
