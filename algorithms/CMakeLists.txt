@@ -18,3 +18,5 @@ target_include_directories(shoal_algorithms
 target_link_libraries(shoal_algorithms PUBLIC shoal_core)
 
 add_subdirectory(generate)
+add_subdirectory(quality)
+add_subdirectory(scaling)

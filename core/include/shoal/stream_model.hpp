@@ -38,6 +38,14 @@ struct StreamCounts {
   /// The id of the next micro-cluster. Ids are never reused.
   std::int64_t next_id = 0;
 
+  /// Rows that were clustered: the sum of the weights, and those that expired.
+  [[nodiscard]] std::int64_t points() const { return rows - rejected; }
+  /// The share of the points after the k-means start that were absorbed, if there were any.
+  [[nodiscard]] std::optional<double> absorption_rate() const {
+    if (points() <= initial) return {};
+    return static_cast<double>(absorbed) / static_cast<double>(points() - initial);
+  }
+
   bool operator==(const StreamCounts&) const = default;
 };
 

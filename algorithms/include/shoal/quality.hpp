@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace shoal {
+
+// Both measures take a row-major table that counts the rows of each class in each cluster, such as
+// StreamModel::class_counts or ClusterTotals::class_counts. They throw InvalidArgument if it is
+// ragged or counts no row.
+
+/// The share of rows that are of their cluster's commonest class.
+[[nodiscard]] double purity(std::span<const std::int64_t> counts, int classes);
+
+/// Hubert and Arabie's adjusted Rand index: 1 if clusters and classes agree, near 0 by chance.
+[[nodiscard]] double adjusted_rand_index(std::span<const std::int64_t> counts, int classes);
+
+}  // namespace shoal

@@ -1,0 +1,1 @@
+target_sources(shoal_algorithms PRIVATE scaler.cpp)

@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <shoal/detail/memory.hpp>
+#include <shoal/errors.hpp>
+#include <shoal/limits.hpp>
+#include <shoal/scaler.hpp>
+
+namespace shoal {
+namespace detail {
+
+using Sums = MomentCounter::Sums;
+using RowPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
+
+/// Blocks begin at multiples of this in the whole stream, so no sum depends on the calls.
+constexpr std::int64_t moment_block_rows = 128;
+
+/// Chan, Golub and LeVeque's update.
+KOKKOS_INLINE_FUNCTION void join(Moments& total, const Sums& block) {
+  if (block.count == 0) return;
+  const auto before = static_cast<double>(total.count);
+  const double share = block.count / (before + block.count);
+  const double step = block.origin - total.mean + block.sum / block.count;
+  total.min = before > 0 ? Kokkos::min(total.min, block.min) : block.min;
+  total.max = before > 0 ? Kokkos::max(total.max, block.max) : block.max;
+  total.mean += step * share;
+  total.m2 += Kokkos::max(block.squares - block.sum * block.sum / block.count, 0.0) +
+              step * step * before * share;
+  total.count += static_cast<std::int64_t>(block.count);
+}
+
+/// `filled` rows of the first block came with earlier calls.
+template <class T>
+void sum_blocks(const ExecutionSpace& exec, Points<T> points, std::int64_t filled,
+                const Vector<Sums>& open, const Matrix<Sums>& blocks, std::int64_t block_count) {
+  Kokkos::parallel_for(
+      "shoal::moments::sum_blocks", RowPolicy(exec, 0, block_count * points.dims),
+      KOKKOS_LAMBDA(std::int64_t item) {
+        const std::int64_t block = item / points.dims;
+        const auto k = static_cast<int>(item % points.dims);
+        const std::int64_t start = block * moment_block_rows - filled;
+        const std::int64_t end = Kokkos::min(start + moment_block_rows, points.size);
+        Sums sums = block == 0 ? open(k) : Sums{};
+        for (std::int64_t i = start < 0 ? 0 : start; i < end; ++i) {
+          const double value = points(i, k);
+          if (!(Kokkos::abs(value) <= max_coordinate)) continue;
+          if (sums.count == 0) sums.origin = sums.min = sums.max = value;
+          sums.count += 1;
+          sums.sum += value - sums.origin;
+          sums.squares += (value - sums.origin) * (value - sums.origin);
+          sums.min = value < sums.min ? value : sums.min;
+          sums.max = value > sums.max ? value : sums.max;
+        }
+        blocks(block, k) = sums;
+      });
+}
+
+void close_blocks(const ExecutionSpace& exec, const Matrix<Sums>& blocks, std::int64_t whole_blocks,
+                  const Vector<Moments>& closed, const Vector<Sums>& open) {
+  Kokkos::parallel_for(
+      "shoal::moments::close_blocks", RowPolicy(exec, 0, closed.extent_int(0)),
+      KOKKOS_LAMBDA(std::int64_t k) {
+        Moments total = closed(k);
+        for (std::int64_t block = 0; block < whole_blocks; ++block) join(total, blocks(block, k));
+        closed(k) = total;
+        open(k) = blocks(whole_blocks, k);
+      });
+}
+
+template <class T>
+struct ScaleRows {
+  Points<T> rows;
+  Matrix<double> points;
+  bool spherical;
+  Sphere sphere;
+  Vector<const double> offset, scale, low, high;
+  Vector<std::int64_t> far_rows;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    double* point = &points(i, 0);
+    for (int k = 0; k < rows.dims; ++k) point[k] = rows(i, k);
+    if (spherical) to_unit_vector(point);
+    const int dims = points.extent_int(1);
+    int far = 0;
+    for (int k = 0; k < dims; ++k) {
+      far |= static_cast<int>(point[k] < low(k)) | static_cast<int>(point[k] > high(k));
+      point[k] = (point[k] - offset(k)) / scale(k);
+    }
+    if (far != 0) Kokkos::atomic_inc(&far_rows(0));
+  }
+
+  KOKKOS_FUNCTION void to_unit_vector(double* point) const {
+    constexpr double radians_per_degree = Kokkos::numbers::pi / 180;
+    const double north = point[sphere.latitude];
+    const double east = point[sphere.longitude];
+    const bool on_globe = Kokkos::abs(north) <= Sphere::max_latitude &&
+                          east >= Sphere::min_longitude && east <= Sphere::max_longitude;
+    const double latitude = on_globe ? north * radians_per_degree : Kokkos::nan("");
+    const double from_axis = Kokkos::cos(latitude);
+    point[sphere.latitude] = Kokkos::sin(latitude);
+    point[sphere.longitude] = from_axis * Kokkos::cos(east * radians_per_degree);
+    point[rows.dims] = from_axis * Kokkos::sin(east * radians_per_degree);
+  }
+};
+
+}  // namespace detail
+
+MomentCounter::MomentCounter(const ExecutionSpace& exec, int dims) : exec_(exec) {
+  if (dims < 1) throw InvalidArgument("points need at least one coordinate");
+  // Enough blocks for a launch to fill a GPU, and a few MB whatever the number of coordinates.
+  const int blocks = 2 + (1 << 16) / dims;
+  closed_ = detail::zeros<Vector<Moments>>(exec, "shoal::moments::closed", dims);
+  open_ = detail::zeros<Vector<Sums>>(exec, "shoal::moments::open", dims);
+  blocks_ = detail::allocate<Matrix<Sums>>(exec, "shoal::moments::blocks", blocks, dims);
+}
+
+template <class T>
+void MomentCounter::add_points(Points<T> points) {
+  if (points.dims != closed_.extent_int(0)) {
+    throw InvalidArgument("the points do not have the counter's number of coordinates");
+  }
+  const std::int64_t most = (blocks_.extent_int(0) - 1) * detail::moment_block_rows;
+  for (std::int64_t first = 0; first < points.size; first += most) {
+    const Points<T> part = points.slice(first, std::min(most, points.size - first));
+    const std::int64_t filled = rows_ % detail::moment_block_rows;
+    const std::int64_t whole_blocks = (filled + part.size) / detail::moment_block_rows;
+    detail::sum_blocks(exec_, part, filled, open_, blocks_, whole_blocks + 1);
+    detail::close_blocks(exec_, blocks_, whole_blocks, closed_, open_);
+    rows_ += part.size;
+  }
+}
+
+void MomentCounter::add(Points<float> points) { add_points(points); }
+void MomentCounter::add(Points<double> points) { add_points(points); }
+
+std::vector<Moments> MomentCounter::moments() const {
+  std::vector<Moments> totals = detail::to_vector(exec_, closed_);
+  const std::vector<Sums> open = detail::to_vector(exec_, open_);
+  for (std::size_t k = 0; k < totals.size(); ++k) detail::join(totals[k], open[k]);
+  return totals;
+}
+
+Scaler::Scaler(const ExecutionSpace& exec, const Scaling& scaling)
+    : exec_(exec),
+      columns_(scaling.columns()),
+      sphere_(scaling.sphere),
+      far_rows_(detail::zeros<Vector<std::int64_t>>(exec, "shoal::scaler::far_rows", 1)) {
+  scaling.validate();
+  const auto on_device = [&](const char* label, const std::vector<double>& values) {
+    auto view = detail::allocate<Vector<double>>(exec, label, values.size());
+    detail::from_vector(exec, view, values);
+    return view;
+  };
+  offset_ = on_device("shoal::scaler::offset", scaling.offset);
+  scale_ = on_device("shoal::scaler::scale", scaling.scale);
+  low_ = on_device("shoal::scaler::low", scaling.low);
+  high_ = on_device("shoal::scaler::high", scaling.high);
+}
+
+template <class T>
+void Scaler::scale(Points<T> rows, const Matrix<double>& points) {
+  if (rows.dims != columns_ || points.extent(1) != offset_.size() ||
+      static_cast<std::int64_t>(points.extent(0)) != rows.size) {
+    throw InvalidArgument("the rows or the points do not fit the scaling");
+  }
+  Kokkos::parallel_for(
+      "shoal::scaler::apply", detail::RowPolicy(exec_, 0, rows.size),
+      detail::ScaleRows<T>{rows, points, sphere_.has_value(), sphere_.value_or(Sphere{}), offset_,
+                           scale_, low_, high_, far_rows_});
+}
+
+void Scaler::apply(Points<float> rows, const Matrix<double>& points) { scale(rows, points); }
+void Scaler::apply(Points<double> rows, const Matrix<double>& points) { scale(rows, points); }
+
+std::int64_t Scaler::far_rows() const { return detail::to_vector(exec_, far_rows_).front(); }
+
+}  // namespace shoal

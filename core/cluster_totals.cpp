@@ -1,0 +1,44 @@
+#include <algorithm>
+#include <shoal/cluster_totals.hpp>
+#include <shoal/errors.hpp>
+
+namespace shoal {
+
+void validate(const StreamModel& model, const MacroClusters& macro) {
+  model.validate();
+  const std::size_t size = model.size();
+  const auto all_below = [](const std::vector<int>& indices, std::size_t end) {
+    return std::ranges::all_of(indices, [&](int i) { return static_cast<std::size_t>(i) < end; });
+  };
+  if (macro.density.size() != size || macro.distance.size() != size ||
+      macro.cluster.size() != size || macro.outlier.size() != size ||
+      !all_below(macro.cluster, macro.centres.size()) || !all_below(macro.centres, size)) {
+    throw DataError("the clusters do not fit the micro-clusters");
+  }
+}
+
+ClusterTotals cluster_totals(const StreamModel& model, const MacroClusters& macro) {
+  validate(model, macro);
+  const std::size_t clusters = macro.centres.size();
+  const std::vector<std::int64_t> zeros(clusters);
+  ClusterTotals totals = {zeros, zeros, zeros, std::vector<double>(clusters * model.dims),
+                          std::vector<std::int64_t>(clusters * model.classes)};
+  for (std::size_t i = 0; i < model.size(); ++i) {
+    const std::size_t cluster = macro.cluster[i];
+    totals.weight[cluster] += model.weight[i];
+    totals.outlier_weight[cluster] += macro.outlier[i] != 0 ? model.weight[i] : 0;
+    totals.micro_clusters[cluster] += 1;
+    const double share =
+        static_cast<double>(model.weight[i]) / static_cast<double>(totals.weight[cluster]);
+    for (int k = 0; k < model.dims; ++k) {
+      double& mean = totals.centroid[cluster * model.dims + k];
+      mean += share * (model.centroid[i * model.dims + k] - mean);
+    }
+    for (int c = 0; c < model.classes; ++c) {
+      totals.class_counts[cluster * model.classes + c] += model.class_counts[i * model.classes + c];
+    }
+  }
+  return totals;
+}
+
+}  // namespace shoal

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <shoal/macro_clusters.hpp>
+#include <shoal/stream_model.hpp>
+#include <vector>
+
+namespace shoal {
+
+/// What the micro-clusters of each macro-cluster add up to, outliers included.
+struct ClusterTotals {
+  std::vector<std::int64_t> weight;
+  std::vector<std::int64_t> outlier_weight;  ///< the part of the weight that is in outliers
+  std::vector<std::int64_t> micro_clusters;
+  std::vector<double> centroid;            ///< clusters x dims
+  std::vector<std::int64_t> class_counts;  ///< clusters x classes
+};
+
+/// Throws DataError unless `macro` is a clustering of the micro-clusters of `model`.
+void validate(const StreamModel& model, const MacroClusters& macro);
+
+[[nodiscard]] ClusterTotals cluster_totals(const StreamModel& model, const MacroClusters& macro);
+
+}  // namespace shoal

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace shoal {
+
+/// Such as "0.1.0".
+extern const std::string_view version;
+
+}  // namespace shoal
