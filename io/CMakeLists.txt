@@ -13,3 +13,5 @@ target_include_directories(shoal_io
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shoal_io PUBLIC shoal_data HDF5::HDF5 PRIVATE Threads::Threads ZLIB::ZLIB)
+
+add_subdirectory(results)

@@ -1,0 +1,10 @@
+find_package(nlohmann_json 3.10 REQUIRED)
+
+add_library(shoal_results
+  archive.cpp
+  cluster_tables.cpp
+  result_folder.cpp
+  saved_model.cpp
+  summary.cpp)
+target_include_directories(shoal_results PRIVATE ..)
+target_link_libraries(shoal_results PUBLIC shoal_io PRIVATE nlohmann_json::nlohmann_json)

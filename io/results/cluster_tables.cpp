@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <shoal/cluster_totals.hpp>
+#include <shoal/io/csv_writer.hpp>
+
+#include "reports.hpp"
+
+namespace shoal::io {
+namespace {
+
+/// The fixed names, then those of the input, which give way: "weight" becomes "centroid_weight".
+void write_header(CsvWriter& csv, const std::vector<std::string>& fixed, const SavedModel& model) {
+  std::set<std::string> taken(fixed.begin(), fixed.end());
+  for (const std::string& name : fixed) csv.text(name);
+  for (const Column& column : model.columns) {
+    std::string name = column_title(column);
+    while (!taken.insert(name).second) name.insert(0, "centroid_");
+    csv.text(name);
+  }
+  csv.end_row();
+}
+
+template <class T>
+std::span<const T> row_of(const std::vector<T>& matrix, int width, std::size_t row) {
+  return std::span(matrix).subspan(row * width, width);
+}
+
+void end_with_centroid(CsvWriter& csv, const Scaling& scaling, std::span<const double> centroid) {
+  for (const double value : scaling.to_input(centroid)) csv.number(value);
+  csv.end_row();
+}
+
+void write_commonest_class(CsvWriter& csv, const std::vector<std::string>& classes,
+                           std::span<const std::int64_t> counts) {
+  const auto commonest = std::ranges::max_element(counts);
+  if (*commonest == 0) {
+    csv.empty().empty();
+    return;
+  }
+  const std::int64_t labelled = std::reduce(counts.begin(), counts.end());
+  csv.text(classes[commonest - counts.begin()])
+      .number(static_cast<double>(*commonest) / static_cast<double>(labelled));
+}
+
+}  // namespace
+
+void write_micro_clusters(const SavedModel& model, OutputFile& out) {
+  const StreamModel& micro = model.micro;
+  const MacroClusters& macro = model.macro;
+  CsvWriter csv(out);
+  write_header(csv, {"id", "weight", "radius", "density", "distance", "cluster", "outlier"}, model);
+  for (std::size_t i = 0; i < micro.size(); ++i) {
+    csv.integer(micro.id[i]).integer(micro.weight[i]).number(micro.radius(i));
+    csv.number(macro.density[i]).number(macro.distance[i]);
+    csv.integer(macro.cluster[i]).integer(macro.outlier[i]);
+    end_with_centroid(csv, model.scaling, row_of(micro.centroid, micro.dims, i));
+  }
+}
+
+void write_clusters(const SavedModel& model, OutputFile& out) {
+  const StreamModel& micro = model.micro;
+  const MacroClusters& macro = model.macro;
+  const ClusterTotals totals = cluster_totals(micro, macro);
+  std::vector<std::string> names = {"cluster", "weight",  "outlier_weight", "micro_clusters",
+                                    "peak_id", "density", "distance"};
+  if (micro.classes > 0) names.insert(names.end(), {"label", "purity"});
+  CsvWriter csv(out);
+  write_header(csv, names, model);
+  for (int c = 0; c < std::ssize(macro.centres); ++c) {
+    const int peak = macro.centres[c];
+    csv.integer(c).integer(totals.weight[c]).integer(totals.outlier_weight[c]);
+    csv.integer(totals.micro_clusters[c]).integer(micro.id[peak]);
+    csv.number(macro.density[peak]).number(macro.distance[peak]);
+    if (micro.classes > 0) {
+      write_commonest_class(csv, model.classes, row_of(totals.class_counts, micro.classes, c));
+    }
+    end_with_centroid(csv, model.scaling, row_of(totals.centroid, micro.dims, c));
+  }
+}
+
+}  // namespace shoal::io
