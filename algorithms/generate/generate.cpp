@@ -1,4 +1,5 @@
 #include <cmath>
+#include <shoal/detail/checks.hpp>
 #include <shoal/errors.hpp>
 #include <shoal/generate.hpp>
 #include <shoal/random.hpp>
@@ -84,15 +85,12 @@ void generate_rows(const ExecutionSpace& exec, const Matrix<T>& points, const Ve
                    const GenerateOptions& options, std::int64_t first_row) {
   options.validate(points.extent_int(1));
   if (first_row < 0) throw InvalidArgument("the first row must not be negative");
-  if (labels.size() > 0 && labels.size() != points.extent(0)) {
-    throw InvalidArgument("there must be one label for each point, or none");
-  }
+  const auto rows = static_cast<std::int64_t>(points.extent(0));
+  if (labels.size() > 0) detail::require_length("labels", labels.size(), rows);
   const int clusters = options.cluster_count();
   const auto grid = static_cast<int>(std::ceil(std::sqrt(clusters)));
   Kokkos::parallel_for(
-      "shoal::generate",
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>(
-          exec, 0, static_cast<std::int64_t>(points.extent(0))),
+      "shoal::generate", detail::range(exec, rows),
       detail::GenerateRows<T>{points, labels, first_row, Random(options.seed), options.kind,
                               clusters, grid, options.sigma, noise_share(options)});
 }

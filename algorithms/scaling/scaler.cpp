@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <shoal/detail/checks.hpp>
 #include <shoal/detail/memory.hpp>
 #include <shoal/errors.hpp>
 #include <shoal/limits.hpp>
@@ -8,7 +9,6 @@ namespace shoal {
 namespace detail {
 
 using Sums = MomentCounter::Sums;
-using RowPolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
 
 /// Blocks begin at multiples of this in the whole stream, so no sum depends on the calls.
 constexpr std::int64_t moment_block_rows = 128;
@@ -32,7 +32,7 @@ template <class T>
 void sum_blocks(const ExecutionSpace& exec, Points<T> points, std::int64_t filled,
                 const Vector<Sums>& open, const Matrix<Sums>& blocks, std::int64_t block_count) {
   Kokkos::parallel_for(
-      "shoal::moments::sum_blocks", RowPolicy(exec, 0, block_count * points.dims),
+      "shoal::moments::sum_blocks", range(exec, block_count * points.dims),
       KOKKOS_LAMBDA(std::int64_t item) {
         const std::int64_t block = item / points.dims;
         const auto k = static_cast<int>(item % points.dims);
@@ -56,7 +56,7 @@ void sum_blocks(const ExecutionSpace& exec, Points<T> points, std::int64_t fille
 void close_blocks(const ExecutionSpace& exec, const Matrix<Sums>& blocks, std::int64_t whole_blocks,
                   const Vector<Moments>& closed, const Vector<Sums>& open) {
   Kokkos::parallel_for(
-      "shoal::moments::close_blocks", RowPolicy(exec, 0, closed.extent_int(0)),
+      "shoal::moments::close_blocks", range(exec, closed.extent_int(0)),
       KOKKOS_LAMBDA(std::int64_t k) {
         Moments total = closed(k);
         for (std::int64_t block = 0; block < whole_blocks; ++block) join(total, blocks(block, k));
@@ -114,9 +114,7 @@ MomentCounter::MomentCounter(const ExecutionSpace& exec, int dims) : exec_(exec)
 
 template <class T>
 void MomentCounter::add_points(Points<T> points) {
-  if (points.dims != closed_.extent_int(0)) {
-    throw InvalidArgument("the points do not have the counter's number of coordinates");
-  }
+  detail::require_dims(points.dims, closed_.extent_int(0));
   const std::int64_t most = (blocks_.extent_int(0) - 1) * detail::moment_block_rows;
   for (std::int64_t first = 0; first < points.size; first += most) {
     const Points<T> part = points.slice(first, std::min(most, points.size - first));
@@ -157,12 +155,11 @@ Scaler::Scaler(const ExecutionSpace& exec, const Scaling& scaling)
 
 template <class T>
 void Scaler::scale(Points<T> rows, const Matrix<double>& points) {
-  if (rows.dims != columns_ || points.extent(1) != offset_.size() ||
-      static_cast<std::int64_t>(points.extent(0)) != rows.size) {
-    throw InvalidArgument("the rows or the points do not fit the scaling");
-  }
+  detail::require_dims(rows.dims, columns_);
+  detail::require_dims(points.extent_int(1), offset_.extent_int(0));
+  detail::require_length("the output", points.extent(0), rows.size);
   Kokkos::parallel_for(
-      "shoal::scaler::apply", detail::RowPolicy(exec_, 0, rows.size),
+      "shoal::scaler::apply", detail::range(exec_, rows.size),
       detail::ScaleRows<T>{rows, points, sphere_.has_value(), sphere_.value_or(Sphere{}), offset_,
                            scale_, low_, high_, far_rows_});
 }

@@ -67,8 +67,8 @@ ResultFolder::ResultFolder(std::string path, Existing existing)
   for (const std::string& file : {paths.model, paths.summary}) const OutputFile trial(file);
 }
 
-std::vector<std::string> ResultFolder::files() const {
-  const Paths paths(path_);
+std::vector<std::string> result_files(const std::string& folder) {
+  const Paths paths(folder);
   return {paths.model, paths.micro_clusters, paths.clusters, paths.summary};
 }
 
@@ -80,7 +80,7 @@ void ResultFolder::check_vacant() const {
   if (holds_result && existing_ == Existing::refuse) {
     throw InvalidArgument(printable(path_) + " holds a result already; --force replaces it");
   }
-  for (const std::string& file : files()) {
+  for (const std::string& file : result_files(path_)) {
     const fs::file_type type = type_of(file);
     const bool absent = type == fs::file_type::not_found || type == fs::file_type::none;
     if (!absent && !(holds_result && type == fs::file_type::regular)) {

@@ -28,7 +28,7 @@ Flattened flatten(const SavedModel& model) {
     flat.column_names.push_back(column.name);
     flat.column_numbers.push_back(column.number);
   }
-  flat.normalization = normalization_names.at(static_cast<std::size_t>(model.scaling.method));
+  flat.normalization = name_of(model.scaling.method);
   if (model.scaling.sphere) {
     flat.latitude = model.scaling.sphere->latitude;
     flat.longitude = model.scaling.sphere->longitude;

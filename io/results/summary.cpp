@@ -30,18 +30,17 @@ std::int64_t total(const std::vector<std::int64_t>& counts) {
 
 Json options_in_force(const SavedModel& model, const RunReport& report) {
   const ReadOptions& read = report.read_options;
-  Json options = {
-      {"inputs", report.inputs},
-      {"columns", Json::array()},
-      {"label", or_null(read.label)},
-      {"skip_bad_rows", read.skip_bad_rows},
-      {"delimiter", or_null(read.delimiter)},
-      {"decimal", or_null(read.decimal)},
-      {"header", or_null(read.header)},
-      {"skip_lines", or_null(read.skip_lines)},
-      {"normalize", normalization_names.at(static_cast<std::size_t>(model.scaling.method))},
-      {"ranges", or_null(report.ranges_file)},
-      {"metric", model.scaling.sphere ? "haversine" : "euclidean"}};
+  Json options = {{"inputs", report.inputs},
+                  {"columns", Json::array()},
+                  {"label", or_null(read.label)},
+                  {"skip_bad_rows", read.skip_bad_rows},
+                  {"delimiter", or_null(read.delimiter)},
+                  {"decimal", or_null(read.decimal)},
+                  {"header", or_null(read.header)},
+                  {"skip_lines", or_null(read.skip_lines)},
+                  {"normalize", name_of(model.scaling.method)},
+                  {"ranges", or_null(report.ranges_file)},
+                  {"metric", model.scaling.metric_name()}};
   for (const Column& column : model.columns) options["columns"].push_back(column_title(column));
   for_each_option(model, [&](const char* name, auto& option) { options[name] = or_null(option); });
   return options;

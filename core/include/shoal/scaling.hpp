@@ -13,6 +13,10 @@ enum class Normalization : std::uint8_t { none, minmax, zscore };
 
 inline constexpr std::array<std::string_view, 3> normalization_names = {"none", "minmax", "zscore"};
 
+[[nodiscard]] inline std::string_view name_of(Normalization method) {
+  return normalization_names.at(static_cast<std::size_t>(method));
+}
+
 /// Two columns, from 0, that hold a place on the globe in degrees.
 struct Sphere {
   int latitude = 0;
@@ -59,6 +63,7 @@ struct Scaling {
   [[nodiscard]] int dims() const { return static_cast<int>(offset.size()); }
   [[nodiscard]] int columns() const { return dims() - (sphere ? 1 : 0); }
   [[nodiscard]] bool is_identity() const { return method == Normalization::none && !sphere; }
+  [[nodiscard]] std::string_view metric_name() const { return sphere ? "haversine" : "euclidean"; }
 
   /// A point, such as a centroid, in the input's units. Its longitude is from -180 to 180.
   [[nodiscard]] std::vector<double> to_input(std::span<const double> point) const;

@@ -18,15 +18,15 @@ class ResultFolder {
   /// No file gets its name before all are on disk, and summary.json gets its name last.
   void write(const SavedModel& model, const RunReport& report) const;
 
-  /// The path of every file that write() makes or replaces.
-  [[nodiscard]] std::vector<std::string> files() const;
-
  private:
   void check_vacant() const;
 
   std::string path_;
   Existing existing_;
 };
+
+/// The path of every file of a result.
+[[nodiscard]] std::vector<std::string> result_files(const std::string& folder);
 
 /// The model in a result folder.
 [[nodiscard]] SavedModel read_result(const std::string& folder);

@@ -1,0 +1,143 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <shoal/detail/memory.hpp>
+#include <shoal/errors.hpp>
+#include <shoal/scaler.hpp>
+
+namespace shoal {
+namespace {
+
+Matrix<double> on_device(const std::vector<double>& values, int columns) {
+  Matrix<double> matrix("values", values.size() / columns, columns);
+  detail::from_vector(ExecutionSpace(), matrix, values);
+  return matrix;
+}
+
+std::vector<Moments> measure(const std::vector<double>& values, int dims,
+                             std::int64_t rows_a_call = 1 << 30) {
+  const Matrix<double> matrix = on_device(values, dims);
+  const Points<double> points = as_points(matrix);
+  MomentCounter counter(ExecutionSpace(), dims);
+  for (std::int64_t first = 0; first < points.size; first += rows_a_call) {
+    counter.add(points.slice(first, std::min(rows_a_call, points.size - first)));
+  }
+  return counter.moments();
+}
+
+struct Scaled {
+  std::vector<double> points;
+  std::int64_t far_rows;
+};
+
+Scaled scale(const Scaling& scaling, const std::vector<double>& values) {
+  const Matrix<double> rows = on_device(values, scaling.columns());
+  const Matrix<double> points("points", rows.extent(0), scaling.dims());
+  Scaler scaler(ExecutionSpace(), scaling);
+  scaler.apply(rows, points);
+  return {detail::to_vector(ExecutionSpace(), points), scaler.far_rows()};
+}
+
+std::vector<double> normal_values(int count, double mean) {
+  std::mt19937 engine(7);
+  std::normal_distribution<double> normal(mean, 1);
+  std::vector<double> values(count);
+  std::ranges::generate(values, [&] { return normal(engine); });
+  return values;
+}
+
+TEST(MomentCounter, MatchesTwoPassesFarFromTheOrigin) {
+  const std::vector<double> values = normal_values(10'007, 1e8);
+  double offsets = 0;
+  for (const double value : values) offsets += value - 1e8;
+  const double mean = offsets / 10'007;
+  double m2 = 0;
+  for (const double value : values) m2 += std::pow(value - 1e8 - mean, 2);
+
+  const Moments found = measure(values, 1).front();
+  EXPECT_EQ(found.count, 10'007);
+  EXPECT_EQ(found.min, std::ranges::min(values));
+  EXPECT_EQ(found.max, std::ranges::max(values));
+  EXPECT_NEAR(found.mean - 1e8, mean, 1e-6);
+  EXPECT_NEAR(found.m2 / m2, 1, 1e-8);
+}
+
+TEST(MomentCounter, GivesTheSameBitsForAnySplit) {
+  // With this many coordinates, one call takes several launches.
+  constexpr int dims = 20'001;
+  const std::vector<double> values = normal_values(700 * dims, 3);
+  const std::vector<Moments> whole = measure(values, dims);
+  for (const int rows : {5, 128, 129, 600}) EXPECT_TRUE(measure(values, dims, rows) == whole);
+}
+
+TEST(MomentCounter, LeavesOutWhatIsNoCoordinate) {
+  EXPECT_EQ(measure({NAN, 1, INFINITY, 3, 1e300}, 1).front(), (Moments{2, 1, 3, 2, 2}));
+}
+
+TEST(Scaling, ScalesAndKeepsAConstantColumn) {
+  const std::vector<double> values = {10, 7, 30, 7};
+  const Scaling minmax = Scaling::fit(Normalization::minmax, measure(values, 2));
+  EXPECT_EQ(scale(minmax, {10, 7, 30, 7, 15, 9}).points, (std::vector{0., 0., 1., 0., .25, 2.}));
+  EXPECT_EQ(minmax.to_input(std::vector{.25, 2.}), (std::vector{15., 9.}));
+  const Scaling zscore = Scaling::fit(Normalization::zscore, measure(values, 2));
+  EXPECT_EQ(scale(zscore, values).points, (std::vector{-1., 0., 1., 0.}));
+}
+
+TEST(Scaling, CountsRowsOverAWidthOutsideTheRange) {
+  const Scaling scaling = Scaling::fit(Normalization::zscore, measure({0, 0, 10, 10}, 2));
+  EXPECT_EQ(scale(scaling, {-10, 20, 21, 5, 5, -11, 99, 99}).far_rows, 3);
+}
+
+TEST(Scaling, PlacesBecomeUnitVectorsAndComeBack) {
+  const Scaling scaling = Scaling::unscaled(3, Sphere{2, 0});
+  const std::vector<double> rows = {179.9, 5, 10, 180.1, 5, 10, 0, 5, 91};
+  const std::vector<double> p = scale(scaling, rows).points;
+  EXPECT_NEAR(std::hypot(p[0], p[2], p[3]), 1, 1e-15);
+  EXPECT_LT(std::hypot(p[0] - p[4], p[2] - p[6], p[3] - p[7]), 0.004);
+  EXPECT_TRUE(std::isnan(p[8]));
+  const std::vector<double> back = scaling.to_input(std::span(p).subspan(4, 4));
+  ASSERT_EQ(back.size(), 3U);
+  EXPECT_NEAR(back[0], -179.9, 1e-9);
+  EXPECT_EQ(back[1], 5);
+  EXPECT_NEAR(back[2], 10, 1e-9);
+}
+
+TEST(Scaling, KeepsTheSphereRound) {
+  const std::vector<double> points =
+      scale(Scaling::unscaled(2, Sphere{}), {50, 179, 51, -179, 50.5, 180}).points;
+  for (const Normalization method : {Normalization::minmax, Normalization::zscore}) {
+    const Scaling scaling = Scaling::fit(method, measure(points, 3), Sphere{});
+    EXPECT_EQ(scaling.scale, std::vector(3, scaling.scale[0]));
+    EXPECT_LT(scaling.scale[0], 0.03) << "two degrees across the date line are a small region";
+  }
+}
+
+std::optional<int> dominant(const std::vector<double>& deviations) {
+  std::vector<Moments> moments;
+  for (const double d : deviations) moments.push_back({2, -d, d, 0, 2 * d * d});
+  const auto found = dominant_column(moments);
+  return found ? std::optional(found->column) : std::nullopt;
+}
+
+TEST(Scaling, FindsADominantColumnAmongThreeOrMore) {
+  EXPECT_EQ(dominant({1, 101, 1}), 1);
+  EXPECT_EQ(dominant({1, 99, 1}), std::nullopt);
+  EXPECT_EQ(dominant({1, 1e6}), std::nullopt);
+  EXPECT_EQ(dominant({0, 0, 0, 1, 2}), std::nullopt) << "constant columns are not typical";
+  EXPECT_EQ(dominant({0, 0, 0}), std::nullopt);
+}
+
+TEST(Scaling, RefusesWhatDoesNotFit) {
+  EXPECT_THROW(std::ignore = Scaling::unscaled(2, Sphere{0, 2}), InvalidArgument);
+  Scaling scaling = Scaling::unscaled(2);
+  EXPECT_THROW(Scaler(ExecutionSpace(), scaling)
+                   .apply(Matrix<float>("rows", 4, 3), Matrix<double>("points", 4, 2)),
+               InvalidArgument);
+  scaling.scale[1] = 0;
+  EXPECT_THROW(scale(scaling, {1, 2}), InvalidArgument);
+}
+
+}  // namespace
+}  // namespace shoal
