@@ -17,17 +17,18 @@ bool uses_gemm([[maybe_unused]] int dims) {
 #endif
 }
 
-/// The median of three medians of three, and so on, of coordinate k of evenly spaced centres.
-/// Unlike a mean, it is not drawn away by a few wild centres.
-template <int Samples>
-KOKKOS_FUNCTION double remedian(PaddedRows centres, int count, int k, int first, int of) {
+/// The median of three medians of three, and so on, of coordinate k of evenly spaced rows. Unlike
+/// a mean, it is not drawn away by a few wild rows.
+template <int Samples, class T>
+KOKKOS_FUNCTION double remedian(const RowSet<T>& rows, int k, int first, int of) {
   if constexpr (Samples == 1) {
-    return centres.row(std::int64_t{count} * (2 * first + 1) / (std::int64_t{2} * of))[k];
+    const double x = rows.points(rows[rows.size * (2 * first + 1LL) / (2LL * of)], k);
+    return Kokkos::isfinite(x) ? x : 0;
   } else {
     constexpr int third = Samples / 3;
-    const double a = remedian<third>(centres, count, k, first, of);
-    const double b = remedian<third>(centres, count, k, first + third, of);
-    const double c = remedian<third>(centres, count, k, first + 2 * third, of);
+    const double a = remedian<third>(rows, k, first, of);
+    const double b = remedian<third>(rows, k, first + third, of);
+    const double c = remedian<third>(rows, k, first + 2 * third, of);
     return Kokkos::clamp(c, Kokkos::min(a, b), Kokkos::max(a, b));
   }
 }
@@ -46,14 +47,14 @@ Screen CentreSearch::screen() const {
   return {origin_.rows().data, half_norms_.data(), panel_.panel(), uses_gemm(centres_.dims)};
 }
 
-void CentreSearch::set_centres(PaddedRows centres, int count) {
+template <class T>
+void CentreSearch::set_centres(PaddedRows centres, int count, const RowSet<T>& typical) {
   centres_ = centres;
-  if (count == 0) return;
   const Screen target = screen();
   Kokkos::parallel_for(
       "shoal::nearest::choose_origin", range(exec_, centres.dims), KOKKOS_LAMBDA(std::int64_t k) {
         constexpr int samples = 27;
-        target.origin[k] = remedian<samples>(centres, count, static_cast<int>(k), 0, samples);
+        target.origin[k] = remedian<samples>(typical, static_cast<int>(k), 0, samples);
       });
   for_each_worker(
       "shoal::nearest::fill_screen", exec_, count,
@@ -63,7 +64,7 @@ void CentreSearch::set_centres(PaddedRows centres, int count) {
 template <class T>
 void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest) {
   const Screen own = screen();
-  const double error = screen_error(centres_.dims, own.row_major);
+  const float error = screen_error(centres_.dims, own.row_major);
   const NearestJob<T> job{rows, centres_, count, own, error, nearest};
 #ifdef SHOAL_ENABLE_KOKKOS_KERNELS
   if (own.row_major && count > 0) {
@@ -74,6 +75,8 @@ void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest
   fold_distances("shoal::nearest::search", exec_, rows.size, own.panel, count, job);
 }
 
+template void CentreSearch::set_centres(PaddedRows, int, const RowSet<float>&);
+template void CentreSearch::set_centres(PaddedRows, int, const RowSet<double>&);
 template void CentreSearch::find(const RowSet<float>&, int, const Nearest&);
 template void CentreSearch::find(const RowSet<double>&, int, const Nearest&);
 

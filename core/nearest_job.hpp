@@ -12,9 +12,9 @@ namespace shoal::detail::inline SHOAL_ABI {
 /// Each of d multiply-adds rounds a partial sum of at most R^2 / 2 (R^2 in a gemm, which leaves
 /// the norm to the end), and rounding the inputs adds five more such errors. Above 64 dimensions,
 /// 8 sqrt(d) stands for d: the errors would have to agree in sign to pass that.
-inline double screen_error(int dims, bool gemm) {
+inline float screen_error(int dims, bool gemm) {
   const double roundings = std::min<double>(dims, 8 * std::sqrt(dims)) + 5;
-  return roundings * 0x1p-24 * (gemm ? 1 : 0.5);
+  return static_cast<float>(roundings * 0x1p-24 * (gemm ? 1 : 0.5));
 }
 
 /// The fold of a nearest-centre search. Each element of each lane keeps the two best screened
@@ -23,6 +23,9 @@ inline double screen_error(int dims, bool gemm) {
 template <class T>
 struct NearestJob {
   using Value = float;
+  using Columns = Panel<float>;
+  static constexpr float underflow = 1e-36F;
+
   struct State {
     Least<float> best;
     Pack<float> second = splat(infinity<float>);
@@ -31,12 +34,19 @@ struct NearestJob {
     double squared_distance;
     int index;
   };
+  /// The screen's best centre, its screened value, and a distance from the origin that neither
+  /// the row nor any nearer centre exceeds.
+  struct Verdict {
+    Candidate best;
+    float value;
+    float radius;
+  };
 
   RowSet<T> rows;
   PaddedRows centres;
   int count;
   Screen screen;
-  double error;
+  float error;
   Nearest nearest;
 
   KOKKOS_FORCEINLINE_FUNCTION float coordinate(std::int64_t member, int k) const {
@@ -61,30 +71,86 @@ struct NearestJob {
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Worker& worker, std::int64_t member, State& state,
                                           const float* products = nullptr) const {
     const int row = rows[member];
-    const auto screened = state.best.result(worker);
-    Candidate best{infinity<double>, screened.column};
-    float reach = infinity<float>;  // R^2, for any centre as near as the screened best
-    if (best.index >= 0) {
-      best.squared_distance = squared_distance(worker, rows.points, row, centres.row(best.index));
-      const float radius = Kokkos::sqrt(2 * screen.half_norms[best.index]) +
-                           2 * Kokkos::sqrt(static_cast<float>(best.squared_distance));
-      reach = radius * radius;
-    }
-    if (reach < 1e36F) {
-      constexpr float underflow = 1e-36F;
-      const float limit = screened.value + 2 * static_cast<float>(error) * reach + underflow;
-      const Pack<float> rivals = state.best.column == best.index ? state.second : state.best.value;
-      if (worker.min<float>(rivals) <= limit) settle(worker, row, state, limit, products, best);
+    Verdict verdict = judge(worker, row, state);
+    if (!(verdict.radius < 1e18F)) {
+      verdict.best = search_exactly(worker, row);
     } else {
-      best = search_exactly(worker, row);
+      const float limit = verdict.value + 2 * error * verdict.radius * verdict.radius + underflow;
+      const Pack<float> rivals =
+          state.best.column == verdict.best.index ? state.second : state.best.value;
+      if (worker.min<float>(rivals) <= limit) {
+        verdict.best = resolve(worker, member, state, limit, products, verdict.best);
+      }
     }
-    if (worker.leads()) write(row, best);
+    if (worker.leads()) write(row, verdict.best);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Verdict judge(const Worker& worker, int row,
+                                            const State& state) const {
+    const auto [value, index] = state.best.result(worker);
+    if (index < 0) return {{infinity<double>, index}, value, infinity<float>};
+    const double squared = squared_distance(worker, rows.points, row, centres.row(index));
+    return {
+        {squared, index},
+        value,
+        Kokkos::sqrt(2 * screen.half_norms[index]) + 2 * Kokkos::sqrt(static_cast<float>(squared))};
+  }
+
+  /// Products resolve distances only down to about a thousandth of the row's distance from the
+  /// origin. Where that leaves many rivals, differences in float get a thousand times finer.
+  KOKKOS_FUNCTION Candidate resolve(const Worker& worker, std::int64_t member, State state,
+                                    float limit, const float* products, Candidate best) const {
+    constexpr float many_classes = Traits::gpu ? 2 : 3;
+    const int row = rows[member];
+    const auto crowded = worker.sum<float>(state.second <= limit ? splat(1.0F) : splat(0.0F));
+    if (products == nullptr && crowded >= many_classes) {
+      state = screen_by_differences(worker, member);
+      const Verdict verdict = judge(worker, row, state);
+      const float blur = 0x1p-22F * verdict.radius;  // twice what rounding moves a distance
+      const float distance = Kokkos::sqrt(verdict.value) + blur;
+      limit = distance * distance * (1 + 8 * error) + underflow;
+      best = verdict.best;
+    }
+    settle(worker, row, state, limit, products, best);
+    return best;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION State screen_by_differences(const Worker& worker,
+                                                          std::int64_t member) const {
+    constexpr int packs = 4;
+    constexpr int step = packs / Columns::run * Columns::group;
+    State state;
+    const int own = worker.lane() * Columns::lane_columns;
+    for (int first = own; first < count; first += step) {
+      const auto column = [&](int p) {
+        return first + p / Columns::run * Columns::group + p % Columns::run;
+      };
+      const float* coordinates[packs];
+      Pack<float> sums[packs] = {};
+      SHOAL_UNROLL
+      for (int p = 0; p < packs; ++p) {
+        coordinates[p] = screen.panel.column(column(p) < count ? column(p) : own);
+      }
+      SHOAL_PIPELINE
+      for (int k = 0; k < centres.dims; ++k) {
+        const Pack<float> x = splat(coordinate(member, k));
+        SHOAL_UNROLL
+        for (int p = 0; p < packs; ++p) {
+          const Pack<float> c = load<float>(coordinates[p] + std::int64_t{k} * Columns::group);
+          sums[p] = SquaredDifferences<float>::add(sums[p], x, c);
+        }
+      }
+      SHOAL_UNROLL
+      for (int p = 0; p < packs; ++p) {
+        fold(state, column(p), mask_columns<float>(sums[p], column(p), count));
+      }
+    }
+    return state;
   }
 
   /// Compares in double every centre whose screened value may be within `limit`.
   KOKKOS_FUNCTION void settle(const Worker& worker, int row, State state, float limit,
                               const float* products, Candidate& best) const {
-    using Columns = Panel<float>;
     for (auto next = state.best.result(worker); next.value <= limit;
          next = state.best.result(worker)) {
       const auto own = state.best.column == next.column;

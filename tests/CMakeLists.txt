@@ -6,3 +6,15 @@ target_link_libraries(shoal_test_main PUBLIC GTest::gtest Kokkos::kokkos)
 
 add_subdirectory(points)
 add_subdirectory(results)
+
+set(SHOAL_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+    "Public data sets; the tests that need them are skipped without it")
+
+add_executable(kernel_tests core/distances_test.cpp core/nearest_test.cpp core/solo_team_test.cpp
+               algorithms/peaks_test.cpp algorithms/stream_kernels_test.cpp
+               algorithms/stream_test.cpp)
+target_include_directories(kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/algorithms)
+target_link_libraries(kernel_tests PRIVATE shoal_algorithms shoal_test_main)
+target_compile_options(kernel_tests PRIVATE -O1)
+add_test(NAME kernels COMMAND kernel_tests)
+set_tests_properties(kernels PROPERTIES ENVIRONMENT "SHOAL_DATA=${SHOAL_DATA};OMP_WAIT_POLICY=passive")

@@ -11,7 +11,7 @@ int join_across_saddles(const ExecutionSpace& exec, const DecisionGraph& graph,
                         const int* neighbour, const Forest& forest, double* saddle,
                         const Mailbox<int>& joined) {
   int* const result = joined.slot();
-  const double ratio = 0.5, z = 0;
+  constexpr double ratio = 0.7;
   run_solo(
       "shoal::peaks::join", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
         int* const across = forest.spare;
@@ -31,8 +31,7 @@ int join_across_saddles(const ExecutionSpace& exec, const DecisionGraph& graph,
           }
         });
         const int count = team.sum<int>(forest.count, [&](int i) {
-          const bool joins = across[i] >= 0 && saddle[i] >= ratio * graph.density[i] -
-                                                                z * Kokkos::sqrt(graph.density[i]);
+          const bool joins = across[i] >= 0 && saddle[i] >= ratio * graph.density[i];
           if (joins) forest.parent[i] = across[i];
           return joins ? 1 : 0;
         });
@@ -111,10 +110,10 @@ void choose_by_valleys(const ExecutionSpace& exec, const WeightedPoints& points,
                        const DecisionGraph& graph, const Borders& borders, const Forest& forest) {
   const auto by_centre = allocate<Vector<double>>(exec, "shoal::peaks::by_centre", forest.count);
   const Mailbox<int> joined("shoal::peaks::joined");
-  choose_by_thresholds(exec, graph, 0, graph.cutoff * 1, forest);
+  choose_by_thresholds(exec, graph, 0, graph.cutoff, forest);
   for (int count = 1; count > 0;) {
     const int* const neighbour =
-        borders.find(forest, Borders::Toward::denser_peak, graph.cutoff * 1, 1);
+        borders.find(forest, Borders::Toward::denser_peak, graph.cutoff, 1);
     count = join_across_saddles(exec, graph, neighbour, forest, by_centre.data(), joined);
   }
   dissolve_small(exec, points, graph, forest, by_centre.data());

@@ -60,7 +60,7 @@ void flag_outliers(const ExecutionSpace& exec, const DecisionGraph& graph, const
                    const Forest& forest, const Vector<std::uint8_t>& outlier) {
   const int* const neighbour = borders.find(forest, Borders::Toward::any_cluster, graph.cutoff, 0);
   const auto border = zeros<Vector<double>>(exec, "shoal::peaks::border_density", forest.count);
-  const double lo = 0.05, hi = 0.25;
+  constexpr double lo = 0.1, hi = 0.25;
   run_solo(
       "shoal::peaks::flag_outliers", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
         team.each(forest.count, [&](int i) {

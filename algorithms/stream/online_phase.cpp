@@ -70,6 +70,10 @@ template void OnlinePhase::step(Points<double>, const int*);
 
 template <class T>
 void OnlinePhase::find_nearest(const Batch<T>& batch) {
+  if (!screen_is_current_) {
+    search_.set_centres(clusters_.view().centroid, clusters_.count(), batch.rows);
+    screen_is_current_ = true;
+  }
   search_.find(batch.rows, clusters_.count(), absorber_.nearest());
 }
 
@@ -107,6 +111,7 @@ void OnlinePhase::place(const Batch<T>& leftovers) {
 template <class T>
 void OnlinePhase::start_by_k_means(const Batch<T>& rows) {
   counts_.initial = rows.rows.size;
+  if (rows.rows.size == 0) return;
   create(rows, start_seeding_rounds);
   merge({options_.micro_clusters, options_.micro_clusters, 0});
   for (int iteration = 0; iteration < lloyd_iterations; ++iteration) {
@@ -155,7 +160,7 @@ Quota OnlinePhase::running_quota() const {
 
 void OnlinePhase::merge(Quota quota) {
   merger_.merge(clusters_, quota, counts_.rows, boundary_);
-  search_.set_centres(clusters_.view().centroid, clusters_.count());
+  screen_is_current_ = false;
   has_empty_clusters_ = false;
   settled_ = true;
 }
@@ -169,9 +174,7 @@ OnlinePhase::OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptio
       absorber_(exec, communicator_, max_step_rows(), capacity(options), dims),
       seeder_(exec, communicator_, max_step_rows(), room(options), dims, options.seed),
       merger_(exec, capacity(options), dims, options.merging_factor),
-      expired_("shoal::stream::expired") {
-  search_.set_centres(clusters_.view().centroid, 0);
-}
+      expired_("shoal::stream::expired") {}
 
 void OnlinePhase::load(const StreamModel& model) {
   if (model.size() > static_cast<std::size_t>(options_.micro_clusters)) {
@@ -184,7 +187,6 @@ void OnlinePhase::load(const StreamModel& model) {
       std::accumulate(model.m2.begin(), model.m2.end(), 0.0) /
       std::max(std::accumulate(model.weight.begin(), model.weight.end(), 0.0), 1.0);
   clusters_.load(model, boundary_);
-  search_.set_centres(clusters_.view().centroid, clusters_.count());
 }
 
 void OnlinePhase::copy_from(const OnlinePhase& other) {
@@ -194,7 +196,6 @@ void OnlinePhase::copy_from(const OnlinePhase& other) {
   settled_ = other.settled_;
   clusters_.copy_from(other.clusters_);
   merger_.partners().copy_from(other.merger_.partners());
-  search_.set_centres(clusters_.view().centroid, clusters_.count());
 }
 
 int OnlinePhase::step_rows() const {

@@ -12,8 +12,8 @@ class OnlinePhase {
  public:
   OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptions& options);
 
+  /// These two give a new phase its state: from a model, or from a phase with the same options.
   void load(const StreamModel& model);
-  /// Takes the state of a phase with the same options.
   void copy_from(const OnlinePhase& other);
 
   /// The rows that the next step wants, and the most that any step does.
@@ -56,6 +56,7 @@ class OnlinePhase {
   std::int64_t last_review_ = 0;  ///< when every partner was last searched for
   bool has_empty_clusters_ = false;
   bool settled_ = true;
+  bool screen_is_current_ = false;
 
   ClusterStorage clusters_;
   CentreSearch search_;

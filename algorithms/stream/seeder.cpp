@@ -82,7 +82,7 @@ void Seeder::seed(const Batch<T>& leftovers, const Nearest& nearest, int rounds,
               {Random(seed_), round, wanted, keys_.data(), chosen_.data()});
     plant(exec_, communicator_, RowSet<T>{rows.points, chosen_.data(), wanted}, leftovers.clock,
           nearest, storage, next_id);
-    search_.set_centres(storage.view().centroid.from(first), storage.count() - first);
+    search_.set_centres(storage.view().centroid.from(first), storage.count() - first, rows);
     search_.find(rows, storage.count() - first, {nearest.index, nearest.squared_distance, first});
   }
 }

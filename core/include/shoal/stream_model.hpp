@@ -12,9 +12,9 @@ struct StreamOptions {
   /// Rows in one online step.
   int buffer = 4096;
   /// A micro-cluster absorbs rows within this many RMS deviations of its centroid.
-  double expanding_factor = 2.0;
+  double expanding_factor = 1.5;
   /// t of the rule "merge within t(Ri + Rj)".
-  double merging_factor = 1.0;
+  double merging_factor = 0.5;
   /// A micro-cluster expires after this many rows without taking one.
   std::optional<double> expire_after;
   std::uint64_t seed = 1;

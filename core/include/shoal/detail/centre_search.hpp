@@ -5,7 +5,7 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// Centres in float, measured from an origin among them. Half of |c|^2 less x.c orders the
+/// Centres in float, measured from an origin among the data. Half of |c|^2 less x.c orders the
 /// centres as their distances from x do, at one multiply-add a coordinate.
 struct Screen {
   double* origin;
@@ -46,8 +46,10 @@ class CentreSearch {
  public:
   CentreSearch(const ExecutionSpace& exec, int capacity, int dims);
 
-  /// Takes new centres. Their memory must outlive the searches.
-  void set_centres(PaddedRows centres, int count);
+  /// Takes new centres, whose memory must outlive the searches. The search is fastest for rows
+  /// near the typical ones, of which there must be at least one.
+  template <class T>
+  void set_centres(PaddedRows centres, int count, const RowSet<T>& typical);
 
   /// For a kernel that moves or adds centres to keep the screen in step.
   [[nodiscard]] Screen screen() const;

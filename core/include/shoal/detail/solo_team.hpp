@@ -29,7 +29,8 @@ class SoloTeam {
   static constexpr int scratch_bytes = (bins + 4) * sizeof(int);
 
   KOKKOS_FUNCTION explicit SoloTeam(const TeamMember& team)
-      : team_(team), scratch_(static_cast<int*>(team.team_scratch(0).get_shmem(scratch_bytes))) {}
+      : team_(team),
+        scratch_(static_cast<int*>(team.team_scratch(0).get_shmem(int{scratch_bytes}))) {}
 
   [[nodiscard]] KOKKOS_FUNCTION bool leads() const { return team_.team_rank() == 0; }
 

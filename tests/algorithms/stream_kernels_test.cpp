@@ -1,0 +1,192 @@
+// The kernels of the online phase, each against a plain serial reference in double.
+
+#include <algorithm>
+
+#include "stream/merger.hpp"
+#include "stream_support.hpp"
+
+namespace shoal::test {
+namespace {
+
+/// Two passes over the members, with each row's 1-based position as its time.
+void expect_statistics(const StreamModel& model, std::size_t cluster, const Rows& rows,
+                       const std::vector<int>& members) {
+  ASSERT_EQ(model.weight[cluster], std::ssize(members));
+  const auto moments = [&](auto value) {
+    double mean = 0;
+    double m2 = 0;
+    for (const int i : members) mean += value(i) / static_cast<double>(members.size());
+    for (const int i : members) m2 += (value(i) - mean) * (value(i) - mean);
+    return std::pair(mean, m2);
+  };
+  for (int k = 0; k < model.dims; ++k) {
+    const auto [mean, m2] = moments([&](int i) { return rows[i][k]; });
+    ASSERT_NEAR(model.centroid[cluster * model.dims + k], mean, 1e-12);
+    ASSERT_NEAR(model.m2[cluster * model.dims + k], m2, 1e-10);
+  }
+  const auto [mean, m2] = moments([](int i) { return i + 1.0; });
+  ASSERT_NEAR(model.time_mean[cluster], mean, 1e-9);
+  ASSERT_NEAR(model.time_m2[cluster], m2, 1e-5);
+  ASSERT_EQ(model.last_time[cluster], members.back() + 1);
+}
+
+/// When each row has a class of its own, the class counts tell which cluster holds it.
+std::vector<int> members_of(const StreamModel& model, std::size_t cluster) {
+  std::vector<int> members;
+  for (int row = 0; row < model.classes; ++row) {
+    members.insert(members.end(), model.class_counts[cluster * model.classes + row], row);
+  }
+  return members;
+}
+
+void feed_traced(Stream& stream, const Rows& rows, int first, int count) {
+  std::vector<int> labels(count);
+  std::iota(labels.begin(), labels.end(), first);
+  feed(stream, Rows(rows.begin() + first, rows.begin() + first + count), labels);
+}
+
+TEST(StreamKernels, StatisticsAreThoseOfTheMembers) {
+  for (const int dims : {1, 3, 35, 201}) {
+    // A start by k-means, then a buffer with few leftovers, or with too many to seed each.
+    for (const auto& [start, buffer] : {std::pair(701, 53), {90, 931}}) {
+      const Rows rows =
+          uniform_rows(start, dims, 1) + shifted(uniform_rows(1021 - start, dims, 2), 0.9, 3);
+      Stream stream(ExecutionSpace(), dims, with_cap(37, buffer));
+      feed_traced(stream, rows, 0, start);
+      feed_traced(stream, rows, start, 1021 - start);
+      const StreamModel model = stream.model();
+      EXPECT_LE(model.size(), 37U);
+      EXPECT_EQ(total_weight(model), 1021);
+      for (std::size_t j = 0; j < model.size(); ++j) {
+        expect_statistics(model, j, rows, members_of(model, j));
+      }
+    }
+  }
+}
+
+TEST(StreamKernels, ARowJoinsItsNearestClusterOrStartsItsOwn) {
+  const int dims = 5;
+  const Rows rows = uniform_rows(700, dims, 1) + shifted(uniform_rows(301, dims, 2), 0.1);
+  Stream first(ExecutionSpace(), dims, with_cap(41));
+  feed_traced(first, rows, 0, 700);
+  const StreamModel before = first.model();
+
+  StreamOptions roomy = with_cap(500);
+  roomy.merging_factor = 0;
+  roomy.expanding_factor = 1.1;
+  Stream stream(ExecutionSpace(), before, roomy);
+  feed_traced(stream, rows, 700, 301);
+  const StreamModel after = stream.model();
+
+  const double pooled = std::accumulate(before.m2.begin(), before.m2.end(), 0.0) / 700;
+  std::vector<std::vector<int>> expected;
+  for (std::size_t j = 0; j < before.size(); ++j) expected.push_back(members_of(before, j));
+  const Rows centres = centroids(before);
+  for (int i = 700; i < 1001; ++i) {
+    const int j = nearest_of(rows[i], centres);
+    const auto n = static_cast<double>(before.weight[j]);
+    const double variance = std::pow(before.radius(j), 2) * n / std::max(n - 1, 1.0);
+    if (squared_distance(rows[i], centres[j]) <= 1.1 * 1.1 * std::max(variance, pooled)) {
+      expected[j].push_back(i);
+    } else {
+      expected.push_back({i});
+    }
+  }
+  ASSERT_EQ(after.size(), expected.size());
+  EXPECT_GT(after.counts.absorbed, 30);
+  EXPECT_EQ(after.counts.absorbed, 301 - std::ssize(expected) + std::ssize(before));
+  for (std::size_t j = 0; j < after.size(); ++j) expect_statistics(after, j, rows, expected[j]);
+}
+
+/// Eq. 9 with the radius of eq. 6, and otherwise Ward's cost.
+double merge_cost(const StreamModel& model, const Rows& centres, std::size_t i, std::size_t j,
+                  double t) {
+  double margin = 0;
+  for (const std::size_t c : {i, j}) {
+    for (int k = 0; k < model.dims; ++k) {
+      margin += t * std::sqrt(model.m2[c * model.dims + k] / double(model.weight[c])) / model.dims;
+    }
+  }
+  const double squared = squared_distance(centres[i], centres[j]);
+  if (squared <= margin * margin) return squared - margin * margin;
+  return squared / (1 / double(model.weight[i]) + 1 / double(model.weight[j]));
+}
+
+std::vector<int> partners_of(const StreamModel& model, double t) {
+  const Rows centres = centroids(model);
+  std::vector<int> partners(model.size(), -1);
+  for (std::size_t i = 0; i < model.size(); ++i) {
+    for (std::size_t j = 0; j < model.size(); ++j) {
+      if (std::pair(model.weight[j], i) <= std::pair(model.weight[i], j)) continue;
+      if (partners[i] < 0 ||
+          merge_cost(model, centres, i, j, t) < merge_cost(model, centres, i, partners[i], t)) {
+        partners[i] = static_cast<int>(j);
+      }
+    }
+  }
+  return partners;
+}
+
+TEST(StreamKernels, APartnerIsTheCheapestHeavierCluster) {
+  const ExecutionSpace exec;
+  for (const auto& [dims, t] : {std::pair(2, 0.5), {2, 2.0}, {11, 2.0}}) {
+    const StreamModel model = cluster(uniform_rows(2000, dims, 1), with_cap(211));
+    detail::ClusterStorage storage(exec, 211, dims);
+    storage.load(model, {});
+    const detail::Partners partners(exec, 211, dims, t);
+    partners.update(storage);
+    const Vector<detail::ClusterHeader> headers(storage.view().header, model.size());
+    std::vector<int> found;
+    for (const auto& header : to_vector(exec, headers)) found.push_back(header.partner);
+    EXPECT_EQ(found, partners_of(model, t));
+  }
+}
+
+TEST(StreamKernels, OneMergeAtTheCapAddsTheLeastSumOfSquares) {
+  const ExecutionSpace exec;
+  const StreamModel model = cluster(uniform_rows(3000, 3, 1), with_cap(601));
+  const Rows centres = centroids(model);
+  const auto count = static_cast<int>(model.size());
+  double least = INFINITY;
+  for (int i = 0; i < count; ++i) {
+    for (int j = 0; j < i; ++j) least = std::min(least, merge_cost(model, centres, i, j, 0));
+  }
+
+  detail::ClusterStorage storage(exec, count, 3);
+  storage.load(model, {});
+  detail::Boundary boundary;
+  detail::Merger merger(exec, count, 3, 0);
+  merger.merge(storage, {count - 1, count - 1, 0}, 3000, boundary);
+  const StreamModel merged = storage.to_model(model.counts);
+  const double squares = std::accumulate(merged.m2.begin(), merged.m2.end(), 0.0);
+  EXPECT_EQ(merged.size(), model.size() - 1);
+  EXPECT_NEAR(squares - std::accumulate(model.m2.begin(), model.m2.end(), 0.0), least,
+              least * 1e-3);
+  EXPECT_NEAR(boundary.pooled_variance, (squares - least) / 3000, 1e-9);
+}
+
+TEST(StreamKernels, AdjacentClustersMergeUnderTheCap) {
+  // Two squares of side 2, so R = 1 by eq. 6, whose centres are 3 apart.
+  const StreamModel model{2,
+                          0,
+                          {.rows = 8, .next_id = 2},
+                          {0, 1},
+                          {4, 4},
+                          {0, 0, 3, 0},
+                          {4, 4, 4, 4},
+                          {2.5, 6.5},
+                          {5, 5},
+                          {4, 8},
+                          {0, 0},
+                          {}};
+  for (const auto& [t, count] : {std::pair(1.49, 3U), {1.51, 2U}}) {
+    StreamOptions options;
+    options.merging_factor = t;
+    Stream stream(ExecutionSpace(), model, options);
+    feed(stream, {{100, 100}});
+    EXPECT_EQ(stream.model().size(), count);
+  }
+}
+
+}  // namespace
+}  // namespace shoal::test
