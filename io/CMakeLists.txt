@@ -5,6 +5,29 @@ find_package(ZLIB REQUIRED)
 
 add_library(shoal_io
   hdf5.cpp
+  read/automatic_columns.cpp
+  read/binary/binary_source.cpp
+  read/binary/element.cpp
+  read/binary/hdf5_source.cpp
+  read/binary/hdf5_table.cpp
+  read/binary/npy_header.cpp
+  read/binary/npy_source.cpp
+  read/byte_stream.cpp
+  read/columns.cpp
+  read/inputs.cpp
+  read/read_ahead.cpp
+  read/source.cpp
+  read/table_reader.cpp
+  read/text/arff.cpp
+  read/text/decimal_mark.cpp
+  read/text/delimiter.cpp
+  read/text/header.cpp
+  read/text/header_doubts.cpp
+  read/text/numbers.cpp
+  read/text/row_parser.cpp
+  read/text/sample.cpp
+  read/text/scanner.cpp
+  read/text/text_source.cpp
   text.cpp
   write/csv_writer.cpp
   write/output_file.cpp

@@ -1,6 +1,7 @@
 #include "text.hpp"
 
 #include <cerrno>
+#include <charconv>
 #include <shoal/errors.hpp>
 #include <system_error>
 
@@ -65,6 +66,15 @@ std::string listed(const std::vector<std::string>& items) {
 
 std::string counted(std::int64_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::string input_name(const std::string& path) { return path == "-" ? "stdin" : printable(path); }
+
+std::optional<std::uint64_t> parse_count(std::string_view text) {
+  std::uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return count;
 }
 
 void fail_with_errno(const std::string& what) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,12 @@ namespace shoal::io {
 
 /// "1 row", "2 rows".
 [[nodiscard]] std::string counted(std::int64_t count, const std::string& noun);
+
+/// As messages name a path, or "-".
+[[nodiscard]] std::string input_name(const std::string& path);
+
+/// The whole of `text` as a number without a sign.
+[[nodiscard]] std::optional<std::uint64_t> parse_count(std::string_view text);
 
 /// Throws IoError("`what`: the reason in errno").
 [[noreturn]] void fail_with_errno(const std::string& what);

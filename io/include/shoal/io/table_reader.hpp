@@ -8,6 +8,10 @@
 
 namespace shoal::io {
 
+/// The longest line of text, or record if quotes join several lines.
+inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
+inline constexpr int max_columns = 200'000;
+
 /// A column in use.
 struct Column {
   std::string name;  ///< from the header; empty if the input has none
@@ -20,15 +24,17 @@ struct ReadOptions {
   /// Names, 1-based numbers and ranges ("1,5-8,depth"). Empty: every numeric column with no other
   /// role, but for a plain row counter.
   std::string columns;
-  /// Instead of `columns`: exactly these, as another reader's columns() gave them. They are found
-  /// by name where both sides have names, and otherwise by position.
+  /// Exactly these columns, as another reader's columns() gave them. They are found by name where
+  /// both sides have names, and otherwise by position, unless `columns` says where they are.
   std::vector<Column> model_columns;
   /// The column of class labels, by name or number. Empty: none.
   std::string label;
   /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
   bool skip_bad_rows = false;
-  /// Threads that parse. 0: as many as the process may use.
+  /// The most threads that parse. 0: one for each core that the process may use.
   int threads = 0;
+  /// About how much input makes one Chunk. The default stays within a core's cache.
+  std::size_t block_bytes = std::size_t{256} << 10U;
 
   // How delimited text is written. Each is worked out from the first rows unless it is given.
 
@@ -62,7 +68,7 @@ struct Chunk {
 class TableReader {
  public:
   /// An input is a path, "file.h5:/dataset" or "-" for stdin. Reads enough to settle the columns.
-  TableReader(std::vector<std::string> inputs, ReadOptions options);
+  TableReader(const std::vector<std::string>& inputs, ReadOptions options);
   ~TableReader();
 
   [[nodiscard]] const std::vector<Column>& columns() const;

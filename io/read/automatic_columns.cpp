@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <cmath>
+#include <shoal/errors.hpp>
+
+#include "read/columns.hpp"
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+/// Fewer values than this can be in order by chance.
+constexpr std::size_t telling_rows = 10;
+
+bool is_among(std::string_view word, Words words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+/// The words of "user_id", "User ID" or "userId", in lower case. A unit in brackets is left out.
+std::vector<std::string> words_of(std::string_view name) {
+  std::vector<std::string> words(1);
+  char previous = 0;
+  for (const char c : name.substr(0, name.find_first_of("(["))) {
+    const bool gap = std::string_view(" _-.:").find(c) != std::string_view::npos;
+    const bool hump = c >= 'A' && c <= 'Z' && previous >= 'a' && previous <= 'z';
+    if (gap || hump) words.emplace_back();
+    if (!gap) words.back() += c;
+    previous = c;
+  }
+  std::erase(words, "");
+  for (std::string& word : words) word = folded(word);
+  return words;
+}
+
+bool has_id_name(const Schema& schema, int column) {
+  const std::vector<std::string> words = words_of(schema.names[column]);
+  // pandas leaves its index without a name, and reads it back as "Unnamed: 0".
+  if (words.empty()) return schema.named() && column == 0;
+  const Words alone = {"index", "idx", "row", "rowid", "no", "nr", "#", "objectid", "fid", "uid"};
+  return (words.size() == 1 && is_among(words[0], alone)) ||
+         is_among(words.back(), {"id", "key"}) || is_among(words[0], {"id", "unnamed"});
+}
+
+template <class Test>
+bool all_numbers(const Profile& profile, Test test) {
+  return std::all_of(profile.numbers.begin(), profile.numbers.end(), test);
+}
+
+template <class Test>
+bool all_steps(const Profile& profile, Test test) {
+  const auto fails = [&](double before, double after) { return !test(after - before); };
+  const std::vector<double>& numbers = profile.numbers;
+  return std::adjacent_find(numbers.begin(), numbers.end(), fails) == numbers.end();
+}
+
+bool is_whole(const Profile& profile) {
+  return all_numbers(profile, [](double value) { return value == std::floor(value); });
+}
+
+bool looks_like_id(const Schema& schema, int column, const Profile& profile) {
+  if (!is_whole(profile)) return false;
+  if (has_id_name(schema, column)) return true;
+  return profile.numbers.size() >= 2 * telling_rows &&
+         (all_steps(profile, [](double step) { return step > 0; }) ||
+          all_steps(profile, [](double step) { return step == -1; }));
+}
+
+bool looks_like_time(const std::string& name, const Profile& profile) {
+  const std::vector<std::string> words = words_of(name);
+  const Words moments = {"timestamp", "datetime", "date", "epoch", "unixtime"};
+  const auto has_word = [&](Words wanted) {
+    return std::any_of(words.begin(), words.end(),
+                       [&](const std::string& word) { return is_among(word, wanted); });
+  };
+  if (has_word(moments) || (words.size() == 1 && words[0] == "time")) return true;
+  // A "reaction time" is a measurement. A time of arrival is in order.
+  const bool ordered = profile.numbers.size() >= telling_rows &&
+                       profile.numbers.front() != profile.numbers.back() &&
+                       (all_steps(profile, [](double step) { return step >= 0; }) ||
+                        all_steps(profile, [](double step) { return step <= 0; }));
+  const auto is_epoch = [](double value) { return value >= 5e8; };  // in seconds or finer
+  const auto is_yyyymmdd = [](double value) { return value >= 19000101 && value <= 21001231; };
+  return ordered && (has_word({"time", "t", "ts", "year", "day", "seconds"}) ||
+                     all_numbers(profile, is_epoch) || all_numbers(profile, is_yyyymmdd));
+}
+
+/// Why a column would spoil the distances; empty if it would not.
+std::string objection(const Schema& schema, int column, const Profile& profile) {
+  if (profile.missing > std::ssize(profile.numbers)) return "is mostly empty";
+  if (profile.numbers.empty()) return "";
+  if (looks_like_time(schema.names[column], profile)) return "looks like a time";
+  return looks_like_id(schema, column, profile) ? "looks like an id" : "";
+}
+
+std::string as_option(const std::vector<int>& columns, const Schema& schema) {
+  std::string list = Schema{"", std::vector<std::string>(schema.names.size())}.titles(columns);
+  std::erase(list, ' ');
+  return list.find("more") == std::string::npos ? list : "";
+}
+
+}  // namespace
+
+bool is_row_counter(const Schema& schema, int column, const Profile& profile) {
+  const std::vector<double>& numbers = profile.numbers;
+  if (numbers.empty() || profile.missing > 0 || (numbers[0] != 0 && numbers[0] != 1)) return false;
+  return all_steps(profile, [](double step) { return step == 1; }) &&
+         (has_id_name(schema, column) || numbers.size() >= telling_rows);
+}
+
+std::vector<int> automatic_columns(Source& source, int label) {
+  const Schema& schema = source.schema;
+  const std::vector<Profile> profiles = source.profile();
+  std::vector<int> used;
+  std::vector<int> counters;
+  std::vector<int> others;
+  std::vector<std::string> objections;
+  for (int k = 0; k < schema.width(); ++k) {
+    if (k == label) continue;
+    if (!profiles[k].numeric) {
+      others.push_back(k);
+    } else if (counters.empty() && schema.width() > 1 && is_row_counter(schema, k, profiles[k])) {
+      counters.push_back(k);
+    } else if (const std::string why = objection(schema, k, profiles[k]); !why.empty()) {
+      objections.push_back("column " + schema.title(k) + " " + why);
+    } else {
+      used.push_back(k);
+    }
+  }
+  if (!objections.empty()) {
+    const std::string example = as_option(used, schema);
+    throw DataError(schema.input + ": " + listed(objections) +
+                    "; choose the columns with --columns" +
+                    (example.empty() ? "" : " (the other numeric ones are " + example + ")"));
+  }
+  if (used.empty()) {
+    throw DataError(schema.input + " has no numeric column to cluster; choose with --columns");
+  }
+  std::string note = "using " + counted(std::ssize(used), "column") + ": " + schema.titles(used);
+  if (!counters.empty()) note += "; left out as a row counter: " + schema.titles(counters);
+  if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
+  source.notes.push_back(note);
+  for (const int k : used) {
+    if (label < 0 && is_among(folded(schema.names[k]), {"label", "class", "cluster", "target"})) {
+      source.notes.push_back("column " + schema.title(k) +
+                             " is used as a coordinate; if it holds classes, name it with --label");
+    }
+  }
+  return used;
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,181 @@
+#include "read/binary/binary_source.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <shoal/errors.hpp>
+
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+/// Magnitudes order as their bits do, with NaN on top, and this form becomes vector code.
+bool all_coordinates(const double* values, std::size_t count) {
+  constexpr std::uint64_t sign = std::uint64_t{1} << 63U;
+  std::uint64_t borrows = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    borrows |= std::bit_cast<std::uint64_t>(max_coordinate) -
+               (std::bit_cast<std::uint64_t>(values[i]) & ~sign);
+  }
+  return (borrows & sign) == 0;
+}
+
+}  // namespace
+
+void BinarySource::add_column(std::string name, Field field) {
+  require_column_limit(schema.input, fields_.size() + 1);
+  schema.names.push_back(std::move(name));
+  fields_.push_back(field);
+}
+
+BinarySource::Packing BinarySource::pack(const std::vector<int>& columns) const {
+  std::vector<bool> needed(row_bytes_.size());
+  for (const int k : columns) needed[fields_[k].part] = true;
+  Packing packing;
+  for (std::size_t part = 0; part < needed.size(); ++part) {
+    packing.start.push_back(packing.row_bytes);
+    if (!needed[part] || row_bytes_[part] == 0) continue;
+    packing.parts.push_back(part);
+    packing.row_bytes += row_bytes_[part];
+  }
+  return packing;
+}
+
+void BinarySource::load(const Packing& packing, Block& block, bool sample) {
+  block.bytes.resize(packing.row_bytes * block.rows);
+  for (const std::size_t part : packing.parts) {
+    read(part, block.first - 1, block.rows, &block.bytes[packing.start[part] * block.rows], sample);
+  }
+}
+
+const char* BinarySource::address(const Packing& packing, const Block& block, int column) const {
+  const Field& field = fields_[column];
+  return &block.bytes[packing.start[field.part] * block.rows + field.offset];
+}
+
+std::vector<Profile> BinarySource::profile() {
+  std::vector<Profile> profiles(fields_.size());
+  std::vector<int> numeric;
+  for (int k = 0; k < schema.width(); ++k) {
+    if (fields_[k].element.is_number()) numeric.push_back(k);
+  }
+  if (numeric.empty()) return profiles;
+  const Packing packing = pack(numeric);
+  Block block;
+  block.first = 1;
+  const auto fitting = static_cast<std::int64_t>(1 + 4 * sample_bytes / packing.row_bytes);
+  block.rows = std::min<std::int64_t>({rows_, sample_rows, fitting});
+  load(packing, block, true);
+  for (const int k : numeric) {
+    Profile& profile = profiles[k];
+    profile.numeric = true;
+    profile.numbers.resize(block.rows);
+    to_doubles(fields_[k].element, address(packing, block, k), row_bytes_[fields_[k].part],
+               block.rows, profile.numbers.data(), 1);
+    profile.missing = static_cast<int>(
+        std::erase_if(profile.numbers, [](double value) { return std::isnan(value); }));
+  }
+  return profiles;
+}
+
+void BinarySource::select(const Selection& selection) {
+  selection_ = selection;
+  std::vector<int> columns = selection.columns;
+  if (selection.label >= 0) columns.push_back(selection.label);
+  for (const int k : columns) {
+    const Element& element = fields_[k].element;
+    if (k == selection.label ? element.kind == Element::Kind::other : !element.is_number()) {
+      throw DataError(schema.input + ": column " + schema.title(k) + " holds no real numbers" +
+                      (k == selection.label ? " or text" : ""));
+    }
+  }
+  packing_ = pack(columns);
+  // Each part is a read of its own, so a block of many parts is made longer.
+  const std::size_t bytes =
+      block_bytes_ * std::clamp<std::size_t>(packing_.parts.size() / 8, 1, 16);
+  const std::size_t widest = std::max(packing_.row_bytes, sizeof(double) * columns.size());
+  block_rows_ = static_cast<std::int64_t>(1 + bytes / widest);
+}
+
+bool BinarySource::fetch(Block& block) {
+  if (fetched_ == rows_) return false;
+  block.first = fetched_ + 1;
+  block.rows = std::min(block_rows_, rows_ - fetched_);
+  load(packing_, block, false);
+  block.labels.clear();
+  if (selection_.label >= 0 && row_bytes_[fields_[selection_.label].part] == 0) {
+    block.labels = read_text(fields_[selection_.label].part, fetched_, block.rows);
+  }
+  fetched_ += block.rows;
+  return true;
+}
+
+double BinarySource::progress() const {
+  return static_cast<double>(fetched_) / static_cast<double>(rows_);
+}
+
+void BinarySource::add_label(const Block& block, std::int64_t row, Batch& batch) const {
+  if (!block.labels.empty()) return batch.add_label(block.labels[row]);
+  const Field& field = fields_[selection_.label];
+  const char* const first = address(packing_, block, selection_.label);
+  batch.add_label(to_text(field.element, first + row * row_bytes_[field.part]));
+}
+
+void BinarySource::decode(const Block& block, Batch& batch) const {
+  const std::vector<int>& columns = selection_.columns;
+  const std::size_t dims = columns.size();
+  std::vector<double>& values = batch.chunk.values;
+  values.resize(dims * block.rows);
+  for (std::size_t k = 0, run = 0; k < dims; k += run) {
+    // Columns that lie side by side are converted row by row, in the order of memory.
+    const Field& field = fields_[columns[k]];
+    const auto continues = [&](const Field& next) {
+      return next.part == field.part && next.element == field.element &&
+             next.offset == field.offset + run * field.element.size;
+    };
+    for (run = 1; k + run < dims && continues(fields_[columns[k + run]]);) ++run;
+    const char* const from = address(packing_, block, columns[k]);
+    const std::size_t stride = row_bytes_[field.part];
+    if (run == dims && stride == run * field.element.size) {
+      to_doubles(field.element, from, field.element.size, values.size(), values.data(), 1);
+    } else if (run < 8) {
+      run = 1;
+      to_doubles(field.element, from, stride, block.rows, &values[k], dims);
+    } else {
+      for (std::int64_t row = 0; row < block.rows; ++row) {
+        to_doubles(field.element, from + row * stride, field.element.size, run,
+                   &values[row * dims + k], 1);
+      }
+    }
+  }
+  keep_rows(block, batch);
+}
+
+void BinarySource::keep_rows(const Block& block, Batch& batch) const {
+  Chunk& chunk = batch.chunk;
+  const std::size_t dims = selection_.columns.size();
+  const bool clean = all_coordinates(chunk.values.data(), chunk.values.size());
+  if (clean && selection_.label < 0) {
+    chunk.input_rows = block.rows;
+    return;
+  }
+  for (std::int64_t row = 0; row < block.rows; ++row) {
+    const double* const first = &chunk.values[row * dims];
+    const double* const bad =
+        clean ? first + dims : std::find_if_not(first, first + dims, is_coordinate);
+    if (bad != first + dims) {
+      batch.skip([&] {
+        return schema.input + ", row " + std::to_string(block.first + row) + ", column " +
+               schema.title(selection_.columns[bad - first]) + ": the value is " +
+               (std::isnan(*bad) ? "missing" : "out of range");
+      });
+      continue;
+    }
+    if (!chunk.skipped.empty()) std::copy_n(first, dims, &chunk.values[chunk.rows() * dims]);
+    ++chunk.input_rows;
+    if (selection_.label >= 0) add_label(block, row, batch);
+  }
+  chunk.values.resize(chunk.rows() * dims);
+}
+
+}  // namespace shoal::io

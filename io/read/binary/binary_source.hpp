@@ -1,0 +1,69 @@
+#pragma once
+
+#include "read/binary/element.hpp"
+#include "read/source.hpp"
+
+namespace shoal::io {
+
+/// A table of typed values. It is stored in parts, each a row-major array of some of its columns:
+/// one for a matrix in C order, one a column for Fortran order, one a dataset for HDF5.
+class BinarySource : public Source {
+ public:
+  std::vector<Profile> profile() override;
+  void select(const Selection& selection) override;
+  bool fetch(Block& block) override;
+  [[nodiscard]] double progress() const override;
+  void decode(const Block& block, Batch& batch) const override;
+
+ protected:
+  struct Field {
+    Element element;
+    std::size_t part = 0;
+    std::size_t offset = 0;  ///< within a row of the part
+  };
+
+  explicit BinarySource(const ReadOptions& options) : block_bytes_(options.block_bytes) {}
+
+  /// Reads `count` rows of a part from row `first`. The sample is read first, and then all rows in
+  /// order.
+  virtual void read(std::size_t part, std::int64_t first, std::int64_t count, char* out,
+                    bool sample) = 0;
+  /// For a part that takes no bytes in a block because its text is of varying length.
+  virtual std::vector<std::string> read_text(std::size_t /*part*/, std::int64_t /*first*/,
+                                             std::int64_t /*count*/) {
+    return {};
+  }
+
+  void add_column(std::string name, Field field);
+  /// The name of column `index` of a matrix that stands among other columns: "x_1", "x_2".
+  static std::string numbered(const std::string& name, std::uint64_t index) {
+    return name + "_" + std::to_string(index + 1);
+  }
+
+  std::int64_t rows_ = 0;
+  std::vector<std::size_t> row_bytes_;  ///< for each part
+
+ private:
+  /// The parts that a block holds, one after the other.
+  struct Packing {
+    std::vector<std::size_t> parts;
+    std::vector<std::size_t> start;  ///< for each part of the table: the bytes a row before it
+    std::size_t row_bytes = 0;
+  };
+
+  [[nodiscard]] Packing pack(const std::vector<int>& columns) const;
+  void load(const Packing& packing, Block& block, bool sample);
+  [[nodiscard]] const char* address(const Packing& packing, const Block& block, int column) const;
+  /// Drops the rows with a value that is no coordinate, and labels the others.
+  void keep_rows(const Block& block, Batch& batch) const;
+  void add_label(const Block& block, std::int64_t row, Batch& batch) const;
+
+  std::size_t block_bytes_;
+  std::vector<Field> fields_;
+  Selection selection_;
+  Packing packing_;
+  std::int64_t block_rows_ = 0;
+  std::int64_t fetched_ = 0;
+};
+
+}  // namespace shoal::io

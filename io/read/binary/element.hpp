@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace shoal::io {
+
+/// How one value is stored.
+struct Element {
+  enum class Kind { real, signed_integer, unsigned_integer, bytes, utf32, other };
+  Kind kind = Kind::other;
+  std::size_t size = 0;
+  bool swapped = false;  ///< not in this machine's byte order
+
+  [[nodiscard]] bool is_number() const { return kind <= Kind::unsigned_integer; }
+  bool operator==(const Element&) const = default;
+};
+
+[[nodiscard]] std::string to_utf8(std::u32string text);
+
+/// Converts `count` numbers that lie `from_stride` bytes apart, to doubles `to_stride` apart.
+void to_doubles(Element element, const char* from, std::size_t from_stride, std::size_t count,
+                double* to, std::size_t to_stride);
+
+/// A number or a string as a label. NaN gives no text.
+[[nodiscard]] std::string to_text(Element element, const char* from);
+
+}  // namespace shoal::io

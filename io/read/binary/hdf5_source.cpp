@@ -1,0 +1,141 @@
+#include <array>
+#include <limits>
+#include <shoal/errors.hpp>
+
+#include "read/binary/binary_source.hpp"
+#include "read/binary/hdf5_table.hpp"
+#include "read/formats.hpp"
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+using Kind = Element::Kind;
+
+class Hdf5Source : public BinarySource {
+ public:
+  Hdf5Source(std::vector<Hdf5Dataset> datasets, const std::string& input,
+             const ReadOptions& options)
+      : BinarySource(options), datasets_(std::move(datasets)), what_("cannot read " + input) {
+    schema.input = input;
+    rows_ = static_cast<std::int64_t>(
+        std::min<hsize_t>(datasets_[0].shape[0], std::numeric_limits<std::int64_t>::max()));
+    for (const Hdf5Dataset& dataset : datasets_) {
+      const Handle type(H5Dget_type(dataset.handle.id()), what_);
+      if (H5Tget_class(type.id()) != H5T_COMPOUND || dataset.shape.size() == 2) {
+        add_part(dataset, type, dataset.name, false);
+        continue;
+      }
+      const int members = check(H5Tget_nmembers(type.id()), what_);
+      for (int i = 0; i < members; ++i) {
+        const std::unique_ptr<char, herr_t (*)(void*)> name(H5Tget_member_name(type.id(), i),
+                                                            H5free_memory);
+        if (!name) hdf5::fail(what_);
+        add_part(dataset, {H5Tget_member_type(type.id(), i), what_}, name.get(), true);
+      }
+    }
+  }
+
+ private:
+  struct Part {
+    const Hdf5Dataset* dataset;
+    Handle memory_type;
+  };
+
+  /// The type in which HDF5 is to deliver values that it stores as `stored`.
+  [[nodiscard]] std::pair<Element, hid_t> delivery(const Handle& stored) const {
+    const std::size_t size = H5Tget_size(stored.id());
+    switch (H5Tget_class(stored.id())) {
+      case H5T_FLOAT:
+        if (size <= sizeof(float)) return {{Kind::real, sizeof(float)}, H5T_NATIVE_FLOAT};
+        return {{Kind::real, sizeof(double)}, H5T_NATIVE_DOUBLE};
+      case H5T_INTEGER:
+        if (H5Tget_sign(stored.id()) == H5T_SGN_NONE) {
+          return {{Kind::unsigned_integer, 8}, H5T_NATIVE_UINT64};
+        }
+        [[fallthrough]];
+      case H5T_ENUM:  // h5py's bool
+        return {{Kind::signed_integer, 8}, H5T_NATIVE_INT64};
+      case H5T_STRING:
+        if (check(H5Tis_variable_str(stored.id()), what_) > 0)
+          return {{Kind::bytes, 0}, stored.id()};
+        if (size <= max_line_bytes) return {{Kind::bytes, size}, stored.id()};
+        [[fallthrough]];
+      default:
+        return {{Kind::other, 0}, stored.id()};
+    }
+  }
+
+  void add_part(const Hdf5Dataset& dataset, const Handle& stored, const std::string& name,
+                bool member) {
+    auto [element, type] = delivery(stored);
+    Handle memory(H5Tcopy(type), what_);
+    if (member && element.kind != Kind::other) {
+      // HDF5 matches the members of compound types by name, and leaves the others out.
+      Handle compound(H5Tcreate(H5T_COMPOUND, H5Tget_size(type)), what_);
+      check(H5Tinsert(compound.id(), name.c_str(), 0, type), what_);
+      memory = std::move(compound);
+    }
+    const hsize_t width = dataset.shape.size() == 2 ? dataset.shape[1] : 1;
+    if (width > 1 && !element.is_number()) element = {};
+    for (hsize_t k = 0; k < width; ++k) {
+      add_column(width == 1 || name.empty() ? name : numbered(name, k),
+                 {element, parts_.size(), k * element.size});
+    }
+    parts_.push_back({&dataset, std::move(memory)});
+    row_bytes_.push_back(width * element.size);
+  }
+
+  void read_rows(const Part& part, std::int64_t first, std::int64_t count, void* out) const {
+    const hdf5::Lock lock;
+    const hid_t dataset = part.dataset->handle.id();
+    std::vector<hsize_t> extent = part.dataset->shape;
+    extent[0] = count;
+    const std::array<hsize_t, 2> start = {static_cast<hsize_t>(first), 0};
+    const Handle stored(H5Dget_space(dataset), what_);
+    check(H5Sselect_hyperslab(stored.id(), H5S_SELECT_SET, start.data(), nullptr, extent.data(),
+                              nullptr),
+          what_);
+    const Handle memory(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr),
+                        what_);
+    check(H5Dread(dataset, part.memory_type.id(), memory.id(), stored.id(), H5P_DEFAULT, out),
+          what_);
+  }
+
+  void read(std::size_t part, std::int64_t first, std::int64_t count, char* out,
+            bool /*sample*/) override {
+    read_rows(parts_[part], first, count, out);
+  }
+
+  std::vector<std::string> read_text(std::size_t part, std::int64_t first,
+                                     std::int64_t count) override {
+    const hdf5::Lock lock;
+    std::vector<char*> pointers(count);
+    read_rows(parts_[part], first, count, pointers.data());
+    std::vector<std::string> texts;
+    for (char* pointer : pointers) {
+      texts.emplace_back(pointer != nullptr ? pointer : "");
+      H5free_memory(pointer);
+    }
+    return texts;
+  }
+
+  std::vector<Hdf5Dataset> datasets_;  ///< they keep their file open
+  std::vector<Part> parts_;
+  std::string what_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_hdf5(const std::string& path, const std::string& object,
+                                  const ReadOptions& options) {
+  const hdf5::Lock lock;
+  const std::string input = printable(object == "/" ? path : path + ":" + object);
+  std::vector<Hdf5Dataset> datasets = open_datasets(hdf5::open_file(path), object, input);
+  if (datasets[0].shape[0] == 0) return nullptr;
+  return std::make_unique<Hdf5Source>(std::move(datasets), input, options);
+}
+
+}  // namespace shoal::io

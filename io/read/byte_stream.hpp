@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "descriptor.hpp"
+
+namespace shoal::io {
+
+/// The bytes of a file, a pipe or stdin, inflated if they are gzip. zlib's gzread would do, but
+/// for pipes: it waits until its buffer is full, and cannot be interrupted.
+class ByteStream {
+ public:
+  /// A wait for a pipe ends with an IoError soon after `stop` is set.
+  ByteStream(const std::string& path, const std::atomic<bool>& stop);
+  ~ByteStream();
+
+  /// Gives fewer than `count` bytes at the end, or if a pipe has no more within a moment.
+  std::size_t read_some(char* out, std::size_t count);
+  /// The bytes that reads will give next: `count` or more, but for the cases of read_some().
+  std::string_view peek_some(std::size_t count);
+  /// The next `count` bytes; fewer only at the end.
+  std::string_view peek(std::size_t count);
+  /// Drops bytes that have been peeked.
+  void skip(std::size_t count) { taken_ += count; }
+  /// Whether nothing follows the bytes that have been read or peeked.
+  [[nodiscard]] bool ended() const { return ended_; }
+
+  /// The length of a regular file that is not compressed. Only these allow read_at().
+  [[nodiscard]] std::optional<std::uint64_t> length() const;
+  void read_at(std::uint64_t offset, char* out, std::size_t count) const;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// The share of a regular file that has been read.
+  [[nodiscard]] double progress() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Inflater;
+
+  std::size_t read_raw(char* out, std::size_t count, Clock::time_point deadline);
+  std::size_t inflate(char* out, std::size_t count, Clock::time_point deadline);
+  std::size_t produce(char* out, std::size_t count);
+
+  std::string name_;
+  const std::atomic<bool>* stop_;
+  Descriptor file_;
+  std::optional<std::uint64_t> file_size_;
+  std::uint64_t raw_bytes_ = 0;
+  bool raw_ended_ = false;
+  bool ended_ = false;
+  std::unique_ptr<Inflater> inflater_;
+  std::string peeked_;
+  std::size_t taken_ = 0;  ///< of peeked_
+};
+
+}  // namespace shoal::io

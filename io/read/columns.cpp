@@ -1,0 +1,195 @@
+#include "read/columns.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <shoal/errors.hpp>
+
+#include "read/text/scanner.hpp"
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+std::vector<int> first_columns(std::size_t count) {
+  std::vector<int> columns(count);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+class NameIndex {
+ public:
+  explicit NameIndex(const Schema& schema) : schema_(schema) {
+    for (int k = 0; k < schema.width(); ++k) columns_[folded(schema.names[k])].push_back(k);
+  }
+
+  [[nodiscard]] bool has(std::string_view name) const { return columns_.contains(folded(name)); }
+
+  /// Among columns of one name, the exact spelling decides, and then the position `hint`.
+  template <class Failure>
+  [[nodiscard]] int find(std::string_view name, int hint = -1) const {
+    if (!has(name)) throw Failure(schema_.input + " has no column " + excerpt(name) + choices());
+    const std::vector<int>& all = columns_.at(folded(name));
+    std::vector<int> exact = all;
+    std::erase_if(exact, [&](int k) { return schema_.names[k] != trimmed(name); });
+    if (all.size() == 1 || exact.size() == 1) return all.size() == 1 ? all[0] : exact[0];
+    if (std::binary_search(all.begin(), all.end(), hint)) return hint;
+    throw Failure(schema_.input + " has several columns of one name: " + schema_.titles(all) +
+                  "; give the number of the one to use");
+  }
+
+  [[nodiscard]] std::string choices() const {
+    return (schema_.named() ? "; its columns are " : "; it has no header, and its columns are ") +
+           schema_.titles(first_columns(schema_.names.size()));
+  }
+
+ private:
+  const Schema& schema_;
+  std::unordered_map<std::string, std::vector<int>> columns_;
+};
+
+/// One name, number or range. Digits are a name only in quotes, or where no column has that number.
+std::vector<int> resolve(std::string_view item, bool quoted, const Schema& schema,
+                         const NameIndex& index) {
+  item = trimmed(item);
+  const std::size_t dash = item.find('-');
+  const auto first = parse_count(trimmed(item.substr(0, dash)));
+  const auto last = dash == std::string::npos ? first : parse_count(trimmed(item.substr(dash + 1)));
+  if (!quoted && first && last) {
+    if (1 <= *first && *first <= *last && *last <= schema.names.size()) {
+      std::vector<int> range(*last - *first + 1);
+      std::iota(range.begin(), range.end(), static_cast<int>(*first) - 1);
+      return range;
+    }
+    if (*first > *last && !index.has(item)) {
+      throw InvalidArgument("the range of columns " + excerpt(item) + " runs backwards");
+    }
+  }
+  return {index.find<InvalidArgument>(item)};
+}
+
+std::vector<int> resolve_list(const std::string& list, const Schema& schema,
+                              const NameIndex& index) {
+  const Scanner scanner(',', Quoting::csv);
+  const std::string line = list + '\n';
+  Record record;
+  scanner.record(line, record);
+  std::vector<int> columns;
+  for (const Cell& cell : record.cells) {
+    if (trimmed(cell.text).empty() || columns.size() > schema.names.size()) break;
+    const auto more = resolve(scanner.unescaped(cell), cell.quote != 0, schema, index);
+    columns.insert(columns.end(), more.begin(), more.end());
+  }
+  const auto is_empty = [](const Cell& cell) { return trimmed(cell.text).empty(); };
+  if (record.state != Record::State::whole || record.text.size() != line.size() ||
+      std::any_of(record.cells.begin(), record.cells.end(), is_empty)) {
+    throw InvalidArgument("--columns " + excerpt(list) +
+                          " is no list of names, numbers and ranges");
+  }
+  return columns;
+}
+
+int resolve_label(const std::string& label, const Schema& schema, const NameIndex& index) {
+  if (label.empty()) return -1;
+  const std::vector<int> columns = resolve(label, false, schema, index);
+  if (columns.size() > 1) throw InvalidArgument("--label takes one column, not " + excerpt(label));
+  return columns[0];
+}
+
+/// Without names on both sides: the model's own positions or, if the input has just as many
+/// columns as the model, all of them.
+std::vector<int> place_model_columns(const std::vector<Column>& model, Source& source, int label) {
+  const Schema& schema = source.schema;
+  std::vector<int> own;
+  own.reserve(model.size());
+  for (const Column& column : model) own.push_back(column.number - 1);
+  std::vector<int> all = first_columns(schema.names.size());
+  std::erase(all, label);
+  const auto is_there = [&](int k) { return std::binary_search(all.begin(), all.end(), k); };
+  std::string doubt;
+  if (!std::all_of(own.begin(), own.end(), is_there)) {
+    if (all.size() == own.size() && std::is_sorted(own.begin(), own.end())) return all;
+    doubt = "it has " + counted(schema.width(), "column") + ", while the model uses " +
+            std::to_string(own.size()) + ", up to column " +
+            std::to_string(*std::max_element(own.begin(), own.end()) + 1);
+  } else if (all.size() > own.size()) {
+    const std::vector<Profile> profiles = source.profile();
+    for (const int k : own) {
+      if (is_row_counter(schema, k, profiles[k])) {
+        doubt = "its column " + schema.title(k) + " only counts the rows";
+      }
+    }
+  }
+  if (doubt.empty()) return own;
+  throw DataError(schema.input + " cannot be matched with the model by names, and by position " +
+                  doubt + "; pass --columns");
+}
+
+std::vector<int> find_model_columns(const std::vector<Column>& model, Source& source, int label,
+                                    const NameIndex& index) {
+  const auto has_name = [](const Column& column) { return !column.name.empty(); };
+  std::vector<int> columns;
+  if (source.schema.named() && std::any_of(model.begin(), model.end(), has_name)) {
+    for (const Column& column : model) {
+      columns.push_back(index.find<DataError>(column.name, column.number - 1));
+    }
+    return columns;
+  }
+  columns = place_model_columns(model, source, label);
+  if (std::ssize(columns) < source.schema.width()) {
+    source.notes.push_back("using the columns " + source.schema.titles(columns) + " by position");
+  }
+  return columns;
+}
+
+template <class Failure>
+void require_distinct(const Selection& selection, const Schema& schema) {
+  std::vector<bool> taken(schema.names.size());
+  for (const int k : selection.columns) {
+    if (taken[k] || k == selection.label) {
+      throw Failure(schema.input + ": column " + schema.title(k) + " is asked for " +
+                    (taken[k] ? "twice" : "as a coordinate and as the label"));
+    }
+    taken[k] = true;
+  }
+}
+
+}  // namespace
+
+Selection select_columns(Source& source, const ReadOptions& options) {
+  const Schema& schema = source.schema;
+  const NameIndex index(schema);
+  const std::vector<Column>& model = options.model_columns;
+  Selection selection;
+  selection.label = resolve_label(options.label, schema, index);
+  if (!options.columns.empty()) {
+    selection.columns = resolve_list(options.columns, schema, index);
+  } else if (!model.empty()) {
+    selection.columns = find_model_columns(model, source, selection.label, index);
+  } else {
+    selection.columns = automatic_columns(source, selection.label);
+  }
+  require_distinct<InvalidArgument>(selection, schema);
+  if (!model.empty() && selection.columns.size() != model.size()) {
+    throw InvalidArgument("--columns gives " + counted(std::ssize(selection.columns), "column") +
+                          ", but the model has " + std::to_string(model.size()));
+  }
+  return selection;
+}
+
+Selection match_columns(const Schema& first, const Selection& selection, const Schema& later) {
+  if (!first.named() || !later.named()) {
+    if (first.width() == later.width()) return selection;
+    throw DataError(later.input + " has " + counted(later.width(), "column") + " and " +
+                    first.input + " has " + std::to_string(first.width()) +
+                    ", and there are no names in both to match them by");
+  }
+  const NameIndex index(later);
+  const auto match = [&](int k) { return index.find<DataError>(first.names[k], k); };
+  Selection matched;
+  for (const int k : selection.columns) matched.columns.push_back(match(k));
+  if (selection.label >= 0) matched.label = match(selection.label);
+  require_distinct<DataError>(matched, later);
+  return matched;
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "read/byte_stream.hpp"
+#include "read/source.hpp"
+
+namespace shoal::io {
+
+// Each opens an input of one format. They give null for an input without rows.
+
+/// Delimited text or ARFF.
+std::unique_ptr<Source> open_text(std::unique_ptr<ByteStream> stream, const ReadOptions& options);
+std::unique_ptr<Source> open_npy(std::unique_ptr<ByteStream> stream, const ReadOptions& options);
+/// `object` is the path of a dataset or a group within the file.
+std::unique_ptr<Source> open_hdf5(const std::string& path, const std::string& object,
+                                  const ReadOptions& options);
+
+}  // namespace shoal::io

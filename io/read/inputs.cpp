@@ -1,0 +1,119 @@
+#include "read/inputs.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <shoal/errors.hpp>
+
+#include "read/columns.hpp"
+#include "read/formats.hpp"
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// Files that users have at hand, and that would otherwise fail as garbled text.
+void refuse_other_formats(std::string_view start, const std::string& name) {
+  constexpr auto unicode = "UTF-16 or UTF-32 text; save it as UTF-8"sv;
+  constexpr auto compressed = "compressed, but not with gzip; unpack it, or pipe it in"sv;
+  static constexpr std::array<std::array<std::string_view, 2>, 8> formats = {{
+      {"\xFF\xFE", unicode},
+      {"\xFE\xFF", unicode},
+      {"PK\x03\x04", "a zip archive, such as .xlsx or .npz; save the table as CSV or .npy"},
+      {"\xD0\xCF\x11\xE0", "an Excel workbook; save the table as CSV"},
+      {"PAR1\x15", "a Parquet file; save the table as CSV, .npy or HDF5"},
+      {"BZh91AY", compressed},
+      {"\xFD\x37zXZ", compressed},
+      {"\x28\xB5\x2F\xFD", compressed},
+  }};
+  for (const auto& [magic, what] : formats) {
+    if (start.starts_with(magic)) throw DataError(name + " is " + std::string(what));
+  }
+}
+
+}  // namespace
+
+Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options,
+               const std::atomic<bool>& stop)
+    : options_(options), stop_(stop) {
+  if (names.empty()) throw InvalidArgument("no input is given");
+  if (std::count(names.begin(), names.end(), "-") > 1) {
+    throw InvalidArgument("stdin (-) can be read only once");
+  }
+  for (const std::string& name : names) inputs_.push_back(locate(name));
+  name_ = names.size() > 1 ? "the input" : input_name(names[0]);
+  if (!advance()) throw DataError(name_ + " has no rows");
+  first_schema_ = source_->schema;
+  first_selection_ = select_columns(*source_, options);
+  source_->select(first_selection_);
+  for (const int k : first_selection_.columns) columns_.push_back({first_schema_.names[k], k + 1});
+}
+
+Inputs::Input Inputs::locate(const std::string& name) {
+  Input input{name, {}};
+  struct stat status {};
+  // A file's name and a dataset's may both hold colons: the longest name of a file wins.
+  while (name != "-" && ::stat(input.path.c_str(), &status) != 0) {
+    const std::size_t colon = input.path.rfind(':');
+    if (colon == std::string::npos || errno == EACCES) {
+      fail_with_errno("cannot open " + printable(name));
+    }
+    input = {name.substr(0, colon), name.substr(colon + 1)};
+  }
+  if (S_ISDIR(status.st_mode)) throw IoError(printable(input.path) + " is a folder, not a table");
+  repeatable_ = repeatable_ && S_ISREG(status.st_mode) && name != "/dev/stdin";
+  input.bytes = static_cast<double>(status.st_size);
+  total_bytes_ += input.bytes;
+  return input;
+}
+
+std::unique_ptr<Source> Inputs::open(const Input& input) const {
+  auto stream = std::make_unique<ByteStream>(input.path, stop_);
+  const std::string_view start = stream->peek(8);
+  if (start == "\x89HDF\r\n\x1A\n" || !input.object.empty()) {
+    if (!stream->length() || input.path == "-") {
+      throw DataError(stream->name() + ": HDF5 needs a plain file, not a pipe or gzip");
+    }
+    return open_hdf5(input.path, input.object.empty() ? "/" : input.object, options_);
+  }
+  if (start.starts_with("\x93NUMPY")) return open_npy(std::move(stream), options_);
+  refuse_other_formats(start, stream->name());
+  return open_text(std::move(stream), options_);
+}
+
+bool Inputs::advance() {
+  notes_ = take_notes();
+  source_ = nullptr;
+  while (!source_ && opened_ < inputs_.size()) {
+    const Input& input = inputs_[opened_++];
+    opened_bytes_ += input.bytes;
+    source_ = open(input);
+    if (!source_) notes_.push_back(input_name(input.path) + " has no rows");
+  }
+  return source_ != nullptr;
+}
+
+std::vector<std::string> Inputs::take_notes() {
+  if (source_) {
+    for (std::string& note : std::exchange(source_->notes, {})) notes_.push_back(std::move(note));
+  }
+  return std::exchange(notes_, {});
+}
+
+std::shared_ptr<const Source> Inputs::fetch(Block& block) {
+  while (source_ && !source_->fetch(block)) {
+    if (advance()) source_->select(match_columns(first_schema_, first_selection_, source_->schema));
+  }
+  return source_;
+}
+
+double Inputs::progress() const {
+  if (!source_ || total_bytes_ == 0) return 1;
+  return (opened_bytes_ - (1 - source_->progress()) * inputs_[opened_ - 1].bytes) / total_bytes_;
+}
+
+}  // namespace shoal::io

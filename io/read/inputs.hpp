@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "read/source.hpp"
+
+namespace shoal::io {
+
+/// Several inputs as one sequence of blocks with the same columns. They are opened one at a time.
+class Inputs {
+ public:
+  /// Checks that all exist, and opens the first that has rows. Setting `stop` ends any wait.
+  Inputs(const std::vector<std::string>& names, const ReadOptions& options,
+         const std::atomic<bool>& stop);
+
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] bool repeatable() const { return repeatable_; }
+  /// As messages name them all.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::vector<std::string> take_notes();
+
+  /// Reads the next block and returns what decodes it, or null at the end.
+  std::shared_ptr<const Source> fetch(Block& block);
+  [[nodiscard]] double progress() const;
+
+ private:
+  struct Input {
+    std::string path;
+    std::string object;  ///< within an HDF5 file, if one is named
+    double bytes = 0;
+  };
+
+  Input locate(const std::string& name);
+  [[nodiscard]] std::unique_ptr<Source> open(const Input& input) const;
+  /// Moves on to the next input that has rows.
+  bool advance();
+
+  const ReadOptions& options_;
+  const std::atomic<bool>& stop_;
+  std::vector<Input> inputs_;
+  std::string name_;
+  bool repeatable_ = true;
+  double total_bytes_ = 0;
+  double opened_bytes_ = 0;
+  std::size_t opened_ = 0;
+  std::shared_ptr<Source> source_;
+  Schema first_schema_;
+  Selection first_selection_;
+  std::vector<Column> columns_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace shoal::io

@@ -1,0 +1,102 @@
+#include "read/read_ahead.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+/// Beyond this, the turns at fetching set the pace.
+constexpr int thread_limit = 16;
+
+/// The cores of all threads of the process. Under OMP_PROC_BIND the caller is bound to one core,
+/// and threads that it starts would inherit that.
+cpu_set_t process_cores() {
+  cpu_set_t all{};
+  sched_getaffinity(0, sizeof all, &all);
+  std::error_code error;
+  for (std::filesystem::directory_iterator task("/proc/self/task", error), end; task != end;
+       task.increment(error)) {
+    const auto id = static_cast<pid_t>(parse_count(task->path().filename().native()).value_or(0));
+    cpu_set_t own{};
+    if (sched_getaffinity(id, sizeof own, &own) == 0) CPU_OR(&all, &all, &own);
+  }
+  return all;
+}
+
+}  // namespace
+
+ReadAhead::ReadAhead(Inputs& inputs, std::atomic<bool>& stop, int threads)
+    : inputs_(inputs),
+      stop_(stop),
+      cores_(process_cores()),
+      most_threads_(std::clamp(threads > 0 ? threads : CPU_COUNT(&cores_), 1, thread_limit)),
+      slots_(2 * most_threads_ + 6) {}
+
+ReadAhead::~ReadAhead() {
+  {
+    const std::lock_guard lock(mutex_);
+    stop_ = true;
+  }
+  emptied_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+bool ReadAhead::next(Batch& batch) {
+  std::unique_lock lock(mutex_);
+  Slot& slot = slots_[consumed_ % slots_.size()];
+  if (!slot.ready && threads_.size() < most_threads_) threads_.emplace_back([this] { work(); });
+  filled_.wait(lock, [&] { return slot.ready; });
+  std::swap(batch, slot.batch);
+  const bool more = !slot.last;
+  slot.ready = false;
+  ++consumed_;
+  lock.unlock();
+  emptied_.notify_one();
+  return more;
+}
+
+ReadAhead::Slot* ReadAhead::fetch(Block& block, std::shared_ptr<const Source>& source) {
+  const std::lock_guard turn(fetching_);
+  if (ended_) return nullptr;
+  {
+    std::unique_lock lock(mutex_);
+    emptied_.wait(lock, [&] { return stop_ || fetched_ - consumed_ < slots_.size(); });
+    if (stop_) return nullptr;
+  }
+  Slot& slot = slots_[fetched_++ % slots_.size()];
+  slot.batch.reset();
+  try {
+    source = inputs_.fetch(block);
+    slot.batch.notes = inputs_.take_notes();
+    slot.batch.progress = inputs_.progress();
+  } catch (...) {
+    source = nullptr;
+    slot.batch.error = std::current_exception();
+  }
+  slot.last = ended_ = source == nullptr;
+  return &slot;
+}
+
+void ReadAhead::work() {
+  sched_setaffinity(0, sizeof cores_, &cores_);
+  Block block;
+  std::shared_ptr<const Source> source;
+  while (Slot* slot = fetch(block, source)) {
+    try {
+      if (source) source->decode(block, slot->batch);
+    } catch (...) {
+      slot->batch.reset();
+      slot->batch.error = std::current_exception();
+    }
+    {
+      const std::lock_guard lock(mutex_);
+      slot->ready = true;
+    }
+    filled_.notify_one();
+  }
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sched.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "read/inputs.hpp"
+
+namespace shoal::io {
+
+/// Decodes blocks on threads of its own, and hands them over in order. The threads take turns to
+/// fetch, so one inflates while the others parse. A thread is added only when the consumer has had
+/// to wait, which leaves the cores to the clustering while that is the slower part.
+class ReadAhead {
+ public:
+  /// `stop` is the flag that `inputs` heeds. `threads` is the most to use; 0 for one a core.
+  ReadAhead(Inputs& inputs, std::atomic<bool>& stop, int threads);
+  ReadAhead(const ReadAhead&) = delete;
+  ReadAhead& operator=(const ReadAhead&) = delete;
+  ~ReadAhead();
+
+  /// Swaps the next batch into `batch`. Returns false with the last, which holds no rows.
+  bool next(Batch& batch);
+
+ private:
+  struct Slot {
+    Batch batch;
+    bool ready = false;
+    bool last = false;
+  };
+
+  void work();
+  /// Waits for room, then reads a block. Returns its slot, or null if there is no more to do.
+  Slot* fetch(Block& block, std::shared_ptr<const Source>& source);
+
+  Inputs& inputs_;
+  std::atomic<bool>& stop_;
+  cpu_set_t cores_;
+  std::size_t most_threads_;
+  std::vector<Slot> slots_;  ///< a ring
+
+  std::mutex fetching_;
+  std::uint64_t fetched_ = 0;
+  bool ended_ = false;
+
+  std::mutex mutex_;  ///< for `ready` and `consumed_`
+  std::condition_variable filled_;
+  std::condition_variable emptied_;
+  std::uint64_t consumed_ = 0;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace shoal::io

@@ -1,0 +1,66 @@
+#include "read/source.hpp"
+
+#include <algorithm>
+#include <shoal/errors.hpp>
+
+#include "text.hpp"
+
+namespace shoal::io {
+
+bool Schema::named() const {
+  return std::any_of(names.begin(), names.end(), [](const auto& name) { return !name.empty(); });
+}
+
+std::string Schema::title(int column) const {
+  return std::to_string(column + 1) + (names[column].empty() ? "" : " " + excerpt(names[column]));
+}
+
+std::string Schema::titles(const std::vector<int>& columns) const {
+  std::vector<std::string> items;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const std::size_t first = i;
+    while (i + 1 < columns.size() && columns[i + 1] == columns[i] + 1 &&
+           names[columns[i]].empty() && names[columns[i + 1]].empty()) {
+      ++i;
+    }
+    items.push_back(title(columns[first]) + (i > first ? "-" + title(columns[i]) : ""));
+  }
+  return listed(items);
+}
+
+void require_column_limit(const std::string& input, std::uint64_t columns) {
+  if (columns > max_columns) {
+    throw DataError(input + " has more than the limit of " + counted(max_columns, "column"));
+  }
+}
+
+int Classes::index(std::string_view name, std::size_t most) {
+  if (last_ >= 0 && names_[last_] == name) return last_;
+  auto found = indices_.find(name);
+  if (found == indices_.end()) {
+    if (names_.size() >= most) return -1;
+    found = indices_.emplace(name, static_cast<int>(names_.size())).first;
+    names_.emplace_back(name);
+  }
+  last_ = found->second;
+  return last_;
+}
+
+void Batch::reset() {
+  std::vector<double> values = std::move(chunk.values);
+  *this = {};
+  chunk.values = std::move(values);
+}
+
+void Batch::add_label(std::string_view text) {
+  text = trimmed(text);
+  chunk.labels.push_back(text.empty() || text == "?" ? -1 : classes.index(text));
+}
+
+void Batch::skip(const std::function<std::string()>& reason, bool is_empty) {
+  if (reasons.size() < reported_rows) reasons.push_back(reason());
+  empty.push_back(is_empty);
+  chunk.skipped.push_back(chunk.input_rows++);
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,145 @@
+#include <shoal/errors.hpp>
+#include <shoal/io/table_reader.hpp>
+#include <shoal/limits.hpp>
+
+#include "read/read_ahead.hpp"
+#include "read/text/layout.hpp"
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+constexpr std::int64_t most_skipped_percent = 5;
+/// A pipe may never end, so its share of skipped rows is judged from this row on.
+constexpr std::int64_t rows_to_judge_a_pipe = 100'000;
+
+ReadOptions validated(ReadOptions options) {
+  [[maybe_unused]] const auto delimiter = given_delimiter(options);
+  if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",") {
+    throw InvalidArgument("--decimal takes . or , but not " + excerpt(options.decimal));
+  }
+  if (options.skip_lines.value_or(0) < 0) throw InvalidArgument("--skip-lines cannot be negative");
+  if (options.threads < 0) throw InvalidArgument("--threads cannot be negative");
+  if (options.block_bytes < 1 || options.block_bytes > max_line_bytes) {
+    throw InvalidArgument("block_bytes must be from 1 to " + std::to_string(max_line_bytes));
+  }
+  return options;
+}
+
+}  // namespace
+
+/// Keeps the accounts of the stream. All that depends on the order of rows happens here, on the
+/// caller's thread.
+class TableReader::Pipeline {
+ public:
+  Pipeline(const std::vector<std::string>& names, ReadOptions read_options)
+      : options(validated(std::move(read_options))),
+        inputs(names, options, stop),
+        notes(inputs.take_notes()),
+        ahead(inputs, stop, options.threads) {}
+
+  bool next(Chunk& chunk) {
+    while (more && !batch.error) {
+      more = ahead.next(batch);
+      progress = batch.progress;
+      notes.insert(notes.end(), batch.notes.begin(), batch.notes.end());
+      number_classes();
+      count_rows();
+      if (!more && !batch.error) finish();
+      if (batch.chunk.input_rows > 0) {
+        std::swap(chunk, batch.chunk);
+        return true;
+      }
+    }
+    if (batch.error) std::rethrow_exception(batch.error);
+    return false;
+  }
+
+  const ReadOptions options;
+  std::atomic<bool> stop = false;
+  Inputs inputs;
+  std::vector<std::string> notes;
+  Classes classes;
+  bool classes_overflowed = false;
+  std::int64_t skipped = 0;
+  double progress = 0;
+
+ private:
+  void number_classes() {
+    std::vector<int> numbers;
+    for (const std::string& name : batch.classes.names()) {
+      numbers.push_back(classes.index(name, max_classes));
+      classes_overflowed = classes_overflowed || numbers.back() < 0;
+    }
+    for (int& label : batch.chunk.labels) label = label < 0 ? label : numbers[label];
+  }
+
+  void count_rows() {
+    if (!batch.first_comment.empty() && !std::exchange(comment_noted, true)) {
+      notes.push_back(batch.first_comment + " is taken as a comment, as are others like it");
+    }
+    for (std::size_t i = 0; i < batch.chunk.skipped.size(); ++i) {
+      if (skipped == 0) first_reason = batch.reasons[0];
+      if (skipped++ < std::int64_t{reported_rows}) notes.push_back("skipped " + batch.reasons[i]);
+      lost += batch.empty[i] ? 0 : 1;
+      const std::int64_t so_far = rows + batch.chunk.skipped[i] + 1;
+      if (!inputs.repeatable() && so_far >= rows_to_judge_a_pipe && !judge_losses(so_far)) break;
+    }
+    rows += batch.chunk.input_rows;
+  }
+
+  bool judge_losses(std::int64_t so_far) {
+    if (options.skip_bad_rows || 100 * lost <= most_skipped_percent * so_far) return true;
+    fail(std::to_string(skipped) + " of " + counted(so_far, "row") +
+         " cannot be used, which is over " + std::to_string(most_skipped_percent) +
+         "% (the first: " + first_reason + "); choose other --columns, or pass --skip-bad-rows");
+    return false;
+  }
+
+  void finish() {
+    if (rows == 0) {
+      fail(inputs.name() + " has no rows");
+    } else if (skipped == rows) {
+      fail(inputs.name() + " has no row that can be used (the first: " + first_reason + ")");
+    } else if (judge_losses(rows) && skipped > std::int64_t{reported_rows}) {
+      notes.push_back("skipped " + std::to_string(skipped) + " of " + counted(rows, "row"));
+    }
+  }
+
+  void fail(const std::string& message) {
+    batch.error = std::make_exception_ptr(DataError(message));
+  }
+
+  ReadAhead ahead;
+  Batch batch;
+  bool more = true;
+  bool comment_noted = false;
+  std::int64_t rows = 0;
+  std::int64_t lost = 0;  ///< the skipped rows that held anything
+  std::string first_reason;
+};
+
+TableReader::TableReader(const std::vector<std::string>& inputs, ReadOptions options)
+    : pipeline_(std::make_unique<Pipeline>(inputs, std::move(options))) {}
+
+TableReader::~TableReader() = default;
+
+const std::vector<Column>& TableReader::columns() const { return pipeline_->inputs.columns(); }
+
+bool TableReader::next(Chunk& chunk) { return pipeline_->next(chunk); }
+
+const std::vector<std::string>& TableReader::classes() const { return pipeline_->classes.names(); }
+
+bool TableReader::classes_overflowed() const { return pipeline_->classes_overflowed; }
+
+std::int64_t TableReader::skipped_rows() const { return pipeline_->skipped; }
+
+std::vector<std::string> TableReader::take_notes() { return std::exchange(pipeline_->notes, {}); }
+
+std::optional<double> TableReader::progress() const {
+  return repeatable() ? std::optional(pipeline_->progress) : std::nullopt;
+}
+
+bool TableReader::repeatable() const { return pipeline_->inputs.repeatable(); }
+
+}  // namespace shoal::io

@@ -1,0 +1,145 @@
+#include "read/text/header_doubts.hpp"
+
+#include <algorithm>
+#include <shoal/errors.hpp>
+
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+std::string quoted_line(const std::string& input, const SampleRow& row) {
+  return place(input, row.line) + ": " + excerpt(content(row.text));
+}
+
+/// The numbers of a row's numeric columns.
+std::vector<double> numbers_of(const SampleRow& row, const Split& split) {
+  std::vector<double> numbers;
+  for (int k = 0; k < split.width && row.fits(split.width); ++k) {
+    if (split.numeric[k] && row.readings[k].is_number()) numbers.push_back(row.readings[k].value);
+  }
+  return numbers;
+}
+
+bool is_whole(double value) { return value == std::floor(value); }
+
+/// Whole numbers that rise in equal steps.
+bool is_series(const std::vector<double>& numbers) {
+  if (numbers.size() < 2 || !is_whole(numbers[0]) || !is_whole(numbers[1])) return false;
+  const double step = numbers[1] - numbers[0];
+  const auto breaks = [&](double left, double right) { return right - left != step; };
+  return (step == 1 || (step > 0 && numbers.size() >= 4)) &&
+         std::adjacent_find(numbers.begin(), numbers.end(), breaks) == numbers.end();
+}
+
+/// Column numbers, years or wavelengths, above rows that are nothing like them.
+bool is_numeric_header(const Split& split, const Rows& data) {
+  const std::vector<double> first = numbers_of(*data[0], split);
+  if (data.size() < 4 || !is_series(first)) return false;
+  std::size_t cells = 0;
+  std::size_t whole_cells = 0;
+  std::size_t series = 0;
+  for (std::size_t i = 1; i < data.size(); ++i) {
+    const std::vector<double> numbers = numbers_of(*data[i], split);
+    series += is_series(numbers) ? 1 : 0;
+    cells += numbers.size();
+    whole_cells += std::count_if(numbers.begin(), numbers.end(), is_whole);
+  }
+  const bool counts_columns = (first[0] == 0 || first[0] == 1) && 2 * whole_cells < cells;
+  const bool years = first[0] >= 1800 && first[0] <= 2200;
+  return 20 * series < data.size() && (first.size() >= 4 || counts_columns || years);
+}
+
+bool has_word_among_numbers(const SampleRow& row, const Split& split) {
+  for (int k = 0; k < split.width && row.fits(split.width); ++k) {
+    if (split.numeric[k] && row.readings[k].is_text()) return row.numbers > 0;
+  }
+  return false;
+}
+
+/// If all rows read as pairs of a whole part and a fraction ("1,5,-2,25"), the first row where a
+/// fraction has a leading zero, or else the first row.
+struct Pairs {
+  const SampleRow* example = nullptr;
+  bool leading_zero = false;
+};
+
+Pairs find_pairs(const Split& split, const Rows& data) {
+  if (split.scanner.delimiter() != ',' || split.cells % 2 != 0) return {};
+  Pairs pairs;
+  for (const SampleRow* row : data) {
+    for (int k = 0; k < split.cells && split.is_typical(*row); k += 2) {
+      const Cell& whole = row->cells[k];
+      const Cell& fraction = row->cells[k + 1];
+      const auto padded = [](std::string_view text) {
+        return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+      };
+      // The cell after the comma starts at the comma unless it has quotes or padding.
+      if (whole.text.empty() || whole.text.find_first_not_of("-0123456789") != std::string::npos ||
+          padded(whole.text) || !is_digit(whole.text.data()[whole.text.size() + 1]) ||
+          (fraction.text.find('.') != std::string::npos && fraction.text.find('.') != 3)) {
+        return {};
+      }
+      if (pairs.example == nullptr) pairs.example = row;
+      if (padded(fraction.text) && !pairs.leading_zero) pairs = {row, true};
+    }
+  }
+  return pairs;
+}
+
+}  // namespace
+
+void fail_two_headers(const std::string& input, const SampleRow& upper, const SampleRow& lower) {
+  throw DataError(quoted_line(input, lower) + " holds text where numbers belong, as does line " +
+                  std::to_string(upper.line) + "; pass --skip-lines " +
+                  std::to_string(lower.line - 1) +
+                  " if it is the header, or --skip-bad-rows if it is a bad row or holds units");
+}
+
+void fail_header_width(const std::string& input, const SampleRow& header, const Split& split) {
+  const bool commas = split.scanner.delimiter() == ',' && header.filled() < split.width;
+  throw DataError(quoted_line(input, header) + " has " + counted(header.filled(), "name") +
+                  ", but the rows have " + counted(split.width, "cell") + "; " +
+                  (commas ? "numbers with a decimal comma or a thousands separator need quotes or "
+                            "another --delimiter; "
+                          : "") +
+                  "if the line is no header, pass --skip-lines " + std::to_string(header.line));
+}
+
+void require_no_rows(const std::string& input, const Split& split) {
+  Rows rows;
+  for (const SampleRow& row : split.rows) {
+    if (!row.text.starts_with('#')) rows.push_back(&row);
+  }
+  // Past a full sample there may be rows yet.
+  const bool full = !split.rows.empty() && split.rows.back().line >= sample_rows;
+  if (rows.size() < 2 && !full) return;
+  throw DataError(quoted_line(input, full && rows.size() < 2 ? split.rows.back() : *rows[1]) +
+                  " holds no number, nor does any line up to line " +
+                  std::to_string(split.rows.back().line) +
+                  "; if there is a table, pass --delimiter or --skip-lines");
+}
+
+void require_plain_start(const std::string& input, const Split& split, const SampleRow* title,
+                         const Rows& data, const ReadOptions& options) {
+  const SampleRow& first = *data[0];
+  const Pairs pairs = find_pairs(split, data);
+  const bool named = title != nullptr && title->numbers == 0 && are_adjacent(*title, first);
+  if (options.delimiter.empty() && options.decimal.empty() && pairs.example != nullptr &&
+      (pairs.leading_zero || (named && split.cells == 2))) {
+    throw DataError(quoted_line(input, *pairs.example) +
+                    " may hold decimal commas or commas between cells; pass --decimal , or "
+                    "--delimiter ,");
+  }
+  if (options.header) return;
+  if (named && title->filled() > 1 && split.scanner.delimiter() != blanks) {
+    fail_header_width(input, *title, split);
+  }
+  if (has_word_among_numbers(first, split) || is_numeric_header(split, data)) {
+    throw DataError(quoted_line(input, first) +
+                    " may be a header with numbers for names, or a row; pass --header yes or "
+                    "--header no");
+  }
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "read/source.hpp"
+
+namespace shoal::io {
+
+struct NumberStyle {
+  char decimal = '.';
+  /// Whether the other of '.' and ',' may separate thousands. Spaces and apostrophes always may.
+  bool grouped = false;
+};
+
+/// The whole of `text` as a number, which may be NaN or infinite.
+[[nodiscard]] std::optional<double> parse_number(std::string_view text, NumberStyle style);
+
+/// Whether `text` is empty, or one of the usual ways to write that a value is missing.
+[[nodiscard]] bool is_missing(std::string_view text);
+
+/// What a cell holds, before the decimal mark is known.
+struct Reading {
+  enum class Kind {
+    missing,
+    number,  ///< also one with a symbol ("< 0.04", "12%"): it must stop a run, not drop its column
+    text
+  };
+  Kind kind = Kind::missing;
+  double value = 0;
+
+  [[nodiscard]] bool is_number() const { return kind == Kind::number; }
+  [[nodiscard]] bool is_text() const { return kind == Kind::text; }
+};
+
+[[nodiscard]] Reading classify(std::string_view text);
+
+[[nodiscard]] inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Reads a plain number within max_coordinate at `p`, and returns where it ends; null leaves the
+/// cell to parse_number(). Something other than a digit must come before `end`. `decimal` is an int
+/// so that it can be a value that no char has.
+///
+/// A call of from_chars costs more than a short cell's digits. Up to 15 of them, and their power of
+/// ten, are exact in a double, so one division rounds correctly (Clinger).
+inline const char* quick_number(const char* p, const char* end, int decimal, double& value) {
+  static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const char* const start = p;
+  const bool negative = *p == '-';
+  p += negative ? 1 : 0;
+  std::uint64_t mantissa = 0;
+  const auto take_digits = [&] {
+    const char* const first = p;
+    for (; is_digit(*p); ++p) mantissa = 10 * mantissa + (*p - '0');
+    return p - first;
+  };
+  const auto whole = take_digits();
+  std::ptrdiff_t places = 0;
+  if (*p == decimal && is_digit(p[1])) {
+    ++p;
+    places = take_digits();
+  }
+  if (whole + places == 0) return nullptr;
+  if (whole + places < std::ssize(powers) && *p != 'e' && *p != 'E') {
+    const auto digits = static_cast<double>(static_cast<std::int64_t>(mantissa));
+    value = std::copysign(digits / powers[places], negative ? -1.0 : 1.0);
+    return p;
+  }
+  if (decimal != '.') return nullptr;
+  const auto [next, error] = std::from_chars(start, end, value);
+  return error == std::errc{} && is_coordinate(value) ? next : nullptr;
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,200 @@
+#include "read/text/row_parser.hpp"
+
+#include <shoal/errors.hpp>
+
+#include "text.hpp"
+
+namespace shoal::io {
+
+RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selection,
+                     NumberStyle style, bool skip_bad_rows)
+    : layout_(&layout),
+      schema_(&schema),
+      selection_(std::move(selection)),
+      style_(style),
+      skip_bad_rows_(skip_bad_rows),
+      slots_(layout.width(), unused) {
+  int slot = 0;
+  for (const int column : selection_.columns) slots_[column] = slot++;
+  if (selection_.label >= 0) slots_[selection_.label] = label;
+}
+
+void RowParser::parse(const Block& block, Batch& batch) const {
+  const Scanner& scanner = layout_->scanner;
+  const std::size_t dims = selection_.columns.size();
+  std::vector<double>& values = batch.chunk.values;
+  std::size_t used = 0;
+  Record record;
+  Cell label_cell;
+  const char* const end = block.bytes.data() + block.bytes.size();
+  for (const char* p = block.bytes.data(); p < end && !batch.error;) {
+    if (values.size() < used + dims) values.resize(used + dims + used / 8);
+    if (const char* next = quick_row(p, end, &values[used], label_cell)) {
+      p = next;
+    } else {
+      scanner.record({p, end}, record);
+      expand_sparse_row(*layout_, record);
+      p += record.text.size();
+      if (const Fault fault = careful_row(record, &values[used]); fault.kind != Fault::Kind::none) {
+        report(fault, record, block, batch);
+        continue;
+      }
+      if (selection_.label >= 0) label_cell = record.cells[selection_.label];
+    }
+    used += dims;
+    ++batch.chunk.input_rows;
+    if (label_cell.quote != 0) {
+      batch.add_label(scanner.unescaped(label_cell));
+    } else if (selection_.label >= 0) {
+      batch.add_label(label_cell.text);
+    }
+  }
+  values.resize(used);
+}
+
+/// Returns the start of the next line, or null if this one is not an ordinary row.
+const char* RowParser::quick_row(const char* p, const char* end, double* values,
+                                 Cell& label_cell) const {
+  const Scanner& scanner = layout_->scanner;
+  constexpr int no_mark = 256;
+  const int decimal = style_.decimal == scanner.delimiter() ? no_mark : style_.decimal;
+  p = scanner.past_padding(p);
+  if (*p == scanner.comment_mark() || *p == '{') return nullptr;
+  for (const int *slot = slots_.data(), *last = &slots_.back();; ++slot) {
+    const char* next = *slot >= 0 ? quick_number(p, end, decimal, values[*slot]) : nullptr;
+    if (next == nullptr || !scanner.ends_cell(*next)) {
+      Cell cell;
+      next = scanner.cell(p, end, cell);
+      if (next == nullptr || next == end || cell.spans_lines) return nullptr;
+      if (next == p && scanner.delimiter() == blanks) return nullptr;
+      if (*slot >= 0) {
+        const auto value = parse_number(cell.text, style_);
+        if (!value || !is_coordinate(*value)) return nullptr;
+        values[*slot] = *value;
+      } else if (*slot == label) {
+        label_cell = cell;
+      }
+    }
+    if (slot == last) {
+      while (scanner.separates(*next)) ++next;
+      return is_line_break(*next) ? past_line_break(next, end) : nullptr;
+    }
+    if (is_line_break(*next)) return nullptr;
+    p = scanner.past_padding(next + 1);
+  }
+}
+
+RowParser::Fault RowParser::careful_row(const Record& record, double* values) const {
+  using Kind = Fault::Kind;
+  const bool whole = record.state == Record::State::whole;
+  const bool no_cells = whole && !record.cells.empty() && record.filled() == 0;
+  if (content(record.text).empty() &&
+      !(no_cells && record.fits(layout_->width()) && record.cells.size() > 1)) {
+    return {Kind::no_row};
+  }
+  if (no_cells) return {Kind::empty};
+  if (layout_->is_comment(record)) return {Kind::comment};
+  if (!whole || swallows_rows(record)) return {Kind::quote};
+  if (!record.fits(layout_->width())) return {Kind::width};
+  const Fault fault = read_values(record, values);
+  return fault.kind == Kind::text && repeats_header(record) ? Fault{Kind::no_row} : fault;
+}
+
+/// Text counts before a missing value, which would let it pass unseen.
+RowParser::Fault RowParser::read_values(const Record& record, double* values) const {
+  Fault fault;
+  for (const int column : selection_.columns) {
+    const std::string_view text = record.cells[column].text;
+    const auto value = parse_number(text, style_);
+    if (!value && !is_missing(text)) return {Fault::Kind::text, column};
+    if (value && is_coordinate(*value)) {
+      values[slots_[column]] = *value;
+    } else if (fault.kind == Fault::Kind::none) {
+      fault = {value && !std::isnan(*value) ? Fault::Kind::range : Fault::Kind::missing, column};
+    }
+  }
+  return fault;
+}
+
+/// Files that were joined with cat have their headers among the rows.
+bool RowParser::repeats_header(const Record& record) const {
+  // A byte order mark keeps the quotes of the first name from being seen as such.
+  Record bare = record;
+  if (record.text.starts_with(byte_order_mark)) {
+    layout_->scanner.record(record.text.substr(byte_order_mark.size()), bare);
+  }
+  for (int k = 0; k < layout_->width(); ++k) {
+    if (!bare.fits(layout_->width()) ||
+        folded(layout_->scanner.unescaped(bare.cells[k])) != folded(layout_->names[k])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Two lone quotes in a column, such as ditto marks, make valid CSV of the rows between them.
+bool RowParser::swallows_rows(const Record& record) const {
+  const std::string_view first = first_line(record.text);
+  if (first.size() == record.text.size()) return false;
+  const Scanner unquoted(layout_->scanner.delimiter(), Quoting::none);
+  std::vector<double> values(selection_.columns.size());
+  Record line;
+  const auto is_row = [&](std::string_view text) {
+    unquoted.record(text, line);
+    return line.fits(layout_->width()) &&
+           read_values(line, values.data()).kind == Fault::Kind::none;
+  };
+  return is_row(first) && is_row(record.text.substr(first.size()));
+}
+
+void RowParser::report(Fault fault, const Record& record, const Block& block, Batch& batch) const {
+  using Kind = Fault::Kind;
+  const auto where = [&] {
+    return place(schema_->input,
+                 block.first + count_lines({block.bytes.data(), record.text.data()}));
+  };
+  const auto reason = [&] { return where() + explain(fault, record); };
+  if (fault.kind == Kind::no_row) return;
+  if (fault.kind == Kind::comment) {
+    if (batch.first_comment.empty() && layout_->implied.empty()) batch.first_comment = where();
+    return;
+  }
+  // Skipping a record that swallowed rows would lose them uncounted.
+  const bool swallowed = fault.kind == Kind::quote && record.state == Record::State::whole;
+  const bool bad =
+      fault.kind == Kind::text || fault.kind == Kind::width || fault.kind == Kind::quote;
+  if (swallowed || (bad && !skip_bad_rows_)) {
+    const char* advice = swallowed ? "" : "; --skip-bad-rows skips such rows";
+    batch.error = std::make_exception_ptr(DataError(reason() + advice));
+  } else {
+    batch.skip(reason, fault.kind == Kind::empty);
+  }
+}
+
+std::string RowParser::explain(Fault fault, const Record& record) const {
+  using Kind = Fault::Kind;
+  if (fault.kind == Kind::empty) return ": every cell is empty";
+  if (fault.kind == Kind::quote) return ": a quote is not closed where its cell ends";
+  if (fault.kind == Kind::width) {
+    const std::string line = ": " + excerpt(content(record.text));
+    if (record.cells.empty()) return line + " is no valid sparse row";
+    const bool more = record.filled() > layout_->width();
+    return line + " has " + counted(more ? record.filled() : std::ssize(record.cells), "cell") +
+           ", but the table has " + counted(layout_->width(), "column") +
+           (more && layout_->scanner.delimiter() == ',' ? " (a comma within a cell needs quotes)"
+                                                        : "");
+  }
+  const std::string_view text = trimmed(record.cells[fault.column].text);
+  const std::string cell = ", column " + schema_->title(fault.column) + ": ";
+  if (fault.kind == Kind::missing) return cell + "the value is missing";
+  if (fault.kind == Kind::range) return cell + excerpt(text) + " is out of range";
+  for (const char decimal : {'.', ','}) {
+    if (layout_->implied.empty() && parse_number(text, {decimal, true})) {
+      return cell + excerpt(text) + " is not written like the numbers in the first rows; " +
+             "--decimal . or --decimal , sets the decimal mark";
+    }
+  }
+  return cell + excerpt(text) + " is not a number";
+}
+
+}  // namespace shoal::io

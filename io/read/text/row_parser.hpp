@@ -1,0 +1,44 @@
+#pragma once
+
+#include "read/text/layout.hpp"
+
+namespace shoal::io {
+
+/// Turns a block of text into numeric rows. An ordinary row takes one quick pass over its bytes.
+/// Any other line is split again as a Record, which settles what it is.
+class RowParser {
+ public:
+  /// `layout` and `schema` must outlive the parser.
+  RowParser(const Layout& layout, const Schema& schema, Selection selection, NumberStyle style,
+            bool skip_bad_rows);
+
+  /// A bad row that may not be skipped ends the batch, with its `error`.
+  void parse(const Block& block, Batch& batch) const;
+
+ private:
+  static constexpr int unused = -1, label = -2;
+
+  /// What keeps a record from being a row.
+  struct Fault {
+    enum class Kind { none, no_row, comment, empty, missing, range, text, width, quote };
+    Kind kind = Kind::none;
+    int column = 0;
+  };
+
+  const char* quick_row(const char* p, const char* end, double* values, Cell& label_cell) const;
+  Fault careful_row(const Record& record, double* values) const;
+  Fault read_values(const Record& record, double* values) const;
+  [[nodiscard]] bool repeats_header(const Record& record) const;
+  [[nodiscard]] bool swallows_rows(const Record& record) const;
+  void report(Fault fault, const Record& record, const Block& block, Batch& batch) const;
+  [[nodiscard]] std::string explain(Fault fault, const Record& record) const;
+
+  const Layout* layout_;
+  const Schema* schema_;
+  Selection selection_;
+  NumberStyle style_;
+  bool skip_bad_rows_;
+  std::vector<int> slots_;  ///< for each column: its place in a row of values, `unused` or `label`
+};
+
+}  // namespace shoal::io

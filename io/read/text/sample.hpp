@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "read/byte_stream.hpp"
+#include "read/text/numbers.hpp"
+#include "read/text/scanner.hpp"
+
+namespace shoal::io {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// "file, line 7"
+[[nodiscard]] std::string place(const std::string& input, std::int64_t line);
+
+/// Throws the DataError for a record that is longer than max_line_bytes.
+[[noreturn]] void fail_long_line(const std::string& input, std::int64_t line);
+
+/// A text input that is read by lines down to its first row.
+class TextHead {
+ public:
+  explicit TextHead(ByteStream& stream);
+
+  /// The next line with its line break, if it has one. Empty at the end.
+  [[nodiscard]] std::string_view peek_line();
+  /// The next sample_rows lines, ending in a line break.
+  [[nodiscard]] std::string peek_sample();
+  /// Moves past whole lines that have been peeked.
+  void skip(std::string_view lines);
+
+  [[nodiscard]] std::int64_t line() const { return line_; }
+  [[nodiscard]] const std::string& name() const { return stream_->name(); }
+
+ private:
+  std::string_view peek_lines(int count);
+
+  ByteStream* stream_;
+  std::int64_t line_ = 1;
+};
+
+struct SampleRow : Record {
+  SampleRow(const Scanner& scanner, std::string_view text, std::int64_t line);
+  /// Fills `readings` and `numbers` from the cells.
+  void classify_cells();
+
+  std::int64_t line;
+  std::vector<Reading> readings;  ///< one a cell
+  int numbers = 0;
+};
+
+/// The records of a sample that are not empty.
+[[nodiscard]] std::vector<SampleRow> split_sample(const Scanner& scanner, std::string_view sample,
+                                                  std::int64_t first_line);
+
+}  // namespace shoal::io

@@ -1,0 +1,102 @@
+#include <algorithm>
+
+#include "read/formats.hpp"
+#include "read/text/row_parser.hpp"
+
+namespace shoal::io {
+namespace {
+
+class TextSource : public Source {
+ public:
+  TextSource(std::unique_ptr<ByteStream> stream, Layout layout, std::int64_t line,
+             const ReadOptions& options)
+      : stream_(std::move(stream)), layout_(std::move(layout)), options_(options), line_(line) {
+    schema = {stream_->name(), layout_.names};
+    notes = layout_.notes;
+  }
+
+  std::vector<Profile> profile() override {
+    std::vector<Profile> profiles(layout_.width());
+    for (int k = 0; k < layout_.width(); ++k) {
+      Profile& profile = profiles[k];
+      for (const SampleRow& row : layout_.rows) {
+        if (row.readings[k].is_number()) profile.numbers.push_back(row.readings[k].value);
+        profile.missing += row.readings[k].kind == Reading::Kind::missing ? 1 : 0;
+      }
+      // Numbers may yet come in a column that has a name but no value so far.
+      const bool blank = profile.missing > 0 && profile.missing == std::ssize(layout_.rows);
+      profile.numeric =
+          layout_.numeric[k] || (blank && layout_.implied.empty() && !layout_.names[k].empty());
+    }
+    return profiles;
+  }
+
+  void select(const Selection& selection) override {
+    const NumberStyle style = options_.decimal.empty()
+                                  ? settle_number_style(layout_, schema, selection.columns)
+                                  : NumberStyle{options_.decimal[0], true};
+    if (style.decimal == ',' && options_.decimal.empty()) {
+      notes.push_back(schema.input + ": the decimal mark is a comma");
+    }
+    parser_.emplace(layout_, schema, selection, style, options_.skip_bad_rows);
+    layout_.rows = {};
+    // A sparse row of two bytes becomes a value for each column.
+    const bool sparse = !layout_.implied.empty() && layout_.sample->find('{') != std::string::npos;
+    block_bytes_ =
+        sparse ? 1 + options_.block_bytes / selection.columns.size() : options_.block_bytes;
+  }
+
+  bool fetch(Block& block) override {
+    std::string& text = block.bytes;
+    std::size_t size = rest_.size();
+    std::size_t whole = 0;
+    text.replace(0, size, rest_);
+    while (whole == 0) {
+      if (size > max_line_bytes) fail_long_line(schema.input, line_);
+      // A record that outgrows the block doubles it, so that it is not scanned too often.
+      text.resize(std::clamp(2 * size, block_bytes_, max_line_bytes + 1));
+      const std::size_t got = stream_->read_some(&text[size], text.size() - size);
+      size += got;
+      if (size < text.size() && stream_->ended()) {
+        if (size == 0) return false;
+        if (!is_line_break(text[size - 1])) text[size++] = '\n';
+        whole = size;
+      } else if (got > 0) {
+        whole = layout_.scanner.whole_records(whole_lines({text.data(), size})).size();
+      }
+    }
+    rest_.assign(text, whole, size - whole);
+    text.resize(whole);
+    block.first = std::exchange(line_, line_ + count_lines(text));
+    return true;
+  }
+
+  [[nodiscard]] double progress() const override { return stream_->progress(); }
+
+  void decode(const Block& block, Batch& batch) const override { parser_->parse(block, batch); }
+
+ private:
+  std::unique_ptr<ByteStream> stream_;
+  Layout layout_;
+  const ReadOptions& options_;
+  std::optional<RowParser> parser_;
+  std::size_t block_bytes_ = 0;
+  std::string rest_;  ///< the start of the record that the last block cut
+  std::int64_t line_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_text(std::unique_ptr<ByteStream> stream, const ReadOptions& options) {
+  TextHead head(*stream);
+  for (std::int64_t i = 0; i < options.skip_lines.value_or(0) && !head.peek_line().empty(); ++i) {
+    head.skip(head.peek_line());
+  }
+  std::string sample = head.peek_sample();
+  auto layout = is_arff(sample) ? read_arff_head(head)
+                                : read_delimited_head(head, std::move(sample), options);
+  if (!layout) return nullptr;
+  return std::make_unique<TextSource>(std::move(stream), std::move(*layout), head.line(), options);
+}
+
+}  // namespace shoal::io
