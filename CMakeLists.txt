@@ -18,6 +18,7 @@ include(cmake/kokkos.cmake)
 add_subdirectory(core)
 add_subdirectory(algorithms)
 add_subdirectory(io)
+add_subdirectory(drivers)
 
 add_library(shoal INTERFACE)
 add_library(shoal::shoal ALIAS shoal)

@@ -1,0 +1,30 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+
+# Only device/ sees Kokkos, so that a GPU build compiles the rest with the host's compiler.
+add_library(shoal_program_device STATIC
+  device/fit_scaling.cpp
+  device/row_jobs.cpp
+  device/runtime.cpp
+  device/stream_job.cpp)
+target_include_directories(shoal_program_device PUBLIC .)
+target_link_libraries(shoal_program_device PRIVATE shoal_algorithms shoal_results)
+set_property(SOURCE device/runtime.cpp PROPERTY COMPILE_DEFINITIONS
+             SHOAL_WITH_KOKKOS_KERNELS=$<BOOL:${SHOAL_ENABLE_KOKKOS_KERNELS}>)
+
+add_executable(shoal_program
+  assign.cpp
+  generate.cpp
+  info.cpp
+  main.cpp
+  stream.cpp
+  support/command_line.cpp
+  support/common_options.cpp
+  support/console.cpp
+  support/describe.cpp
+  support/geometry.cpp
+  support/input.cpp
+  support/row_store.cpp)
+target_include_directories(shoal_program PRIVATE .. ../algorithms/include)
+target_link_libraries(shoal_program
+                      PRIVATE shoal_program_device shoal_results Boost::program_options)
+set_target_properties(shoal_program PROPERTIES OUTPUT_NAME shoal)

@@ -1,0 +1,86 @@
+#include <shoal/errors.hpp>
+#include <shoal/io/csv_writer.hpp>
+#include <shoal/io/result_folder.hpp>
+
+#include "commands.hpp"
+#include "device/jobs.hpp"
+#include "device/runtime.hpp"
+
+namespace shoal::cli {
+namespace {
+
+constexpr const char* introduction = R"(usage: shoal assign DIR INPUT... -o FILE|- [options]
+
+Writes a line for every input row: its number, and the cluster and outlier flag of its nearest
+micro-cluster in the result DIR. The columns and the scaling are those of that result.)";
+
+/// Returns how many of the chunk's rows got no cluster.
+std::int64_t write_labels(io::CsvWriter& csv, const MacroClusters& macro, std::int64_t first_row,
+                          const io::Chunk& chunk, std::span<const int> nearest) {
+  std::int64_t unlabelled = 0;
+  auto skipped = chunk.skipped.begin();
+  auto next = nearest.begin();
+  for (std::int64_t row = 0; row < chunk.input_rows; ++row) {
+    const bool is_skipped = skipped != chunk.skipped.end() && *skipped == row;
+    const int micro_cluster = is_skipped ? -1 : *next++;
+    if (is_skipped) ++skipped;
+    csv.integer(first_row + row);
+    if (micro_cluster < 0) {
+      csv.empty().empty();
+      ++unlabelled;
+    } else {
+      csv.integer(macro.cluster[micro_cluster]).integer(macro.outlier[micro_cluster]);
+    }
+    csv.end_row();
+  }
+  return unlabelled;
+}
+
+}  // namespace
+
+void run_assign(const Arguments& arguments) {
+  std::string output;
+  io::ReadOptions read;
+  CommonOptions common;
+  CommandLine line(introduction, "shoal assign result new_rows.csv -o labels.csv");
+  line.section("Data");
+  line.option("output,o", "FILE", output, "CSV, gzipped if it ends in .gz; - for stdout");
+  line.option("columns", "LIST", read.columns,
+              "where the result's columns are, in its order (default: found by name)");
+  add_text_options(line, read);
+  if (!parse_with_common(line, arguments, common)) return;
+
+  if (line.operands().size() < 2) throw InvalidArgument("name a result folder and an input");
+  const std::string& folder = line.operands().front();
+  const Arguments inputs(line.operands().begin() + 1, line.operands().end());
+  require_not_input(output, inputs);
+  require_not_input(output, io::result_files(folder));
+  require_free_output(output, common);
+
+  Console console(common.quiet);
+  const io::SavedModel model = io::read_result(folder);
+  read.model_columns = model.columns;
+  Input input(inputs, with_common(read, common), console);
+  const Runtime runtime(common);
+
+  io::OutputFile out(output);
+  io::CsvWriter csv(out);
+  csv.text("row").text("cluster").text("outlier").end_row();
+  std::int64_t unlabelled = 0;
+  console.begin("assigning");
+  const std::int64_t far_rows =
+      assign_rows(model, input, [&](const io::Chunk& chunk, std::span<const int> nearest) {
+        const std::int64_t first_row = input.rows() - chunk.input_rows + 1;
+        unlabelled += write_labels(csv, model.macro, first_row, chunk, nearest);
+        if (output == "-") out.flush();
+      });
+  out.commit();
+
+  input.warn_of_skipped(unlabelled);
+  if (far_rows > 0) {
+    console.warn(count_of(far_rows, "row") + " lay far outside the range of the model's scaling");
+  }
+  console.finish(count_of(input.rows(), "row"), output);
+}
+
+}  // namespace shoal::cli

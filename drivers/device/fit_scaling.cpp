@@ -1,0 +1,126 @@
+#include "device/fit_scaling.hpp"
+
+#include <limits>
+#include <shoal/errors.hpp>
+
+#include "device/transfer.hpp"
+
+namespace shoal::cli {
+namespace {
+
+/// The rows that fit in the memory which is set aside for keeping them.
+std::int64_t keepable_rows(const Input& input) {
+  constexpr std::int64_t budget = 256 << 20;
+  return budget / (input.columns() * std::int64_t{sizeof(double)} + std::int64_t{sizeof(int)});
+}
+
+/// The rows that stand for a whole input until more is known.
+std::int64_t first_rows(const Input& input) {
+  return std::min<std::int64_t>(65'536, keepable_rows(input));
+}
+
+/// Fits a scaling to the next `limit` rows, and shows `keep` each chunk that it reads.
+template <class Keep>
+Scaling fit_to(const ExecutionSpace& exec, const StreamJob& job, Input& input, std::int64_t limit,
+               const Keep& keep) {
+  const Scaling unscaled = Scaling::unscaled(input.columns(), job.sphere);
+  MomentCounter counter(exec, unscaled.dims());
+  PointLoader load(exec, unscaled);
+  while (counter.rows() < limit) {
+    const io::Chunk* chunk = input.next();
+    if (chunk == nullptr) break;
+    const Points<double> points = load(chunk->values);
+    counter.add(points.slice(0, std::min(points.size, limit - counter.rows())));
+    keep(*chunk);
+  }
+  return Scaling::fit(job.normalize.value_or(Normalization::minmax), counter.moments(), job.sphere);
+}
+
+constexpr std::int64_t all_rows = std::numeric_limits<std::int64_t>::max();
+
+Scaling fit_to_ranges(const ExecutionSpace& exec, const StreamJob& job, const Input& input) {
+  io::ReadOptions options;
+  options.model_columns = input.reader().columns();
+  Console silent(true);
+  Input ranges({job.ranges}, options, silent);
+  ranges.expect_places(job.sphere);
+  Scaling scaling = fit_to(exec, job, ranges, all_rows, [](const io::Chunk& /*chunk*/) {});
+  if (ranges.rows() - ranges.skipped_rows() < 2) {
+    throw DataError(job.ranges + " must hold at least two rows, such as the lows and the highs");
+  }
+  return scaling;
+}
+
+/// Keeps the rows if they fit, which saves parsing them again.
+Scaling fit_to_files(const ExecutionSpace& exec, const StreamJob& job, Input& input,
+                     RowStore& kept) {
+  const auto most = static_cast<double>(keepable_rows(input));
+  bool fits = true;
+  Scaling scaling = fit_to(exec, job, input, all_rows, [&](const io::Chunk& chunk) {
+    // Input that is far too large shows it early. An estimate costs time at worst, as rows that
+    // are read again give the same result.
+    const double share = std::min(1.0, 0.1 + 2 * input.reader().progress().value_or(1));
+    fits = fits && static_cast<double>(kept.rows() + chunk.rows()) <= most * share;
+    fits ? kept.append(chunk) : kept.clear();
+  });
+  if (!fits) input.restart();
+  return scaling;
+}
+
+}  // namespace
+
+FittedScaling fit_scaling(const ExecutionSpace& exec, const StreamJob& job, Input& input,
+                          Console& console) {
+  FittedScaling fit = {Scaling::unscaled(input.columns(), job.sphere), "",
+                       RowStore(input.columns())};
+  console.begin("measuring");
+  if (!job.ranges.empty()) {
+    fit.source = "ranges";
+    fit.scaling = fit_to_ranges(exec, job, input);
+  } else if (job.normalize.value_or(Normalization::none) == Normalization::none) {
+    return fit;
+  } else if (input.reader().repeatable()) {
+    fit.source = "input";
+    fit.scaling = fit_to_files(exec, job, input, fit.kept);
+  } else {
+    fit.source = "first rows";
+    fit.scaling = fit_to(exec, job, input, first_rows(input),
+                         [&](const io::Chunk& chunk) { fit.kept.append(chunk); });
+  }
+  return fit;
+}
+
+SpreadWatch::SpreadWatch(const ExecutionSpace& exec, const Scaling& scaling, const Input& input)
+    : counter_(exec, scaling.dims()), sphere_(scaling.sphere), input_(&input) {}
+
+void SpreadWatch::add(Points<double> points) {
+  const std::int64_t missing = first_rows(*input_) - counter_.rows();
+  if (missing > 0 && missing <= points.size) {
+    counter_.add(points.slice(0, missing));
+    const auto problem = complaint(" in the first " + count_of(counter_.rows(), "row"));
+    if (problem) throw DataError(*problem);
+    points = points.slice(missing, points.size - missing);
+  }
+  counter_.add(points);
+}
+
+void SpreadWatch::finish(Console& console) const {
+  const auto problem = complaint("");
+  if (!problem) return;
+  if (input_->reader().repeatable() || counter_.rows() < first_rows(*input_)) {
+    throw DataError(*problem);
+  }
+  console.warn(*problem);
+}
+
+std::optional<std::string> SpreadWatch::complaint(const std::string& among) const {
+  const auto dominant = dominant_column(counter_.moments(), sphere_);
+  if (!dominant) return {};
+  const std::string times =
+      dominant->ratio < 1e15 ? grouped(std::llround(dominant->ratio)) : std::string("over 1e15");
+  return io::column_title(input_->reader().columns()[dominant->column]) + " has " + times +
+         " times the typical spread" + among +
+         ", and would decide the clusters alone: pass --normalize minmax, zscore or none";
+}
+
+}  // namespace shoal::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <shoal/scaler.hpp>
+
+#include "device/jobs.hpp"
+
+namespace shoal::cli {
+
+struct FittedScaling {
+  Scaling scaling;
+  std::string source;  ///< as in RunReport
+  RowStore kept;       ///< rows that the input has delivered, and will not deliver again
+};
+
+/// From --ranges, from a first pass over files, or from the first rows of a pipe.
+[[nodiscard]] FittedScaling fit_scaling(const ExecutionSpace& exec, const StreamJob& job,
+                                        Input& input, Console& console);
+
+/// Watches unscaled points for a dominant column as they are clustered, which takes no pass of its
+/// own. It looks after the first rows, so that the usual case stops at once, and at the end.
+class SpreadWatch {
+ public:
+  SpreadWatch(const ExecutionSpace& exec, const Scaling& scaling, const Input& input);
+
+  /// Throws DataError if a column dominates the first rows.
+  void add(Points<double> points);
+  /// The same for all rows, but that the result of a pipe, which is gone, is kept with a warning.
+  void finish(Console& console) const;
+
+ private:
+  [[nodiscard]] std::optional<std::string> complaint(const std::string& among) const;
+
+  MomentCounter counter_;
+  std::optional<Sphere> sphere_;
+  const Input* input_;
+};
+
+}  // namespace shoal::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+// The work of the subcommands on the device, behind a header without Kokkos. Each needs a Runtime.
+
+#include <functional>
+#include <shoal/generate_options.hpp>
+#include <shoal/io/run_report.hpp>
+#include <shoal/io/saved_model.hpp>
+
+#include "support/input.hpp"
+#include "support/row_store.hpp"
+
+namespace shoal::cli {
+
+void generate_rows(const GenerateOptions& options, int dims, std::int64_t rows,
+                   const std::function<void(HostRows)>& take);
+
+struct StreamJob {
+  StreamOptions stream;
+  PeaksOptions peaks;
+  /// Without it the data is not scaled, and must have no dominant column.
+  std::optional<Normalization> normalize;
+  std::string ranges;
+  std::optional<Sphere> sphere;
+};
+
+/// Both phases. It fills in what the report says of the scaling, and the time of each phase.
+[[nodiscard]] io::SavedModel cluster_stream(const StreamJob& job, Input& input,
+                                            io::RunReport& report, Console& console);
+
+/// Hands over each chunk with the nearest micro-cluster of each kept row, or -1 where a row is too
+/// large to have one. Returns how many rows lay far outside the range of the scaling.
+std::int64_t assign_rows(const io::SavedModel& model, Input& input,
+                         const std::function<void(const io::Chunk&, std::span<const int>)>& take);
+
+}  // namespace shoal::cli

@@ -1,0 +1,34 @@
+#include <shoal/errors.hpp>
+#include <shoal/io/result_folder.hpp>
+#include <shoal/version.hpp>
+
+#include "commands.hpp"
+#include "device/runtime.hpp"
+#include "support/console.hpp"
+#include "support/describe.hpp"
+
+namespace shoal::cli {
+namespace {
+
+constexpr const char* introduction = R"(usage: shoal info [DIR]
+
+Checks the model in the result DIR and describes it. Without DIR, describes this build.)";
+
+}  // namespace
+
+void run_info(const Arguments& arguments) {
+  CommonOptions common;
+  CommandLine line(introduction, "shoal info result");
+  if (!parse_with_common(line, arguments, common)) return;
+  if (line.operands().size() > 1) throw InvalidArgument("name one result folder, or none");
+
+  if (line.operands().empty()) {
+    const Runtime runtime(common);
+    print("shoal " + std::string(version) + '\n' + runtime.describe());
+  } else {
+    const io::SavedModel model = io::read_result(line.operands().front());
+    print(describe_result(model) + describe_setup(model));
+  }
+}
+
+}  // namespace shoal::cli

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <new>
+#include <shoal/errors.hpp>
+#include <shoal/io/output_file.hpp>
+#include <shoal/version.hpp>
+
+#include "commands.hpp"
+#include "device/runtime.hpp"
+#include "io/text.hpp"
+#include "support/console.hpp"
+
+namespace shoal::cli {
+namespace {
+
+struct Command {
+  std::string_view name;
+  void (*run)(const Arguments&);
+};
+
+constexpr std::array<Command, 4> commands = {{{"generate", run_generate},
+                                              {"stream", run_stream},
+                                              {"assign", run_assign},
+                                              {"info", run_info}}};
+
+constexpr const char* help =
+    R"(Shoal clusters data that is too fast or too large for the usual tools.
+
+usage: shoal generate KIND -o FILE          make synthetic data
+       shoal stream INPUT... -o DIR         cluster rows in one pass
+       shoal assign DIR INPUT... -o FILE    label rows with the clusters in DIR
+       shoal info [DIR]                     describe a result, or this build
+       shoal COMMAND --help
+       shoal --version
+
+Example:
+  shoal generate shapes -o shapes.csv
+  shoal stream shapes.csv --label label -o result
+  shoal assign result shapes.csv -o labels.csv
+)";
+
+void dispatch(const Arguments& arguments) {
+  if (arguments.empty()) throw InvalidArgument("name a command; see shoal --help");
+  const std::string& name = arguments.front();
+  if (name == "--help" || name == "-h" || name == "help") return print(help);
+  if (name == "--version") return print("shoal " + std::string(version) + '\n');
+  const auto* command = std::ranges::find(commands, name, &Command::name);
+  if (command == commands.end()) {
+    throw InvalidArgument(io::excerpt(name) + " is not a command; see shoal --help");
+  }
+  command->run({arguments.begin() + 1, arguments.end()});
+}
+
+void end_without_litter(int signal) {
+  io::OutputFile::abandon_all();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void handle_signals() {
+  // A closed pipe or a quota then fails the write, which is reported like any other.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // What nohup ignores stays ignored.
+    if (std::signal(signal, end_without_litter) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
+int fail(const std::string& message, int status) {
+  print_message(message);
+  return status;
+}
+
+}  // namespace
+}  // namespace shoal::cli
+
+int main(int argc, char** argv) {
+  using namespace shoal::cli;
+  try {
+    set_thread_defaults(argv);
+    handle_signals();
+    dispatch({argv + std::min(argc, 1), argv + argc});
+    return 0;
+  } catch (const shoal::InvalidArgument& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}

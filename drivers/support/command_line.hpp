@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace shoal::cli {
+
+using Arguments = std::vector<std::string>;
+
+// Each throws InvalidArgument unless all of the text is such a value. A count may be written 1e6.
+void parse_value(const std::string& text, std::string& value);
+void parse_value(const std::string& text, bool& value);
+void parse_value(const std::string& text, double& value);
+void parse_value(const std::string& text, int& value);
+void parse_value(const std::string& text, std::int64_t& value);
+void parse_value(const std::string& text, std::uint64_t& value);
+
+template <class T>
+void parse_value(const std::string& text, std::optional<T>& value) {
+  parse_value(text, value.emplace());
+}
+
+/// The position of `text` among `names`.
+std::size_t parse_choice(const std::string& text, std::span<const std::string_view> names);
+
+/// The options of a subcommand, each bound to the variable that it sets. It adds --help and
+/// --config, and keeps Boost's headers in one file.
+class CommandLine {
+ public:
+  /// The help is `introduction`, the options, then `example`.
+  CommandLine(std::string introduction, std::string example);
+
+  /// Starts a heading in the help.
+  void section(const std::string& title);
+
+  /// `name` is "output,o" for a short form too. A plain number shows its value as the default.
+  template <class T>
+  void option(const std::string& name, const std::string& placeholder, T& target,
+              std::string help) {
+    if constexpr (std::is_arithmetic_v<T>) help += default_text(static_cast<double>(target));
+    add({name, placeholder, std::move(help),
+         [&](const std::string& text) { parse_value(text, target); }});
+  }
+
+  /// `names` has one entry for each enumerator.
+  template <class Enum>
+  void choice(const std::string& name, std::span<const std::string_view> names,
+              std::optional<Enum>& target, const std::string& help) {
+    add({name, "NAME", help, [&target, names](const std::string& text) {
+           target = static_cast<Enum>(parse_choice(text, names));
+         }});
+  }
+
+  void flag(const std::string& name, bool& target, const std::string& help);
+
+  /// Sets the variables, and returns false if it printed the help instead.
+  [[nodiscard]] bool parse(const Arguments& arguments);
+
+  [[nodiscard]] const Arguments& operands() const { return operands_; }
+  [[nodiscard]] bool was_given(const std::string& name) const;
+
+ private:
+  struct Option {
+    std::string name;
+    std::string placeholder;  ///< empty for a flag
+    std::string help;
+    std::function<void(const std::string&)> set;
+  };
+  struct Section {
+    std::string title;
+    std::vector<Option> options;
+  };
+
+  static std::string default_text(double value);
+  void add(Option option);
+  void set(const Option& option, const std::string& name, const std::string& text);
+
+  std::string introduction_;
+  std::string example_;
+  std::vector<Section> sections_;
+  Arguments operands_;
+  std::vector<std::string> given_;
+};
+
+}  // namespace shoal::cli

@@ -1,0 +1,81 @@
+#include "support/describe.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <shoal/cluster_totals.hpp>
+#include <shoal/quality.hpp>
+#include <sstream>
+
+#include "io/results/model_options.hpp"
+#include "io/text.hpp"
+#include "support/console.hpp"
+
+namespace shoal::cli {
+namespace {
+
+std::string percent(double share) { return fixed(100 * share, 1) + '%'; }
+
+std::string largest(std::vector<std::int64_t> weights) {
+  constexpr std::size_t most = 8;
+  std::ranges::sort(weights, std::greater());
+  std::string text;
+  for (std::size_t c = 0; c < std::min(most, weights.size()); ++c) {
+    text += (c > 0 ? "  " : "") + grouped(weights[c]);
+  }
+  return text + (weights.size() > most ? "  ..." : "");
+}
+
+void add_option(std::ostream& out, std::string name, const auto& value) {
+  std::ranges::replace(name, '_', '-');
+  out << "  " << name << ' ' << value << '\n';
+}
+
+template <class T>
+void add_option(std::ostream& out, std::string name, const std::optional<T>& value) {
+  if (value) add_option(out, std::move(name), *value);
+}
+
+}  // namespace
+
+std::optional<io::Quality> measure_quality(const io::SavedModel& model) {
+  const StreamModel& micro = model.micro;
+  if (std::reduce(micro.class_counts.begin(), micro.class_counts.end()) == 0) return {};
+  const ClusterTotals totals = cluster_totals(micro, model.macro);
+  return io::Quality{purity(micro.class_counts, micro.classes),
+                     purity(totals.class_counts, micro.classes),
+                     adjusted_rand_index(totals.class_counts, micro.classes)};
+}
+
+std::string describe_result(const io::SavedModel& model) {
+  const StreamCounts& counts = model.micro.counts;
+  const ClusterTotals totals = cluster_totals(model.micro, model.macro);
+  std::ostringstream out;
+  out << count_of(counts.points(), "point") << " in "
+      << count_of(std::ssize(model.micro.id), "micro-cluster") << " and "
+      << count_of(std::ssize(totals.weight), "cluster") << '\n'
+      << "  sizes     " << largest(totals.weight) << '\n'
+      << "  outliers  "
+      << grouped(std::reduce(totals.outlier_weight.begin(), totals.outlier_weight.end())) << '\n';
+  if (counts.expired > 0) out << "  expired   " << grouped(counts.expired) << '\n';
+  if (const auto rate = counts.absorption_rate()) out << "  absorbed  " << percent(*rate) << '\n';
+  if (const auto quality = measure_quality(model)) {
+    out << "  purity    " << fixed(quality->purity, 3) << " of micro-clusters, "
+        << fixed(quality->cluster_purity, 3) << " of clusters\n"
+        << "  ARI       " << fixed(quality->ari, 3) << '\n';
+  }
+  return out.str();
+}
+
+std::string describe_setup(const io::SavedModel& model) {
+  std::vector<std::string> names;
+  for (const io::Column& column : model.columns) names.push_back(io::column_title(column));
+  std::ostringstream out;
+  out << "made with\n";
+  add_option(out, "columns", io::printable(io::listed(names)));
+  add_option(out, "normalize", name_of(model.scaling.method));
+  add_option(out, "metric", model.scaling.metric_name());
+  io::for_each_option(model, [&](const char* name, auto& value) { add_option(out, name, value); });
+  return out.str();
+}
+
+}  // namespace shoal::cli

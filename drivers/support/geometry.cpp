@@ -1,0 +1,61 @@
+#include "support/geometry.hpp"
+
+#include <algorithm>
+#include <shoal/errors.hpp>
+#include <shoal/io/saved_model.hpp>
+#include <sstream>
+
+#include "io/text.hpp"
+
+namespace shoal::cli {
+namespace {
+
+/// "lat" of "Pickup_Lat (deg)". In "lat_error" and "long_term" the word names something else.
+std::string last_word(const std::string& name) {
+  std::string letters = io::folded(name);
+  std::ranges::replace_if(
+      letters, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  std::istringstream words(letters);
+  std::string last;
+  for (std::string word; words >> word;) {
+    if (word != "deg" && word != "degrees" && word != "dd") last = word;
+  }
+  return last;
+}
+
+}  // namespace
+
+std::optional<Sphere> find_sphere(const std::vector<io::Column>& columns,
+                                  std::optional<Metric> metric, Console& console) {
+  if (metric == Metric::euclidean) return {};
+  std::vector<int> latitudes;
+  std::vector<int> longitudes;
+  for (int k = 0; k < std::ssize(columns); ++k) {
+    const std::string word = last_word(columns[k].name);
+    if (word == "lat" || word.ends_with("latitude")) latitudes.push_back(k);
+    if (word == "lon" || word == "long" || word == "lng" || word.ends_with("longitude")) {
+      longitudes.push_back(k);
+    }
+  }
+
+  Sphere sphere;
+  if (latitudes.size() == 1 && longitudes.size() == 1) {
+    sphere = {latitudes.front(), longitudes.front()};
+  } else if (!latitudes.empty() && !longitudes.empty()) {
+    throw InvalidArgument(
+        "the columns name more than one latitude or longitude: keep one pair with --columns, or "
+        "take all as plain numbers with --metric euclidean");
+  } else if (metric != Metric::haversine) {
+    return {};
+  } else if (columns.size() != 2) {
+    throw InvalidArgument(
+        "--metric haversine needs columns named latitude and longitude, or just two columns");
+  } else if (latitudes == std::vector{1} || longitudes == std::vector{0}) {
+    sphere = {1, 0};
+  }
+  console.note("taking " + io::column_title(columns[sphere.latitude]) + " and " +
+               io::column_title(columns[sphere.longitude]) + " as places on the globe");
+  return sphere;
+}
+
+}  // namespace shoal::cli

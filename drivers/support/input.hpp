@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <shoal/io/table_reader.hpp>
+#include <shoal/scaling.hpp>
+
+#include "support/console.hpp"
+
+namespace shoal::cli {
+
+/// A TableReader as the subcommands use it: timed, with its notes and progress on the console.
+class Input {
+ public:
+  Input(std::vector<std::string> paths, io::ReadOptions options, Console& console);
+
+  [[nodiscard]] const io::TableReader& reader() const { return *reader_; }
+  [[nodiscard]] int columns() const { return static_cast<int>(reader_->columns().size()); }
+
+  /// Makes a row whose place is not on the globe a bad row.
+  void expect_places(std::optional<Sphere> sphere) { sphere_ = sphere; }
+
+  /// The next rows, which stay valid until the next call, or null at the end.
+  [[nodiscard]] const io::Chunk* next();
+  void restart();
+
+  /// Input rows so far, skipped ones included.
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
+  [[nodiscard]] std::int64_t skipped_rows() const { return reader_->skipped_rows() + off_globe_; }
+  /// The time spent waiting for the reader.
+  [[nodiscard]] double seconds() const { return seconds_; }
+
+  /// `count` may be above skipped_rows(): scaling can take a row past max_coordinate.
+  void warn_of_skipped(std::int64_t count) const;
+
+ private:
+  void skip_off_globe_rows();
+  void report_off_globe(std::int64_t row, const double* values);
+
+  std::vector<std::string> paths_;
+  io::ReadOptions options_;
+  Console* console_;
+  std::optional<io::TableReader> reader_;
+  std::optional<Sphere> sphere_;
+  io::Chunk chunk_;
+  std::int64_t rows_ = 0;
+  std::int64_t off_globe_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace shoal::cli
