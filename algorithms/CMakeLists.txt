@@ -6,12 +6,18 @@ add_library(
   peaks/density_peaks.cpp
   stream/absorber.cpp
   stream/clusters.cpp
+  stream/history.cpp
   stream/merge_plan.cpp
   stream/merger.cpp
+  stream/model_rows.cpp
   stream/online_phase.cpp
+  stream/online_state.cpp
   stream/partners.cpp
+  stream/pyramid.cpp
   stream/seeder.cpp
-  stream/stream.cpp)
+  stream/snapshot_sum.cpp
+  stream/stream.cpp
+  stream/ticks.cpp)
 target_compile_options(shoal_algorithms PRIVATE ${SHOAL_KERNEL_OPTIONS})
 target_include_directories(shoal_algorithms
                            PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

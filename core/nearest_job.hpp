@@ -62,8 +62,7 @@ struct NearestJob {
   KOKKOS_FORCEINLINE_FUNCTION static State start(std::int64_t /*member*/) { return {}; }
 
   KOKKOS_FORCEINLINE_FUNCTION static void fold(State& state, int column, Pack<float> values) {
-    const Pack<float> loser = values < state.best.value ? state.best.value : values;
-    state.second = Lesser{}(loser, state.second);
+    state.second = Lesser{}(Greater{}(values, state.best.value), state.second);
     state.best.offer(column, values);
   }
 

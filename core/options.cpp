@@ -26,6 +26,11 @@ void StreamOptions::validate() const {
   require(is_not_negative(merging_factor) && merging_factor <= 100,
           "the merging factor must be from 0 to 100");
   require(is_positive(expire_after.value_or(1)), "the expiry time must be above 0");
+  if (!snapshots) return;
+  require(snapshots->alpha >= 2 && snapshots->level >= 1 &&
+              std::pow(snapshots->alpha, snapshots->level) <= 4096,
+          "the pyramid needs alpha >= 2, level >= 1 and alpha^level <= 4096");
+  require(is_positive(snapshots->interval.value_or(1)), "the snapshot interval must be above 0");
 }
 
 void PeaksOptions::validate() const {

@@ -26,16 +26,15 @@ std::span<const double> row(const std::vector<double>& matrix, int dims, std::si
   return std::span(matrix).subspan(index * dims, dims);
 }
 
-bool shapes_agree(const StreamModel& model) {
-  const std::size_t size = model.size();
-  return model.dims >= 1 && model.classes >= 0 && model.classes <= max_classes &&
-         model.weight.size() == size && model.centroid.size() == size * model.dims &&
-         model.m2.size() == size * model.dims && model.time_mean.size() == size &&
-         model.time_m2.size() == size && model.last_time.size() == size &&
-         model.created.size() == size && model.class_counts.size() == size * model.classes;
-}
-
 }  // namespace
+
+bool StreamModel::shapes_agree() const {
+  const std::size_t count = size();
+  return dims >= 1 && classes >= 0 && classes <= max_classes && weight.size() == count &&
+         centroid.size() == count * dims && m2.size() == count * dims &&
+         time_mean.size() == count && time_m2.size() == count && last_time.size() == count &&
+         created.size() == count && class_counts.size() == count * classes;
+}
 
 double StreamModel::radius(std::size_t cluster) const {
   const auto squares = row(m2, dims, cluster);
@@ -52,7 +51,7 @@ double StreamModel::relevance_stamp(std::size_t cluster, std::int64_t recent) co
 }
 
 void StreamModel::validate() const {
-  if (!shapes_agree(*this)) throw DataError("the model's arrays do not agree in size");
+  if (!shapes_agree()) throw DataError("the model's arrays do not agree in size");
   // A mean of rows at the limit may round to just over it.
   const auto is_coordinate = [](double x) { return std::abs(x) <= 2 * max_coordinate; };
   const auto is_square = [](double x) { return std::isfinite(x) && x >= 0; };

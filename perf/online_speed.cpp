@@ -1,6 +1,6 @@
 // Times the whole online step on float rows in device memory, and prints one JSON line a case.
 //
-//   online_speed DATA:DIMS:Q:BUFFER...      DATA is gaussians, uniform or drift
+//   online_speed DATA:DIMS:Q:BUFFER[:snapshots]...      DATA is gaussians, uniform or drift
 
 #include <algorithm>
 #include <iostream>
@@ -27,6 +27,7 @@ Case parse(std::string text) {
       (parsed.data != "gaussians" && parsed.data != "uniform" && parsed.data != "drift")) {
     throw shoal::InvalidArgument("a case is gaussians|uniform|drift:DIMS:Q:BUFFER");
   }
+  if (std::string extra; fields >> extra) parsed.options.snapshots.emplace();
   return parsed;
 }
 
@@ -62,7 +63,6 @@ void measure(const Case& test) {
     fill(exec, test.data, rows, counts.rows);
     const Kokkos::Timer timer;
     stream.update(rows);
-    stream.flush();
     exec.fence();
     const double seconds = timer.seconds();
     const shoal::StreamModel model = stream.model();

@@ -12,7 +12,7 @@ set(SHOAL_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
 
 add_executable(kernel_tests core/distances_test.cpp core/nearest_test.cpp core/solo_team_test.cpp
                algorithms/peaks_test.cpp algorithms/stream_kernels_test.cpp
-               algorithms/stream_test.cpp)
+               algorithms/stream_test.cpp algorithms/window_test.cpp)
 target_include_directories(kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/algorithms)
 target_link_libraries(kernel_tests PRIVATE shoal_algorithms shoal_test_main)
 target_compile_options(kernel_tests PRIVATE -O1)

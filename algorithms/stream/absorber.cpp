@@ -35,7 +35,8 @@ Absorber::Absorber(const ExecutionSpace& exec, const Communicator& communicator,
       replicas_(count_replicas(exec, replica_words(capacity, dims))),
       sums_(zeros<Vector<std::int64_t>>(exec, "shoal::stream::sums",
                                         replicas_ * replica_words(capacity, dims))),
-      newest_(zeros<Vector<int>>(exec, "shoal::stream::newest", std::size_t(replicas_) * capacity)),
+      newest_(zeros<Vector<std::int64_t>>(exec, "shoal::stream::newest",
+                                          std::size_t(replicas_) * capacity)),
       index_(allocate<Vector<int>>(exec, "shoal::stream::nearest", max_rows)),
       squared_distance_(allocate<Vector<double>>(exec, "shoal::stream::distances", max_rows)),
       marks_(zeros<Vector<std::uint64_t>>(exec, "shoal::stream::marks",
@@ -55,7 +56,8 @@ void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int 
                      clusters.centroid.width(),
                      std::min(workers, replicas_),
                      workers > replicas_,
-                     FixedPoint(batch.rows.points.size * communicator_.size())};
+                     FixedPoint(batch.rows.points.size * communicator_.size()),
+                     batch.times};
   const Nearest found = nearest();
   std::uint64_t* const marks = marks_.data();
   int* const rejected = rejected_.data();
@@ -73,6 +75,10 @@ void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int 
             sums.add(worker, replica, batch.rows.points, row, clusters, cluster);
             if (worker.leads() && batch.labels != nullptr && batch.labels[row] >= 0) {
               Kokkos::atomic_inc(clusters.classes_of(cluster) + batch.labels[row]);
+              if (clusters.recent != 0) {
+                Kokkos::atomic_inc(clusters.classes_of(cluster + clusters.recent) +
+                                   batch.labels[row]);
+              }
             }
           } else if (worker.leads() && Kokkos::isnan(squared)) {
             Kokkos::atomic_inc(rejected);
@@ -83,13 +89,12 @@ void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int 
       });
 
   communicator_.sum(exec_, {sums_.data(), sums_.size()});
-  communicator_.max<int>(exec_, {newest_.data(), newest_.size()});
+  communicator_.max<std::int64_t>(exec_, {newest_.data(), newest_.size()});
 
-  const std::int64_t clock = batch.clock;
   for_each_worker(
       "shoal::stream::move_centroids", exec_, storage.count() - first,
       KOKKOS_LAMBDA(const Worker& worker, int i) {
-        if (sums.commit(worker, clusters, first + i, clock, boundary)) {
+        if (sums.commit(worker, clusters, first + i, boundary)) {
           screen.set(worker, first + i, clusters.centroid);
         }
       });

@@ -8,12 +8,24 @@
 
 namespace shoal::detail {
 
+/// The times of a buffer's rows, as offsets in [0, unit) from the least.
+struct RowTimes {
+  const double* times;  ///< null if the times are least, least + 1, ...
+  double least;
+  double unit;  ///< a power of two
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double offset(int row) const {
+    return times == nullptr ? row : times[row] - least;
+  }
+};
+
 /// The rows of one online step.
 template <class T>
 struct Batch {
   RowSet<T> rows;
-  const int* labels;   ///< by row of the points; null for none
-  std::int64_t clock;  ///< rows in the stream before the first of the points
+  const int* labels;  ///< by row of the points; null for none
+  RowTimes times;
+  std::int64_t first_row;  ///< rows in the stream before the first of the points
 };
 
 /// Adds rows to their nearest micro-clusters. A row's offset from its centroid is bounded by the
@@ -49,7 +61,7 @@ class Absorber {
   Communicator communicator_;
   int replicas_;
   Vector<std::int64_t> sums_;
-  Vector<int> newest_;
+  Vector<std::int64_t> newest_;
   Vector<int> index_;
   Vector<double> squared_distance_;
   Vector<std::uint64_t> marks_;

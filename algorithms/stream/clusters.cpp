@@ -1,22 +1,21 @@
 #include "clusters.hpp"
 
-#include <numeric>
+#include "model_rows.hpp"
 
-namespace shoal::detail {
+namespace shoal {
+namespace detail {
 namespace {
 
+/// The numbers themselves where the host can read them, and otherwise a copy queued on `exec`.
 template <class T>
-void copy_on_device(const ExecutionSpace& exec, T* to, const T* from, std::size_t count) {
-  copy_n<MemorySpace, MemorySpace>(exec, to, from, count);
+auto on_host(const ExecutionSpace& exec, T* data, std::size_t count) {
+  const Kokkos::View<T*, MemorySpace> view(data, count);
+  const auto mirror = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, view);
+  if (mirror.data() != data) Kokkos::deep_copy(exec, mirror, view);
+  return mirror;
 }
 
-Matrix<double> unpadded(const ExecutionSpace& exec, PaddedRows rows, int count) {
-  auto matrix = allocate<Matrix<double>>(exec, "shoal::stream::rows", count, rows.dims);
-  copy_points(exec, rows.points(count), matrix.data(), rows.dims);
-  return matrix;
-}
-
-void upload(const ExecutionSpace& exec, const std::vector<double>& values, PaddedRows rows) {
+void upload_rows(const ExecutionSpace& exec, const std::vector<double>& values, PaddedRows rows) {
   const auto matrix =
       allocate<Matrix<double>>(exec, "shoal::stream::rows", values.size() / rows.dims, rows.dims);
   from_vector(exec, matrix, values);
@@ -24,27 +23,36 @@ void upload(const ExecutionSpace& exec, const std::vector<double>& values, Padde
   exec.fence("shoal::stream::upload");
 }
 
+int entries(int capacity, bool keeps_recent) { return keeps_recent ? 2 * capacity : capacity; }
+
 }  // namespace
 
-ClusterStorage::ClusterStorage(const ExecutionSpace& exec, int capacity, int dims)
+ClusterStorage::ClusterStorage(const ExecutionSpace& exec, int capacity, int dims,
+                               bool keeps_recent)
     : exec_(exec),
-      header_(allocate<Vector<ClusterHeader>>(exec, "shoal::stream::headers", capacity)),
-      centroid_(exec, "shoal::stream::centroids", capacity, dims),
-      m2_(exec, "shoal::stream::m2", capacity, dims),
+      header_(allocate<Vector<ClusterHeader>>(exec, "shoal::stream::headers",
+                                              entries(capacity, keeps_recent))),
+      centroid_(exec, "shoal::stream::centroids", entries(capacity, keeps_recent), dims),
+      m2_(exec, "shoal::stream::m2", entries(capacity, keeps_recent), dims),
       reach_(zeros<Vector<double>>(exec, "shoal::stream::reach", capacity)) {}
 
 Clusters ClusterStorage::view() const {
-  return {header_.data(), centroid_.rows(),     m2_.rows(),
-          reach_.data(),  class_counts_.data(), classes()};
+  return {header_.data(),
+          centroid_.rows(),
+          m2_.rows(),
+          reach_.data(),
+          class_counts_.data(),
+          classes(),
+          header_.extent_int(0) - capacity()};
 }
 
 void ClusterStorage::reserve_classes(int classes) {
   if (classes <= this->classes()) return;
   const auto wider =
-      zeros<Matrix<std::int64_t>>(exec_, "shoal::stream::class_counts", capacity(), classes);
+      zeros<Matrix<std::int64_t>>(exec_, "shoal::stream::class_counts", header_.size(), classes);
   const Clusters old = view();
   for_each_worker(
-      "shoal::stream::widen_class_counts", exec_, count_,
+      "shoal::stream::widen_class_counts", exec_, header_.extent_int(0),
       KOKKOS_LAMBDA(const Worker& worker, int i) {
         worker.each(old.classes, [&](int c) { wider(i, c) = old.classes_of(i)[c]; });
       });
@@ -52,63 +60,73 @@ void ClusterStorage::reserve_classes(int classes) {
   class_counts_ = wider;
 }
 
-void ClusterStorage::copy_from(const ClusterStorage& other) {
-  reserve_classes(other.classes());
-  count_ = other.count_;
-  const Clusters from = other.view();
+void ClusterStorage::upload(const StreamModel& model, const std::vector<int>& partners, int first) {
+  std::vector<ClusterHeader> headers;
+  for (std::size_t i = 0; i < model.size(); ++i) {
+    const ClusterRow row = row_of(model, i);
+    headers.push_back({row.id, row.created, row.arrivals, 0, partners.empty() ? -1 : partners[i]});
+  }
   const Clusters to = view();
-  const auto count = static_cast<std::size_t>(count_);
-  copy_on_device(exec_, to.header, from.header, count);
-  copy_on_device(exec_, to.centroid.data, from.centroid.data, count * to.centroid.width());
-  copy_on_device(exec_, to.m2.data, from.m2.data, count * to.m2.width());
-  copy_on_device(exec_, to.reach, from.reach, count);
-  copy_on_device(exec_, to.class_counts, from.class_counts, count * to.classes);
+  copy_n<MemorySpace, Kokkos::HostSpace>(exec_, to.header + first, headers.data(), headers.size());
+  copy_n<MemorySpace, Kokkos::HostSpace>(exec_, to.classes_of(first), model.class_counts.data(),
+                                         model.class_counts.size());
+  upload_rows(exec_, model.centroid, to.centroid.from(first));
+  upload_rows(exec_, model.m2, to.m2.from(first));
 }
 
-void ClusterStorage::load(const StreamModel& model, Boundary boundary) {
-  std::vector<ClusterHeader> headers;
-  std::vector<double> reach;
-  for (std::size_t i = 0; i < model.size(); ++i) {
-    const double* const m2 = &model.m2[i * model.dims];
-    headers.push_back({model.id[i],
-                       model.created[i],
-                       {model.weight[i], model.time_mean[i], model.time_m2[i], model.last_time[i]},
-                       std::accumulate(m2, m2 + model.dims, 0.0)});
-    reach.push_back(boundary.squared(headers.back()));
-  }
+void ClusterStorage::load(const StreamModel& model, const std::vector<int>& partners,
+                          Boundary boundary) {
   reserve_classes(model.classes);
   count_ = static_cast<int>(model.size());
-  from_vector(exec_, header_, headers);
-  from_vector(exec_, reach_, reach);
-  from_vector(exec_, class_counts_, model.class_counts);
-  upload(exec_, model.centroid, centroid_.rows());
-  upload(exec_, model.m2, m2_.rows());
+  upload(model, partners, 0);
+  const Clusters clusters = view();
+  for_each_worker(
+      "shoal::stream::load", exec_, count_, KOKKOS_LAMBDA(const Worker& worker, int i) {
+        // Summed as the online step sums them, so that a restored stream has the same bits.
+        Pack<double> squares{};
+        for_packs(worker, clusters.m2.dims,
+                  [&](int k) { squares += detail::load<double>(clusters.m2.row(i) + k); });
+        const double total = worker.sum<double>(squares);
+        if (clusters.recent != 0) clusters.clear_recent(worker, i);
+        if (!worker.leads()) return;
+        clusters.header[i].squares = total;
+        clusters.reach[i] = boundary.squared(clusters.header[i]);
+      });
 }
 
-StreamModel ClusterStorage::to_model(const StreamCounts& counts) const {
-  StreamModel model;
-  model.dims = dims();
-  model.classes = classes();
-  model.counts = counts;
-  model.centroid = to_vector(exec_, unpadded(exec_, centroid_.rows(), count_));
-  model.m2 = to_vector(exec_, unpadded(exec_, m2_.rows(), count_));
-  model.class_counts = to_vector(exec_, class_counts_, std::size_t(count_) * classes());
-  for (const ClusterHeader& header : to_vector(exec_, header_, count_)) {
-    model.id.push_back(header.id);
-    model.created.push_back(header.created);
-    model.weight.push_back(header.arrivals.count);
-    model.time_mean.push_back(header.arrivals.mean);
-    model.time_m2.push_back(header.arrivals.m2);
-    model.last_time.push_back(header.arrivals.last);
+void ClusterStorage::load_recent(const StreamModel& recent) { upload(recent, {}, view().recent); }
+
+std::vector<ClusterHeader> ClusterStorage::headers() const {
+  return to_vector(exec_, header_, count_);
+}
+
+StreamModel ClusterStorage::to_model(Part part) const {
+  const Clusters from = view();
+  const int first = part == Part::whole ? 0 : from.recent;
+  const auto count = static_cast<std::size_t>(count_);
+  const auto width = static_cast<std::size_t>(from.centroid.width());
+  const auto names = on_host(exec_, from.header, count);
+  const auto header = on_host(exec_, from.header + first, count);
+  const auto centroid = on_host(exec_, from.centroid.row(first), count * width);
+  const auto m2 = on_host(exec_, from.m2.row(first), count * width);
+  const auto class_counts = on_host(exec_, from.classes_of(first), count * from.classes);
+  exec_.fence("shoal::stream::to_model");
+
+  StreamModel model = empty_model(dims(), from.classes, count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (part == Part::recent_unless_empty && header(i).arrivals.count == 0) continue;
+    append(model, {names(i).id, names(i).created, header(i).arrivals, &centroid(i * width),
+                   &m2(i * width), class_counts.data() + i * from.classes, from.classes});
   }
   return model;
 }
 
 MicroClusters ClusterStorage::to_micro_clusters() const {
   MicroClusters result{allocate<Vector<std::int64_t>>(exec_, "shoal::stream::ids", count_),
-                       unpadded(exec_, centroid_.rows(), count_),
+                       allocate<Matrix<double>>(exec_, "shoal::stream::centroids", count_, dims()),
                        allocate<Vector<double>>(exec_, "shoal::stream::weights", count_),
                        allocate<Vector<double>>(exec_, "shoal::stream::radii", count_)};
+  copy_points(exec_, centroid_.rows().points(count_), result.centroids.data(), dims());
   const ClusterHeader* const header = header_.data();
   Kokkos::parallel_for(
       "shoal::stream::export", range(exec_, count_), KOKKOS_LAMBDA(std::int64_t i) {
@@ -120,4 +138,13 @@ MicroClusters ClusterStorage::to_micro_clusters() const {
   return result;
 }
 
-}  // namespace shoal::detail
+}  // namespace detail
+
+MicroClusters to_device(const ExecutionSpace& exec, const StreamModel& model) {
+  model.validate();
+  detail::ClusterStorage storage(exec, static_cast<int>(model.size()), model.dims);
+  storage.load(model, {}, {});
+  return storage.to_micro_clusters();
+}
+
+}  // namespace shoal

@@ -3,25 +3,9 @@
 #include <shoal/detail/rows.hpp>
 #include <shoal/stream.hpp>
 
+#include "arrivals.hpp"
+
 namespace shoal::detail {
-
-/// Count, mean and sum of squared deviations of the times at which a cluster's rows arrived.
-struct Arrivals {
-  std::int64_t count = 0;
-  double mean = 0;
-  double m2 = 0;
-  double last = 0;
-
-  KOKKOS_FUNCTION void join(const Arrivals& other) {
-    const double share =
-        static_cast<double>(other.count) / static_cast<double>(count + other.count);
-    const double step = other.mean - mean;
-    m2 += other.m2 + step * step * static_cast<double>(count) * share;
-    mean += step * share;
-    last = Kokkos::max(last, other.last);
-    count += other.count;
-  }
-};
 
 /// All of a micro-cluster but its vectors. One with no rows is dropped at the next merge.
 struct ClusterHeader {
@@ -48,6 +32,18 @@ struct Boundary {
   }
 };
 
+/// Joins other rows into a pack of a centroid and of its m2, and returns the new m2.
+KOKKOS_FORCEINLINE_FUNCTION Pack<double> join_packs(double* centroid, double* m2,
+                                                    Pack<double> other_centroid,
+                                                    Pack<double> other_m2, JoinWeights weights) {
+  Pack<double> mean = load<double>(centroid);
+  Pack<double> squares = load<double>(m2);
+  weights.join(mean, squares, other_centroid, other_m2);
+  store(centroid, mean);
+  store(m2, squares);
+  return squares;
+}
+
 /// Micro-clusters as kernels see them. It does not own the data.
 struct Clusters {
   ClusterHeader* header;
@@ -56,6 +52,8 @@ struct Clusters {
   double* reach;  ///< the squared distance within which rows are added
   std::int64_t* class_counts;
   int classes;
+  /// If not zero, entry i + recent holds the rows that cluster i took since the last snapshot.
+  int recent;
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t* classes_of(int i) const {
     return class_counts + std::int64_t{i} * classes;
@@ -64,22 +62,34 @@ struct Clusters {
   /// Leaves cluster i where it is, with no rows.
   KOKKOS_FUNCTION void clear(const Worker& worker, int i, std::int64_t id,
                              std::int64_t created) const {
+    clear_entry(worker, i, {id, created});
+    if (worker.leads()) reach[i] = 0;
+    if (recent != 0) clear_recent(worker, i);
+  }
+
+  KOKKOS_FUNCTION void clear_recent(const Worker& worker, int i) const {
+    // Rows that are joined to a centroid of zero give their own mean exactly.
+    for_packs(worker, m2.dims, [&](int k) { store(centroid.row(i + recent) + k, Pack<double>{}); });
+    clear_entry(worker, i + recent, {});
+  }
+
+ private:
+  KOKKOS_FUNCTION void clear_entry(const Worker& worker, int i, const ClusterHeader& empty) const {
     for_packs(worker, m2.dims, [&](int k) { store(m2.row(i) + k, Pack<double>{}); });
     worker.each(classes, [&](int c) { classes_of(i)[c] = 0; });
-    if (worker.leads()) {
-      header[i] = {id, created, {}, 0, -1};
-      reach[i] = 0;
-    }
+    if (worker.leads()) header[i] = empty;
   }
 };
 
 /// Room for micro-clusters, of which the first count() are in use, in order of id.
 class ClusterStorage {
  public:
-  ClusterStorage(const ExecutionSpace& exec, int capacity, int dims);
+  enum class Part { whole, recent, recent_unless_empty };
+
+  ClusterStorage(const ExecutionSpace& exec, int capacity, int dims, bool keeps_recent = false);
 
   [[nodiscard]] Clusters view() const;
-  [[nodiscard]] int capacity() const { return header_.extent_int(0); }
+  [[nodiscard]] int capacity() const { return reach_.extent_int(0); }
   [[nodiscard]] int dims() const { return centroid_.rows().dims; }
   [[nodiscard]] int classes() const { return class_counts_.extent_int(1); }
   [[nodiscard]] int count() const { return count_; }
@@ -88,12 +98,18 @@ class ClusterStorage {
   /// Makes room for at least this many classes, and keeps the counts.
   void reserve_classes(int classes);
 
-  void copy_from(const ClusterStorage& other);
-  void load(const StreamModel& model, Boundary boundary);
-  [[nodiscard]] StreamModel to_model(const StreamCounts& counts) const;
+  /// Takes the clusters, with their partners unless those are empty; and their recent rows.
+  void load(const StreamModel& model, const std::vector<int>& partners, Boundary boundary);
+  void load_recent(const StreamModel& recent);
+
+  /// These wait for the device. A model's counts and clock are left for the caller to fill in.
+  [[nodiscard]] std::vector<ClusterHeader> headers() const;
+  [[nodiscard]] StreamModel to_model(Part part = Part::whole) const;
   [[nodiscard]] MicroClusters to_micro_clusters() const;
 
  private:
+  void upload(const StreamModel& model, const std::vector<int>& partners, int first);
+
   ExecutionSpace exec_;
   int count_ = 0;
   Vector<ClusterHeader> header_;

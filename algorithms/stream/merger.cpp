@@ -3,67 +3,75 @@
 namespace shoal::detail {
 namespace {
 
-/// Joins cluster `source` of `from` into cluster `target` of `to`, by Chan's formulas.
+/// Joins entry `source` of `from` into entry `target` of `to`.
 KOKKOS_FUNCTION void join(const Worker& worker, const Clusters& from, int source,
                           const Clusters& to, int target, ClusterHeader& header) {
   const ClusterHeader& other = from.header[source];
-  const double share = other.weight() / (header.weight() + other.weight());
-  const double cross = header.weight() * share;
-  double* const centroid = to.centroid.row(target);
-  double* const m2 = to.m2.row(target);
+  if (other.arrivals.count == 0) return;
+  const JoinWeights weights(header.weight(), other.weight());
   Pack<double> squares{};
   for_packs(worker, to.centroid.dims, [&](int k) {
-    const Pack<double> own = load<double>(centroid + k);
-    const Pack<double> step = load<double>(from.centroid.row(source) + k) - own;
-    const Pack<double> next =
-        load<double>(m2 + k) + load<double>(from.m2.row(source) + k) + step * step * cross;
-    store(centroid + k, own + step * share);
-    store(m2 + k, next);
-    squares += next;
+    squares += join_packs(to.centroid.row(target) + k, to.m2.row(target) + k,
+                          load<double>(from.centroid.row(source) + k),
+                          load<double>(from.m2.row(source) + k), weights);
   });
   worker.each(to.classes, [&](int c) { to.classes_of(target)[c] += from.classes_of(source)[c]; });
   header.squares = worker.sum<double>(squares);
   header.arrivals.join(other.arrivals);
 }
 
-/// Copies the clusters that stay, in order, each joined with those that move into it.
-void apply(const ExecutionSpace& exec, const MergePlan& plan, const Clusters& from, int count,
-           const Clusters& to, Boundary boundary) {
-  for_each_worker(
-      "shoal::stream::merge", exec, count, KOKKOS_LAMBDA(const Worker& worker, int i) {
-        const int slot = plan.slot[i];
-        if (slot < 0) return;
-        ClusterHeader header = from.header[i];
-        for_packs(worker, to.centroid.dims, [&](int k) {
-          store(to.centroid.row(slot) + k, load<double>(from.centroid.row(i) + k));
-          store(to.m2.row(slot) + k, load<double>(from.m2.row(i) + k));
-        });
-        worker.each(to.classes, [&](int c) { to.classes_of(slot)[c] = from.classes_of(i)[c]; });
+/// Copies cluster i, joined with those that move into it. Its entries are `offset` further on.
+KOKKOS_FUNCTION ClusterHeader gather(const Worker& worker, const MergePlan& plan,
+                                     const Clusters& from, const Clusters& to, int i, int offset) {
+  const int source = i + offset;
+  const int target = plan.slot[i] + offset;
+  ClusterHeader header = from.header[source];
+  for_packs(worker, to.centroid.dims, [&](int k) {
+    store(to.centroid.row(target) + k, load<double>(from.centroid.row(source) + k));
+    store(to.m2.row(target) + k, load<double>(from.m2.row(source) + k));
+  });
+  worker.each(to.classes, [&](int c) { to.classes_of(target)[c] = from.classes_of(source)[c]; });
 
-        // The lanes look for the next mover side by side.
-        const int last = plan.last_mover[i];
-        for (int mover = -plan.first_mover[i]; mover <= last;) {
-          join(worker, from, mover, to, slot, header);
-          int next = mover + 1 + worker.lane();
-          while (next < last && plan.into[next] != i) next += Worker::lanes;
-          const bool found = next <= last && plan.into[next] == i;
-          mover = worker.min<int>(splat(found ? next : last + 1));
+  // The lanes look for the next mover side by side.
+  const int last = plan.last_mover[i];
+  for (int mover = -plan.first_mover[i]; mover <= last;) {
+    join(worker, from, mover + offset, to, target, header);
+    int next = mover + 1 + worker.lane();
+    while (next < last && plan.into[next] != i) next += Worker::lanes;
+    const bool found = next <= last && plan.into[next] == i;
+    mover = worker.min<int>(splat(found ? next : last + 1));
+  }
+  if (worker.leads()) to.header[target] = header;
+  return header;
+}
+
+/// Copies the clusters that stay, in order, and moves the heirs along with them.
+void apply(const ExecutionSpace& exec, const MergePlan& plan, const Clusters& from, int count,
+           const Clusters& to, Boundary boundary, std::span<int> heirs) {
+  int* const heir = heirs.data();
+  const auto tracked = static_cast<int>(heirs.size());
+  for_each_worker(
+      "shoal::stream::merge", exec, std::max(count, tracked),
+      KOKKOS_LAMBDA(const Worker& worker, int i) {
+        if (i < tracked && worker.leads() && heir[i] >= 0) {
+          heir[i] = plan.slot[plan.into[heir[i]] < 0 ? heir[i] : plan.into[heir[i]]];
         }
-        if (worker.leads()) {
-          to.header[slot] = header;
-          to.reach[slot] = boundary.squared(header);
-        }
+        if (i >= count || plan.slot[i] < 0) return;
+        const ClusterHeader header = gather(worker, plan, from, to, i, 0);
+        if (worker.leads()) to.reach[plan.slot[i]] = boundary.squared(header);
+        if (to.recent != 0) gather(worker, plan, from, to, i, to.recent);
       });
 }
 
 }  // namespace
 
-Merger::Merger(const ExecutionSpace& exec, int capacity, int dims, double merging_factor)
+Merger::Merger(const ExecutionSpace& exec, const ClusterStorage& like, double merging_factor)
     : exec_(exec),
-      partners_(exec, capacity, dims, merging_factor),
-      spare_(exec, capacity, dims),
-      plan_indices_(allocate<Matrix<int>>(exec, "shoal::stream::plan", 6, capacity)),
-      plan_urgencies_(allocate<Matrix<std::int64_t>>(exec, "shoal::stream::urgency", 2, capacity)),
+      partners_(exec, like.capacity(), like.dims(), merging_factor),
+      spare_(exec, like.capacity(), like.dims(), like.view().recent != 0),
+      plan_indices_(allocate<Matrix<int>>(exec, "shoal::stream::plan", 6, like.capacity())),
+      plan_urgencies_(
+          allocate<Matrix<std::int64_t>>(exec, "shoal::stream::urgency", 2, like.capacity())),
       mailbox_("shoal::stream::merged") {}
 
 MergePlan Merger::plan() const {
@@ -75,7 +83,8 @@ MergePlan Merger::plan() const {
           row(plan_urgencies_, 0), row(plan_urgencies_, 1)};
 }
 
-void Merger::merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary) {
+void Merger::merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary,
+                   std::span<int> heirs) {
   constexpr int rounds_for_adjacent = 8;
   spare_.reserve_classes(storage.classes());
   for (int round = 1;; ++round) {
@@ -84,7 +93,7 @@ void Merger::merge(ClusterStorage& storage, Quota quota, std::int64_t now, Bound
     const MergePlan::Outcome outcome = mailbox_.await(exec_);
 
     boundary.pooled_variance = outcome.pooled_variance;
-    apply(exec_, plan(), storage.view(), storage.count(), spare_.view(), boundary);
+    apply(exec_, plan(), storage.view(), storage.count(), spare_.view(), boundary, heirs);
     std::swap(storage, spare_);
     storage.set_count(outcome.count);
     partners_.merged(outcome.count, outcome.stale);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "merge_plan.hpp"
 
 namespace shoal::detail {
@@ -7,11 +9,13 @@ namespace shoal::detail {
 /// Merges adjacent micro-clusters, keeps their number within a cap, and drops the empty ones.
 class Merger {
  public:
-  Merger(const ExecutionSpace& exec, int capacity, int dims, double merging_factor);
+  Merger(const ExecutionSpace& exec, const ClusterStorage& like, double merging_factor);
 
   /// Runs rounds until the quota is met, and waits for the device in each. The clusters end up in
-  /// other memory, with their reach set by the boundary's new pooled variance.
-  void merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary);
+  /// other memory, with their reach set by the boundary's new pooled variance. `heirs` holds
+  /// indices of clusters, on the device, and is kept pointing to whatever holds their rows.
+  void merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary,
+             std::span<int> heirs = {});
 
   [[nodiscard]] Partners& partners() { return partners_; }
   [[nodiscard]] const Partners& partners() const { return partners_; }

@@ -3,7 +3,7 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <algorithm>
 #include <numeric>
-#include <shoal/errors.hpp>
+#include <shoal/detail/fixed_point.hpp>
 #include <shoal/limits.hpp>
 
 namespace shoal::detail {
@@ -16,10 +16,6 @@ constexpr int lloyd_iterations = 2;
 int start_rows(const StreamOptions& options) {
   return std::clamp(4 * options.micro_clusters, 10'000, max_buffer);
 }
-
-/// How many clusters one buffer may add before the merges.
-int room(const StreamOptions& options) { return std::max(options.micro_clusters, 512); }
-int capacity(const StreamOptions& options) { return options.micro_clusters + room(options); }
 
 void clear_all(const ExecutionSpace& exec, const ClusterStorage& storage) {
   const Clusters clusters = storage.view();
@@ -49,24 +45,42 @@ void empty_idle(const ExecutionSpace& exec, const ClusterStorage& storage, doubl
 }  // namespace
 
 template <class T>
-void OnlinePhase::step(Points<T> points, const int* labels) {
+void OnlinePhase::step(const Input<T>& input) {
   const Kokkos::Profiling::ScopedRegion region("shoal::stream::step");
-  const Batch<T> batch{{points}, labels, counts_.rows};
-  counts_.rows += points.size;
-
+  const Batch<T> batch = advance_clock(input);
   find_nearest(batch);
-  const Batch<T> leftovers = absorb(batch);
-  if (batch.clock == 0) {
+  Batch<T> leftovers = absorb(batch);
+  if (batch.first_row == 0) {
     start_by_k_means(leftovers);
+    begin_history(input);
+    leftovers.rows.size = 0;
   } else {
     create(leftovers, seeding_rounds);
   }
+  placements_.report(clusters_, absorber_.nearest().index, batch.first_row, batch.rows.size,
+                     {leftovers.rows.list, static_cast<std::size_t>(leftovers.rows.size)});
   expire();
   merge_if_due();
 }
 
-template void OnlinePhase::step(Points<float>, const int*);
-template void OnlinePhase::step(Points<double>, const int*);
+template void OnlinePhase::step(const Input<float>&);
+template void OnlinePhase::step(const Input<double>&);
+
+template <class T>
+Batch<T> OnlinePhase::advance_clock(const Input<T>& input) {
+  const std::int64_t first_row = counts_.rows;
+  counts_.rows += input.points.size;
+  std::pair span(static_cast<double>(first_row + 1), static_cast<double>(counts_.rows));
+  if (input.times != nullptr) {
+    const auto [least, most] = std::ranges::minmax(std::span(input.host_times, input.points.size));
+    span = {least, most};
+    if (first_row == 0) clock_ = {true, input.host_times[0], most};
+    clock_.newest = std::max(clock_.newest, most);
+  }
+  const double width = span.second - span.first;
+  const RowTimes times{input.times, span.first, power_of_two(exponent_above_root(width * width))};
+  return {{input.points}, input.labels, times, first_row};
+}
 
 template <class T>
 void OnlinePhase::find_nearest(const Batch<T>& batch) {
@@ -84,7 +98,10 @@ Batch<T> OnlinePhase::absorb(const Batch<T>& batch) {
   const auto [leftovers, rejected] = absorber_.collect(batch.rows.size);
   counts_.absorbed += batch.rows.size - leftovers - rejected;
   counts_.rejected += rejected;
-  return {{batch.rows.points, absorber_.leftovers(), leftovers}, batch.labels, batch.clock};
+  return {{batch.rows.points, absorber_.leftovers(), leftovers},
+          batch.labels,
+          batch.times,
+          batch.first_row};
 }
 
 template <class T>
@@ -122,15 +139,40 @@ void OnlinePhase::start_by_k_means(const Batch<T>& rows) {
   merger_.partners().forget();
 }
 
+template <class T>
+void OnlinePhase::begin_history(const Input<T>& input) {
+  if (!history_) return;
+  const auto count = static_cast<std::size_t>(input.points.size);
+  const int dims = input.points.dims;
+  const auto values = allocate<Matrix<double>>(exec_, "shoal::stream::start", count, dims);
+  copy_points(exec_, input.points, values.data(), dims);
+  StartRows rows{dims, to_vector(exec_, values),
+                 to_vector(exec_, Vector<const int>(input.labels, input.labels ? count : 0)),
+                 to_vector(exec_, Vector<const int>(absorber_.nearest().index, count)),
+                 std::vector<double>(count)};
+  if (clock_.timed) {
+    std::copy_n(input.host_times, count, rows.times.begin());
+  } else {
+    std::iota(rows.times.begin(), rows.times.end(), 1);
+  }
+  history_->begin(clusters_, rows, clock_.origin(), counts_.next_id);
+}
+
+void OnlinePhase::take_snapshot(double next_time) {
+  const Kokkos::Profiling::ScopedRegion region("shoal::stream::snapshot");
+  history_->cut(clusters_, history_->ticks().cut(counts_.rows, now(), next_time), counts_.next_id);
+}
+
 /// The paper expires a cluster by its relevance stamp. That is never later than the cluster's
 /// newest row, and a cluster with a recent row must stay, so the newest row alone decides.
 void OnlinePhase::expire() {
   if (!options_.expire_after) return;
-  empty_idle(exec_, clusters_, static_cast<double>(counts_.rows) - *options_.expire_after,
-             expired_.slot());
+  empty_idle(exec_, clusters_, now() - *options_.expire_after, expired_.slot());
   const std::int64_t rows = expired_.await(exec_);
+  if (rows == 0) return;
   counts_.expired += rows;
-  has_empty_clusters_ = has_empty_clusters_ || rows > 0;
+  has_empty_clusters_ = true;
+  if (history_) history_->save_expired(clusters_);
 }
 
 /// Centroids drift, so from time to time every partner is searched for again. That costs as much
@@ -148,8 +190,9 @@ void OnlinePhase::merge_if_due() {
   }
 }
 
-void OnlinePhase::settle() {
-  if (!settled()) merge(running_quota());
+void OnlinePhase::flush() {
+  if (!settled_) merge(running_quota());
+  if (history_ && counts_.rows > 0) history_->ticks().flushed(now());
 }
 
 /// Merging to a little under the cap leaves room for the leftovers of the next few buffers.
@@ -159,7 +202,8 @@ Quota OnlinePhase::running_quota() const {
 }
 
 void OnlinePhase::merge(Quota quota) {
-  merger_.merge(clusters_, quota, counts_.rows, boundary_);
+  merger_.merge(clusters_, quota, counts_.rows, boundary_,
+                history_ ? history_->heirs() : std::span<int>());
   screen_is_current_ = false;
   has_empty_clusters_ = false;
   settled_ = true;
@@ -169,33 +213,15 @@ OnlinePhase::OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptio
     : exec_(exec),
       options_(options),
       boundary_{options.expanding_factor},
-      clusters_(exec, capacity(options), dims),
-      search_(exec, capacity(options), dims),
-      absorber_(exec, communicator_, max_step_rows(), capacity(options), dims),
-      seeder_(exec, communicator_, max_step_rows(), room(options), dims, options.seed),
-      merger_(exec, capacity(options), dims, options.merging_factor),
-      expired_("shoal::stream::expired") {}
-
-void OnlinePhase::load(const StreamModel& model) {
-  if (model.size() > static_cast<std::size_t>(options_.micro_clusters)) {
-    throw InvalidArgument("the model has " + std::to_string(model.size()) +
-                          " micro-clusters, which is over the cap");
-  }
-  counts_ = model.counts;
-  last_review_ = counts_.rows;
-  boundary_.pooled_variance =
-      std::accumulate(model.m2.begin(), model.m2.end(), 0.0) /
-      std::max(std::accumulate(model.weight.begin(), model.weight.end(), 0.0), 1.0);
-  clusters_.load(model, boundary_);
-}
-
-void OnlinePhase::copy_from(const OnlinePhase& other) {
-  counts_ = other.counts_;
-  boundary_ = other.boundary_;
-  last_review_ = other.last_review_;
-  settled_ = other.settled_;
-  clusters_.copy_from(other.clusters_);
-  merger_.partners().copy_from(other.merger_.partners());
+      clusters_(exec, options.capacity(), dims, options.snapshots.has_value()),
+      search_(exec, options.capacity(), dims),
+      absorber_(exec, communicator_, max_step_rows(), options.capacity(), dims),
+      seeder_(exec, communicator_, max_step_rows(), options.capacity() - options.micro_clusters,
+              dims, options.seed),
+      merger_(exec, clusters_, options.merging_factor),
+      expired_("shoal::stream::expired"),
+      placements_(exec, max_step_rows()) {
+  if (options.snapshots) history_.emplace(exec, options, options.capacity());
 }
 
 int OnlinePhase::step_rows() const {

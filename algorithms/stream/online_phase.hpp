@@ -1,10 +1,27 @@
 #pragma once
 
 #include "absorber.hpp"
+#include "history.hpp"
 #include "merger.hpp"
+#include "placements.hpp"
 #include "seeder.hpp"
 
 namespace shoal::detail {
+
+/// Consecutive rows of a stream.
+template <class T>
+struct Input {
+  Points<T> points;
+  const int* labels;  ///< on the device; null for none
+  /// On the device and on the host; null if the stream is not timed.
+  const double* times;
+  const double* host_times;
+
+  [[nodiscard]] Input slice(std::int64_t first, std::int64_t count) const {
+    const auto from = [&](const auto* all) { return all == nullptr ? all : all + first; };
+    return {points.slice(first, count), from(labels), from(times), from(host_times)};
+  }
+};
 
 /// PaStream's online phase, a buffer at a time. The rows and the micro-clusters stay on the
 /// device; the host learns a few counts, and decides which steps a buffer needs.
@@ -12,27 +29,43 @@ class OnlinePhase {
  public:
   OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptions& options);
 
-  /// These two give a new phase its state: from a model, or from a phase with the same options.
+  /// These two give a new phase its state.
   void load(const StreamModel& model);
-  void copy_from(const OnlinePhase& other);
+  void load(const StreamState& state);
 
   /// The rows that the next step wants, and the most that any step does.
   [[nodiscard]] int step_rows() const;
   [[nodiscard]] int max_step_rows() const;
 
+  /// Whether a snapshot must be taken before a row with this time.
+  [[nodiscard]] bool snapshot_is_due(double time) const {
+    return history_ && counts_.rows > 0 && history_->ticks().is_due(time);
+  }
+  void take_snapshot(double next_time);
+
   /// Takes up to step_rows() rows, whose coordinates are adjacent.
   template <class T>
-  void step(Points<T> points, const int* labels);
+  void step(const Input<T>& input);
 
   /// Merges are put off while there is room. This does those that new clusters are waiting for.
-  void settle();
+  void flush();
   [[nodiscard]] bool settled() const { return settled_; }
 
-  [[nodiscard]] ClusterStorage& clusters() { return clusters_; }
-  [[nodiscard]] const ClusterStorage& clusters() const { return clusters_; }
+  void observe(std::function<void(const Placements&)> observer) {
+    placements_.set(std::move(observer));
+  }
+  void reserve_classes(int classes) { clusters_.reserve_classes(classes); }
+
   [[nodiscard]] const StreamCounts& counts() const { return counts_; }
+  [[nodiscard]] const StreamClock& clock() const { return clock_; }
+  [[nodiscard]] MicroClusters micro_clusters() const { return clusters_.to_micro_clusters(); }
+  [[nodiscard]] StreamModel model() const;
+  [[nodiscard]] StreamState state() const;
+  [[nodiscard]] Window window(const WindowOptions& options) const;
 
  private:
+  template <class T>
+  Batch<T> advance_clock(const Input<T>& input);
   template <class T>
   void find_nearest(const Batch<T>& batch);
   template <class T>
@@ -43,15 +76,20 @@ class OnlinePhase {
   void place(const Batch<T>& leftovers);
   template <class T>
   void start_by_k_means(const Batch<T>& rows);
+  template <class T>
+  void begin_history(const Input<T>& input);
   void expire();
   void merge_if_due();
   void merge(Quota quota);
   [[nodiscard]] Quota running_quota() const;
+  [[nodiscard]] double now() const { return clock_.now(counts_.rows); }
+  void load_clusters(const StreamModel& model, const MergeState& merging);
 
   ExecutionSpace exec_;
   StreamOptions options_;
   Communicator communicator_;
   StreamCounts counts_;
+  StreamClock clock_;
   Boundary boundary_;
   std::int64_t last_review_ = 0;  ///< when every partner was last searched for
   bool has_empty_clusters_ = false;
@@ -64,6 +102,8 @@ class OnlinePhase {
   Seeder seeder_;
   Merger merger_;
   Mailbox<std::int64_t> expired_;
+  PlacementReport placements_;
+  std::optional<History> history_;
 };
 
 }  // namespace shoal::detail

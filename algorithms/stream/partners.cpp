@@ -102,9 +102,13 @@ void Partners::merged(int count, int stale) {
   stale_count_ = stale;
 }
 
-void Partners::copy_from(const Partners& other) {
-  merged(other.seen_, other.stale_count_);
-  copy_n<MemorySpace, MemorySpace>(exec_, stale_.data(), other.stale_.data(), stale_count_);
+void Partners::load(const MergeState& state) {
+  std::vector<int> stale;
+  for (int i = 0; i < state.seen; ++i) {
+    if (state.partners[i] < 0) stale.push_back(i);
+  }
+  from_vector(exec_, stale_, stale);
+  merged(state.seen, static_cast<int>(stale.size()));
 }
 
 }  // namespace shoal::detail

@@ -40,7 +40,8 @@ class Partners {
   /// Has the next update search for every cluster.
   void forget() { merged(0, 0); }
 
-  void copy_from(const Partners& other);
+  [[nodiscard]] int seen() const { return seen_; }
+  void load(const MergeState& state);
 
  private:
   ExecutionSpace exec_;

@@ -2,23 +2,25 @@
 
 #include <shoal/detail/fixed_point.hpp>
 
-#include "clusters.hpp"
+#include "absorber.hpp"
 
 namespace shoal::detail {
 
 /// What one buffer adds to each micro-cluster, as integers, in one or more replicas. A record
-/// holds the count, the sums of the rows' positions and of their squares, and then the sums of
+/// holds the count, the sums of the rows' time offsets and of their squares, and then the sums of
 /// the rows' offsets from the centroid and of their squares. All is zero between buffers.
 struct RowSums {
   static constexpr int head = pack_size<std::int64_t> < 4 ? 4 : pack_size<std::int64_t>;
 
   std::int64_t* records;
-  int* newest;  ///< the greatest position
+  std::int64_t* newest;  ///< the bits of the greatest time offset
   int capacity;
   int width;
   int replicas;
   bool shared;  ///< whether several workers write to one replica
   FixedPoint fixed;
+  RowTimes times;
+  double per_time_unit = 1 / times.unit;
 
   KOKKOS_FUNCTION static int record_size(int width) { return head + 2 * width; }
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t slot(int replica, int cluster) const {
@@ -41,23 +43,30 @@ struct RowSums {
       add_pack(sums + head + width + k, fixed.encode(offset * offset));
     });
     if (!worker.leads()) return;
+    const double time = times.offset(row);
+    const double fraction = time * per_time_unit;
     add_word(sums, 1);
-    add_word(sums + 1, row);
-    add_word(sums + 2, std::int64_t{row} * row);
+    add_word(sums + 1, fixed.encode_one(fraction));
+    add_word(sums + 2, fixed.encode_one(fraction * fraction));
+    std::int64_t& last = newest[slot(replica, cluster)];
     if (shared) {
-      Kokkos::atomic_max(newest + slot(replica, cluster), row);
+      Kokkos::atomic_max(&last, exact_key(time));
     } else {
-      newest[slot(replica, cluster)] = row;
+      last = Kokkos::max(last, exact_key(time));
     }
   }
 
   /// Moves the sums into the cluster's statistics, and returns whether there were any.
   KOKKOS_FORCEINLINE_FUNCTION bool commit(const Worker& worker, const Clusters& clusters,
-                                          int cluster, std::int64_t clock, Boundary rule) const {
-    const Arrivals arrivals = arrivals_of(cluster, clock);
+                                          int cluster, Boundary rule) const {
+    const Arrivals arrivals = arrivals_of(cluster);
     if (arrivals.count == 0) return false;
     ClusterHeader header = clusters.header[cluster];
     header.arrivals.join(arrivals);
+    const int recent = cluster + clusters.recent;
+    const auto rows = static_cast<double>(arrivals.count);
+    const double per_new_row = 1 / rows;
+    const JoinWeights to_recent(clusters.header[recent].weight(), rows);
 
     // With offsets from the old centroid: mean += S1 / n, and M2 += S2 - S1^2 / n.
     const double unit = power_of_two(exponent_above_root(clusters.reach[cluster]));
@@ -70,7 +79,13 @@ struct RowSums {
       const Pack<double> s2 = fixed.decode(take_pack(cluster, head + width + k)) * unit * unit;
       const Pack<double> next =
           load<double>(m2 + k) + Greater{}(s2 - s1 * s1 * per_row, splat(0.0));
-      store(centroid + k, load<double>(centroid + k) + s1 * per_row);
+      const Pack<double> old = load<double>(centroid + k);
+      if (clusters.recent != 0) {
+        const Pack<double> shift = s1 * per_new_row;
+        join_packs(clusters.centroid.row(recent) + k, clusters.m2.row(recent) + k, old + shift,
+                   Greater{}(s2 - s1 * shift, splat(0.0)), to_recent);
+      }
+      store(centroid + k, old + s1 * per_row);
       store(m2 + k, next);
       squares += next;
     });
@@ -78,6 +93,7 @@ struct RowSums {
 
     worker.barrier();
     if (worker.leads()) {
+      if (clusters.recent != 0) clusters.header[recent].arrivals.join(arrivals);
       clusters.header[cluster] = header;
       clusters.reach[cluster] = rule.squared(header);
       clear_heads(cluster);
@@ -116,12 +132,11 @@ struct RowSums {
     return total;
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Arrivals arrivals_of(int cluster,
-                                                                 std::int64_t clock) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Arrivals arrivals_of(int cluster) const {
     std::int64_t count = 0;
     std::int64_t sum = 0;
     std::int64_t squares = 0;
-    int last = 0;
+    std::int64_t last = 0;
     for (int replica = 0; replica < replicas; ++replica) {
       const std::int64_t* const sums = record(replica, cluster);
       count += sums[0];
@@ -130,10 +145,11 @@ struct RowSums {
       last = Kokkos::max(last, newest[slot(replica, cluster)]);
     }
     if (count == 0) return {};
-    const auto first_time = static_cast<double>(clock + 1);
-    const double mean = static_cast<double>(sum) / static_cast<double>(count);
-    const double m2 = static_cast<double>(squares) - mean * static_cast<double>(sum);
-    return {count, first_time + mean, Kokkos::max(m2, 0.0), first_time + last};
+    const double total = fixed.decode_one(sum) * times.unit;
+    const double mean = total / static_cast<double>(count);
+    const double m2 = fixed.decode_one(squares) * times.unit * times.unit - mean * total;
+    return {count, times.least + mean, Kokkos::max(m2, 0.0),
+            times.least + Kokkos::bit_cast<double>(last)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void clear_heads(int cluster) const {

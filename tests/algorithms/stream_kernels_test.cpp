@@ -132,12 +132,11 @@ TEST(StreamKernels, APartnerIsTheCheapestHeavierCluster) {
   for (const auto& [dims, t] : {std::pair(2, 0.5), {2, 2.0}, {11, 2.0}}) {
     const StreamModel model = cluster(uniform_rows(2000, dims, 1), with_cap(211));
     detail::ClusterStorage storage(exec, 211, dims);
-    storage.load(model, {});
+    storage.load(model, {}, {});
     const detail::Partners partners(exec, 211, dims, t);
     partners.update(storage);
-    const Vector<detail::ClusterHeader> headers(storage.view().header, model.size());
     std::vector<int> found;
-    for (const auto& header : to_vector(exec, headers)) found.push_back(header.partner);
+    for (const auto& header : storage.headers()) found.push_back(header.partner);
     EXPECT_EQ(found, partners_of(model, t));
   }
 }
@@ -153,11 +152,11 @@ TEST(StreamKernels, OneMergeAtTheCapAddsTheLeastSumOfSquares) {
   }
 
   detail::ClusterStorage storage(exec, count, 3);
-  storage.load(model, {});
+  storage.load(model, {}, {});
   detail::Boundary boundary;
-  detail::Merger merger(exec, count, 3, 0);
+  detail::Merger merger(exec, storage, 0);
   merger.merge(storage, {count - 1, count - 1, 0}, 3000, boundary);
-  const StreamModel merged = storage.to_model(model.counts);
+  const StreamModel merged = storage.to_model();
   const double squares = std::accumulate(merged.m2.begin(), merged.m2.end(), 0.0);
   EXPECT_EQ(merged.size(), model.size() - 1);
   EXPECT_NEAR(squares - std::accumulate(model.m2.begin(), model.m2.end(), 0.0), least,

@@ -15,10 +15,12 @@ inline StreamOptions with_cap(int micro_clusters, int buffer = 1000) {
 }
 
 /// Clusters the rows now, and waits until their memory may go.
-inline void feed(Stream& stream, const Rows& rows, const std::vector<int>& labels = {}) {
+inline void feed(Stream& stream, const Rows& rows, const std::vector<int>& labels = {},
+                 const std::vector<double>& times = {}) {
   const auto points = to_device(rows);
   const auto classes = to_device_vector(labels);
-  stream.update(points, classes);
+  const auto clock = to_device_vector(times);
+  stream.update(points, classes, clock);
   stream.flush();
   Kokkos::fence();
 }

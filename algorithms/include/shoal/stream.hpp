@@ -1,7 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <shoal/stream_model.hpp>
+#include <shoal/stream_state.hpp>
 #include <shoal/views.hpp>
 
 namespace shoal {
@@ -14,6 +15,18 @@ struct MicroClusters {
   Vector<double> radii;  ///< RMS deviations
 };
 
+/// The micro-clusters of a model or a window, for density_peaks().
+MicroClusters to_device(const ExecutionSpace& exec, const StreamModel& model);
+
+/// Where the rows of one buffer went. The Views are valid during the call that shows them.
+struct Placements {
+  std::int64_t first_row;  ///< rows in the stream before these
+  /// The micro-cluster that took each row, which may merge or expire later; -1 if it was rejected.
+  Vector<const std::int64_t> ids;
+  /// 0 for a row beyond the boundary of its nearest micro-cluster. The k-means start takes all.
+  Vector<const std::uint8_t> absorbed;
+};
+
 /// PaStream's online phase: one pass over any number of rows, into a bounded set of
 /// micro-clusters. Rows are clustered a buffer at a time, and the result does not depend on how
 /// they are split among calls of update().
@@ -21,8 +34,11 @@ class Stream {
  public:
   Stream(const ExecutionSpace& exec, int dims, const StreamOptions& options = {});
 
-  /// Carries on from a model. Its row count is the clock, and its ids stay taken.
+  /// Carries on from a model: its counts, clock and ids. Windows count its rows as missing.
   Stream(const ExecutionSpace& exec, const StreamModel& model, const StreamOptions& options = {});
+
+  /// Carries on exactly, from what state() gave under the same options.
+  Stream(const ExecutionSpace& exec, const StreamState& state, const StreamOptions& options);
 
   Stream(Stream&&) noexcept;
   Stream& operator=(Stream&&) noexcept;
@@ -30,14 +46,23 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
   ~Stream();
 
-  /// Takes the next rows. `labels` is empty, or holds each row's class: below max_classes, and
-  /// negative for none. Work on both Views may still be queued on the execution space on return.
+  /// Takes the next rows. Work on the Views may still be queued on the execution space on return.
+  ///
+  /// `labels` is empty, or holds each row's class: below max_classes, and negative for none.
+  /// `times` is empty in every call, or in none. The clock is the greatest time so far, so a late
+  /// row counts in the windows that cover its arrival.
   template <PointView V>
-  void update(const V& points, const Vector<const int>& labels = {}) {
-    update(as_points(points), labels);
+  void update(const V& points, const Vector<const int>& labels = {},
+              const Vector<const double>& times = {}) {
+    update(as_points(points), labels, times);
   }
-  void update(Points<float> points, const Vector<const int>& labels = {});
-  void update(Points<double> points, const Vector<const int>& labels = {});
+  void update(Points<float> points, const Vector<const int>& labels = {},
+              const Vector<const double>& times = {});
+  void update(Points<double> points, const Vector<const int>& labels = {},
+              const Vector<const double>& times = {});
+
+  /// Has update() and flush() call `observer` for each buffer, in order. It must not throw.
+  void observe(std::function<void(const Placements&)> observer);
 
   /// Clusters the rows of a part-filled buffer now.
   void flush();
@@ -45,6 +70,11 @@ class Stream {
   /// The state after every row so far, part-filled buffer included. The stream is not changed.
   [[nodiscard]] MicroClusters micro_clusters() const;
   [[nodiscard]] StreamModel model() const;
+  [[nodiscard]] StreamState state() const;
+
+  /// The micro-clusters of the rows in a window of time, those that expired included. It needs
+  /// StreamOptions::snapshots. Throws DataError if the window holds no rows, and CoarseWindowError.
+  [[nodiscard]] Window window(const WindowOptions& options) const;
 
  private:
   class Buffered;

@@ -8,7 +8,7 @@ inline constexpr double max_coordinate = 1e100;
 /// The most classes that a stream counts. Each takes one counter in every micro-cluster.
 inline constexpr int max_classes = 1024;
 
-/// The most rows in one online step. The sum of their squared positions fits 64 bits.
+/// The most rows in one online step. Their fixed-point sums still keep 40 bits.
 inline constexpr int max_buffer = 1 << 21;
 
 }  // namespace shoal

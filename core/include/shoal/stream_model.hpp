@@ -1,10 +1,22 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 namespace shoal {
+
+/// The pyramidal time frame: order i keeps the last alpha^level + 1 ticks that alpha^i divides.
+struct SnapshotOptions {
+  int alpha = 2;
+  int level = 2;
+  /// The time between ticks. Without it, the interval follows the stream: a power of alpha that is
+  /// at most 1/32 of its age, about a million rows, and the time between calls of flush().
+  std::optional<double> interval;
+
+  bool operator==(const SnapshotOptions&) const = default;
+};
 
 struct StreamOptions {
   /// The cap q: no more micro-clusters than this outlive a buffer.
@@ -15,9 +27,14 @@ struct StreamOptions {
   double expanding_factor = 1.5;
   /// t of the rule "merge within t(Ri + Rj)".
   double merging_factor = 0.5;
-  /// A micro-cluster expires after this many rows without taking one.
+  /// A micro-cluster expires after this long without a row: in rows, or in the stream's own times.
   std::optional<double> expire_after;
   std::uint64_t seed = 1;
+  /// With these, the stream keeps snapshots, and can answer for a window of time.
+  std::optional<SnapshotOptions> snapshots;
+
+  /// The most micro-clusters within a step: the cap, and room for those that a buffer adds.
+  [[nodiscard]] int capacity() const { return micro_clusters + std::max(micro_clusters, 512); }
 
   /// Throws InvalidArgument if a value is out of range.
   void validate() const;
@@ -25,7 +42,7 @@ struct StreamOptions {
 
 /// Where the rows of a stream went: rows = sum of weights + expired + rejected.
 struct StreamCounts {
-  /// Rows given to the stream. This is also its clock: the first row has time 1.
+  /// Rows given to the stream.
   std::int64_t rows = 0;
   /// Rows that the k-means start clustered.
   std::int64_t initial = 0;
@@ -49,6 +66,21 @@ struct StreamCounts {
   bool operator==(const StreamCounts&) const = default;
 };
 
+/// Rows with no times of their own are timed by their number, from 1.
+struct StreamClock {
+  bool timed = false;
+  /// If timed: the first row's time, and the greatest so far.
+  double first = 0;
+  double newest = 0;
+
+  [[nodiscard]] double origin() const { return timed ? first : 0; }
+  [[nodiscard]] double now(std::int64_t rows) const {
+    return timed ? newest : static_cast<double>(rows);
+  }
+
+  bool operator==(const StreamClock&) const = default;
+};
+
 /// A stream's micro-clusters on the host, in order of id. Matrices are row-major.
 struct StreamModel {
   int dims = 0;
@@ -64,6 +96,7 @@ struct StreamModel {
   std::vector<double> last_time;           ///< time of the newest row
   std::vector<std::int64_t> created;       ///< rows in the stream before the cluster began
   std::vector<std::int64_t> class_counts;  ///< size() x classes
+  StreamClock clock;
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
 
@@ -72,6 +105,8 @@ struct StreamModel {
 
   /// When the newest `recent` rows arrived, on average, under a normal model of arrival times.
   [[nodiscard]] double relevance_stamp(std::size_t cluster, std::int64_t recent = 100) const;
+
+  [[nodiscard]] bool shapes_agree() const;
 
   /// Throws DataError unless the arrays agree in size and the counts add up.
   void validate() const;

@@ -32,6 +32,13 @@ class FixedPoint {
     return convert<double>(sum) * step_;
   }
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t encode_one(double term) const {
+    return round_to_integer<std::int64_t>(term * one_);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double decode_one(std::int64_t sum) const {
+    return static_cast<double>(sum) * step_;
+  }
+
  private:
   double one_;
   double step_;

@@ -113,13 +113,19 @@ KOKKOS_FORCEINLINE_FUNCTION void store(T* to, const Pack<T>& pack) {
 struct Lesser {
   template <class P>
   KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {
-    return a < b ? a : b;
+    if constexpr (Traits::gpu && std::is_same_v<P, float>)
+      return Kokkos::fmin(a, b);
+    else
+      return a < b ? a : b;
   }
 };
 struct Greater {
   template <class P>
   KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {
-    return a > b ? a : b;
+    if constexpr (Traits::gpu && std::is_same_v<P, float>)
+      return Kokkos::fmax(a, b);
+    else
+      return a > b ? a : b;
   }
 };
 struct Plus {
@@ -144,9 +150,10 @@ KOKKOS_FORCEINLINE_FUNCTION T join_elements(const Pack<T, Size>& pack, Join join
 /// Adding this to a double below 2^51 leaves it, rounded to an integer, in the low bits.
 inline constexpr double rounding_shift = 0x1.8p52;
 
-KOKKOS_FORCEINLINE_FUNCTION Pack<std::int64_t> round_to_integer(Pack<double> x) {
+template <class Integers = Pack<std::int64_t>, class Doubles>
+KOKKOS_FORCEINLINE_FUNCTION Integers round_to_integer(Doubles x) {
   constexpr std::int64_t shift_bits = 0x4338'0000'0000'0000;
-  return Kokkos::bit_cast<Pack<std::int64_t>>(x + rounding_shift) - shift_bits;
+  return Kokkos::bit_cast<Integers>(x + rounding_shift) - shift_bits;
 }
 
 /// exp(-z) for z >= 0, to 1e-14; zero from z = 700 on.

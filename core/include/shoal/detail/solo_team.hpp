@@ -30,7 +30,9 @@ class SoloTeam {
 
   KOKKOS_FUNCTION explicit SoloTeam(const TeamMember& team)
       : team_(team),
-        scratch_(static_cast<int*>(team.team_scratch(0).get_shmem(int{scratch_bytes}))) {}
+        scratch_(static_cast<int*>(team.team_scratch(0).get_shmem(int{scratch_bytes}))) {
+    SHOAL_ASSUME_TEAM_SHAPE(1, Traits::solo_team);
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION bool leads() const { return team_.team_rank() == 0; }
 

@@ -128,10 +128,18 @@ struct TileKernel {
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Worker& worker, T* staged, std::int64_t first_row,
                                          int first_k, int depth) const {
     worker.barrier();
-    for (int r = 0; r < Rows; ++r) {
-      const std::int64_t row = Kokkos::min(first_row + r, rows - 1);
+    // A GPU needs the loads of several rows in flight; a CPU vectorises along one.
+    constexpr int together = Traits::gpu ? Rows : 1;
+    for (int first = 0; first < Rows; first += together) {
       for (int k = worker.lane(); k < depth; k += Worker::lanes) {
-        staged[r * row_step + k * depth_step] = job.coordinate(row, first_k + k);
+        T values[together];
+        SHOAL_UNROLL
+        for (int r = 0; r < together; ++r) {
+          values[r] = job.coordinate(Kokkos::min(first_row + first + r, rows - 1), first_k + k);
+        }
+        SHOAL_UNROLL
+        for (int r = 0; r < together; ++r)
+          staged[(first + r) * row_step + k * depth_step] = values[r];
       }
     }
     worker.barrier();

@@ -34,6 +34,14 @@
 #define SHOAL_PIPELINE
 #endif
 
+// Kokkos's warp collectives take their width from the launch. Told what it is, nvcc unrolls them.
+#ifdef __CUDA_ARCH__
+#define SHOAL_ASSUME_TEAM_SHAPE(lanes, threads) \
+  __builtin_assume(blockDim.x == (lanes) && blockDim.y == (threads) && blockDim.z == 1)
+#else
+#define SHOAL_ASSUME_TEAM_SHAPE(lanes, threads)
+#endif
+
 namespace shoal::detail::inline SHOAL_ABI {
 
 struct Traits {

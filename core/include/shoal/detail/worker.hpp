@@ -20,6 +20,7 @@ class Worker {
   static constexpr int lanes = Traits::lanes;
 
   KOKKOS_FORCEINLINE_FUNCTION explicit Worker(const TeamMember& team) : team_(team) {
+    SHOAL_ASSUME_TEAM_SHAPE(lanes, Traits::workers);
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes), [&](int lane) { lane_ = lane; });
   }
 

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "online_phase.hpp"
+
+namespace shoal::detail {
+
+/// Rows that wait on the device for the rest of their step.
+class RowBuffer {
+ public:
+  RowBuffer(const ExecutionSpace& exec, int capacity, int dims)
+      : exec_(exec), capacity_(capacity), dims_(dims) {}
+
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool timed() const { return !host_times_.empty(); }
+
+  [[nodiscard]] Input<double> input() const {
+    return {as_points(values_).slice(0, size_), labels_.data(), timed() ? times_.data() : nullptr,
+            timed() ? host_times_.data() : nullptr};
+  }
+
+  void clear() {
+    size_ = 0;
+    host_times_.clear();
+  }
+
+  template <class T>
+  void add(const Input<T>& input) {
+    const auto count = static_cast<int>(input.points.size);
+    if (count == 0) return;
+    reserve();
+    copy_points(exec_, input.points, values_.data() + std::int64_t{size_} * dims_, dims_);
+    int* const labels = labels_.data() + size_;
+    double* const times = times_.data() + size_;
+    Kokkos::parallel_for(
+        "shoal::stream::hold_rows", range(exec_, count), KOKKOS_LAMBDA(std::int64_t i) {
+          labels[i] = input.labels == nullptr ? -1 : input.labels[i];
+          if (input.times != nullptr) times[i] = input.times[i];
+        });
+    if (input.times != nullptr) {
+      host_times_.insert(host_times_.end(), input.host_times, input.host_times + count);
+    }
+    size_ += count;
+  }
+
+  [[nodiscard]] WaitingRows to_host() const {
+    return {to_vector(exec_, values_, std::size_t(size_) * dims_), to_vector(exec_, labels_, size_),
+            host_times_};
+  }
+
+  void load(const WaitingRows& rows) {
+    size_ = static_cast<int>(rows.labels.size());
+    if (size_ == 0) return;
+    reserve();
+    host_times_ = rows.times;
+    from_vector(exec_, values_, rows.values);
+    from_vector(exec_, labels_, rows.labels);
+    from_vector(exec_, times_, rows.times);
+  }
+
+ private:
+  /// A caller who gives whole buffers never needs this memory.
+  void reserve() {
+    if (values_.size() != 0) return;
+    values_ = allocate<Matrix<double>>(exec_, "shoal::stream::buffer", capacity_, dims_);
+    labels_ = allocate<Vector<int>>(exec_, "shoal::stream::buffer_labels", capacity_);
+    times_ = allocate<Vector<double>>(exec_, "shoal::stream::buffer_times", capacity_);
+  }
+
+  ExecutionSpace exec_;
+  int capacity_;
+  int dims_;
+  int size_ = 0;
+  Matrix<double> values_;
+  Vector<int> labels_;
+  Vector<double> times_;
+  std::vector<double> host_times_;
+};
+
+}  // namespace shoal::detail
