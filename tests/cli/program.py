@@ -1,0 +1,95 @@
+"""Runs the program that the variable SHOAL names, and reads what it writes."""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+SHOAL = str(Path(os.environ.get("SHOAL", ROOT / "build/bin/shoal")).resolve())
+DATA = Path(os.environ.get("SHOAL_DATA", ROOT.parent / "shared/data")).resolve()
+
+
+def run(line, *more, status=0, **options):
+    """`line` is split at spaces; `more` are taken whole."""
+    done = subprocess.run(
+        [SHOAL, *line.split(), *map(str, more)],
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "input": "", **options},
+        text=True,
+        errors="surrogateescape",
+        timeout=300,
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def refused(line, *more, status, **options):
+    """The one line of a run that fails, and that leaves the folder as it was."""
+    before = contents(".")
+    message = run(line, *more, status=status, **options).stderr
+    assert message.startswith("shoal: ")
+    assert message.count("\n") == 1, message
+    assert contents(".") == before
+    return message
+
+
+def contents(folder):
+    paths = Path(folder).rglob("*")
+    return {path.relative_to(folder): path.is_file() and path.read_bytes() for path in paths}
+
+
+def read_csv(path):
+    with open(path, newline="", encoding="utf-8", errors="surrogateescape") as file:
+        return list(csv.DictReader(file))
+
+
+def read_numbers(path):
+    return np.atleast_1d(np.genfromtxt(path, delimiter=",", names=True))
+
+
+def as_text(rows, header="x,y"):
+    return header + "\n" + "".join(",".join(map(repr, row)) + "\n" for row in rows.tolist())
+
+
+def write_table(path, rows, header="x,y"):
+    Path(path).write_text(as_text(np.asarray(rows), header))
+
+
+def blobs(centres, rows, sigma=0.02, seed=0):
+    """`rows` rows that take the centres in turn."""
+    centres = np.asarray(centres, dtype=float)
+    means = centres[np.arange(rows) % len(centres)]
+    return means + np.random.default_rng(seed).normal(0, sigma, means.shape)
+
+
+class Result:
+    def __init__(self, folder, messages=""):
+        self.folder = Path(folder)
+        self.messages = messages
+        self.summary = json.loads((self.folder / "summary.json").read_text(encoding="utf-8"))
+        self.micro = read_numbers(self.folder / "micro_clusters.csv")
+        self.clusters = read_csv(self.folder / "clusters.csv")
+        assert self.micro["weight"].sum() + self.summary["expired_points"] == self.summary["points"]
+        assert np.isfinite(self.micro.tolist()).all()
+        assert len(self.micro) == self.summary["micro_clusters"]
+        assert len(self.clusters) == self.summary["clusters"]
+
+    @property
+    def centroids(self):
+        return np.array(self.micro.tolist())[:, 7:]
+
+    @property
+    def mean(self):
+        return np.average(self.centroids, axis=0, weights=self.micro["weight"])
+
+    def repeatable_part(self):
+        files = contents(self.folder)
+        del files[Path("summary.json")]
+        return files
+
+
+def stream(line, *more, out="out", **options):
+    return Result(out, run(f"stream -o {out} {line}", *more, **options).stderr)

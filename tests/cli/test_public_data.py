@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from program import DATA, refused, stream
+
+pytestmark = [
+    pytest.mark.public_data,
+    pytest.mark.skipif(not DATA.is_dir(), reason="no public data: set SHOAL_DATA"),
+]
+
+KDD = DATA / "kdd99/kddcup.data_10_percent.gz"
+KDD_COLUMNS = "--columns 1,5,6,8-11,13-20,23-41"
+
+
+@pytest.fixture(scope="module")
+def kdd_rows():
+    columns = [0, 4, 5, *range(7, 11), *range(12, 20), *range(22, 41)]
+    return np.loadtxt(KDD, delimiter=",", usecols=columns)
+
+
+@pytest.mark.parametrize("buffer", [1000, 65536])
+def test_kdd99(kdd_rows, buffer):
+    options = f"{KDD_COLUMNS} --label 42 --normalize minmax --micro-clusters 100 --buffer {buffer}"
+    result = stream(options, KDD)
+    assert result.micro["weight"].sum() == 494_021
+    assert len(result.micro) <= 100
+    width = np.where(np.ptp(kdd_rows, axis=0) > 0, np.ptp(kdd_rows, axis=0), 1)
+    rows, centroids = kdd_rows / width, result.centroids / width
+    nearest = np.concatenate(
+        [
+            ((centroids**2).sum(axis=1) - 2 * part @ centroids.T).argmin(axis=1)
+            for part in np.array_split(rows, 50)
+        ]
+    )
+    assert ((rows - centroids[nearest]) ** 2).sum() <= 7500
+    assert result.summary["purity"] >= 0.98
+
+
+def test_kdd99_asks_for_scaling():
+    assert "column_5" in refused(f"stream -o out {KDD_COLUMNS}", KDD, status=1)
+
+
+def test_earthquakes_are_clustered_on_the_globe():
+    result = stream("--columns latitude,longitude", DATA / "earthquakes/world.csv.gz")
+    assert result.summary["points"] == 187_375
+    assert result.summary["options"]["metric"] == "haversine"
+    assert (np.abs(result.centroids) <= [90, 180]).all()
