@@ -21,6 +21,7 @@ add_library(shoal_io
   read/text/arff.cpp
   read/text/decimal_mark.cpp
   read/text/delimiter.cpp
+  read/text/fault.cpp
   read/text/header.cpp
   read/text/header_doubts.cpp
   read/text/numbers.cpp

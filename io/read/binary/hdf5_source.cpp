@@ -24,16 +24,10 @@ class Hdf5Source : public BinarySource {
         std::min<hsize_t>(datasets_[0].shape[0], std::numeric_limits<std::int64_t>::max()));
     for (const Hdf5Dataset& dataset : datasets_) {
       const Handle type(H5Dget_type(dataset.handle.id()), what_);
-      if (H5Tget_class(type.id()) != H5T_COMPOUND || dataset.shape.size() == 2) {
-        add_part(dataset, type, dataset.name, false);
-        continue;
-      }
-      const int members = check(H5Tget_nmembers(type.id()), what_);
-      for (int i = 0; i < members; ++i) {
-        const std::unique_ptr<char, herr_t (*)(void*)> name(H5Tget_member_name(type.id(), i),
-                                                            H5free_memory);
-        if (!name) hdf5::fail(what_);
-        add_part(dataset, {H5Tget_member_type(type.id(), i), what_}, name.get(), true);
+      if (H5Tget_class(type.id()) == H5T_COMPOUND && dataset.shape.size() == 1) {
+        add_records(dataset, type);
+      } else {
+        add_array(dataset, type);
       }
     }
   }
@@ -68,24 +62,46 @@ class Hdf5Source : public BinarySource {
     }
   }
 
-  void add_part(const Hdf5Dataset& dataset, const Handle& stored, const std::string& name,
-                bool member) {
+  std::size_t add_part(const Hdf5Dataset& dataset, Handle memory_type, std::size_t row_bytes) {
+    parts_.push_back({&dataset, std::move(memory_type)});
+    row_bytes_.push_back(row_bytes);
+    return parts_.size() - 1;
+  }
+
+  void add_array(const Hdf5Dataset& dataset, const Handle& stored) {
     auto [element, type] = delivery(stored);
-    Handle memory(H5Tcopy(type), what_);
-    if (member && element.kind != Kind::other) {
-      // HDF5 matches the members of compound types by name, and leaves the others out.
-      Handle compound(H5Tcreate(H5T_COMPOUND, H5Tget_size(type)), what_);
-      check(H5Tinsert(compound.id(), name.c_str(), 0, type), what_);
-      memory = std::move(compound);
-    }
     const hsize_t width = dataset.shape.size() == 2 ? dataset.shape[1] : 1;
     if (width > 1 && !element.is_number()) element = {};
+    const std::size_t part = add_part(dataset, {H5Tcopy(type), what_}, width * element.size);
+    const std::string& name = dataset.name;
     for (hsize_t k = 0; k < width; ++k) {
       add_column(width == 1 || name.empty() ? name : numbered(name, k),
-                 {element, parts_.size(), k * element.size});
+                 {element, part, k * element.size});
     }
-    parts_.push_back({&dataset, std::move(memory)});
-    row_bytes_.push_back(width * element.size);
+  }
+
+  /// HDF5 matches the members of compound types by name, and leaves the others out. All numbers
+  /// make one part, and every other member a part of its own.
+  void add_records(const Hdf5Dataset& dataset, const Handle& stored) {
+    const auto append = [&](std::size_t part, const char* name, hid_t type) {
+      const hid_t record = parts_[part].memory_type.id();
+      check(H5Tset_size(record, row_bytes_[part] + H5Tget_size(type)), what_);
+      check(H5Tinsert(record, name, row_bytes_[part], type), what_);
+    };
+    const auto new_part = [&] { return add_part(dataset, {H5Tcreate(H5T_COMPOUND, 1), what_}, 0); };
+    const std::size_t numbers = new_part();
+    const int members = check(H5Tget_nmembers(stored.id()), what_);
+    for (int i = 0; i < members; ++i) {
+      const std::unique_ptr<char, herr_t (*)(void*)> name(H5Tget_member_name(stored.id(), i),
+                                                          H5free_memory);
+      if (!name) hdf5::fail(what_);
+      const Handle member(H5Tget_member_type(stored.id(), i), what_);
+      const auto [element, type] = delivery(member);
+      const std::size_t part = element.is_number() ? numbers : new_part();
+      if (element.kind != Kind::other) append(part, name.get(), type);
+      add_column(name.get(), {element, part, row_bytes_[part]});
+      row_bytes_[part] += element.size;
+    }
   }
 
   void read_rows(const Part& part, std::int64_t first, std::int64_t count, void* out) const {

@@ -55,6 +55,18 @@ std::string contents_of(const Handle& group, const std::string& what) {
   return items.empty() ? "nothing" : listed(items);
 }
 
+/// HDF5 reads a chunk that was never written as zeros, which is no data unless its writer chose a
+/// fill value.
+bool lacks_chunks(const Handle& dataset, const Handle& creation, hsize_t expected,
+                  const std::string& what) {
+  H5D_fill_value_t fill{};
+  check(H5Pfill_value_defined(creation.id(), &fill), what);
+  const Handle space(H5Dget_space(dataset.id()), what);
+  hsize_t written = 0;
+  check(H5Dget_num_chunks(dataset.id(), space.id(), &written), what);
+  return written < expected && fill != H5D_FILL_VALUE_USER_DEFINED;
+}
+
 /// Opens a dataset with a cache for one row of its chunks. With less, every block of rows would
 /// inflate the same chunks again.
 Hdf5Dataset open_dataset(const Handle& parent, const std::string& path, const std::string& input,
@@ -69,17 +81,22 @@ Hdf5Dataset open_dataset(const Handle& parent, const std::string& path, const st
   require_column_limit(input, width);
   const Handle creation(H5Dget_create_plist(dataset.handle.id()), what);
   const H5D_layout_t layout = H5Pget_layout(creation.id());
-  if (shape[0] > 0 && width > 0 && layout != H5D_VIRTUAL &&
-      H5Dget_storage_size(dataset.handle.id()) == 0) {
-    throw DataError(input + ": " + excerpt(path) + " claims " + std::to_string(shape[0]) +
-                    " rows, but none was ever written");
-  }
-  if (layout != H5D_CHUNKED || check(H5Pget_nfilters(creation.id()), what) == 0) return dataset;
-
   std::array<hsize_t, 2> chunk = {1, 1};
-  check(H5Pget_chunk(creation.id(), 2, chunk.data()), what);
+  if (layout == H5D_CHUNKED) check(H5Pget_chunk(creation.id(), 2, chunk.data()), what);
+  const auto chunks = [&](hsize_t extent, int axis) {
+    return 1 + (extent - 1) / std::max<hsize_t>(chunk.at(axis), 1);
+  };
+  if (shape[0] == 0 || width == 0 || layout == H5D_VIRTUAL) return dataset;
+  const hsize_t across = chunks(width, 1);
+  if (H5Dget_storage_size(dataset.handle.id()) == 0 ||
+      (layout == H5D_CHUNKED &&
+       lacks_chunks(dataset.handle, creation, chunks(shape[0], 0) * across, what))) {
+    throw DataError(input + ": " + excerpt(path) + " claims " + std::to_string(shape[0]) +
+                    " rows, but not all of them were written");
+  }
+  if (check(H5Pget_nfilters(creation.id()), what) == 0) return dataset;
+
   const Handle type(H5Dget_type(dataset.handle.id()), what);
-  const hsize_t across = 1 + width / std::max<hsize_t>(chunk[1], 1);
   constexpr hsize_t most_bytes = hsize_t{1} << 30U;
   const hsize_t bytes = std::min(across * chunk[0] * chunk[1] * H5Tget_size(type.id()), most_bytes);
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS), what);

@@ -36,7 +36,9 @@ struct Marks {
   static bool has_comma(std::string_view text) { return text.find(',') != std::string::npos; }
   [[nodiscard]] bool doubt_has_comma() const { return has_comma(doubt->cells[doubt_column].text); }
   [[nodiscard]] bool decisive() const { return points + commas > 0; }
-  [[nodiscard]] NumberStyle style() const { return {commas > points ? ',' : '.', true}; }
+  [[nodiscard]] NumberStyle style() const {
+    return {commas > points ? ',' : '.', points == 0 || commas == 0};
+  }
 
   int points = 0;  ///< cells that only a decimal point explains
   int commas = 0;

@@ -152,7 +152,7 @@ std::optional<Layout> read_delimited_head(TextHead& head, std::string sample,
   Split split = split_best(*layout.sample, head.line(), options);
   require_column_limit(head.name(), split.cells);
   if (split.cells == 0) {
-    require_no_rows(head.name(), split);
+    require_no_rows(head, *layout.sample, split);
     return std::nullopt;
   }
   layout.scanner = split.scanner;

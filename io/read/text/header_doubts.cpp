@@ -106,18 +106,18 @@ void fail_header_width(const std::string& input, const SampleRow& header, const 
                   "if the line is no header, pass --skip-lines " + std::to_string(header.line));
 }
 
-void require_no_rows(const std::string& input, const Split& split) {
+void require_no_rows(TextHead& head, std::string_view sample, const Split& split) {
   Rows rows;
   for (const SampleRow& row : split.rows) {
     if (!row.text.starts_with('#')) rows.push_back(&row);
   }
-  // Past a full sample there may be rows yet.
-  const bool full = !split.rows.empty() && split.rows.back().line >= sample_rows;
-  if (rows.size() < 2 && !full) return;
-  throw DataError(quoted_line(input, full && rows.size() < 2 ? split.rows.back() : *rows[1]) +
-                  " holds no number, nor does any line up to line " +
-                  std::to_string(split.rows.back().line) +
-                  "; if there is a table, pass --delimiter or --skip-lines");
+  if (rows.size() < 2 && head.ends_with(sample)) return;
+  throw DataError(head.name() + " has no number in lines " + std::to_string(head.line()) + " to " +
+                  std::to_string(head.line() + count_lines(sample) - 1) +
+                  (rows.size() < 2 ? ""
+                                   : " (line " + std::to_string(rows[1]->line) + " is " +
+                                         excerpt(content(rows[1]->text)) + ")") +
+                  "; if it holds a table, pass --delimiter or --skip-lines");
 }
 
 void require_plain_start(const std::string& input, const Split& split, const SampleRow* title,

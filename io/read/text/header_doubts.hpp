@@ -19,7 +19,7 @@ using Rows = std::vector<const SampleRow*>;
                                     const Split& split);
 
 /// For a sample without numbers: it may hold comments and a header, but no more.
-void require_no_rows(const std::string& input, const Split& split);
+void require_no_rows(TextHead& head, std::string_view sample, const Split& split);
 
 /// For a table in which no header was found: its first row must not be one after all, and its
 /// commas must not be decimal. `title` is the line above `data`, or null.

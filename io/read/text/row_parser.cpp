@@ -1,10 +1,22 @@
 #include "read/text/row_parser.hpp"
 
+#include <algorithm>
 #include <shoal/errors.hpp>
 
 #include "text.hpp"
 
 namespace shoal::io {
+namespace {
+
+/// How a spreadsheet's row of sums starts. As a point, it would lie far from all others.
+bool starts_totals(std::string_view first_cell) {
+  if (first_cell.size() < 5 || std::string_view("TtGg").find(first_cell[0]) == std::string::npos)
+    return false;
+  const std::string word = folded(first_cell.substr(0, first_cell.find(':')));
+  return word == "total" || word == "totals" || word == "grand total";
+}
+
+}  // namespace
 
 RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selection,
                      NumberStyle style, bool skip_bad_rows)
@@ -17,6 +29,10 @@ RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selec
   int slot = 0;
   for (const int column : selection_.columns) slots_[column] = slot++;
   if (selection_.label >= 0) slots_[selection_.label] = label;
+  // Above other rows, "Total" is a category like any other.
+  finds_totals_ =
+      std::none_of(layout.rows.begin(), layout.rows.end() - (layout.rows.empty() ? 0 : 1),
+                   [](const Record& row) { return starts_totals(row.cells[0].text); });
 }
 
 void RowParser::parse(const Block& block, Batch& batch) const {
@@ -63,17 +79,8 @@ const char* RowParser::quick_row(const char* p, const char* end, double* values,
   for (const int *slot = slots_.data(), *last = &slots_.back();; ++slot) {
     const char* next = *slot >= 0 ? quick_number(p, end, decimal, values[*slot]) : nullptr;
     if (next == nullptr || !scanner.ends_cell(*next)) {
-      Cell cell;
-      next = scanner.cell(p, end, cell);
-      if (next == nullptr || next == end || cell.spans_lines) return nullptr;
-      if (next == p && scanner.delimiter() == blanks) return nullptr;
-      if (*slot >= 0) {
-        const auto value = parse_number(cell.text, style_);
-        if (!value || !is_coordinate(*value)) return nullptr;
-        values[*slot] = *value;
-      } else if (*slot == label) {
-        label_cell = cell;
-      }
+      next = other_cell(p, end, slot, values, label_cell);
+      if (next == nullptr) return nullptr;
     }
     if (slot == last) {
       while (scanner.separates(*next)) ++next;
@@ -84,7 +91,24 @@ const char* RowParser::quick_row(const char* p, const char* end, double* values,
   }
 }
 
-RowParser::Fault RowParser::careful_row(const Record& record, double* values) const {
+/// A cell of an ordinary row that is not a plain number. Returns the byte that ends it, or null.
+inline const char* RowParser::other_cell(const char* p, const char* end, const int* slot,
+                                         double* values, Cell& label_cell) const {
+  const Scanner& scanner = layout_->scanner;
+  Cell cell;
+  const char* const next = scanner.cell(p, end, cell);
+  if (next == nullptr || next == end || cell.spans_lines) return nullptr;
+  if (next == p && scanner.delimiter() == blanks) return nullptr;
+  if (*slot >= 0) {
+    const auto value = parse_number(cell.text, style_);
+    values[*slot] = value.value_or(0);
+    return value && is_coordinate(*value) ? next : nullptr;
+  }
+  if (*slot == label) label_cell = cell;
+  return slot == slots_.data() && finds_totals_ && starts_totals(cell.text) ? nullptr : next;
+}
+
+Fault RowParser::careful_row(const Record& record, double* values) const {
   using Kind = Fault::Kind;
   const bool whole = record.state == Record::State::whole;
   const bool no_cells = whole && !record.cells.empty() && record.filled() == 0;
@@ -97,11 +121,12 @@ RowParser::Fault RowParser::careful_row(const Record& record, double* values) co
   if (!whole || swallows_rows(record)) return {Kind::quote};
   if (!record.fits(layout_->width())) return {Kind::width};
   const Fault fault = read_values(record, values);
-  return fault.kind == Kind::text && repeats_header(record) ? Fault{Kind::no_row} : fault;
+  if (fault.kind == Kind::text && repeats_header(record)) return {Kind::no_row};
+  return finds_totals_ && starts_totals(record.cells[0].text) ? Fault{Kind::totals} : fault;
 }
 
 /// Text counts before a missing value, which would let it pass unseen.
-RowParser::Fault RowParser::read_values(const Record& record, double* values) const {
+Fault RowParser::read_values(const Record& record, double* values) const {
   Fault fault;
   for (const int column : selection_.columns) {
     const std::string_view text = record.cells[column].text;
@@ -153,7 +178,7 @@ void RowParser::report(Fault fault, const Record& record, const Block& block, Ba
     return place(schema_->input,
                  block.first + count_lines({block.bytes.data(), record.text.data()}));
   };
-  const auto reason = [&] { return where() + explain(fault, record); };
+  const auto reason = [&] { return where() + explain(fault, record, *layout_, *schema_); };
   if (fault.kind == Kind::no_row) return;
   if (fault.kind == Kind::comment) {
     if (batch.first_comment.empty() && layout_->implied.empty()) batch.first_comment = where();
@@ -161,40 +186,12 @@ void RowParser::report(Fault fault, const Record& record, const Block& block, Ba
   }
   // Skipping a record that swallowed rows would lose them uncounted.
   const bool swallowed = fault.kind == Kind::quote && record.state == Record::State::whole;
-  const bool bad =
-      fault.kind == Kind::text || fault.kind == Kind::width || fault.kind == Kind::quote;
-  if (swallowed || (bad && !skip_bad_rows_)) {
+  if (swallowed || (fault.kind >= Kind::text && !skip_bad_rows_)) {
     const char* advice = swallowed ? "" : "; --skip-bad-rows skips such rows";
     batch.error = std::make_exception_ptr(DataError(reason() + advice));
   } else {
     batch.skip(reason, fault.kind == Kind::empty);
   }
-}
-
-std::string RowParser::explain(Fault fault, const Record& record) const {
-  using Kind = Fault::Kind;
-  if (fault.kind == Kind::empty) return ": every cell is empty";
-  if (fault.kind == Kind::quote) return ": a quote is not closed where its cell ends";
-  if (fault.kind == Kind::width) {
-    const std::string line = ": " + excerpt(content(record.text));
-    if (record.cells.empty()) return line + " is no valid sparse row";
-    const bool more = record.filled() > layout_->width();
-    return line + " has " + counted(more ? record.filled() : std::ssize(record.cells), "cell") +
-           ", but the table has " + counted(layout_->width(), "column") +
-           (more && layout_->scanner.delimiter() == ',' ? " (a comma within a cell needs quotes)"
-                                                        : "");
-  }
-  const std::string_view text = trimmed(record.cells[fault.column].text);
-  const std::string cell = ", column " + schema_->title(fault.column) + ": ";
-  if (fault.kind == Kind::missing) return cell + "the value is missing";
-  if (fault.kind == Kind::range) return cell + excerpt(text) + " is out of range";
-  for (const char decimal : {'.', ','}) {
-    if (layout_->implied.empty() && parse_number(text, {decimal, true})) {
-      return cell + excerpt(text) + " is not written like the numbers in the first rows; " +
-             "--decimal . or --decimal , sets the decimal mark";
-    }
-  }
-  return cell + excerpt(text) + " is not a number";
 }
 
 }  // namespace shoal::io

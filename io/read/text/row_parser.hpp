@@ -1,6 +1,6 @@
 #pragma once
 
-#include "read/text/layout.hpp"
+#include "read/text/fault.hpp"
 
 namespace shoal::io {
 
@@ -18,26 +18,21 @@ class RowParser {
  private:
   static constexpr int unused = -1, label = -2;
 
-  /// What keeps a record from being a row.
-  struct Fault {
-    enum class Kind { none, no_row, comment, empty, missing, range, text, width, quote };
-    Kind kind = Kind::none;
-    int column = 0;
-  };
-
   const char* quick_row(const char* p, const char* end, double* values, Cell& label_cell) const;
+  const char* other_cell(const char* p, const char* end, const int* slot, double* values,
+                         Cell& label_cell) const;
   Fault careful_row(const Record& record, double* values) const;
   Fault read_values(const Record& record, double* values) const;
   [[nodiscard]] bool repeats_header(const Record& record) const;
   [[nodiscard]] bool swallows_rows(const Record& record) const;
   void report(Fault fault, const Record& record, const Block& block, Batch& batch) const;
-  [[nodiscard]] std::string explain(Fault fault, const Record& record) const;
 
   const Layout* layout_;
   const Schema* schema_;
   Selection selection_;
   NumberStyle style_;
   bool skip_bad_rows_;
+  bool finds_totals_ = false;
   std::vector<int> slots_;  ///< for each column: its place in a row of values, `unused` or `label`
 };
 

@@ -13,7 +13,8 @@ constexpr std::chrono::seconds sample_wait{2};
 constexpr int enough_lines = 10;
 
 bool may_be_row(std::string_view line) {
-  return !line.starts_with('#') && std::any_of(line.begin(), line.end(), is_digit);
+  return !line.starts_with('#') && !line.starts_with('%') &&
+         std::any_of(line.begin(), line.end(), is_digit);
 }
 
 }  // namespace
@@ -31,35 +32,38 @@ TextHead::TextHead(ByteStream& stream) : stream_(&stream) {
   if (stream.peek(byte_order_mark.size()) == byte_order_mark) stream.skip(byte_order_mark.size());
 }
 
-std::string_view TextHead::peek_lines(int count) {
+std::string_view TextHead::peek_lines(bool sample) {
   const auto deadline = std::chrono::steady_clock::now() + sample_wait;
   std::size_t length = 0;
   int lines = 0;
   int rows = 0;
-  for (std::size_t wanted = 1U << 12U;;) {
-    const std::string_view bytes = stream_->peek_some(wanted).substr(0, wanted);
-    const bool short_read = bytes.size() < wanted;
-    const bool last = short_read && stream_->ended();
-    const std::string_view text = last ? bytes : whole_lines(bytes);
-    while (length < text.size()) {
+  for (std::size_t wanted = 0;;) {
+    const std::string_view bytes = stream_->peek_some(wanted);
+    const std::string_view text = stream_->ended() ? bytes : whole_lines(bytes);
+    for (; length < text.size(); ++lines) {
       const std::string_view line = first_line(text.substr(length));
+      if (line.size() > max_line_bytes) fail_long_line(name(), line_ + lines);
       length += line.size();
       rows += may_be_row(line) ? 1 : 0;
-      if (++lines == count || (length >= sample_bytes && lines >= enough_lines)) {
+      if (!sample || rows == sample_rows || (length >= sample_bytes && lines >= enough_lines)) {
         return text.substr(0, length);
       }
     }
-    const bool slow = short_read && std::chrono::steady_clock::now() > deadline;
-    if (last || (slow && rows >= enough_lines)) return text;
+    const bool slow = bytes.size() < wanted && std::chrono::steady_clock::now() > deadline;
+    if (stream_->ended() || (slow && rows >= enough_lines)) return text;
     if (bytes.size() - length > max_line_bytes) fail_long_line(name(), line_ + lines);
-    if (!short_read) wanted = std::min(2 * wanted, length + max_line_bytes + 1);
+    wanted = std::clamp<std::size_t>(2 * bytes.size(), 1U << 12U, length + max_line_bytes + 1);
   }
 }
 
-std::string_view TextHead::peek_line() { return peek_lines(1); }
+std::string_view TextHead::peek_line() { return peek_lines(false); }
+
+bool TextHead::ends_with(std::string_view sample) {
+  return stream_->peek(sample.size() + 1).size() <= sample.size();
+}
 
 std::string TextHead::peek_sample() {
-  std::string sample(peek_lines(sample_rows));
+  std::string sample(peek_lines(true));
   if (!sample.empty() && !is_line_break(sample.back())) sample += '\n';
   return sample;
 }

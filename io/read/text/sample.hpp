@@ -24,8 +24,10 @@ class TextHead {
 
   /// The next line with its line break, if it has one. Empty at the end.
   [[nodiscard]] std::string_view peek_line();
-  /// The next sample_rows lines, ending in a line break.
+  /// The next lines, down to the one that may be row sample_rows, ending in a line break.
   [[nodiscard]] std::string peek_sample();
+  /// Whether nothing follows what peek_sample() gave.
+  [[nodiscard]] bool ends_with(std::string_view sample);
   /// Moves past whole lines that have been peeked.
   void skip(std::string_view lines);
 
@@ -33,7 +35,7 @@ class TextHead {
   [[nodiscard]] const std::string& name() const { return stream_->name(); }
 
  private:
-  std::string_view peek_lines(int count);
+  std::string_view peek_lines(bool sample);
 
   ByteStream* stream_;
   std::int64_t line_ = 1;

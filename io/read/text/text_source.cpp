@@ -40,10 +40,9 @@ class TextSource : public Source {
     }
     parser_.emplace(layout_, schema, selection, style, options_.skip_bad_rows);
     layout_.rows = {};
-    // A sparse row of two bytes becomes a value for each column.
-    const bool sparse = !layout_.implied.empty() && layout_.sample->find('{') != std::string::npos;
-    block_bytes_ =
-        sparse ? 1 + options_.block_bytes / selection.columns.size() : options_.block_bytes;
+    // In ARFF, a sparse row of three bytes becomes a value for each column.
+    const std::size_t growth = layout_.implied.empty() ? 1 : 1 + selection.columns.size() / 16;
+    block_bytes_ = std::max<std::size_t>(options_.block_bytes / growth, 1);
   }
 
   bool fetch(Block& block) override {
