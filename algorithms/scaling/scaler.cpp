@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <shoal/detail/checks.hpp>
 #include <shoal/detail/memory.hpp>
+#include <shoal/detail/rows.hpp>
 #include <shoal/errors.hpp>
 #include <shoal/limits.hpp>
 #include <shoal/scaler.hpp>
@@ -27,31 +28,54 @@ KOKKOS_INLINE_FUNCTION void join(Moments& total, const Sums& block) {
   total.count += static_cast<std::int64_t>(block.count);
 }
 
-/// `filled` rows of the first block came with earlier calls.
+/// Each item sums a pack of coordinates over a block of rows.
 template <class T>
-void sum_blocks(const ExecutionSpace& exec, Points<T> points, std::int64_t filled,
-                const Vector<Sums>& open, const Matrix<Sums>& blocks, std::int64_t block_count) {
-  Kokkos::parallel_for(
-      "shoal::moments::sum_blocks", range(exec, block_count * points.dims),
-      KOKKOS_LAMBDA(std::int64_t item) {
-        const std::int64_t block = item / points.dims;
-        const auto k = static_cast<int>(item % points.dims);
-        const std::int64_t start = block * moment_block_rows - filled;
-        const std::int64_t end = Kokkos::min(start + moment_block_rows, points.size);
-        Sums sums = block == 0 ? open(k) : Sums{};
-        for (std::int64_t i = start < 0 ? 0 : start; i < end; ++i) {
-          const double value = points(i, k);
-          if (!(Kokkos::abs(value) <= max_coordinate)) continue;
-          if (sums.count == 0) sums.origin = sums.min = sums.max = value;
-          sums.count += 1;
-          sums.sum += value - sums.origin;
-          sums.squares += (value - sums.origin) * (value - sums.origin);
-          sums.min = value < sums.min ? value : sums.min;
-          sums.max = value > sums.max ? value : sums.max;
-        }
-        blocks(block, k) = sums;
-      });
-}
+struct SumBlocks {
+  using Doubles = Pack<double>;
+  static constexpr int width = pack_size<double>;
+
+  Points<T> points;
+  int packs;
+  std::int64_t filled;  ///< rows of the first block that came with earlier calls
+  Vector<const Sums> open;
+  Matrix<Sums> blocks;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t block = item / packs;
+    const int k = static_cast<int>(item % packs) * width;
+    const auto carried = [&](double Sums::*field) {
+      return generate_pack<double>(
+          [&](int e) { return block == 0 && k + e < points.dims ? open(k + e).*field : 0; });
+    };
+    Doubles count = carried(&Sums::count), origin = carried(&Sums::origin);
+    Doubles sum = carried(&Sums::sum), squares = carried(&Sums::squares);
+    Doubles min = carried(&Sums::min), max = carried(&Sums::max);
+
+    const std::int64_t start = block * moment_block_rows - filled;
+    const std::int64_t end = Kokkos::min(start + moment_block_rows, points.size);
+    for (std::int64_t i = start < 0 ? 0 : start; i < end; ++i) {
+      const Doubles read = values(i, k);
+      const auto usable = Greater{}(read, -read) <= splat(max_coordinate);
+      // The origin stands in for a value that is left out, as it changes no sum and no bound.
+      const Doubles value = usable ? read : origin;
+      origin = count == 0 ? value : origin;
+      min = count == 0 ? value : Lesser{}(value, min);
+      max = count == 0 ? value : Greater{}(value, max);
+      count += usable ? splat(1.0) : Doubles{};
+      sum += value - origin;
+      squares += (value - origin) * (value - origin);
+    }
+    for (int e = 0; e < width && k + e < points.dims; ++e) {
+      const auto of = [&](const Doubles& pack) { return element<double>(pack, e); };
+      blocks(block, k + e) = {of(count), of(origin), of(sum), of(squares), of(min), of(max)};
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Doubles values(std::int64_t i, int k) const {
+    if (points.column_stride == 1) return load_row(points, i, k);
+    return generate_pack<double>([&](int e) { return k + e < points.dims ? points(i, k + e) : 0; });
+  }
+};
 
 void close_blocks(const ExecutionSpace& exec, const Matrix<Sums>& blocks, std::int64_t whole_blocks,
                   const Vector<Moments>& closed, const Vector<Sums>& open) {
@@ -115,12 +139,15 @@ MomentCounter::MomentCounter(const ExecutionSpace& exec, int dims) : exec_(exec)
 template <class T>
 void MomentCounter::add_points(Points<T> points) {
   detail::require_dims(points.dims, closed_.extent_int(0));
+  const auto packs = static_cast<int>(detail::divide_up(points.dims, detail::pack_size<double>));
   const std::int64_t most = (blocks_.extent_int(0) - 1) * detail::moment_block_rows;
   for (std::int64_t first = 0; first < points.size; first += most) {
     const Points<T> part = points.slice(first, std::min(most, points.size - first));
     const std::int64_t filled = rows_ % detail::moment_block_rows;
     const std::int64_t whole_blocks = (filled + part.size) / detail::moment_block_rows;
-    detail::sum_blocks(exec_, part, filled, open_, blocks_, whole_blocks + 1);
+    Kokkos::parallel_for("shoal::moments::sum_blocks",
+                         detail::range(exec_, (whole_blocks + 1) * packs),
+                         detail::SumBlocks<T>{part, packs, filled, open_, blocks_});
     detail::close_blocks(exec_, blocks_, whole_blocks, closed_, open_);
     rows_ += part.size;
   }

@@ -8,15 +8,13 @@
 namespace shoal::cli {
 namespace {
 
-/// The rows that fit in the memory which is set aside for keeping them.
-std::int64_t keepable_rows(const Input& input) {
-  constexpr std::int64_t budget = 256 << 20;
-  return budget / (input.columns() * std::int64_t{sizeof(double)} + std::int64_t{sizeof(int)});
-}
+/// The memory for rows that wait for their scaling.
+constexpr std::int64_t store_budget = 256 << 20;
 
 /// The rows that stand for a whole input until more is known.
 std::int64_t first_rows(const Input& input) {
-  return std::min<std::int64_t>(65'536, keepable_rows(input));
+  const std::int64_t row_bytes = input.columns() * std::int64_t{sizeof(double)};
+  return std::min<std::int64_t>(65'536, store_budget / row_bytes);
 }
 
 /// Fits a scaling to the next `limit` rows, and shows `keep` each chunk that it reads.
@@ -24,7 +22,7 @@ template <class Keep>
 Scaling fit_to(const ExecutionSpace& exec, const StreamJob& job, Input& input, std::int64_t limit,
                const Keep& keep) {
   const Scaling unscaled = Scaling::unscaled(input.columns(), job.sphere);
-  MomentCounter counter(exec, unscaled.dims());
+  MomentCounter counter(for_light_work(exec), unscaled.dims());
   PointLoader load(exec, unscaled);
   while (counter.rows() < limit) {
     const io::Chunk* chunk = input.next();
@@ -54,13 +52,12 @@ Scaling fit_to_ranges(const ExecutionSpace& exec, const StreamJob& job, const In
 /// Keeps the rows if they fit, which saves parsing them again.
 Scaling fit_to_files(const ExecutionSpace& exec, const StreamJob& job, Input& input,
                      RowStore& kept) {
-  const auto most = static_cast<double>(keepable_rows(input));
   bool fits = true;
   Scaling scaling = fit_to(exec, job, input, all_rows, [&](const io::Chunk& chunk) {
     // Input that is far too large shows it early. An estimate costs time at worst, as rows that
     // are read again give the same result.
     const double share = std::min(1.0, 0.1 + 2 * input.reader().progress().value_or(1));
-    fits = fits && static_cast<double>(kept.rows() + chunk.rows()) <= most * share;
+    fits = fits && static_cast<double>(kept.bytes()) <= store_budget * share;
     fits ? kept.append(chunk) : kept.clear();
   });
   if (!fits) input.restart();
@@ -91,7 +88,7 @@ FittedScaling fit_scaling(const ExecutionSpace& exec, const StreamJob& job, Inpu
 }
 
 SpreadWatch::SpreadWatch(const ExecutionSpace& exec, const Scaling& scaling, const Input& input)
-    : counter_(exec, scaling.dims()), sphere_(scaling.sphere), input_(&input) {}
+    : counter_(for_light_work(exec), scaling.dims()), sphere_(scaling.sphere), input_(&input) {}
 
 void SpreadWatch::add(Points<double> points) {
   const std::int64_t missing = first_rows(*input_) - counter_.rows();

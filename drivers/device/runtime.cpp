@@ -17,11 +17,10 @@ void set_thread_defaults([[maybe_unused]] char** argv) {
   // By default OpenMP's idle threads spin for milliseconds, on cores that the reader's threads or
   // other jobs need. The runtime has read its variables before main(), hence the new start.
   if (std::getenv("OMP_WAIT_POLICY") == nullptr && ::setenv("OMP_WAIT_POLICY", "passive", 0) == 0) {
-    ::setenv("GOMP_SPINCOUNT", "1000", 0);
     ::execv(reinterpret_cast<const char*>(::getauxval(AT_EXECFN)), argv);
   }
 #endif
-  // Kokkos advises binding unless this is set, but the reader's threads would inherit one core.
+  // Kokkos advises binding unless this is set, which would put two jobs on the same cores.
   ::setenv("OMP_PROC_BIND", "false", 0);
 }
 

@@ -13,6 +13,16 @@ using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 inline constexpr bool device_is_host =
     Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
 
+/// Where to do light work on one chunk, in order with the work on `exec`. On a CPU that is this
+/// thread alone: waking others, whose cores are busy parsing, would take longer than the work.
+template <class Space>
+Space for_light_work(const Space& exec) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) return Space(1);
+#endif
+  return exec;
+}
+
 /// The data of a buffer of at least `size` elements. It keeps nothing when it grows.
 template <class V>
 auto* reserve(const ExecutionSpace& exec, V& buffer, std::size_t size) {
@@ -76,7 +86,7 @@ class Download {
 class PointLoader {
  public:
   PointLoader(const ExecutionSpace& exec, const Scaling& scaling)
-      : exec_(exec), scaling_(scaling), scaler_(exec, scaling), upload_(exec) {}
+      : exec_(exec), scaling_(scaling), scaler_(for_light_work(exec), scaling), upload_(exec) {}
 
   /// Kernels that are queued before the next call may read the result.
   Points<double> operator()(std::span<const double> values) {

@@ -1,59 +1,70 @@
 #include "support/row_store.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <new>
+#include <bit>
 
 namespace shoal::cli {
 namespace {
 
-constexpr std::size_t huge_page = 2U << 20U;
+constexpr std::size_t word_bits = 64;
+
+/// By their bits, so that -0 comes back as -0.
+std::uint64_t differences(const double* values, const double* above, std::size_t count) {
+  std::uint64_t word = 0;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const bool differs =
+        std::bit_cast<std::uint64_t>(values[i]) != std::bit_cast<std::uint64_t>(above[i]);
+    word |= std::uint64_t{differs} << i;
+  }
+  return word;
+}
 
 }  // namespace
 
-RowStore::RowStore(int columns)
-    : columns_(columns), block_bytes_((columns_ * sizeof(double) / huge_page + 1) * huge_page) {}
-
-void RowStore::add_block() {
+void RowStore::append(const io::Chunk& chunk) {
+  if (chunk.values.empty()) return;
+  const double* values = chunk.values.data();
   Block& block = blocks_.emplace_back();
-  block.values.reset(static_cast<double*>(std::aligned_alloc(huge_page, block_bytes_)));
-  if (!block.values) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  // Faults on small pages would cost a good part of the second parse that the store saves.
-  ::madvise(block.values.get(), block_bytes_, MADV_HUGEPAGE);
-#endif
+  block.size = chunk.values.size();
+  block.labels = chunk.labels;
+  block.changed.reserve(block.size / word_bits + 1);
+  scratch_.resize(block.size);
+  double* kept = std::copy_n(values, columns_, scratch_.data());
+  for (std::size_t first = columns_; first < block.size; first += word_bits) {
+    std::uint64_t word = differences(values + first, values + first - columns_,
+                                     std::min(word_bits, block.size - first));
+    block.changed.push_back(word);
+    for (; word != 0; word &= word - 1) *kept++ = values[first + std::countr_zero(word)];
+  }
+  block.values.assign(scratch_.data(), kept);
+  rows_ += chunk.rows();
+  bytes_ += std::span(block.changed).size_bytes() + std::span(block.values).size_bytes() +
+            std::span(block.labels).size_bytes();
 }
 
-void RowStore::append(const io::Chunk& chunk) {
-  const std::size_t block_rows = block_bytes_ / (columns_ * sizeof(double));
-  const auto rows = static_cast<std::size_t>(chunk.rows());
-  for (std::size_t first = 0; first < rows;) {
-    if (blocks_.empty() || blocks_.back().rows == block_rows) add_block();
-    Block& block = blocks_.back();
-    const std::size_t count = std::min(rows - first, block_rows - block.rows);
-    std::copy_n(&chunk.values[first * columns_], count * columns_,
-                &block.values[block.rows * columns_]);
-    if (!chunk.labels.empty()) {
-      const auto labels = std::span(chunk.labels).subspan(first, count);
-      block.labels.insert(block.labels.end(), labels.begin(), labels.end());
+void RowStore::unpack(const Block& block) {
+  scratch_.resize(block.size);
+  double* values = scratch_.data();
+  std::copy_n(block.values.data(), columns_, values);
+  const double* kept = block.values.data() + columns_;
+  const auto repeat_row = [&](double* row) { std::copy_n(row - columns_, columns_, row); };
+  std::size_t filled = columns_;
+  for (std::size_t index = 0; index < block.changed.size(); ++index) {
+    for (std::uint64_t word = block.changed[index]; word != 0; word &= word - 1) {
+      const std::size_t at = columns_ + index * word_bits + std::countr_zero(word);
+      for (; filled <= at; filled += columns_) repeat_row(values + filled);
+      values[at] = *kept++;
     }
-    block.rows += count;
-    first += count;
   }
-  rows_ += chunk.rows();
+  for (; filled < block.size; filled += columns_) repeat_row(values + filled);
 }
 
 void RowStore::drain(const std::function<void(HostRows)>& take) {
   for (const Block& block : blocks_) {
-    take({{block.values.get(), block.rows * columns_}, block.labels});
+    unpack(block);
+    take({scratch_, block.labels});
   }
   clear();
-}
-
-void RowStore::clear() {
-  blocks_.clear();
-  rows_ = 0;
 }
 
 }  // namespace shoal::cli

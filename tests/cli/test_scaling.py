@@ -66,7 +66,7 @@ def test_ranges_give_a_pipe_the_result_of_a_file():
 
 
 def test_input_too_large_to_keep_is_read_again_with_the_same_result():
-    rows = np.random.default_rng(0).integers(0, 100, (600_000, 60), dtype=np.uint8)
+    rows = np.random.default_rng(0).integers(0, 100, (700_000, 60), dtype=np.uint8)
     np.save("in.npy", rows)
     np.save("ranges.npy", [rows.min(axis=0), rows.max(axis=0)])
     twice = stream("in.npy --normalize minmax --micro-clusters 8")

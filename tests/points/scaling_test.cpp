@@ -72,6 +72,15 @@ TEST(MomentCounter, GivesTheSameBitsForAnySplit) {
   for (const int rows : {5, 128, 129, 600}) EXPECT_TRUE(measure(values, dims, rows) == whole);
 }
 
+TEST(MomentCounter, ReadsAnyLayout) {
+  // As columns of two floats each, these are the rows (1, 2, 3) and (5, 4, 3).
+  const Vector<float> columns("columns", 6);
+  detail::from_vector(ExecutionSpace(), columns, std::vector<float>{1, 5, 2, 4, 3, 3});
+  MomentCounter counter(ExecutionSpace(), 3);
+  counter.add(Kokkos::View<float**, Kokkos::LayoutLeft, MemorySpace>(columns.data(), 2, 3));
+  EXPECT_TRUE(counter.moments() == measure({1, 2, 3, 5, 4, 3}, 3));
+}
+
 TEST(MomentCounter, LeavesOutWhatIsNoCoordinate) {
   EXPECT_EQ(measure({NAN, 1, INFINITY, 3, 1e300}, 1).front(), (Moments{2, 1, 3, 2, 2}));
 }
