@@ -1,11 +1,31 @@
 #include "text.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <charconv>
 #include <shoal/errors.hpp>
 #include <system_error>
 
 namespace shoal::io {
+namespace {
+
+/// The bytes of the character at the front; 0 for a control character, and for what is not UTF-8.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const std::size_t length = std::countl_one(lead);
+  if (length == 0) return lead >= ' ' && lead != 0x7F ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  unsigned code = lead & (0x7FU >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if ((c & 0xC0) != 0x80) return 0;
+    code = code << 6U | (c & 0x3FU);
+  }
+  const unsigned least = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;
+  return code >= least && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
+}
+
+}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
@@ -35,23 +55,23 @@ std::string folded(std::string_view text) {
 std::string printable(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string result;
-  for (const char c : text) {
-    const unsigned byte = static_cast<unsigned char>(c);
-    if (byte < 0x20 || byte == 0x7F) {
-      result += {'\\', 'x', digits[byte >> 4U], digits[byte & 15U]};
-    } else {
-      result += c;
-    }
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    const unsigned byte = static_cast<unsigned char>(text[0]);
+    result += text.substr(0, length);
+    if (length == 0) result += {'\\', 'x', digits[byte >> 4U], digits[byte & 15U]};
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
 }
 
 std::string excerpt(std::string_view text) {
-  std::size_t length = 48;
-  if (text.size() <= length) return '"' + printable(text) + '"';
-  // A cut inside a UTF-8 sequence would make the whole message invalid.
-  while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80) --length;
-  return '"' + printable(text.substr(0, length)) + "...\"";
+  constexpr std::size_t most = 48;
+  std::size_t length = 0;
+  while (length < std::min(text.size(), most)) {
+    length += std::max<std::size_t>(printable_length(text.substr(length)), 1);
+  }
+  return '"' + printable(text.substr(0, length)) + (length < text.size() ? "...\"" : "\"");
 }
 
 std::string listed(const std::vector<std::string>& items) {

@@ -14,7 +14,7 @@ namespace shoal::io {
 /// Trimmed, with ASCII letters in lower case: the form in which names are compared.
 [[nodiscard]] std::string folded(std::string_view text);
 
-/// Fit for a one-line message: control bytes become \xNN.
+/// Fit for a one-line message: control characters, and bytes that are not UTF-8, become \xNN.
 [[nodiscard]] std::string printable(std::string_view text);
 
 /// Printable, cut to a length that a message can hold, and in quotes.

@@ -20,8 +20,8 @@ bool is_formula(std::string_view text) {
   const auto first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos || text.find_first_of("=+-@", first) != first) return false;
   double value = 0;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, value).ptr != end || !std::isfinite(value);
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  return end != text.data() + text.size() || !std::isfinite(value);
 }
 
 }  // namespace

@@ -63,8 +63,10 @@ class NpyFormat : public TableWriter::Format {
  private:
   static std::string field(const std::string& name, const char* type) {
     std::string text = "('";
-    for (const char c : name)
-      text += c == '\'' || c == '\\' ? std::string{'\\', c} : printable({&c, 1});
+    for (const char c : name) {
+      if (c == '\'' || c == '\\' || c == '\n' || c == '\r') text += '\\';
+      text += c == '\n' ? 'n' : c == '\r' ? 'r' : c;
+    }
     return text + (std::endian::native == std::endian::little ? "', '<" : "', '>") + type + "'), ";
   }
 

@@ -14,7 +14,7 @@ namespace {
 
 /// Makes stdin a pipe that stays open until close().
 class Stdin : public testing::Test {
- protected:
+ public:
   Stdin() {
     std::array<int, 2> ends{};
     EXPECT_EQ(::pipe(ends.data()), 0);

@@ -35,7 +35,7 @@ std::string raw(const std::vector<T>& values) {
 
 /// A test with a folder of its own.
 class Files : public testing::Test {
- protected:
+ public:
   Files();
   ~Files() override;
 

@@ -74,6 +74,7 @@ TEST_F(Text, WithoutAHeaderKeepsItsFirstRow) {
         "1.5, -2\n1500, 0.25\n5, 6\n", "My data\n1.5,-2\n1500,0.25\n5,6\n",
         "1.5\t-2\n1500 0.25\n5   6\n",
         "6 Dec 2018 10:00,1.5,-2\n7 Dec 2018 10:00,1500,0.25\n8 Dec 2018 9:00,5,6\n",
+        "Survey, first, final\n1,5;-2,0\n1500,0;0,25\n5,0;6,0\n",
         "a,1.5,-2\nb,1500,0.25\nc,5,6\n"}) {
     SCOPED_TRACE(text);
     const Table table = read(text);
@@ -81,6 +82,7 @@ TEST_F(Text, WithoutAHeaderKeepsItsFirstRow) {
     EXPECT_EQ(table.values, clean);
   }
   EXPECT_EQ(read("0,0\n0,1\n1,0\n1,1\n").values, (Values{0, 0, 0, 1, 1, 0, 1, 1}));
+  EXPECT_TRUE(holds(read("1,5\n2,25\n").notes, "is read as two numbers"));
   EXPECT_EQ(read("7").values, Values{7});
   EXPECT_EQ(read(",0,1\n0,1.5,-2\n1,1500,0.25\n2,5,6\n").values, clean);
 }
@@ -134,6 +136,7 @@ TEST_F(Text, StopsAtABadRowUnlessToldToSkipIt) {
       {"1,< 0.04,a", "line 4, column 2 \"y\": \"< 0.04\" is not a number"},
       {"NA,12%,a", "\"12%\" is not a number"},
       {"1,\x1B[2J,a", "\"\\x1b[2J\" is not a number"},
+      {"1,\u00E9\xFF\u009B,a", "\"\u00E9\\xff\\xc2\\x9b\" is not a number"},
       {"1,2", "line 4: \"1,2\" has 2 cells, but the table has 3"},
       {"1,2,5,a", "has 4 cells"},
       {"1,2,\"a", "line 4: a quote is not closed"},
@@ -164,6 +167,7 @@ TEST_F(Text, IsRefusedWithItsCause) {
       {{"x,y\na,b\n"}, "has no number in lines 1 to 2"},
       {{repeated("\n", 2 << 20) + "1,2\n"}, "--skip-lines"},
       {{"x,y\n5%,1\n7%,2\n"}, "\"5%\" is not a number"},
+      {{"x,y\n1,4\n2,n.d.\n3,n.d.\n"}, "line 3, column 2 \"y\""},
       {{"1,2\n3,4,5\n6,7,8\n"}, "line 1: \"1,2\" has 2 cells"},
       {{"x;y\n" + repeated("1;2\n", 2000) + "1,5;2\n"}, "--decimal"},
       {{"x,y,n\n1,2,\"\n3,4,b\n5,6,\"\n", {.skip_bad_rows = true}}, "line 2: a quote"},

@@ -29,14 +29,16 @@ std::vector<std::string> members_of(const Handle& group, const std::string& what
   return names;
 }
 
-std::vector<hsize_t> shape_of(const Handle& dataset, const std::string& what) {
-  const Handle space(H5Dget_space(dataset.id()), what);
+bool is_dataset(const Handle& object) { return H5Iget_type(object.id()) == H5I_DATASET; }
+
+/// Empty for a scalar, and for what is no dataset.
+std::vector<hsize_t> shape_of(const Handle& object, const std::string& what) {
+  if (!is_dataset(object)) return {};
+  const Handle space(H5Dget_space(object.id()), what);
   std::vector<hsize_t> shape(check(H5Sget_simple_extent_ndims(space.id()), what));
   check(H5Sget_simple_extent_dims(space.id(), shape.data(), nullptr), what);
   return shape;
 }
-
-bool is_dataset(const Handle& object) { return H5Iget_type(object.id()) == H5I_DATASET; }
 
 /// "x (100 x 3), results/".
 std::string contents_of(const Handle& group, const std::string& what) {
@@ -44,8 +46,7 @@ std::string contents_of(const Handle& group, const std::string& what) {
   for (const std::string& name : members_of(group, what)) {
     const Handle member(H5Oopen(group.id(), name.c_str(), H5P_DEFAULT), what);
     std::string extents;
-    for (const hsize_t extent :
-         is_dataset(member) ? shape_of(member, what) : std::vector<hsize_t>()) {
+    for (const hsize_t extent : shape_of(member, what)) {
       extents += (extents.empty() ? " (" : " x ") + std::to_string(extent);
     }
     items.push_back(printable(name) + (!is_dataset(member) ? "/"
@@ -53,6 +54,29 @@ std::string contents_of(const Handle& group, const std::string& what) {
                                                            : extents + ")"));
   }
   return items.empty() ? "nothing" : listed(items);
+}
+
+/// The datasets of a group, if they can stand side by side.
+std::vector<std::string> columns_of(const Handle& group, const std::string& input,
+                                    const std::string& what) {
+  std::vector<std::string> names;
+  hsize_t rows = 0;
+  int matrices = 0;
+  bool table = true;
+  for (const std::string& name : members_of(group, what)) {
+    const std::vector<hsize_t> shape =
+        shape_of({H5Oopen(group.id(), name.c_str(), H5P_DEFAULT), what}, what);
+    // Scalars and subgroups beside the columns hold metadata.
+    if (shape.empty()) continue;
+    table = table && shape.size() <= 2 && (names.empty() || shape[0] == rows);
+    matrices += shape.size() == 2 && shape[1] > 1 ? 1 : 0;
+    rows = shape[0];
+    names.push_back(name);
+  }
+  // Two matrices may be a training set and a test set.
+  if (table && !names.empty() && matrices < 2) return names;
+  throw DataError(input + " is not one table: it holds " + contents_of(group, what) +
+                  "; name a dataset or a group of columns, as in FILE:/NAME");
 }
 
 /// HDF5 reads a chunk that was never written as zeros, which is no data unless its writer chose a
@@ -134,22 +158,8 @@ std::vector<Hdf5Dataset> open_datasets(const Handle& file, std::string object,
     datasets[0].name.erase(0, datasets[0].name.rfind('/') + 1);
     return datasets;
   }
-  bool table = true;
-  for (const std::string& name : members_of(node, what)) {
-    Handle member(H5Oopen(node.id(), name.c_str(), H5P_DEFAULT), what);
-    // Scalars and subgroups beside the columns hold metadata.
-    if (!is_dataset(member) || shape_of(member, what).empty()) continue;
-    table = table && shape_of(member, what).size() <= 2;
-    member.close(what);
-    if (table) datasets.push_back(open_dataset(node, name, input, what));
-    table = table && datasets.back().shape[0] == datasets[0].shape[0];
-  }
-  // Two matrices may be a training set and a test set, which must not be joined side by side.
-  const auto is_matrix = [](const Hdf5Dataset& d) { return d.shape.size() == 2 && d.shape[1] > 1; };
-  if (!table || datasets.empty() ||
-      std::count_if(datasets.begin(), datasets.end(), is_matrix) > 1) {
-    throw DataError(input + " is not one table: it holds " + contents_of(node, what) +
-                    "; name a dataset or a group of columns, as in FILE:/NAME");
+  for (const std::string& name : columns_of(node, input, what)) {
+    datasets.push_back(open_dataset(node, name, input, what));
   }
   return datasets;
 }

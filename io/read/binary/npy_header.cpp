@@ -141,18 +141,19 @@ NpyHeader read_npy_header(ByteStream& stream) {
   if (version < 1 || version > 3) throw DataError(stream.name() + ": unknown version of .npy");
   const std::string field = take(version == 1 ? 2 : 4);
   std::size_t length = 0;
-  for (auto byte = field.rbegin(); byte != field.rend(); ++byte) {
-    length = length << 8U | static_cast<unsigned char>(*byte);
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    length |= std::size_t{static_cast<unsigned char>(field[i])} << 8 * i;
   }
   if (length > max_line_bytes) throw DataError(stream.name() + ": the .npy header is too long");
   NpyHeader header;
   header.bytes = 8 + field.size() + length;
   HeaderParser(take(length), stream.name()).parse(header);
+  if (version == 3) return header;
   // Names are in Latin-1 before version 3.
-  for (std::size_t i = 0; version < 3 && i < header.members.size(); ++i) {
+  for (NpyHeader::Member& member : header.members) {
     std::u32string name;
-    for (const char c : header.members[i].name) name += static_cast<unsigned char>(c);
-    header.members[i].name = to_utf8(name);
+    for (const char c : member.name) name += static_cast<unsigned char>(c);
+    member.name = to_utf8(name);
   }
   return header;
 }

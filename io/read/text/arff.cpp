@@ -100,7 +100,7 @@ std::optional<Layout> read_arff_head(TextHead& head) {
 
 void expand_sparse_row(const Layout& layout, Record& record) {
   std::string_view rest = record.text.substr(record.text.find_first_not_of(" \t"));
-  if (layout.implied.empty() || !rest.starts_with('{')) return;
+  if (!layout.is_declared() || !rest.starts_with('{')) return;
   std::vector<Cell> cells;
   for (const std::string& text : layout.implied) cells.push_back({text});
   record.cells.clear();

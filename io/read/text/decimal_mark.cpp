@@ -51,7 +51,7 @@ struct Marks {
 
 NumberStyle settle_number_style(const Layout& layout, const Schema& schema,
                                 const std::vector<int>& columns) {
-  if (layout.scanner.quoting() == Quoting::arff) return {};
+  if (layout.is_declared()) return {};
   const Marks used(layout, columns);
   if (used.decisive()) return used.style();
   // Semicolons stand in for commas where those are decimal, so only there is 1.234 in doubt.

@@ -51,7 +51,9 @@ bool spaces_win(const Split& by_spaces, const Split& by_other) {
   const Evidence spaces(by_spaces);
   const Evidence other(by_other);
   if (by_spaces.width < 2 || spaces.digits <= other.digits) return false;
-  if (by_other.scanner.delimiter() != '\t') return !other.header && spaces.unsplit_words == 0;
+  if (by_other.scanner.delimiter() != '\t') {
+    return spaces.words == 0 || (!other.header && spaces.unsplit_words == 0);
+  }
   return spaces.rows > other.rows || (!other.header && spaces.words == 0);
 }
 
@@ -122,13 +124,14 @@ Split split_best(std::string_view sample, std::int64_t first_line, const ReadOpt
   if (const auto delimiter = given_delimiter(options)) return {*delimiter, sample, first_line};
   const auto holds = [&](char c) { return sample.find(c) != std::string_view::npos; };
   std::optional<Split> best;
-  std::pair<bool, std::int64_t> best_score;
+  std::tuple<bool, bool, std::int64_t> best_score;
   for (const char delimiter : usual_delimiters) {
     // Decimal commas go with a comma as the delimiter only inside quotes.
     if (!holds(delimiter) || (options.decimal == std::string{delimiter} && !holds('"'))) continue;
     Split split(delimiter, sample, first_line);
     const Evidence evidence(split);
-    const std::pair score(evidence.header, evidence.digits);
+    // A title may pass for a header, so rows of nothing but numbers count for more.
+    const std::tuple score(evidence.words == 0, evidence.header, evidence.digits);
     if (split.cells < 2 || (best && score <= best_score)) continue;
     best = std::move(split);
     best_score = score;

@@ -23,7 +23,7 @@ std::string explain(Fault fault, const Record& record, const Layout& layout, con
   if (fault.kind == Kind::missing) return cell + "the value is missing";
   if (fault.kind == Kind::range) return cell + excerpt(text) + " is out of range";
   for (const char decimal : {'.', ','}) {
-    if (layout.implied.empty() && parse_number(text, {decimal, true})) {
+    if (!layout.is_declared() && parse_number(text, {decimal, true})) {
       return cell + excerpt(text) + " is not written like the numbers in the first rows; " +
              "--decimal . or --decimal , sets the decimal mark";
     }

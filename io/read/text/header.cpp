@@ -139,7 +139,7 @@ void take_names_from_comment(const Split& split, const SampleRow& first, Layout&
 
 bool Layout::is_comment(const Record& record) const {
   if (!trimmed(record.text).starts_with(scanner.comment_mark())) return false;
-  if (scanner.quoting() == Quoting::arff || !record.fits(width())) return true;
+  if (is_declared() || !record.fits(width())) return true;
   if (is_missing(record.cells[0].text)) return false;
   return numeric[0] || std::all_of(record.cells.begin(), record.cells.begin() + width(),
                                    [](const Cell& cell) { return classify(cell.text).is_text(); });
@@ -171,7 +171,8 @@ std::optional<Layout> read_delimited_head(TextHead& head, std::string sample,
   } else {
     if (options.header != false) take_names_from_comment(split, top, layout);
     const SampleRow* title = first > 0 ? search.rows()[first - 1] : nullptr;
-    if (layout.names.back().empty()) require_plain_start(head.name(), split, title, data, options);
+    if (layout.names.back().empty())
+      require_plain_start(head.name(), split, title, data, options, layout.notes);
   }
   if (first > 0) {
     layout.notes.push_back(head.name() + ": the table starts on line " + std::to_string(top.line) +

@@ -57,11 +57,10 @@ bool has_word_among_numbers(const SampleRow& row, const Split& split) {
   return false;
 }
 
-/// If all rows read as pairs of a whole part and a fraction ("1,5,-2,25"), the first row where a
-/// fraction has a leading zero, or else the first row.
+/// Whether all rows also read as numbers with a comma in each: "1,5,-2,25", or "1,234.5".
 struct Pairs {
-  const SampleRow* example = nullptr;
-  bool leading_zero = false;
+  const SampleRow* example = nullptr;  ///< null if they do not
+  bool leading_zero = false;  ///< after a comma in the example, where no cell would have one
 };
 
 Pairs find_pairs(const Split& split, const Rows& data) {
@@ -121,15 +120,20 @@ void require_no_rows(TextHead& head, std::string_view sample, const Split& split
 }
 
 void require_plain_start(const std::string& input, const Split& split, const SampleRow* title,
-                         const Rows& data, const ReadOptions& options) {
+                         const Rows& data, const ReadOptions& options,
+                         std::vector<std::string>& notes) {
   const SampleRow& first = *data[0];
   const Pairs pairs = find_pairs(split, data);
   const bool named = title != nullptr && title->numbers == 0 && are_adjacent(*title, first);
-  if (options.delimiter.empty() && options.decimal.empty() && pairs.example != nullptr &&
-      (pairs.leading_zero || (named && split.cells == 2))) {
-    throw DataError(quoted_line(input, *pairs.example) +
-                    " may hold decimal commas or commas between cells; pass --decimal , or "
-                    "--delimiter ,");
+  if (options.delimiter.empty() && options.decimal.empty() && pairs.example != nullptr) {
+    const std::string line = quoted_line(input, *pairs.example);
+    if (pairs.leading_zero || (named && split.cells == 2)) {
+      throw DataError(
+          line +
+          " may hold decimal commas or commas between cells; pass --decimal , or --delimiter ,");
+    }
+    if (split.cells == 2)
+      notes.push_back(line + " is read as two numbers; if it is one, pass --decimal ,");
   }
   if (options.header) return;
   if (named && title->filled() > 1 && split.scanner.delimiter() != blanks) {

@@ -22,8 +22,10 @@ using Rows = std::vector<const SampleRow*>;
 void require_no_rows(TextHead& head, std::string_view sample, const Split& split);
 
 /// For a table in which no header was found: its first row must not be one after all, and its
-/// commas must not be decimal. `title` is the line above `data`, or null.
+/// commas must not be decimal. `title` is the line above `data`, or null. Where nothing in the
+/// file can tell, it adds to `notes`.
 void require_plain_start(const std::string& input, const Split& split, const SampleRow* title,
-                         const Rows& data, const ReadOptions& options);
+                         const Rows& data, const ReadOptions& options,
+                         std::vector<std::string>& notes);
 
 }  // namespace shoal::io

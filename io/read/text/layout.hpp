@@ -45,6 +45,8 @@ struct Layout {
   std::vector<SampleRow> rows;                ///< the sample's rows of data that fit the columns
 
   [[nodiscard]] int width() const { return static_cast<int>(names.size()); }
+  /// Whether a header declares the columns and their types, as in ARFF.
+  [[nodiscard]] bool is_declared() const { return scanner.quoting() == Quoting::arff; }
   /// A line that starts with '#' may also be a row, as in "#N/A,2" or "#ff0000,2".
   [[nodiscard]] bool is_comment(const Record& record) const;
 };

@@ -175,13 +175,13 @@ bool RowParser::swallows_rows(const Record& record) const {
 void RowParser::report(Fault fault, const Record& record, const Block& block, Batch& batch) const {
   using Kind = Fault::Kind;
   const auto where = [&] {
-    return place(schema_->input,
-                 block.first + count_lines({block.bytes.data(), record.text.data()}));
+    const auto above = static_cast<std::size_t>(record.text.data() - block.bytes.data());
+    return place(schema_->input, block.first + count_lines({block.bytes.data(), above}));
   };
   const auto reason = [&] { return where() + explain(fault, record, *layout_, *schema_); };
   if (fault.kind == Kind::no_row) return;
   if (fault.kind == Kind::comment) {
-    if (batch.first_comment.empty() && layout_->implied.empty()) batch.first_comment = where();
+    if (batch.first_comment.empty() && !layout_->is_declared()) batch.first_comment = where();
     return;
   }
   // Skipping a record that swallowed rows would lose them uncounted.

@@ -14,9 +14,10 @@ int Record::filled() const {
 }
 
 std::string_view first_line(std::string_view text) {
-  const char* const end = text.data() + text.size();
-  const char* const p = std::find_if(text.data(), end, [](char c) { return is_line_break(c); });
-  return {text.data(), p == end ? end : past_line_break(p, end)};
+  const std::size_t length =
+      std::find_if(text.begin(), text.end(), [](char c) { return is_line_break(c); }) -
+      text.begin();
+  return text.substr(0, length + (text.substr(length, 2) == "\r\n" ? 2 : 1));
 }
 
 std::string_view whole_lines(std::string_view text) {
@@ -80,11 +81,12 @@ const char* Scanner::quoted_cell(const char* start, const char* end, Cell& cell)
 }
 
 void Scanner::record(std::string_view text, Record& record) const {
-  const char* p = past_padding(text.data());
+  const char* const start = text.data();
+  const char* p = past_padding(start);
   // A quote in a comment must not reach into the rows below.
   const bool comment = *p == comment_mark();
   if (comment) text = first_line(text);
-  const char* const end = text.data() + text.size();
+  const char* const end = start + text.size();
   record.cells.clear();
   for (Cell next;;) {
     p = cell(p, end, next);
@@ -99,7 +101,7 @@ void Scanner::record(std::string_view text, Record& record) const {
     if (delimiter_ == blanks && is_line_break(*p)) break;
   }
   record.state = Record::State::whole;
-  record.text = {text.data(), past_line_break(p, end)};
+  record.text = {start, past_line_break(p, end)};
 }
 
 std::string_view Scanner::whole_records(std::string_view lines) const {

@@ -23,10 +23,13 @@ class TextSource : public Source {
         if (row.readings[k].is_number()) profile.numbers.push_back(row.readings[k].value);
         profile.missing += row.readings[k].kind == Reading::Kind::missing ? 1 : 0;
       }
-      // Numbers may yet come in a column that has a name but no value so far.
-      const bool blank = profile.missing > 0 && profile.missing == std::ssize(layout_.rows);
-      profile.numeric =
-          layout_.numeric[k] || (blank && layout_.implied.empty() && !layout_.names[k].empty());
+      // A column that may hold measurements counts as numeric, so that its text or its gaps stop
+      // the run: one with a fair share of numbers, or with a name and no value so far.
+      const auto numbers = std::ssize(profile.numbers);
+      const auto words = std::ssize(layout_.rows) - numbers - profile.missing;
+      const bool likely =
+          numbers > 0 ? words <= 4 * numbers : words == 0 && !layout_.names[k].empty();
+      profile.numeric = layout_.numeric[k] || (likely && !layout_.is_declared());
     }
     return profiles;
   }
@@ -41,7 +44,7 @@ class TextSource : public Source {
     parser_.emplace(layout_, schema, selection, style, options_.skip_bad_rows);
     layout_.rows = {};
     // In ARFF, a sparse row of three bytes becomes a value for each column.
-    const std::size_t growth = layout_.implied.empty() ? 1 : 1 + selection.columns.size() / 16;
+    const std::size_t growth = layout_.is_declared() ? 1 + selection.columns.size() / 16 : 1;
     block_bytes_ = std::max<std::size_t>(options_.block_bytes / growth, 1);
   }
 
