@@ -104,7 +104,7 @@ std::optional<DominantColumn> dominant_column(std::span<const Moments> moments,
   for (int k = 0; k < columns; ++k) {
     if (extent[k].deviation > 0) varying.push_back(k);
   }
-  if (columns < 3 || varying.empty()) return {};
+  if (columns < DominantColumn::least_columns || varying.empty()) return {};
   std::ranges::stable_sort(varying, {}, [&](int k) { return extent[k].deviation; });
   const double typical = extent[varying[(varying.size() - 1) / 2]].deviation;
   const double ratio = extent[varying.back()].deviation / typical;

@@ -32,9 +32,11 @@ struct GenerateRows {
                           : static_cast<int>(random.bits(row, choice) % clusters);
     if (labels.size() > 0) labels(i) = label;
     if (kind == DataKind::gaussians || kind == DataKind::drift) {
-      for (int k = 0; k < points.extent_int(1); ++k) {
-        const double mean = label == noise_label ? moving_source(row) : layout(label, k);
-        points(i, k) = static_cast<T>(mean + sigma * random.normal(row, row_coordinates + k));
+      const int dims = points.extent_int(1);
+      for (int k = 0; k < dims; k += 2) {
+        const figures::Point p = gaussian_pair(row, label, k);
+        points(i, k) = static_cast<T>(p.x);
+        if (k + 1 < dims) points(i, k + 1) = static_cast<T>(p.y);
       }
     } else {
       const figures::Point p = plane_point(row, label);
@@ -45,6 +47,26 @@ struct GenerateRows {
 
   [[nodiscard]] KOKKOS_FUNCTION double layout(int cluster, int k) const {
     return random.uniform(cluster, cluster_layout + k);
+  }
+
+  /// Two uniforms in (0, 1) from one draw. With 32 bits each, a normal reaches 6.7 sigma.
+  [[nodiscard]] KOKKOS_FUNCTION figures::Point uniform_pair(std::uint64_t counter,
+                                                            std::uint64_t draw) const {
+    const std::uint64_t bits = random.bits(counter, draw);
+    return {(static_cast<std::uint32_t>(bits >> 32U) + 0.5) * 0x1p-32,
+            (static_cast<std::uint32_t>(bits) + 0.5) * 0x1p-32};
+  }
+
+  /// Coordinates k and k + 1, which share a draw and a logarithm (Box and Muller).
+  [[nodiscard]] KOKKOS_FUNCTION figures::Point gaussian_pair(std::uint64_t row, int label,
+                                                             int k) const {
+    const figures::Point mean = label == noise_label
+                                    ? figures::Point{moving_source(row), moving_source(row)}
+                                    : uniform_pair(label, cluster_layout + k);
+    const figures::Point u = uniform_pair(row, row_coordinates + k);
+    const figures::Point step =
+        figures::polar(sigma * Kokkos::sqrt(-2 * Kokkos::log(u.x)), figures::turn * u.y);
+    return {mean.x + step.x, mean.y + step.y};
   }
 
   /// It leaves the unit cube along the diagonal. In any bounded region, wide micro-clusters would

@@ -36,17 +36,20 @@ Scaling fit_to(const ExecutionSpace& exec, const StreamJob& job, Input& input, s
 
 constexpr std::int64_t all_rows = std::numeric_limits<std::int64_t>::max();
 
-Scaling fit_to_ranges(const ExecutionSpace& exec, const StreamJob& job, const Input& input) {
+Scaling fit_to_ranges(const ExecutionSpace& exec, const StreamJob& job, const Input& input) try {
   io::ReadOptions options;
   options.model_columns = input.reader().columns();
   Console silent(true);
   Input ranges({job.ranges}, options, silent);
   ranges.expect_places(job.sphere);
   Scaling scaling = fit_to(exec, job, ranges, all_rows, [](const io::Chunk& /*chunk*/) {});
-  if (ranges.rows() - ranges.skipped_rows() < 2) {
-    throw DataError(job.ranges + " must hold at least two rows, such as the lows and the highs");
-  }
+  if (ranges.rows() - ranges.skipped_rows() < 2) throw DataError(job.ranges + " has only one row");
   return scaling;
+} catch (const DataError& error) {
+  throw DataError(
+      "--ranges takes a table with the input's columns, such as a row of lows and a row of "
+      "highs: " +
+      std::string(error.what()));
 }
 
 /// Keeps the rows if they fit, which saves parsing them again.

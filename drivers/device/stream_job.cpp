@@ -13,7 +13,9 @@ namespace {
 std::int64_t feed(const ExecutionSpace& exec, const StreamJob& job, FittedScaling& fit,
                   Input& input, Stream& stream, Console& console) {
   std::optional<SpreadWatch> watch;
-  if (!job.normalize && job.ranges.empty()) watch.emplace(exec, fit.scaling, input);
+  if (!job.normalize && job.ranges.empty() && input.columns() >= DominantColumn::least_columns) {
+    watch.emplace(exec, fit.scaling, input);
+  }
   PointLoader load(exec, fit.scaling);
   Upload<int> upload_labels(exec);
   const auto take = [&](HostRows rows) {

@@ -78,6 +78,11 @@ void transfer(auto& file, auto& model, auto& flat) {
   file.value("rejected", micro.counts.rejected);
   file.value("next_id", micro.counts.next_id);
 
+  file.enter("clock");
+  file.value("timed", micro.clock.timed);
+  file.value("first", micro.clock.first);
+  file.value("newest", micro.clock.newest);
+
   file.enter("micro_clusters");
   file.value("dims", micro.dims);
   file.value("classes", micro.classes);

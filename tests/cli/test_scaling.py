@@ -65,6 +65,12 @@ def test_ranges_give_a_pipe_the_result_of_a_file():
     assert piped.repeatable_part() == stream("in.csv --normalize minmax").repeatable_part()
 
 
+@pytest.mark.parametrize("ranges", ["x,y\n0,0\n", "x,0,1\ny,0,1\n", "x\n0\n1\n"])
+def test_wrong_ranges_are_explained(two_blobs, ranges):
+    Path("ranges.csv").write_text(ranges)
+    assert "a row of lows" in refused("stream in.csv --ranges ranges.csv -o out", status=1)
+
+
 def test_input_too_large_to_keep_is_read_again_with_the_same_result():
     rows = np.random.default_rng(0).integers(0, 100, (700_000, 60), dtype=np.uint8)
     np.save("in.npy", rows)

@@ -76,6 +76,8 @@ struct Scaling {
 
 /// A column that would decide all distances by itself.
 struct DominantColumn {
+  static constexpr int least_columns = 3;  ///< with fewer, no spread is typical
+
   int column = 0;
   double ratio = 0;  ///< of its standard deviation to the median of those that are not zero
 };
