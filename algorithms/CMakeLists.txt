@@ -1,9 +1,11 @@
 add_library(
   shoal_algorithms
-  peaks/borders.cpp
   peaks/centres.cpp
   peaks/decision_graph.cpp
   peaks/density_peaks.cpp
+  peaks/neighbourhoods.cpp
+  peaks/outliers.cpp
+  peaks/valleys.cpp
   stream/absorber.cpp
   stream/clusters.cpp
   stream/history.cpp

@@ -11,7 +11,7 @@ void validate(const StreamModel& model, const MacroClusters& macro) {
     return std::ranges::all_of(indices, [&](int i) { return static_cast<std::size_t>(i) < end; });
   };
   if (macro.density.size() != size || macro.distance.size() != size ||
-      macro.cluster.size() != size || macro.outlier.size() != size ||
+      macro.cluster.size() != size || macro.outlier.size() != size || macro.reach.size() != size ||
       !all_below(macro.cluster, macro.centres.size()) || !all_below(macro.centres, size)) {
     throw DataError("the clusters do not fit the micro-clusters");
   }

@@ -37,6 +37,11 @@ void PeaksOptions::validate() const {
   require(clusters.value_or(1) >= 1, "the number of clusters must be at least 1");
   require(!clusters || !(min_density || min_distance),
           "give the number of clusters or thresholds for the centres, not both");
+  require(is_positive(resolution), "the resolution must be above 0");
+  require(resolution == 1 || !(clusters || min_density || min_distance),
+          "the resolution has no effect beside a number of clusters or thresholds");
+  require(!paper_rule || clusters || min_density || min_distance,
+          "the paper's rule needs a number of clusters or thresholds");
   require(is_not_negative(min_density.value_or(0)), "the least density must not be negative");
   require(is_not_negative(min_distance.value_or(0)), "the least distance must not be negative");
   require(is_positive(cutoff.value_or(1)), "the cutoff distance must be above 0");

@@ -11,25 +11,26 @@ namespace {
 
 constexpr const char* introduction = R"(usage: shoal assign DIR INPUT... -o FILE|- [options]
 
-Writes a line for every input row: its number, and the cluster and outlier flag of its nearest
-micro-cluster in the result DIR. The columns and the scaling are those of that result.)";
+Writes a line for every input row: its number, the cluster of its nearest micro-cluster in the
+result DIR, and whether it is an outlier. The columns and the scaling are those of that result.)";
 
 /// Returns how many of the chunk's rows got no cluster.
 std::int64_t write_labels(io::CsvWriter& csv, const MacroClusters& macro, std::int64_t first_row,
-                          const io::Chunk& chunk, std::span<const int> nearest) {
+                          const io::Chunk& chunk, Assignments found) {
   std::int64_t unlabelled = 0;
   auto skipped = chunk.skipped.begin();
-  auto next = nearest.begin();
+  std::size_t kept = 0;
   for (std::int64_t row = 0; row < chunk.input_rows; ++row) {
     const bool is_skipped = skipped != chunk.skipped.end() && *skipped == row;
-    const int micro_cluster = is_skipped ? -1 : *next++;
+    const int micro_cluster = is_skipped ? -1 : found.nearest[kept++];
     if (is_skipped) ++skipped;
     csv.integer(first_row + row);
     if (micro_cluster < 0) {
       csv.empty().empty();
       ++unlabelled;
     } else {
-      csv.integer(macro.cluster[micro_cluster]).integer(macro.outlier[micro_cluster]);
+      const bool outlier = macro.is_outlier(micro_cluster, found.squared_distance[kept - 1]);
+      csv.integer(macro.cluster[micro_cluster]).integer(outlier ? 1 : 0);
     }
     csv.end_row();
   }
@@ -69,9 +70,9 @@ void run_assign(const Arguments& arguments) {
   std::int64_t unlabelled = 0;
   console.begin("assigning");
   const std::int64_t far_rows =
-      assign_rows(model, input, [&](const io::Chunk& chunk, std::span<const int> nearest) {
+      assign_rows(model, input, [&](const io::Chunk& chunk, Assignments found) {
         const std::int64_t first_row = input.rows() - chunk.input_rows + 1;
-        unlabelled += write_labels(csv, model.macro, first_row, chunk, nearest);
+        unlabelled += write_labels(csv, model.macro, first_row, chunk, found);
         if (output == "-") out.flush();
       });
   out.commit();

@@ -27,6 +27,10 @@ void add_method_options(CommandLine& line, StreamOptions& stream, PeaksOptions& 
               "drop one that has taken none of the last T rows (default: never)");
   line.section("Clusters (chosen automatically unless a count or a threshold is given)");
   line.option("clusters", "K", peaks.clusters, "the number of clusters");
+  line.option("resolution", "R", peaks.resolution,
+              "above 1 for more and finer clusters, below 1 for fewer and coarser");
+  line.flag("paper-rule", peaks.paper_rule,
+            "take the K centres with the most density x distance, and flag the halo");
   line.option("min-density", "R", peaks.min_density, "the least density of a centre");
   line.option("min-distance", "P", peaks.min_distance,
               "the least distance from a centre to a denser micro-cluster");

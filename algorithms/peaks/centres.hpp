@@ -1,8 +1,9 @@
 #pragma once
 
-// The three ways to choose centres. Each leaves the forest flat.
+// The two ways in which the paper chooses centres from the decision graph. Each leaves the forest
+// flat.
 
-#include "borders.hpp"
+#include "forest.hpp"
 
 namespace shoal::detail {
 
@@ -12,9 +13,5 @@ void choose_by_count(const ExecutionSpace& exec, const DecisionGraph& graph, int
 
 void choose_by_thresholds(const ExecutionSpace& exec, const DecisionGraph& graph,
                           double min_density, double min_distance, const Forest& forest);
-
-/// The local peaks of density that a deep valley parts from every denser one.
-void choose_by_valleys(const ExecutionSpace& exec, const WeightedPoints& points,
-                       const DecisionGraph& graph, const Borders& borders, const Forest& forest);
 
 }  // namespace shoal::detail

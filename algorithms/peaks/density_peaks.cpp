@@ -3,6 +3,7 @@
 #include <shoal/detail/checks.hpp>
 
 #include "centres.hpp"
+#include "outliers.hpp"
 
 namespace shoal {
 namespace detail {
@@ -56,55 +57,64 @@ Vector<int> label(const ExecutionSpace& exec, const DecisionGraph& graph, const 
   return centres;
 }
 
-void flag_outliers(const ExecutionSpace& exec, const DecisionGraph& graph, const Borders& borders,
-                   const Forest& forest, const Vector<std::uint8_t>& outlier) {
-  const int* const neighbour = borders.find(forest, Borders::Toward::any_cluster, graph.cutoff, 0);
-  const auto border = zeros<Vector<double>>(exec, "shoal::peaks::border_density", forest.count);
-  constexpr double lo = 0.1, hi = 0.25;
+/// Returns whether it took the paper's rule.
+bool choose_centres(const ExecutionSpace& exec, const Landscape& land,
+                    const PeaksOptions& options) {
+  if (options.min_density || options.min_distance) {
+    choose_by_thresholds(exec, land.graph, options.min_density.value_or(0),
+                         options.min_distance.value_or(land.graph.cutoff), land.forest);
+    return true;
+  }
+  if (!options.clusters) {
+    part_by_valleys(exec, land, options.resolution);
+    return false;
+  }
+  if (!options.paper_rule && part_into(exec, land, *options.clusters)) return false;
+  choose_by_count(exec, land.graph, *options.clusters, land.forest);
+  return true;
+}
+
+double count_rows(const ExecutionSpace& exec, const WeightedPoints& points) {
+  const Mailbox<double> total("shoal::peaks::rows");
+  double* const result = total.slot();
   run_solo(
-      "shoal::peaks::flag_outliers", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
-        team.each(forest.count, [&](int i) {
-          if (neighbour[i] < 0) return;
-          SoloTeam::raise(border(forest.parent[i]),
-                          (graph.density[i] + graph.density[neighbour[i]]) / 2);
-        });
-        team.each(forest.count, [&](int i) {
-          const double peak = graph.density[forest.parent[i]];
-          const double level = Kokkos::clamp(border(forest.parent[i]), lo * peak, hi * peak);
-          outlier(i) = graph.density[i] < level ? 1 : 0;
-        });
+      "shoal::peaks::count_rows", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
+        const auto rows = team.sum<double>(points.count, [&](int i) { return points.weight[i]; });
+        if (team.leads()) *result = rows;
       });
-  exec.fence("shoal::peaks::flag_outliers");
+  const double rows = total.await(exec);
+  if (rows > 0x1p62) throw DataError("the weights add up to over 2^62");
+  return rows;
 }
 
 DensityPeaks find_peaks(const ExecutionSpace& exec, const WeightedPoints& points,
                         const PeaksOptions& options) {
   const int count = points.count;
   const auto density = column_array(exec, "shoal::peaks::density", count);
-  const auto indices = allocate<Vector<int>>(exec, "shoal::peaks::indices", 3 * std::size_t(count));
-  DensityPeaks peaks{0,
-                     Kokkos::subview(density, std::pair(0, count)),
-                     allocate<Vector<double>>(exec, "shoal::peaks::distance", count),
-                     allocate<Vector<int>>(exec, "shoal::peaks::cluster", count),
-                     allocate<Vector<std::uint8_t>>(exec, "shoal::peaks::outlier", count),
-                     {}};
-  const Forest forest{count, indices.data() + count, indices.data() + 2 * std::size_t(count)};
+  const auto indices = allocate<Matrix<int>>(exec, "shoal::peaks::indices", 4, count);
+  const auto sums = allocate<Matrix<std::int64_t>>(exec, "shoal::peaks::sums", 2, count);
+  const ClusterMeans means{points.weight, count_rows(exec, points), row_of(indices, 3),
+                           row_of(sums, 0), row_of(sums, 1)};
+  DensityPeaks peaks{
+      .cutoff =
+          options.cutoff ? *options.cutoff : find_cutoff(exec, points, options.cutoff_quantile),
+      .density = Kokkos::subview(density, std::pair(0, count)),
+      .distance = allocate<Vector<double>>(exec, "shoal::peaks::distance", count),
+      .cluster = allocate<Vector<int>>(exec, "shoal::peaks::cluster", count),
+      .outlier = allocate<Vector<std::uint8_t>>(exec, "shoal::peaks::outlier", count),
+      .reach = allocate<Vector<double>>(exec, "shoal::peaks::reach", count)};
 
-  peaks.cutoff =
-      options.cutoff ? *options.cutoff : find_cutoff(exec, points, options.cutoff_quantile);
-  const DecisionGraph graph{peaks.cutoff, density.data(), peaks.distance.data(), indices.data()};
+  const DecisionGraph graph{peaks.cutoff, density.data(), peaks.distance.data(),
+                            row_of(indices, 0)};
   fill_decision_graph(exec, points, graph);
-  const Borders borders(exec, points, graph);
-  if (options.clusters) {
-    choose_by_count(exec, graph, *options.clusters, forest);
-  } else if (options.min_density || options.min_distance) {
-    choose_by_thresholds(exec, graph, options.min_density.value_or(0),
-                         options.min_distance.value_or(graph.cutoff), forest);
-  } else {
-    choose_by_valleys(exec, points, graph, borders, forest);
-  }
-  peaks.centres = label(exec, graph, forest, peaks.cluster);
-  flag_outliers(exec, graph, borders, forest, peaks.outlier);
+  const NeighbourhoodStorage near(exec, points);
+  const Landscape land{
+      points, graph, near.view(), means, {count, row_of(indices, 1), row_of(indices, 2)}};
+  const bool by_paper = choose_centres(exec, land, options);
+  peaks.centres = label(exec, graph, land.forest, peaks.cluster);
+  flag_sparse(exec, land, peaks.outlier.data(), peaks.reach.data());
+  if (by_paper) flag_halo(exec, land, peaks.outlier.data());
+  exec.fence("shoal::density_peaks");
   return peaks;
 }
 
@@ -142,7 +152,8 @@ MacroClusters to_host(const ExecutionSpace& exec, const DensityPeaks& peaks) {
           detail::to_vector(exec, peaks.distance),
           detail::to_vector(exec, peaks.cluster),
           detail::to_vector(exec, peaks.outlier),
-          detail::to_vector(exec, peaks.centres)};
+          detail::to_vector(exec, peaks.centres),
+          detail::to_vector(exec, peaks.reach)};
 }
 
 }  // namespace shoal

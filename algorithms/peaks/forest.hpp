@@ -6,8 +6,8 @@
 
 namespace shoal::detail {
 
-/// Clusters as trees of points. Between kernels each point's parent is its centre, and a centre
-/// is its own parent and the densest point of its cluster.
+/// Clusters as trees of points. In a flat forest each point's parent is its root. Between kernels
+/// it is flat, and each root is a centre: the densest point of its cluster.
 struct Forest {
   int count;
   int* parent;

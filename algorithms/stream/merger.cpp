@@ -75,12 +75,9 @@ Merger::Merger(const ExecutionSpace& exec, const ClusterStorage& like, double me
       mailbox_("shoal::stream::merged") {}
 
 MergePlan Merger::plan() const {
-  const auto row = [](const auto& matrix, std::size_t i) {
-    return matrix.data() + i * matrix.extent(1);
-  };
-  return {row(plan_indices_, 0),   row(plan_indices_, 1),  row(plan_indices_, 2),
-          row(plan_indices_, 3),   row(plan_indices_, 4),  row(plan_indices_, 5),
-          row(plan_urgencies_, 0), row(plan_urgencies_, 1)};
+  return {row_of(plan_indices_, 0),   row_of(plan_indices_, 1),  row_of(plan_indices_, 2),
+          row_of(plan_indices_, 3),   row_of(plan_indices_, 4),  row_of(plan_indices_, 5),
+          row_of(plan_urgencies_, 0), row_of(plan_urgencies_, 1)};
 }
 
 void Merger::merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary,

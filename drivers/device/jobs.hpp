@@ -28,9 +28,14 @@ struct StreamJob {
 [[nodiscard]] io::SavedModel cluster_stream(const StreamJob& job, Input& input,
                                             io::RunReport& report, Console& console);
 
-/// Hands over each chunk with the nearest micro-cluster of each kept row, or -1 where a row is too
-/// large to have one. Returns how many rows lay far outside the range of the scaling.
+/// For each kept row of a chunk, its nearest micro-cluster, or -1 if it is too large to have one.
+struct Assignments {
+  std::span<const int> nearest;
+  std::span<const double> squared_distance;
+};
+
+/// Hands over each chunk. Returns how many rows lay far outside the range of the scaling.
 std::int64_t assign_rows(const io::SavedModel& model, Input& input,
-                         const std::function<void(const io::Chunk&, std::span<const int>)>& take);
+                         const std::function<void(const io::Chunk&, Assignments)>& take);
 
 }  // namespace shoal::cli

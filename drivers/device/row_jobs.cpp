@@ -26,7 +26,7 @@ void generate_rows(const GenerateOptions& options, int dims, std::int64_t rows,
 }
 
 std::int64_t assign_rows(const io::SavedModel& model, Input& input,
-                         const std::function<void(const io::Chunk&, std::span<const int>)>& take) {
+                         const std::function<void(const io::Chunk&, Assignments)>& take) {
   const ExecutionSpace exec;
   const auto centroids = detail::allocate<Matrix<double>>(exec, "shoal::assign::centroids",
                                                           model.micro.size(), model.micro.dims);
@@ -34,13 +34,16 @@ std::int64_t assign_rows(const io::SavedModel& model, Input& input,
   NearestCentres search(exec, centroids);
   PointLoader load(exec, model.scaling);
   Vector<int> buffer;
+  Vector<double> distance_buffer;
   Download<int> download(exec);
+  Download<double> download_distances(exec);
   input.expect_places(model.scaling.sphere);
   while (const io::Chunk* chunk = input.next()) {
     const auto count = static_cast<std::size_t>(chunk->rows());
     const Vector<int> nearest(reserve(exec, buffer, count), count);
-    search.find(load(chunk->values), nearest, {});
-    take(*chunk, download(nearest.data(), count));
+    const Vector<double> squared(reserve(exec, distance_buffer, count), count);
+    search.find(load(chunk->values), nearest, squared);
+    take(*chunk, {download(nearest.data(), count), download_distances(squared.data(), count)});
   }
   return load.far_rows();
 }

@@ -52,6 +52,7 @@ MacroClusters find_clusters(const ExecutionSpace& exec, const Stream& stream, Pe
     console.warn("--clusters " + std::to_string(*options.clusters) + " cannot be met (" +
                  error.what() + "), so the number of clusters was chosen automatically");
     options.clusters.reset();
+    options.paper_rule = false;
     return to_host(exec, density_peaks(exec, micro_clusters, options));
   }
 }

@@ -15,6 +15,8 @@ void for_each_option(auto& model, auto visit) {
   visit("min_distance", model.peaks_options.min_distance);
   visit("cutoff", model.peaks_options.cutoff);
   visit("cutoff_quantile", model.peaks_options.cutoff_quantile);
+  visit("resolution", model.peaks_options.resolution);
+  visit("paper_rule", model.peaks_options.paper_rule);
 }
 
 }  // namespace shoal::io

@@ -102,6 +102,7 @@ void transfer(auto& file, auto& model, auto& flat) {
   file.array("distance", model.macro.distance);
   file.array("cluster", model.macro.cluster);
   file.array("outlier", model.macro.outlier);
+  file.array("reach", model.macro.reach);
   file.array("centres", model.macro.centres);
 }
 

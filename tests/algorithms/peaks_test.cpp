@@ -4,6 +4,7 @@
 #include <shoal/density_peaks.hpp>
 #include <shoal/errors.hpp>
 
+#include "peaks/neighbourhoods.hpp"
 #include "stream_support.hpp"
 
 namespace shoal::test {
@@ -36,8 +37,23 @@ bool same_partition(const std::vector<int>& a, const std::vector<int>& b) {
          pairs.size() == std::set(b.begin(), b.end()).size();
 }
 
+void expect_halo_flagged(const Rows& rows, const MacroClusters& peaks) {
+  std::vector<double> border(peaks.centres.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < rows.size(); ++j) {
+      const bool near = std::sqrt(squared_distance(rows[i], rows[j])) < peaks.cutoff * (1 - 1e-12);
+      if (!near || peaks.cluster[i] == peaks.cluster[j]) continue;
+      double& highest = border[peaks.cluster[i]];
+      highest = std::max(highest, (peaks.density[i] + peaks.density[j]) / 2);
+    }
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    ASSERT_TRUE(peaks.outlier[i] == 1 || peaks.density[i] >= border[peaks.cluster[i]]);
+  }
+}
+
 void expect_reference(const Rows& rows, const std::vector<double>& weights, int clusters) {
-  const MacroClusters peaks = peaks_of(rows, {.clusters = clusters}, weights);
+  const MacroClusters peaks = peaks_of(rows, {.clusters = clusters, .paper_rule = true}, weights);
   ASSERT_NEAR(peaks.cutoff, reference_cutoff(rows), 1e-13);
   std::vector<double> score;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -62,6 +78,7 @@ void expect_reference(const Rows& rows, const std::vector<double>& weights, int 
     score.push_back(density * peaks.distance[i]);
   }
   ASSERT_EQ(std::ssize(peaks.centres), clusters);
+  expect_halo_flagged(rows, peaks);
   for (const int centre : peaks.centres) {
     EXPECT_LT(std::ranges::count_if(score, [&](double s) { return s > score[centre]; }), clusters);
   }
@@ -73,6 +90,64 @@ TEST(DensityPeaks, MatchesASerialReferenceAtSizesThatFitNoTile) {
     std::vector<double> weights;
     for (int i = 0; i < count; ++i) weights.push_back(3 + i * 37 % 101);
     expect_reference(uniform_rows(count, dims, 1), weights, 3);
+  }
+}
+
+TEST(DensityPeaks, NeighboursAreTheNearestWithTiesToTheLowestIndex) {
+  const ExecutionSpace exec;
+  for (const int count : {2, 12, 13, 14, 301}) {
+    Rows rows = uniform_rows(count, 3, 1);
+    for (Row& row : rows)
+      row = {std::floor(row[0] * 6), std::floor(row[1] * 6), std::floor(row[2] * 6)};
+    const auto points = to_device(rows);
+    const detail::PaddedStorage padded(exec, "rows", as_points(points));
+    const detail::PanelStorage<double> panel(exec, "panel", count, 3);
+    panel.fill(exec, count, as_points(points));
+    const auto ones = to_device_vector(std::vector(count, 1.0));
+    const detail::NeighbourhoodStorage near(
+        exec, {count, padded.rows(), panel.panel(), ones.data(), ones.data()});
+    for (int i = 0; i < count; ++i) {
+      std::vector<int> order(count);
+      std::iota(order.begin(), order.end(), 0);
+      std::erase(order, i);
+      std::ranges::stable_sort(order, {},
+                               [&](int j) { return squared_distance(rows[i], rows[j]); });
+      order.resize(std::min(count - 1, 12));
+      const Vector<int> found(near.view().index + detail::Neighbourhoods::at(i, 0), order.size());
+      ASSERT_EQ(to_vector(exec, found), order);
+    }
+  }
+}
+
+MacroClusters peaks_of_stream(const Rows& rows, const PeaksOptions& options = {}) {
+  const ExecutionSpace exec;
+  return to_host(exec, density_peaks(exec, to_device(exec, cluster(rows)), options));
+}
+
+TEST(AutomaticPeaks, OneBlobOrUniformNoiseIsOneCluster) {
+  for (const int dims : {1, 2, 10}) {
+    for (const int count : {300, 20'000}) {
+      EXPECT_EQ(peaks_of_stream(gaussian_rows(count, {Row(dims)}, 1, 7)).centres.size(), 1U);
+      EXPECT_EQ(peaks_of_stream(uniform_rows(count, dims, 7)).centres.size(), 1U);
+    }
+  }
+}
+
+TEST(AutomaticPeaks, FindsManyClustersAndVeryUnequalOnes) {
+  const Rows many = gaussian_rows(30'000, uniform_rows(200, 34, 1), 0.02, 2);
+  EXPECT_EQ(peaks_of_stream(many).centres.size(), 200U);
+  const Rows unequal = gaussian_rows(20'000, {{0, 0}}, 1, 1) + gaussian_rows(200, {{12, 0}}, 1, 2) +
+                       gaussian_rows(2000, {{0, 12}}, 1, 3);
+  EXPECT_EQ(peaks_of_stream(unequal).centres.size(), 3U);
+}
+
+TEST(AutomaticPeaks, TheResolutionAndTheCountMoveAmongTheValleys) {
+  const Rows pairs = gaussian_rows(20'000, {{0, 0}, {4.5, 0}, {40, 0}, {44.5, 0}}, 1, 1);
+  EXPECT_EQ(peaks_of_stream(pairs).centres.size(), 4U);
+  EXPECT_EQ(peaks_of_stream(pairs, {.resolution = 0.1}).centres.size(), 2U);
+  EXPECT_GT(peaks_of_stream(pairs, {.resolution = 20}).centres.size(), 4U);
+  for (const int clusters : {1, 2, 3, 4, 9, 700}) {
+    EXPECT_EQ(std::ssize(peaks_of_stream(pairs, {.clusters = clusters}).centres), clusters);
   }
 }
 
@@ -98,6 +173,7 @@ TEST(DensityPeaks, ReproducesThePublishedDecisionGraphOfTheSpirals) {
     }
   }
   EXPECT_TRUE(same_partition(peaks_of(rows, {.clusters = 3}).cluster, arms));
+  EXPECT_TRUE(same_partition(peaks_of(rows, {.clusters = 3, .paper_rule = true}).cluster, arms));
   EXPECT_TRUE(same_partition(peaks_of(rows).cluster, arms));
 }
 
@@ -136,7 +212,8 @@ TEST(DensityPeaks, ThresholdsPickTheCentresButAlwaysTheDensest) {
 TEST(DensityPeaks, FarLonePointsAreOutliersNotClusters) {
   const Rows lone{{1e4, 0}, {-60, 70}, {30, -45}};
   const Rows rows = lone + gaussian_rows(600, {{0, 0}, {5, 0}}, 0.3, 1);
-  for (const PeaksOptions& options : {PeaksOptions{}, PeaksOptions{.clusters = 2}}) {
+  for (const PeaksOptions& options : {PeaksOptions{}, PeaksOptions{.clusters = 2},
+                                      PeaksOptions{.clusters = 2, .paper_rule = true}}) {
     const MacroClusters peaks = peaks_of(rows, options);
     EXPECT_EQ(peaks.centres.size(), 2U);
     EXPECT_NE(peaks.cluster[3], peaks.cluster[4]);
@@ -165,6 +242,7 @@ TEST(DensityPeaks, RefusesBadArguments) {
   EXPECT_THROW(peaks_of(rows, {.clusters = 3}), DataError);
   EXPECT_THROW(peaks_of(rows, {.clusters = 0}), InvalidArgument);
   EXPECT_THROW(peaks_of(rows, {.clusters = 1, .min_density = 1}), InvalidArgument);
+  EXPECT_THROW(peaks_of(rows, {.paper_rule = true}), InvalidArgument);
   EXPECT_THROW(peaks_of({{0}, {NAN}}), DataError);
   EXPECT_THROW(peaks_of(rows, {}, {1, 0, 1}), DataError);
   EXPECT_THROW(peaks_of(rows, {}, {1, 1}), InvalidArgument);

@@ -14,6 +14,7 @@ struct DensityPeaks {
   Vector<int> cluster;
   Vector<std::uint8_t> outlier;
   Vector<int> centres;
+  Vector<double> reach;
 };
 
 namespace detail {

@@ -17,6 +17,12 @@ V zeros(const ExecutionSpace& exec, const std::string& label, Extents... extents
   return V(Kokkos::view_alloc(exec, label), extents...);
 }
 
+/// Where row i of a matrix begins, without touching its memory.
+template <class T>
+T* row_of(const Matrix<T>& matrix, std::size_t i) {
+  return matrix.data() + i * matrix.extent(1);
+}
+
 /// Copies between any two memories, in the order of `exec`.
 template <class ToSpace, class FromSpace, class T>
 void copy_n(const ExecutionSpace& exec, T* to, const T* from, std::size_t count) {

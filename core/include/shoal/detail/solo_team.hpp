@@ -100,7 +100,7 @@ class SoloTeam {
       each(bins, [&](int bin) { scratch_[bin] = 0; });
       each(count, [&](int i) {
         const Key digits = keys[i] >> shift;
-        if (digits >> digit_bits == found.key) increment(scratch_[digits & (bins - 1)]);
+        if (digits >> digit_bits == found.key) add(scratch_[digits & (bins - 1)], 1);
       });
       scan(
           bins, [&](int bin) { return scratch_[bin]; },
@@ -132,6 +132,15 @@ class SoloTeam {
         });
   }
 
+  /// These two may be called on one place by many threads.
+  template <class T>
+  KOKKOS_FUNCTION static void add(T& place, T value) {
+    if constexpr (Traits::solo_team == 1) {
+      place += value;
+    } else {
+      Kokkos::atomic_add(&place, value);
+    }
+  }
   template <class T>
   KOKKOS_FUNCTION static void raise(T& place, T value) {
     if constexpr (Traits::solo_team == 1) {
@@ -144,14 +153,6 @@ class SoloTeam {
  private:
   KOKKOS_FUNCTION void barrier() const {
     if constexpr (Traits::solo_team != 1) team_.team_barrier();
-  }
-
-  KOKKOS_FUNCTION static void increment(int& place) {
-    if constexpr (Traits::solo_team == 1) {
-      ++place;
-    } else {
-      Kokkos::atomic_inc(&place);
-    }
   }
 
   const TeamMember& team_;

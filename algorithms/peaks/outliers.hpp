@@ -1,0 +1,15 @@
+#pragma once
+
+#include "valleys.hpp"
+
+namespace shoal::detail {
+
+/// Flags the points that are much sparser than the rest of their cluster. Sets each point's
+/// reach: a row that is nearest to it, but further away than that, is an outlier too.
+void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* outlier,
+                 double* reach);
+
+/// Also flags Rodriguez and Laio's halo: the points less dense than their cluster's border.
+void flag_halo(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* outlier);
+
+}  // namespace shoal::detail
