@@ -62,7 +62,8 @@ void run_assign(const Arguments& arguments) {
   const io::SavedModel model = io::read_result(folder);
   read.model_columns = model.columns;
   Input input(inputs, with_common(read, common), console);
-  const Runtime runtime(common);
+  const std::size_t chunk_values = read.block_bytes / sizeof(double);
+  const Runtime runtime(common, static_cast<double>(chunk_values * model.micro.size()));
 
   io::OutputFile out(output);
   io::CsvWriter csv(out);

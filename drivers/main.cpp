@@ -78,7 +78,7 @@ int fail(const std::string& message, int status) {
 int main(int argc, char** argv) {
   using namespace shoal::cli;
   try {
-    set_thread_defaults(argv);
+    quiet_kokkos();
     handle_signals();
     dispatch({argv + std::min(argc, 1), argv + argc});
     return 0;

@@ -109,7 +109,8 @@ void run_stream(const Arguments& arguments) {
   Input input(inputs, report.read_options, console);
   job.sphere = find_sphere(input.reader().columns(), metric, console);
 
-  const Runtime runtime(common);
+  const Runtime runtime(common,
+                        1.0 * job.stream.buffer * job.stream.micro_clusters * input.columns());
   const io::SavedModel model = cluster_stream(job, input, report, console);
 
   report_on_rows(input, model, report, console);

@@ -6,27 +6,62 @@
 #include <cstdlib>
 #include <shoal/views.hpp>
 
-#ifdef __linux__
+#if defined(KOKKOS_ENABLE_OPENMP) && defined(__GLIBC__)
 #include <sys/auxv.h>
+
+namespace {
+
+/// By default OpenMP's idle threads spin for milliseconds, on cores that the reader's threads or
+/// other jobs need, and a run can take ten times as long. Only a variable that is set when the
+/// program starts changes that, so it starts again. If it cannot, it carries on as it is.
+void restart_without_spinning(int /*argc*/, char** argv, char** environment) {
+  std::vector<const char*> variables = {"OMP_WAIT_POLICY=passive"};
+  for (; *environment != nullptr; ++environment) {
+    if (std::string_view(*environment).starts_with("OMP_WAIT_POLICY=")) return;
+    variables.push_back(*environment);
+  }
+  variables.push_back(nullptr);
+  ::execve(reinterpret_cast<const char*>(::getauxval(AT_EXECFN)), argv,
+           const_cast<char* const*>(variables.data()));
+}
+
+// It must run before OpenMP's own start, which under OMP_PROC_BIND binds this thread to one core:
+// the restarted program would have no other.
+[[gnu::used, gnu::section(".preinit_array")]] const auto restart = restart_without_spinning;
+
+}  // namespace
 #endif
 
 namespace shoal::cli {
+namespace {
 
-void set_thread_defaults([[maybe_unused]] char** argv) {
-#if defined(KOKKOS_ENABLE_OPENMP) && defined(__linux__)
-  // By default OpenMP's idle threads spin for milliseconds, on cores that the reader's threads or
-  // other jobs need. The runtime has read its variables before main(), hence the new start.
-  if (std::getenv("OMP_WAIT_POLICY") == nullptr && ::setenv("OMP_WAIT_POLICY", "passive", 0) == 0) {
-    ::execv(reinterpret_cast<const char*>(::getauxval(AT_EXECFN)), argv);
-  }
+/// Nothing leaves the choice to Kokkos, which takes every core of the affinity mask.
+std::optional<int> compute_threads(const CommonOptions& options,
+                                   [[maybe_unused]] std::optional<double> step_work) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  // A step of a few milliseconds loses more by waiting for a thread that shares its core with a
+  // parser than that thread adds.
+  constexpr double short_step = 3e8;
+  const bool chosen = options.threads || std::getenv("OMP_NUM_THREADS") != nullptr ||
+                      std::getenv("KOKKOS_NUM_THREADS") != nullptr;
+  if (!chosen && step_work.value_or(short_step) < short_step)
+    return (omp_get_max_threads() + 1) / 2;
 #endif
+  return options.threads;
+}
+
+}  // namespace
+
+void quiet_kokkos() {
   // Kokkos advises binding unless this is set, which would put two jobs on the same cores.
   ::setenv("OMP_PROC_BIND", "false", 0);
 }
 
-Runtime::Runtime(const CommonOptions& options) {
+Runtime::Runtime(const CommonOptions& options, std::optional<double> step_work) {
   Arguments words = {"shoal"};
-  if (options.threads) words.push_back("--kokkos-num-threads=" + std::to_string(*options.threads));
+  if (const auto threads = compute_threads(options, step_work)) {
+    words.push_back("--kokkos-num-threads=" + std::to_string(*threads));
+  }
   words.insert(words.end(), options.kokkos_flags.begin(), options.kokkos_flags.end());
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());

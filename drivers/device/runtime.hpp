@@ -6,13 +6,14 @@
 
 namespace shoal::cli {
 
-/// Call it first: it may start the program again, with the same arguments.
-void set_thread_defaults(char** argv);
+/// It sets a variable, so call it before any thread starts.
+void quiet_kokkos();
 
 /// Kokkos, from start to end.
 class Runtime {
  public:
-  explicit Runtime(const CommonOptions& options);
+  /// A run that reads input gives `step_work`: rows x centres x coordinates of one search.
+  explicit Runtime(const CommonOptions& options, std::optional<double> step_work = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();

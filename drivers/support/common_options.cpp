@@ -8,7 +8,8 @@ namespace shoal::cli {
 bool parse_with_common(CommandLine& line, const Arguments& arguments, CommonOptions& common) {
   line.section("Common (Kokkos's own --kokkos-* flags work too)");
   line.option("seed", "S", common.seed, "seed of the random numbers");
-  line.option("threads", "N", common.threads, "CPU threads (default: all that the job may use)");
+  line.option("threads", "N", common.threads,
+              "threads that compute, and as many that parse (default: fitted to the job's cores)");
   line.flag("skip-bad-rows", common.skip_bad_rows,
             "skip rows with text in a used column, and allow over 5% of rows to be skipped");
   line.flag("force", common.force, "replace an earlier output");

@@ -100,6 +100,15 @@ def test_a_first_run_is_short_and_quiet():
     assert done.stderr.count("\n") <= 8
 
 
+def test_threads_follow_the_cores_of_the_job():
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("OMP_")}
+    one_core = [min(os.sched_getaffinity(0))]
+    confined = run("info", env=plain, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert "threads 1\n" in confined.stdout
+    bound = run("info", env={**plain, "OMP_PROC_BIND": "spread", "OMP_PLACES": "threads"})
+    assert bound.stdout == run("info", env=plain).stdout
+
+
 def test_a_long_run_shows_progress_at_a_terminal():
     ours, theirs = pty.openpty()
     endless = [SHOAL, "generate", "gaussians", "--points", "1e15", "-o", os.devnull]
