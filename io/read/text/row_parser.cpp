@@ -95,6 +95,10 @@ const char* RowParser::quick_row(const char* p, const char* end, double* values,
 inline const char* RowParser::other_cell(const char* p, const char* end, const int* slot,
                                          double* values, Cell& label_cell) const {
   const Scanner& scanner = layout_->scanner;
+  if (*slot >= 0 && *p == '"') {
+    const char* const quote = quick_number(p + 1, end, style_.decimal, values[*slot]);
+    if (quote != nullptr && *quote == '"' && scanner.ends_cell(quote[1])) return quote + 1;
+  }
   Cell cell;
   const char* const next = scanner.cell(p, end, cell);
   if (next == nullptr || next == end || cell.spans_lines) return nullptr;
