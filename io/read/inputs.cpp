@@ -26,7 +26,7 @@ void refuse_other_formats(std::string_view start, const std::string& name) {
       {"PK\x03\x04", "a zip archive, such as .xlsx or .npz; save the table as CSV or .npy"},
       {"\xD0\xCF\x11\xE0", "an Excel workbook; save the table as CSV"},
       {"PAR1\x15", "a Parquet file; save the table as CSV, .npy or HDF5"},
-      {"BZh91AY", compressed},
+      {"BZh", compressed},
       {"\xFD\x37zXZ", compressed},
       {"\x28\xB5\x2F\xFD", compressed},
   }};

@@ -178,6 +178,8 @@ TEST_F(Text, IsRefusedWithItsCause) {
       {{packed + "3,4\n"}, "damaged"},
       {{"\xFF\xFEx\0"s}, "UTF-16"},
       {{"PK\x03\x04"}, "zip"},
+      {{"BZh11AY"}, "not with gzip"},
+      {{"\x04\x01M"}, "has no number"},
       {{std::string(max_line_bytes + 1, '1')},
        "line 1: the line is longer than the limit of 16 MiB"},
       {{rows + "1,\"" + std::string(max_line_bytes, '\n')}, "line 2002: the line is longer"},

@@ -110,7 +110,9 @@ void require_no_rows(TextHead& head, std::string_view sample, const Split& split
   for (const SampleRow& row : split.rows) {
     if (!row.text.starts_with('#')) rows.push_back(&row);
   }
-  if (rows.size() < 2 && head.ends_with(sample)) return;
+  const bool binary =
+      std::any_of(sample.begin(), sample.end(), [](unsigned char c) { return c < '\t'; });
+  if (rows.size() < 2 && !binary && head.ends_with(sample)) return;
   throw DataError(head.name() + " has no number in lines " + std::to_string(head.line()) + " to " +
                   std::to_string(head.line() + count_lines(sample) - 1) +
                   (rows.size() < 2 ? ""
