@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -28,12 +29,35 @@ std::span<const double> row(const std::vector<double>& matrix, int dims, std::si
 
 }  // namespace
 
+void AbsorptionSeries::mark(std::int64_t all_rows, std::int64_t all_tested,
+                            std::int64_t all_absorbed, double now) {
+  // A bin is a power of two rows wide, so bins only ever join in pairs.
+  const auto shift_at = [](std::int64_t count) {
+    return std::bit_width(static_cast<std::uint64_t>((count - 1) / most_marks));
+  };
+  const auto shift = shift_at(all_rows);
+  const bool same_bins = !rows.empty() && shift_at(rows.back()) == shift;
+  std::size_t kept = same_bins ? rows.size() - 1 : 0;
+  rows.push_back(all_rows);
+  tested.push_back(all_tested);
+  absorbed.push_back(all_absorbed);
+  time.push_back(now);
+  const auto each_array = [&](auto act) { act(rows), act(tested), act(absorbed), act(time); };
+  for (std::size_t i = kept; i < rows.size(); ++i) {
+    if (i + 1 < rows.size() && (rows[i] - 1) >> shift == (rows[i + 1] - 1) >> shift) continue;
+    each_array([&](auto& values) { values[kept] = values[i]; });
+    ++kept;
+  }
+  each_array([&](auto& values) { values.resize(kept); });
+}
+
 bool StreamModel::shapes_agree() const {
   const std::size_t count = size();
   return dims >= 1 && classes >= 0 && classes <= max_classes && weight.size() == count &&
          centroid.size() == count * dims && m2.size() == count * dims &&
          time_mean.size() == count && time_m2.size() == count && last_time.size() == count &&
-         created.size() == count && class_counts.size() == count * classes;
+         created.size() == count && class_counts.size() == count * classes &&
+         absorption.shapes_agree();
 }
 
 double StreamModel::radius(std::size_t cluster) const {

@@ -61,6 +61,7 @@ void OnlinePhase::step(const Input<T>& input) {
                      {leftovers.rows.list, static_cast<std::size_t>(leftovers.rows.size)});
   expire();
   merge_if_due();
+  absorption_.mark(counts_.rows, counts_.points() - counts_.initial, counts_.absorbed, now());
 }
 
 template void OnlinePhase::step(const Input<float>&);

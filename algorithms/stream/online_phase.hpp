@@ -90,6 +90,7 @@ class OnlinePhase {
   Communicator communicator_;
   StreamCounts counts_;
   StreamClock clock_;
+  AbsorptionSeries absorption_;
   Boundary boundary_;
   std::int64_t last_review_ = 0;  ///< when every partner was last searched for
   bool has_empty_clusters_ = false;

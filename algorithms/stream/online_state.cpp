@@ -13,6 +13,7 @@ void OnlinePhase::load_clusters(const StreamModel& model, const MergeState& merg
   }
   counts_ = model.counts;
   clock_ = model.clock;
+  absorption_ = model.absorption;
   settled_ = merging.settled;
   last_review_ = merging.last_review;
   boundary_.pooled_variance = merging.pooled_variance;
@@ -37,6 +38,7 @@ StreamModel OnlinePhase::model() const {
   StreamModel model = clusters_.to_model();
   model.counts = counts_;
   model.clock = clock_;
+  model.absorption = absorption_;
   return model;
 }
 
@@ -58,6 +60,7 @@ Window OnlinePhase::window(const WindowOptions& options) const {
   if (counts_.rows == 0) throw DataError("the stream has no rows");
   Window window = history_->window(clusters_, options, clock_.origin(), now());
   window.clusters.clock = clock_;
+  window.clusters.absorption = absorption_;
   return window;
 }
 

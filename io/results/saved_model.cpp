@@ -83,6 +83,12 @@ void transfer(auto& file, auto& model, auto& flat) {
   file.value("first", micro.clock.first);
   file.value("newest", micro.clock.newest);
 
+  file.enter("absorption");
+  file.array("rows", micro.absorption.rows);
+  file.array("tested", micro.absorption.tested);
+  file.array("absorbed", micro.absorption.absorbed);
+  file.array("time", micro.absorption.time);
+
   file.enter("micro_clusters");
   file.value("dims", micro.dims);
   file.value("classes", micro.classes);

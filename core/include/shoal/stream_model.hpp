@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <shoal/absorption_series.hpp>
 #include <vector>
 
 namespace shoal {
@@ -97,6 +98,7 @@ struct StreamModel {
   std::vector<std::int64_t> created;       ///< rows in the stream before the cluster began
   std::vector<std::int64_t> class_counts;  ///< size() x classes
   StreamClock clock;
+  AbsorptionSeries absorption;  ///< of the whole stream, also in a window
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace shoal {
+
+/// A stream's running counts at the ends of some of its steps, oldest first. Between two marks,
+/// the absorption rate is the rise of `absorbed` over the rise of `tested`.
+struct AbsorptionSeries {
+  /// The rows so far are cut into at most this many equal bins, and each keeps its last mark.
+  static constexpr std::int64_t most_marks = 256;
+
+  std::vector<std::int64_t> rows;
+  std::vector<std::int64_t> tested;  ///< points after the k-means start
+  std::vector<std::int64_t> absorbed;
+  std::vector<double> time;
+
+  /// `all_rows` is above zero, and rises from call to call.
+  void mark(std::int64_t all_rows, std::int64_t all_tested, std::int64_t all_absorbed, double now);
+
+  [[nodiscard]] bool shapes_agree() const {
+    return tested.size() == rows.size() && absorbed.size() == rows.size() &&
+           time.size() == rows.size();
+  }
+
+  bool operator==(const AbsorptionSeries&) const = default;
+};
+
+}  // namespace shoal
