@@ -1,7 +1,9 @@
 // The two streams that are too long for the tests, in full. Exits with 1 if either goes wrong.
 
+#include <algorithm>
 #include <iostream>
 #include <numeric>
+#include <shoal/density_peaks.hpp>
 #include <shoal/generate.hpp>
 #include <shoal/stream.hpp>
 
@@ -32,10 +34,14 @@ bool counts_pass_32_bits() {
   return weight == count;
 }
 
+bool is_far(const shoal::StreamModel& model, std::size_t i) {
+  return model.centroid[i * dims] > far_place - 0.2;
+}
+
 bool late_cluster_is_found() {
   const shoal::ExecutionSpace exec;
   constexpr std::int64_t count = 100'000'000;
-  shoal::Stream stream(exec, dims);
+  shoal::Stream stream(exec, dims, {.snapshots = shoal::SnapshotOptions{}});
   feed(stream, count);
 
   const int late_rows = 10 * shoal::StreamOptions().buffer;
@@ -53,11 +59,19 @@ bool late_cluster_is_found() {
   const shoal::StreamModel model = stream.model();
   std::int64_t found = 0;
   for (std::size_t i = 0; i < model.size(); ++i) {
-    if (model.centroid[i * dims] > far_place - 0.2) found += model.weight[i];
+    if (is_far(model, i)) found += model.weight[i];
   }
   std::cout << "after " << count << " rows: " << found << " of a new cluster's " << new_rows
             << " rows have micro-clusters of their own within 10 buffers" << std::endl;
-  return found == new_rows;
+
+  const shoal::StreamModel recent = stream.window({.horizon = late_rows}).clusters;
+  const auto peaks =
+      shoal::to_host(exec, shoal::density_peaks(exec, shoal::to_device(exec, recent)));
+  const auto far_clusters =
+      std::ranges::count_if(peaks.centres, [&](int i) { return is_far(recent, i); });
+  std::cout << "in the last " << recent.counts.rows << " rows, " << far_clusters << " of "
+            << peaks.centres.size() << " clusters lie there" << std::endl;
+  return found == new_rows && far_clusters == 1;
 }
 
 }  // namespace

@@ -6,9 +6,10 @@
 #include <iostream>
 #include <shoal/errors.hpp>
 #include <shoal/generate.hpp>
-#include <shoal/random.hpp>
 #include <shoal/stream.hpp>
 #include <sstream>
+
+#include "uniform_rows.hpp"
 
 namespace {
 
@@ -34,10 +35,7 @@ Case parse(std::string text) {
 void fill(const shoal::ExecutionSpace& exec, const std::string& data,
           const shoal::Matrix<float>& rows, std::int64_t first_row) {
   if (data == "uniform") {
-    Kokkos::parallel_for(
-        "uniform", Kokkos::RangePolicy(exec, 0, rows.size()), KOKKOS_LAMBDA(std::size_t n) {
-          rows.data()[n] = static_cast<float>(shoal::Random(1).uniform(n, first_row));
-        });
+    fill_uniform(exec, rows, first_row);
   } else {
     shoal::GenerateOptions options;
     options.kind = data == "drift" ? shoal::DataKind::drift : shoal::DataKind::gaussians;

@@ -58,7 +58,7 @@ void OnlinePhase::step(const Input<T>& input) {
     create(leftovers, seeding_rounds);
   }
   placements_.report(clusters_, absorber_.nearest().index, batch.first_row, batch.rows.size,
-                     {leftovers.rows.list, static_cast<std::size_t>(leftovers.rows.size)});
+                     std::span<const int>(leftovers.rows.list, leftovers.rows.size));
   expire();
   merge_if_due();
   absorption_.mark(counts_.rows, counts_.points() - counts_.initial, counts_.absorbed, now());

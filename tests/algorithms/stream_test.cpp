@@ -160,7 +160,8 @@ TEST(Stream, CountsPastTwoToThe31) {
 TEST(Stream, ANewClusterGetsRoomAfterAHundredMillionRows) {
   for (const auto& [dims, cap] : {std::pair(2, 100), {2, 1000}, {34, 100}}) {
     const Rows means = uniform_rows(20, dims, 1);
-    const StreamOptions options = with_cap(cap, StreamOptions().buffer);
+    StreamOptions options = with_cap(cap, StreamOptions().buffer);
+    options.snapshots.emplace();
     const StreamModel old = cluster(gaussian_rows(20'000, means, 0.02, 2), options);
     Stream stream(ExecutionSpace(), aged(old, 5000), options);
 
@@ -178,6 +179,12 @@ TEST(Stream, ANewClusterGetsRoomAfterAHundredMillionRows) {
       if (centres[j][0] > 1.5) found += model.weight[j];
     }
     EXPECT_EQ(found, (count + 99) / 100) << dims << " dimensions, cap " << cap;
+
+    const ExecutionSpace exec;
+    const StreamModel recent = stream.window({.horizon = count}).clusters;
+    const MacroClusters peaks = to_host(exec, density_peaks(exec, to_device(exec, recent)));
+    const Rows places = centroids(recent);
+    EXPECT_EQ(std::ranges::count_if(peaks.centres, [&](int i) { return places[i][0] > 1.5; }), 1);
   }
 }
 
