@@ -23,7 +23,8 @@ add_library(
 target_compile_options(shoal_algorithms PRIVATE ${SHOAL_KERNEL_OPTIONS})
 target_include_directories(shoal_algorithms
                            PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(shoal_algorithms PUBLIC shoal_core)
+find_package(Threads REQUIRED)
+target_link_libraries(shoal_algorithms PUBLIC shoal_core PRIVATE Threads::Threads)
 
 add_subdirectory(generate)
 add_subdirectory(quality)

@@ -54,7 +54,7 @@ double find_cutoff(const ExecutionSpace& exec, const WeightedPoints& points, dou
   constexpr int exact_points = 1024;
   const int count = points.count;
   const bool exact = count <= exact_points;
-  const int pairs = exact ? count * (count - 1) / 2 : 1 << 18;
+  const int pairs = exact ? count * (count - 1) / 2 : 1 << 17;
   const auto keys = allocate<Vector<std::int64_t>>(exec, "shoal::peaks::pair_distances", pairs);
   int zero_pairs = 0;
   Kokkos::parallel_reduce(

@@ -5,7 +5,7 @@
 namespace shoal::detail {
 
 /// d_c: a quantile of the distances above zero, unweighted; 1 if there are none. It is exact for
-/// up to 1,024 points, and beyond that comes from a fixed sample of 262,144 pairs.
+/// up to 1,024 points, and beyond that comes from a fixed sample of 131,072 pairs.
 double find_cutoff(const ExecutionSpace& exec, const WeightedPoints& points, double quantile);
 
 /// What the paper plots to choose the centres. Of two equal densities, the lower index is denser.

@@ -5,6 +5,31 @@ namespace {
 
 constexpr int most = Neighbourhoods::most;
 
+/// A warp's lanes would each fill a list, mostly with points that others outdo. So a first pass
+/// bounds the last neighbour's distance by the least distances that the lanes find.
+struct BoundJob : AllPairs {
+  using State = Pack<double>;
+
+  double* bound;
+
+  KOKKOS_FORCEINLINE_FUNCTION static State start(std::int64_t /*i*/) {
+    return splat(infinity<double>);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static void fold(State& least, int /*column*/, Pack<double> squared) {
+    least = Lesser{}(squared, least);
+  }
+  KOKKOS_FUNCTION void finish(const Worker& worker, std::int64_t i, State least) const {
+    // One more than the neighbours, for the point itself, and one more, as the bound is excluded.
+    double last = -1;
+    for (int rank = 0; rank < most + 2; ++rank) {
+      last = worker.min<double>(least > last ? least : splat(infinity<double>));
+    }
+    if (worker.leads()) bound[i] = last;
+  }
+};
+
+constexpr bool bounds_first = Worker::lanes > most + 2;
+
 /// Each lane keeps a sorted list of its own columns; the lists are merged at the end.
 struct NeighbourJob : AllPairs {
   struct State {
@@ -14,10 +39,11 @@ struct NeighbourJob : AllPairs {
   };
 
   Neighbourhoods result;
+  const double* bound;
 
-  KOKKOS_FORCEINLINE_FUNCTION static State start(std::int64_t i) {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION State start(std::int64_t i) const {
     State state{{}, {}, static_cast<int>(i)};
-    for (double& squared : state.squared) squared = infinity<double>;
+    for (double& squared : state.squared) squared = bounds_first ? bound[i] : infinity<double>;
     return state;
   }
 
@@ -114,7 +140,11 @@ KOKKOS_FUNCTION void estimate_density(const WeightedPoints& points, const Neighb
 }
 
 void find(const ExecutionSpace& exec, const WeightedPoints& points, const Neighbourhoods& near) {
-  fold_all_pairs("shoal::peaks::neighbours", exec, NeighbourJob{{{}, points}, near});
+  double* const bound = near.shore;  // which is not set until the neighbours are known
+  if constexpr (bounds_first) {
+    fold_all_pairs("shoal::peaks::bound_neighbours", exec, BoundJob{{{}, points}, bound});
+  }
+  fold_all_pairs("shoal::peaks::neighbours", exec, NeighbourJob{{{}, points}, near, bound});
   Kokkos::parallel_for(
       "shoal::peaks::local_density", range(exec, points.count),
       KOKKOS_LAMBDA(std::int64_t i) { estimate_density(points, near, static_cast<int>(i)); });

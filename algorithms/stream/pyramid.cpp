@@ -7,32 +7,50 @@
 
 namespace shoal::detail {
 
-Pyramid::Pyramid(const StreamOptions& options, Snapshots snapshots)
-    : options_(options.snapshots.value()),
-      max_expired_(std::max(2 * options.micro_clusters, 2048)),
-      snapshots_(std::move(snapshots)) {}
+namespace {
 
-void Pyramid::add(Snapshot snapshot) {
-  const Cut newest = snapshot.end;
-  snapshots_.push_back(std::make_shared<const Snapshot>(std::move(snapshot)));
-  for (auto later = snapshots_.end() - 1; later != snapshots_.begin(); --later) {
-    const auto earlier = later - 1;
-    if (keeps((*earlier)->end, newest)) continue;
-    *earlier = std::make_shared<const Snapshot>(join(**earlier, **later, max_expired_));
-    later = snapshots_.erase(later);
-  }
-}
-
-bool Pyramid::keeps(const Cut& cut, const Cut& newest) const {
-  const double kept = std::pow(options_.alpha, options_.level);
+bool is_kept(const SnapshotOptions& options, const Cut& cut, const Cut& newest) {
+  const double kept = std::pow(options.alpha, options.level);
   const double now = newest.last_tick * (newest.interval / cut.interval);
   // The highest order of any tick at this cut keeps it longest.
   double step = 1;
   const auto has_multiple = [&](double of) {
     return std::floor(cut.last_tick / of) * of >= std::max(cut.first_tick, 1.0);
   };
-  while (has_multiple(step * options_.alpha)) step *= options_.alpha;
+  while (has_multiple(step * options.alpha)) step *= options.alpha;
   return std::floor(now / step) - std::floor(cut.last_tick / step) <= kept;
+}
+
+Pyramid::Snapshots thin(Pyramid::Snapshots snapshots, const SnapshotOptions& options,
+                        std::size_t max_expired) {
+  const Cut newest = snapshots.back()->end;
+  for (auto later = snapshots.end() - 1; later != snapshots.begin(); --later) {
+    const auto earlier = later - 1;
+    if (is_kept(options, (*earlier)->end, newest)) continue;
+    *earlier = std::make_shared<const Snapshot>(join(**earlier, **later, max_expired));
+    later = snapshots.erase(later);
+  }
+  return snapshots;
+}
+
+}  // namespace
+
+Pyramid::Pyramid(const StreamOptions& options, Snapshots snapshots)
+    : options_(options.snapshots.value()),
+      max_expired_(std::max(2 * options.micro_clusters, 2048)) {
+  std::promise<Snapshots> given;
+  given.set_value(std::move(snapshots));
+  snapshots_ = given.get_future();
+}
+
+void Pyramid::add(Snapshot snapshot) {
+  Snapshots all = snapshots();
+  all.push_back(std::make_shared<const Snapshot>(std::move(snapshot)));
+  snapshots_ = std::async(std::launch::async, thin, std::move(all), options_, max_expired_);
+}
+
+bool Pyramid::keeps(const Cut& cut, const Cut& newest) const {
+  return is_kept(options_, cut, newest);
 }
 
 Window Pyramid::window(const WindowOptions& options, const Snapshot& open, double origin,
@@ -44,10 +62,10 @@ Window Pyramid::window(const WindowOptions& options, const Snapshot& open, doubl
   }
   const auto cuts_where = [&](auto holds) {
     const auto end = std::ranges::partition_point(
-        snapshots_, [&](const auto& snapshot) { return holds(snapshot->end); });
-    return static_cast<std::size_t>(end - snapshots_.begin());
+        snapshots(), [&](const auto& snapshot) { return holds(snapshot->end); });
+    return static_cast<std::size_t>(end - snapshots().begin());
   };
-  // The snapshots from first to last, where snapshots_.size() stands for the open one.
+  // The snapshots from first to last, where snapshots().size() stands for the open one.
   const std::size_t first = cuts_where([&](const Cut& cut) { return cut.last <= wanted_from; });
   const std::size_t last = cuts_where([&](const Cut& cut) { return cut.next <= at; });
   if (first > last || at < origin || wanted_from >= now) {
@@ -56,16 +74,16 @@ Window Pyramid::window(const WindowOptions& options, const Snapshot& open, doubl
 
   Window window{.from = origin};
   if (first > 0) {
-    const Cut& cut = snapshots_[first - 1]->end;
+    const Cut& cut = snapshots()[first - 1]->end;
     window.from = wanted_from < cut.next ? wanted_from : cut.tick;
   }
-  window.to = std::max(at, last < snapshots_.size() ? snapshots_[last]->end.last : now);
+  window.to = std::max(at, last < snapshots().size() ? snapshots()[last]->end.last : now);
   if (at < now && window.to - window.from > 2 * (at - std::max(wanted_from, origin))) {
     refuse(first, last, origin, now);
   }
 
-  Snapshot sum = last < snapshots_.size() ? *snapshots_[last] : open;
-  for (std::size_t i = last; i > first; --i) sum = join(*snapshots_[i - 1], sum, max_expired_);
+  Snapshot sum = last < snapshots().size() ? *snapshots()[last] : open;
+  for (std::size_t i = last; i > first; --i) sum = join(*snapshots()[i - 1], sum, max_expired_);
   window.points = sum.clusters.counts.rows;
   window.missing_points = sum.missing_points;
   window.clusters = std::move(sum.clusters);
@@ -76,8 +94,8 @@ Window Pyramid::window(const WindowOptions& options, const Snapshot& open, doubl
 void Pyramid::refuse(std::size_t first, std::size_t last, double origin, double now) const {
   std::vector<CoarseWindowError::Span> nearest;
   for (std::size_t i = first; i <= last; ++i) {
-    nearest.emplace_back(i == 0 ? origin : snapshots_[i - 1]->end.tick,
-                         i == snapshots_.size() ? now : snapshots_[i]->end.last);
+    nearest.emplace_back(i == 0 ? origin : snapshots()[i - 1]->end.tick,
+                         i == snapshots().size() ? now : snapshots()[i]->end.last);
   }
   throw CoarseWindowError(
       "the snapshots of that age cover over twice the window that was asked for; "

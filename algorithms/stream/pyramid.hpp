@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <shoal/stream_history.hpp>
 
@@ -13,10 +14,11 @@ class Pyramid {
 
   Pyramid(const StreamOptions& options, Snapshots snapshots);
 
-  [[nodiscard]] const Snapshots& snapshots() const { return snapshots_; }
+  [[nodiscard]] const Snapshots& snapshots() const { return snapshots_.get(); }
   /// The most expired clusters that a snapshot or a window holds.
   [[nodiscard]] std::size_t max_expired() const { return max_expired_; }
 
+  /// The joins run on another thread, while the stream goes on.
   void add(Snapshot snapshot);
 
   /// Whether a cut is still in the frame once `newest` is made.
@@ -31,7 +33,7 @@ class Pyramid {
 
   SnapshotOptions options_;
   std::size_t max_expired_;
-  Snapshots snapshots_;
+  std::shared_future<Snapshots> snapshots_;
 };
 
 }  // namespace shoal::detail

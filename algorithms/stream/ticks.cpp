@@ -43,9 +43,9 @@ double Ticks::power_up_to(double limit) const {
 }
 
 /// A snapshot costs about as much as clustering a thousand rows, so ticks thin out as the stream
-/// ages, until a million rows lie between them.
+/// ages, until two million rows lie between them.
 double Ticks::default_interval(double now, std::int64_t rows) const {
-  const double share = std::min(1.0 / 32, 0x1p20 / static_cast<double>(rows));
+  const double share = std::min(1.0 / 32, 0x1p21 / static_cast<double>(rows));
   return power_up_to((now - origin_) * share);
 }
 

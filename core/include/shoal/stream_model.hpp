@@ -13,7 +13,7 @@ struct SnapshotOptions {
   int alpha = 2;
   int level = 2;
   /// The time between ticks. Without it, the interval follows the stream: a power of alpha that is
-  /// at most 1/32 of its age, about a million rows, and the time between calls of flush().
+  /// at most 1/32 of its age, about two million rows, and the time between calls of flush().
   std::optional<double> interval;
 
   bool operator==(const SnapshotOptions&) const = default;

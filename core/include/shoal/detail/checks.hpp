@@ -19,6 +19,17 @@ inline void require_length(const char* name, std::size_t given, std::int64_t poi
                         std::to_string(points) + " points");
 }
 
+template <class T>
+struct FindUnusable {
+  Points<T> points;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& first) const {
+    for (int k = 0; k < points.dims; ++k) {
+      if (!(Kokkos::abs(points(i, k)) <= max_coordinate)) first = Kokkos::min(first, i);
+    }
+  }
+};
+
 /// Throws unless there are from 1 to 2^30 points, and all are usable. `noun` names one of them.
 template <class T>
 void require_usable(const ExecutionSpace& exec, Points<T> points, const std::string& noun) {
@@ -26,14 +37,8 @@ void require_usable(const ExecutionSpace& exec, Points<T> points, const std::str
   if (points.dims == 0) throw InvalidArgument("the " + noun + "s have no coordinates");
   if (points.size > 1 << 30) throw InvalidArgument("there are over 2^30 " + noun + "s");
   std::int64_t first_bad = 0;
-  Kokkos::parallel_reduce(
-      "shoal::require_usable", range(exec, points.size),
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & first) {
-        for (int k = 0; k < points.dims; ++k) {
-          if (!(Kokkos::abs(points(i, k)) <= max_coordinate)) first = Kokkos::min(first, i);
-        }
-      },
-      Kokkos::Min<std::int64_t>(first_bad));
+  Kokkos::parallel_reduce("shoal::require_usable", range(exec, points.size),
+                          FindUnusable<T>{points}, Kokkos::Min<std::int64_t>(first_bad));
   if (first_bad < points.size) {
     throw DataError("the " + noun + " at index " + std::to_string(first_bad) +
                     " holds a NaN, an infinity or a magnitude over 1e100");

@@ -33,6 +33,16 @@ struct Panel {
   }
 };
 
+template <class T, class Source>
+struct FillPanel {
+  Panel<T> panel;
+  Source source;
+
+  KOKKOS_FUNCTION void operator()(const Worker& worker, int j) const {
+    panel.set(worker, j, [&](int k) { return static_cast<T>(source(j, k)); });
+  }
+};
+
 template <class T>
 class PanelStorage {
  public:
@@ -45,11 +55,7 @@ class PanelStorage {
   /// Sets the first columns from source(column, k).
   template <class Source>
   void fill(const ExecutionSpace& exec, int columns, const Source& source) const {
-    const Panel<T> target = panel();
-    for_each_worker(
-        "shoal::fill_panel", exec, columns, KOKKOS_LAMBDA(const Worker& worker, int j) {
-          target.set(worker, j, [&](int k) { return static_cast<T>(source(j, k)); });
-        });
+    for_each_worker("shoal::fill_panel", exec, columns, FillPanel<T, Source>{panel(), source});
   }
 
  private:

@@ -62,22 +62,33 @@ KOKKOS_FORCEINLINE_FUNCTION double squared_distance(const Lanes& lanes, const Po
   return lanes.template sum<double>(sum);
 }
 
+/// A kernel in a shared header is a struct: nvcc's lambdas crash when the linker merges the
+/// copies of an inline function from two files.
+template <class From, class To>
+struct CopyPoints {
+  Points<From> from;
+  To* to;
+  int width;
+
+  /// The lanes of a warp share a run of rows, so that their stores are adjacent.
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    const std::int64_t first = thread / Traits::lanes * Traits::lanes;
+    const auto rows =
+        static_cast<int>(Kokkos::min<std::int64_t>(from.size - first, int{Traits::lanes}));
+    for (int n = static_cast<int>(thread - first); n < rows * from.dims; n += Traits::lanes) {
+      const int r = Traits::lanes == 1 ? 0 : n / from.dims;
+      const int k = n - r * from.dims;
+      to[(first + r) * width + k] = static_cast<To>(from(first + r, k));
+    }
+  }
+};
+
 /// Copies points of any layout into rows that start `width` apart.
 template <class From, class To>
 void copy_points(const ExecutionSpace& exec, Points<From> from, To* to, int width) {
-  Kokkos::parallel_for(
-      "shoal::copy_points", range(exec, divide_up(from.size, Traits::lanes) * Traits::lanes),
-      KOKKOS_LAMBDA(std::int64_t thread) {
-        // The lanes of a warp share a run of rows, so that their stores are adjacent.
-        const std::int64_t first = thread / Traits::lanes * Traits::lanes;
-        const auto rows =
-            static_cast<int>(Kokkos::min<std::int64_t>(from.size - first, int{Traits::lanes}));
-        for (int n = static_cast<int>(thread - first); n < rows * from.dims; n += Traits::lanes) {
-          const int r = Traits::lanes == 1 ? 0 : n / from.dims;
-          const int k = n - r * from.dims;
-          to[(first + r) * width + k] = static_cast<To>(from(first + r, k));
-        }
-      });
+  Kokkos::parallel_for("shoal::copy_points",
+                       range(exec, divide_up(from.size, Traits::lanes) * Traits::lanes),
+                       CopyPoints<From, To>{from, to, width});
 }
 
 class PaddedStorage {

@@ -174,10 +174,8 @@ struct TileKernel {
     }
     SHOAL_UNROLL
     for (int r = 0; r < Rows; ++r) {
-      State state = states[r];
       SHOAL_UNROLL
-      for (int p = 0; p < Loads * run; ++p) job.fold(state, column_of(p), sums[p][r]);
-      states[r] = state;
+      for (int p = 0; p < Loads * run; ++p) job.fold(states[r], column_of(p), sums[p][r]);
     }
   }
 
