@@ -26,6 +26,7 @@ target_include_directories(shoal_algorithms
 find_package(Threads REQUIRED)
 target_link_libraries(shoal_algorithms PUBLIC shoal_core PRIVATE Threads::Threads)
 
+add_subdirectory(clever)
 add_subdirectory(generate)
 add_subdirectory(quality)
 add_subdirectory(scaling)

@@ -19,3 +19,6 @@ endif()
 # Square roots vectorise only if they need not set errno, and ISO mode would forbid fused
 # multiply-adds. Neither option lets the compiler reorder a sum.
 set(SHOAL_KERNEL_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-math-errno -ffp-contract=fast>)
+# CLEVER breaks ties between distances that are computed in several places. They have the same bits
+# unless a multiply-add is fused in one place and not in another.
+set(SHOAL_UNFUSED $<$<CXX_COMPILER_ID:GNU,Clang>:-ffp-contract=off>)

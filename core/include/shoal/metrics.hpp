@@ -64,6 +64,13 @@ struct Haversine : SquaredEuclidean {
   }
 };
 
+/// Whether no term shrinks as a and b move apart. A search can then skip a whole box of points by
+/// its nearest corner. It is not inherited: specialise it for a metric of your own.
+template <class M>
+inline constexpr bool grows_with_difference =
+    std::same_as<M, SquaredEuclidean> || std::same_as<M, Euclidean> || std::same_as<M, Manhattan> ||
+    std::same_as<M, Haversine>;
+
 template <class M>
 concept Metric = requires(const M metric, double x) {
   { metric.add(x, x, x) } -> std::convertible_to<double>;

@@ -1,31 +1,11 @@
 #pragma once
 
 #include <shoal/detail/checks.hpp>
+#include <shoal/detail/metric_packs.hpp>
 #include <shoal/detail/tiles.hpp>
-#include <shoal/metrics.hpp>
 
 namespace shoal {
 namespace detail::inline SHOAL_ABI {
-
-template <class M, class P>
-concept AddsPacks = requires(const M metric, P pack) {
-  { metric.add(pack, pack, pack) } -> std::same_as<P>;
-};
-
-/// The coordinates that a metric works on.
-template <class T, class M>
-struct Embedded {
-  Points<T> points;
-  M metric;
-
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t i, int k) const {
-    if constexpr (EmbeddingMetric<M>) {
-      return metric.embed(points, i, k);
-    } else {
-      return points(i, k);
-    }
-  }
-};
 
 template <class T, class Stored, class M, class Out>
 struct PairwiseJob {
@@ -40,14 +20,7 @@ struct PairwiseJob {
   }
   KOKKOS_FORCEINLINE_FUNCTION static Pack<T> origin(int /*column*/) { return Pack<T>{}; }
   KOKKOS_FORCEINLINE_FUNCTION Pack<T> add(Pack<T> sum, Pack<T> a, Pack<T> b) const {
-    if constexpr (AddsPacks<M, Pack<T>>) {
-      return rows.metric.add(sum, a, b);
-    } else {
-      return generate_pack<T>([&](int e) {
-        return static_cast<T>(
-            rows.metric.add(element<T>(sum, e), element<T>(a, e), element<T>(b, e)));
-      });
-    }
+    return add_packs<T>(rows.metric, sum, a, b);
   }
   KOKKOS_FORCEINLINE_FUNCTION static State start(std::int64_t row) { return row; }
   KOKKOS_FORCEINLINE_FUNCTION void fold(State row, int column, Pack<T> sums) const {

@@ -53,6 +53,11 @@ class Worker {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T max(const Pack<T>& pack) const {
     return across<Kokkos::Max<T>>(join_elements<T>(pack, Greater{}));
   }
+  /// The least of one number from each lane.
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T least_of_lanes(T mine) const {
+    return across<Kokkos::Min<T>>(mine);
+  }
 
  private:
   template <class Reducer, class T>

@@ -1,0 +1,213 @@
+// The host side of the built-in fitnesses: their defaults, and how they describe a region.
+//
+// A default threshold comes from the interest of all objects as one region, so that only what
+// stands out is rewarded. Each beta is above 1, so that splitting a region has to pay for itself.
+
+#include <shoal/communicator.hpp>
+#include <shoal/detail/clever/survey.hpp>
+#include <shoal/fitnesses.hpp>
+#include <shoal/scaler.hpp>
+
+namespace shoal {
+namespace {
+
+using namespace detail;
+
+/// The sums of all objects as one region.
+class WholeData {
+ public:
+  template <class F>
+  WholeData(const F& fitness, const FitnessData& data, const std::vector<double>& bounds)
+      : scales_(climb::scales_for(bounds, data.resolution)), record_(1 + bounds.size()) {
+    const int parts = static_cast<int>(std::min<std::int64_t>(divide_up(data.objects, 64), 2048));
+    const auto scales = allocate<Vector<double>>(data.exec, "shoal::clever::scales", bounds.size());
+    const auto sums =
+        zeros<Matrix<std::int64_t>>(data.exec, "shoal::clever::part_sums", parts, bounds.size());
+    from_vector(data.exec, scales, scales_);
+    Kokkos::parallel_for("shoal::clever::sum_all", range(data.exec, parts),
+                         SumParts<F>{fitness, data.objects, scales, sums});
+    Communicator().sum(data.exec, {sums.data(), sums.size()});
+    const std::vector<std::int64_t> words = to_vector(data.exec, sums);
+    record_[0] = data.objects;
+    for (std::size_t i = 0; i < words.size(); ++i) record_[1 + i % bounds.size()] += words[i];
+  }
+
+  [[nodiscard]] Sums sums() const { return {record_.data(), scales_.data()}; }
+
+  template <class F>
+  struct SumParts {
+    F fitness;
+    std::int64_t objects;
+    Vector<double> scales;
+    Matrix<std::int64_t> sums;
+
+    KOKKOS_FUNCTION void operator()(std::int64_t part) const {
+      const std::int64_t share = divide_up(objects, sums.extent_int(0));
+      for (std::int64_t i = part * share; i < Kokkos::min(objects, (part + 1) * share); ++i) {
+        fitness.statistics(i, Terms(&sums(part, 0), 1, scales.data()));
+      }
+    }
+  };
+
+ private:
+  std::vector<double> scales_;
+  std::vector<std::int64_t> record_;
+};
+
+template <class Value>
+struct Maximum {
+  Value value;
+  KOKKOS_FUNCTION void operator()(std::int64_t i, double& greatest) const {
+    greatest = Greater{}(static_cast<double>(value(i)), greatest);
+  }
+};
+
+template <class Value>
+double max_over_objects(const FitnessData& data, const Value& value) {
+  double greatest = 0;
+  Kokkos::parallel_reduce("shoal::clever::max", range(data.exec, data.objects),
+                          Maximum<Value>{value}, Kokkos::Max<double>(greatest));
+  return greatest;
+}
+
+struct Strength {
+  Colocation fitness;
+  KOKKOS_FUNCTION double operator()(std::int64_t object) const { return fitness.strength(object); }
+};
+
+/// Keeps rounding from rewarding a region that is no better than the whole.
+double just_above(double interest) { return std::max(0.0, interest) + 1e-9; }
+
+}  // namespace
+
+std::vector<double> Purity::prepare(const FitnessData& data) {
+  require_length("labels", labels_.size(), data.objects);
+  const double last = max_over_objects(data, labels_);
+  if (last < 0) throw DataError("purity needs labels, and no object has one");
+  if (last >= max_classes) {
+    throw DataError("purity takes at most " + std::to_string(max_classes) + " classes");
+  }
+  classes_ = static_cast<int>(last) + 1;
+  std::vector<double> bounds(classes_, 1.0);
+  const WholeData whole(*this, data, bounds);
+  const double prior = whole.sums().mean(whole.sums().greatest(classes_));
+  form = Reward{(1 + prior) / 2, 1.1, 1.3}.overridden(given);
+  return bounds;
+}
+
+std::vector<double> Purity::describe(Sums sums) const {
+  const int majority = sums.greatest(classes_);
+  return {sums[majority] > 0 ? majority : -1.0, sums.mean(majority)};
+}
+
+std::vector<double> Compactness::prepare(const FitnessData& data) {
+  // Data that fills d dimensions evenly then ends near (1 + nu / (d (beta - 1)))^d regions.
+  form = Reward{data.mean_distance, 1, 1.25}.overridden(given);
+  return {data.max_distance};
+}
+
+std::vector<double> Medoids::prepare(const FitnessData& data) {
+  if (!data.regions_are_fixed) {
+    throw InvalidArgument("medoids needs a fixed number of regions, or every object would be one");
+  }
+  return {data.max_distance};
+}
+
+std::vector<double> ZScores::standardize(const FitnessData& data, const char* name, int least,
+                                         int most) {
+  if (columns() < least || columns() > most) {
+    throw InvalidArgument(std::string(name) + " takes " + std::to_string(least) +
+                          (most > 1 ? " to " + std::to_string(most) + " columns" : " column") +
+                          " of values, not " + std::to_string(columns()));
+  }
+  require_length("values", values_.extent(0), data.objects);
+  require_usable(data.exec, as_points(values_), "value");
+  MomentCounter counter(data.exec, columns());
+  counter.add(values_);
+  std::vector<double> extremes;
+  for (const Moments& moments : counter.moments()) {
+    const std::size_t c = extremes.size();
+    const bool varies = moments.min < moments.max && moments.m2 > 0;
+    mean_[c] = moments.mean;
+    per_deviation_[c] = varies ? std::sqrt(static_cast<double>(moments.count) / moments.m2) : 0;
+    extremes.push_back(std::max(moments.max - mean_[c], mean_[c] - moments.min) * per_deviation_[c]);
+  }
+  return extremes;
+}
+
+std::vector<double> Colocation::prepare(const FitnessData& data) {
+  standardize(data, "colocation", 2, 8);
+  const int patterns = 1 << columns();
+  std::vector<double> bounds(patterns, max_over_objects(data, Strength{*this}));
+  const WholeData whole(*this, data, bounds);
+  form = Reward{2 * whole.sums().mean(whole.sums().greatest(patterns)), 1, 1.3}.overridden(given);
+  return bounds;
+}
+
+std::vector<double> Colocation::describe(Sums sums) const {
+  const int pattern = sums.greatest(1 << columns());
+  std::vector<double> values{sums.mean(pattern)};
+  for (int c = 0; c < columns(); ++c) values.push_back((pattern >> c & 1) != 0 ? -1 : 1);
+  return values;
+}
+
+std::vector<double> Comoments::prepare_sums(const FitnessData& data, const char* name, int least,
+                                            int most) {
+  std::vector<double> bounds = standardize(data, name, least, most);
+  for (int a = 0; a < columns(); ++a) {
+    noise_[a] = 8 * data.resolution * bounds[a] * bounds[a];
+    for (int b = 0; b <= a; ++b) bounds.push_back(bounds[a] * bounds[b]);
+  }
+  return bounds;
+}
+
+std::vector<double> Variance::prepare(const FitnessData& data) {
+  form = Reward{1.2, 1, 1.4}.overridden(given);
+  return prepare_sums(data, "variance", 1, 1);
+}
+
+std::vector<double> Variance::describe(Sums sums) const {
+  const double ratio = covariance(sums, 0, 0);
+  return {mean(0) + sums.mean(0) * deviation(0), ratio * deviation(0) * deviation(0), ratio};
+}
+
+std::vector<double> Correlation::prepare(const FitnessData& data) {
+  std::vector<double> bounds = prepare_sums(data, "correlation", 2, max_columns);
+  const WholeData whole(static_cast<const Comoments&>(*this), data, bounds);
+  form = Reward{just_above(interest(whole.sums())), 2, 1.3}.overridden(given);
+  return bounds;
+}
+
+std::vector<double> Correlation::describe(Sums sums) const {
+  std::vector<double> values{interest(sums)};
+  for (int a = 1; a < columns(); ++a) {
+    for (int b = 0; b < a; ++b) values.push_back(r(sums, a, b));
+  }
+  return values;
+}
+
+std::vector<double> Regression::prepare(const FitnessData& data) {
+  std::vector<double> bounds = prepare_sums(data, "regression", 2, max_columns);
+  const WholeData whole(static_cast<const Comoments&>(*this), data, bounds);
+  const double overall = data.objects > columns() ? interest(whole.sums()) : 0;
+  form = Reward{just_above(overall), 1, 1.3}.overridden(given);
+  return bounds;
+}
+
+std::vector<double> Regression::describe(Sums sums) const {
+  Triangle c;
+  const double r_squared = eliminate(sums, c);
+  // Back-substitution gives the slopes between z-scores, which then take the columns' units.
+  std::vector<double> slopes(columns());
+  std::vector<double> values{r_squared, mean(0) + sums.mean(0) * deviation(0)};
+  for (int p = 1; p < columns(); ++p) {
+    double rest = c[p][0];
+    for (int a = 1; a < p; ++a) rest -= c[p][a] * slopes[a];
+    slopes[p] = c[p][p] > 0 ? rest / c[p][p] : 0;
+    values.push_back(c[p][p] > 0 ? slopes[p] * deviation(0) / deviation(p) : 0);
+    values[1] -= values.back() * (mean(p) + sums.mean(p) * deviation(p));
+  }
+  return values;
+}
+
+}  // namespace shoal

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+#include <shoal/detail/clever/search.hpp>
+#include <shoal/errors.hpp>
+#include <string>
+
+namespace shoal::detail::climb {
+namespace {
+
+using State = CleverRun::State;
+
+/// The iterations of a race's first round. Shorter runs say little about where they will end.
+constexpr std::int64_t first_round = 10;
+
+/// `count` of the numbers below `end`, in rising order, by Floyd's method.
+Rows draw_distinct(std::mt19937_64& random, std::int64_t count, std::int64_t end) {
+  std::set<std::int64_t> drawn;
+  for (std::int64_t last = end - std::min(count, end); last < end; ++last) {
+    if (!drawn.insert(static_cast<std::int64_t>(random() % (last + 1))).second) drawn.insert(last);
+  }
+  return {drawn.begin(), drawn.end()};
+}
+
+Rows rows_with(const std::vector<Standing>& standings, Standing wanted) {
+  Rows rows;
+  for (std::int64_t row = 0; row < std::ssize(standings); ++row) {
+    if (standings[row] == wanted) rows.push_back(row);
+  }
+  return rows;
+}
+
+class Search {
+ public:
+  Search(Climber& climber, const CleverOptions& options, const CleverControl& control)
+      : climber_(climber), options_(options), control_(control) {
+    model_.runs = control.resume;
+    check_resumed();
+    model_.runs.resize(options.run_count());
+  }
+
+  CleverModel run() {
+    if (options_.race) race();
+    for (int run = 0; run < options_.run_count(); ++run) climb(run, options_.max_iterations);
+    for (int run = 0; run < options_.run_count(); ++run) {
+      if (model_.runs[run].started() && is_better(run, model_.best_run)) model_.best_run = run;
+    }
+    hold(model_.best_run);
+    return model_;
+  }
+
+ private:
+  /// The paper's figure 1, until the run has `limit` iterations.
+  void climb(int number, std::int64_t limit) {
+    CleverRun& run = model_.runs[number];
+    if (model_.interrupted) return;
+    if (!run.started()) select_representatives(number);
+    while (run.state == State::climbing && run.iterations() < limit && may_proceed(number)) {
+      hold(number);
+      const std::int64_t p = options_.samples;
+      const bool improved = sample(number, 0, p) || sample(number, p, p * options_.resample);
+      if (!improved) {
+        run.history.push_back(run.fitness());
+        run.state = State::converged;
+      }
+    }
+  }
+
+  /// Successive halving. A round that an earlier search finished has no runs left to drop.
+  void race() {
+    std::int64_t length = first_round;
+    for (int field = options_.run_count(); field > 1; field = (field + 1) / 2, length *= 2) {
+      std::vector<int> racing;
+      for (int run = 0; run < options_.run_count(); ++run) {
+        if (model_.runs[run].state == State::dropped) continue;
+        climb(run, std::min(length, options_.max_iterations));
+        racing.push_back(run);
+      }
+      if (model_.interrupted) return;
+      std::ranges::sort(racing, [&](int a, int b) { return is_better(a, b); });
+      for (std::size_t place = (field + 1) / 2; place < racing.size(); ++place) {
+        model_.runs[racing[place]].state = State::dropped;
+      }
+    }
+  }
+
+  bool sample(int number, std::int64_t first, std::int64_t count) {
+    CleverRun& run = model_.runs[number];
+    if (count == 0) return false;
+    const auto step = climber_.improve({number, run.iterations(), first, count}, run.fitness());
+    run.neighbours += count;
+    if (!step) return false;
+    run.representatives = after(step->move, run.representatives);
+    run.history.push_back(step->fitness);
+    return true;
+  }
+
+  /// Draws k' objects. Those that coincide with another are drawn again from the objects apart.
+  void select_representatives(int number) {
+    const std::int64_t wanted = options_.regions.value_or(options_.initial_regions);
+    std::seed_seq seeds{options_.seed >> 32U, options_.seed, std::uint64_t(number)};
+    std::mt19937_64 random(seeds);
+    Rows rows = draw_distinct(random, wanted, climber_.objects());
+    double fitness = climber_.start(rows);
+    for (std::size_t reached = 0; std::isinf(fitness);) {
+      const std::vector<Standing> standings = climber_.standings();
+      rows = rows_with(standings, Standing::representative);
+      const Rows apart = rows.size() > reached ? rows_with(standings, Standing::apart) : Rows{};
+      reached = rows.size();
+      for (const std::int64_t i : draw_distinct(random, wanted - std::ssize(rows), std::ssize(apart))) {
+        rows.push_back(apart[i]);
+      }
+      if (rows.empty()) throw InvalidArgument("the distance from an object to itself must be 0");
+      std::ranges::sort(rows);
+      fitness = climber_.start(rows);
+    }
+    if (options_.regions && std::ssize(rows) < wanted) {
+      throw DataError(std::to_string(wanted) + " regions need as many distinct objects, and there " +
+                      (rows.size() == 1 ? "is 1" : "are " + std::to_string(rows.size())));
+    }
+    model_.runs[number] = {rows, {fitness}};
+    held_ = number;
+  }
+
+  /// Makes a run's solution the climber's.
+  void hold(int number) {
+    if (held_ == number) return;
+    const CleverRun& run = model_.runs[number];
+    const double fitness = climber_.start(run.representatives);
+    // Another back end may differ by rounding.
+    if (!(std::abs(fitness - run.fitness()) <= 1e-6 * std::abs(run.fitness()))) {
+      throw DataError("the search to resume was of other objects, or had another fitness");
+    }
+    model_.runs[number].history.back() = fitness;
+    held_ = number;
+  }
+
+  bool may_proceed(int number) {
+    model_.interrupted = control_.proceed && !control_.proceed(number, model_.runs[number]);
+    return !model_.interrupted;
+  }
+
+  [[nodiscard]] bool is_better(int a, int b) const {
+    return std::pair(model_.runs[a].fitness(), b) > std::pair(model_.runs[b].fitness(), a);
+  }
+
+  void check_resumed() const {
+    if (std::ssize(model_.runs) > options_.run_count()) {
+      throw InvalidArgument("the search to resume has more runs than the restarts asked for");
+    }
+    for (const CleverRun& run : model_.runs) {
+      const Rows& rows = run.representatives;
+      if (!run.started()) continue;
+      if (rows.empty() || rows.front() < 0 || rows.back() >= climber_.objects() ||
+          std::ranges::adjacent_find(rows, std::greater_equal{}) != rows.end() ||
+          std::ssize(rows) != options_.regions.value_or(std::ssize(rows))) {
+        throw DataError("the search to resume has representatives that do not fit this one");
+      }
+    }
+  }
+
+  Climber& climber_;
+  const CleverOptions& options_;
+  const CleverControl& control_;
+  CleverModel model_;
+  int held_ = -1;
+};
+
+}  // namespace
+
+Rows after(const Move& move, Rows representatives) {
+  for (int r = 0; r < move.removals; ++r) std::erase(representatives, move.removed[r]);
+  for (int a = 0; a < move.additions; ++a) {
+    representatives.insert(std::ranges::lower_bound(representatives, move.added[a]), move.added[a]);
+  }
+  return representatives;
+}
+
+CleverModel search(Climber& climber, const CleverOptions& options, const CleverControl& control) {
+  return Search(climber, options, control).run();
+}
+
+}  // namespace shoal::detail::climb

@@ -1,0 +1,185 @@
+// A k-d tree is built on the host from a sample, and the device sorts all objects into its leaves.
+
+#include <algorithm>
+#include <shoal/detail/clever/tiling.hpp>
+#include <shoal/random.hpp>
+#include <span>
+
+namespace shoal::detail::climb {
+namespace {
+
+/// Leaves vary in size around this, and one over the capacity becomes several tiles.
+constexpr int mean_leaf = tile_capacity * 3 / 4;
+constexpr int samples_per_leaf = 12;
+
+/// Divides the leaves [first, end) at their middle, which is also its index in the tree.
+struct Split {
+  int dim;
+  double at;
+};
+
+class TreeBuilder {
+ public:
+  TreeBuilder(std::vector<double> sample, int dims, int leaves)
+      : sample_(std::move(sample)), dims_(dims), splits_(leaves), order_(sample_.size() / dims) {
+    for (std::size_t i = 0; i < order_.size(); ++i) order_[i].second = i * dims;
+    divide(0, leaves);
+  }
+
+  [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
+
+ private:
+  using Entry = std::pair<double, std::size_t>;  // a coordinate, and where its point starts
+
+  void divide(int first, int end) {
+    if (end - first < 2) return;
+    const int middle = (first + end) / 2;
+    const auto start = [&](std::int64_t leaf) { return order_.begin() + leaf * samples_per_leaf; };
+    const std::span<Entry> part(start(first), start(end));
+    const int dim = widest(part);
+    for (Entry& entry : part) entry.first = sample_[entry.second + dim];
+    std::ranges::nth_element(part, part.begin() + (start(middle) - start(first)), {}, &Entry::first);
+    splits_[middle] = {dim, start(middle)->first};
+    divide(first, middle);
+    divide(middle, end);
+  }
+
+  [[nodiscard]] int widest(std::span<const Entry> part) const {
+    const std::size_t step = 1 + part.size() / 64;
+    std::pair<double, int> best{-1, 0};
+    for (int k = 0; k < dims_; ++k) {
+      double low = infinity<double>;
+      double high = -low;
+      for (std::size_t i = 0; i < part.size(); i += step) {
+        low = std::min(low, sample_[part[i].second + k]);
+        high = std::max(high, sample_[part[i].second + k]);
+      }
+      best = std::max(best, {high - low, k});
+    }
+    return best.second;
+  }
+
+  std::vector<double> sample_;
+  int dims_;
+  std::vector<Split> splits_;
+  std::vector<Entry> order_;
+};
+
+Vector<Split> build_tree(const ExecutionSpace& exec, const Coordinates& coordinates, int leaves) {
+  const std::int64_t count = std::int64_t{leaves} * samples_per_leaf;
+  const auto sample =
+      allocate<Matrix<double>>(exec, "shoal::clever::sample", count, coordinates.dims);
+  Kokkos::parallel_for(
+      "shoal::clever::sample_objects", range(exec, count), KOKKOS_LAMBDA(std::int64_t i) {
+        const auto row = static_cast<int>(Random(0).bits(i) % coordinates.size);
+        for (int k = 0; k < coordinates.dims; ++k) sample(i, k) = coordinates(row, k);
+      });
+  auto splits = allocate<Vector<Split>>(exec, "shoal::clever::splits", leaves);
+  from_vector(exec, splits, TreeBuilder(to_vector(exec, sample), coordinates.dims, leaves).splits());
+  return splits;
+}
+
+/// Writes each object's leaf, and returns the sizes of the leaves.
+std::vector<int> find_leaves(const ExecutionSpace& exec, const Coordinates& coordinates,
+                             const Vector<int>& leaf_of) {
+  const int leaves = static_cast<int>(divide_up(coordinates.size, mean_leaf));
+  const Vector<Split> splits = build_tree(exec, coordinates, leaves);
+  const auto sizes = zeros<Vector<int>>(exec, "shoal::clever::leaf_sizes", leaves);
+  Kokkos::parallel_for(
+      "shoal::clever::find_leaves", range(exec, coordinates.size), KOKKOS_LAMBDA(std::int64_t row) {
+        int first = 0;
+        for (int end = leaves; end - first > 1;) {
+          const int middle = (first + end) / 2;
+          const bool below = coordinates(static_cast<int>(row), splits(middle).dim) < splits(middle).at;
+          first = below ? first : middle;
+          end = below ? middle : end;
+        }
+        leaf_of(row) = first;
+        Kokkos::atomic_inc(&sizes(first));
+      });
+  return to_vector(exec, sizes);
+}
+
+/// Turns each object's leaf into its position. `starts` has the first position of each leaf.
+void place_objects(const ExecutionSpace& exec, const std::vector<int>& starts,
+                   const Vector<int>& positions, const Vector<int>& rows) {
+  const auto cursors = allocate<Vector<int>>(exec, "shoal::clever::leaf_cursors", starts.size());
+  from_vector(exec, cursors, starts);
+  Kokkos::deep_copy(exec, rows, -1);
+  Kokkos::parallel_for(
+      "shoal::clever::place_objects", range(exec, positions.extent_int(0)),
+      KOKKOS_LAMBDA(std::int64_t row) {
+        positions(row) = Kokkos::atomic_fetch_add(&cursors(positions(row)), 1);
+        rows(positions(row)) = static_cast<int>(row);
+      });
+}
+
+void finish_tiles(const ExecutionSpace& exec, const Coordinates& coordinates, const Tiles& tiles,
+                  const Vector<int>& rows, const Matrix<double>& boxes) {
+  for_each_worker(
+      "shoal::clever::finish_tiles", exec, tiles.count,
+      KOKKOS_LAMBDA(const Worker& worker, int number) {
+        const Tile tile = tiles.tiles[number];
+        worker.each(tile.size, [&](int i) {
+          const int at = tile.first + i;
+          const bool fills = rows(at) < 0;
+          if (fills) rows(at) = rows(tile.first);
+          for (int rank = 0; rank < 2; ++rank) {
+            tiles.keys[rank][at] = -1;
+            tiles.owners[rank][at] = fills ? -1 : 0;
+          }
+        });
+        for (int k = 0; k < coordinates.dims; ++k) {
+          double low = infinity<double>;
+          double high = -low;
+          for (int i = worker.lane(); i < tile.size; i += Worker::lanes) {
+            const double value = coordinates(rows(tile.first + i), k);
+            low = Lesser{}(value, low);
+            high = Greater{}(value, high);
+          }
+          low = worker.least_of_lanes(low);
+          high = -worker.least_of_lanes(-high);
+          if (!worker.leads()) continue;
+          boxes(number, k) = low;
+          boxes(number, coordinates.dims + k) = high;
+        }
+      });
+}
+
+}  // namespace
+
+Tiling::Tiling(const ExecutionSpace& exec, const Coordinates& coordinates)
+    : positions_(allocate<Vector<int>>(exec, "shoal::clever::positions", coordinates.size)) {
+  std::vector<int> starts;
+  std::vector<Tile> list;
+  int end = 0;
+  for (const int size : find_leaves(exec, coordinates, positions_)) {
+    starts.push_back(end);
+    int blocks = static_cast<int>(divide_up(size, block));
+    for (int parts = static_cast<int>(divide_up(size, tile_capacity)); parts > 0; --parts) {
+      list.push_back({end, blocks / parts * block});
+      end += list.back().size;
+      blocks -= blocks / parts;
+    }
+  }
+  tiles_ = allocate<Vector<Tile>>(exec, "shoal::clever::tiles", list.size());
+  boxes_ = allocate<Matrix<double>>(exec, "shoal::clever::boxes", list.size(), 2 * coordinates.dims);
+  rows_ = allocate<Vector<int>>(exec, "shoal::clever::rows", end);
+  keys_ = allocate<Matrix<double>>(exec, "shoal::clever::keys", 2, end);
+  owners_ = allocate<Matrix<int>>(exec, "shoal::clever::owners", 2, end);
+  from_vector(exec, tiles_, list);
+  place_objects(exec, starts, positions_, rows_);
+  finish_tiles(exec, coordinates, tiles(), rows_, boxes_);
+}
+
+Tiles Tiling::tiles() const {
+  return {tiles_.extent_int(0),
+          tiles_.data(),
+          boxes_.data(),
+          rows_.data(),
+          positions_.data(),
+          {keys_.data(), keys_.data() + keys_.stride(0)},
+          {owners_.data(), owners_.data() + owners_.stride(0)}};
+}
+
+}  // namespace shoal::detail::climb

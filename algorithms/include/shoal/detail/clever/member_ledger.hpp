@@ -1,0 +1,184 @@
+#pragma once
+
+// Scores the neighbours of a fitness that needs a region's members. Regions are formed
+// incrementally, and only those that change are listed and rewarded.
+
+#include <shoal/detail/clever/formation.hpp>
+#include <shoal/detail/clever/sampling.hpp>
+#include <shoal/fitness.hpp>
+
+namespace shoal::detail::climb::inline SHOAL_ABI {
+
+/// An object's region, and its key to the representative.
+struct Seat {
+  int column;
+  double key;
+};
+
+/// Writes the objects that change region into each neighbour's copy of the seats.
+struct SeatRecorder {
+  Seat* seats;  ///< for each neighbour, by row
+  int objects;
+
+  [[nodiscard]] static std::int64_t scratch_words(const Batch& /*batch*/) { return 0; }
+
+  template <class M>
+  KOKKOS_FUNCTION void open(const StagedTile<M>& /*tile*/, const Batch& /*batch*/,
+                            double* /*scratch*/) const {}
+
+  template <class M>
+  KOKKOS_FUNCTION void record(const StagedTile<M>& tile, const Batch& batch, int number,
+                              const Neighbour& neighbour, double* /*scratch*/) const {
+    for_own(tile.worker, tile.size, [&](int i) {
+      const int owner = static_cast<int>(tile.owners[i]);
+      const int old = tile.tiles.owners[0][tile.first + i];
+      if (owner == old) return;
+      const int column = neighbour.column_of(owner);
+      seats[std::int64_t{number} * objects + tile.row(i)] = {column, tile.keys[i]};
+      for (const int changed : {column, neighbour.column_of(old)}) {
+        Kokkos::atomic_store(batch.record(number, changed), std::int64_t{1});
+      }
+    });
+  }
+};
+
+struct CopySeats {
+  Ownership ownership;
+  Solution current;
+  Seat* seats;
+  int objects;
+  int copies;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const int row = static_cast<int>(i);
+    const Seat seat{count_below(current.rows, current.size, ownership.owner(row)),
+                    ownership.key(row)};
+    for (std::int64_t copy = 0; copy < copies; ++copy) seats[copy * objects + row] = seat;
+  }
+};
+
+/// Lists the changed regions by a counting sort, in which each lane takes a run of rows.
+template <class M, class F>
+struct RewardMembers {
+  M metric;
+  F fitness;
+  Solution current;
+  Batch batch;
+  int objects;
+  const Seat* seats;
+  int* members;
+  double* distances;
+  int* cursors;  ///< for each neighbour and column, one for each lane
+
+  KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
+    const Neighbour neighbour{current, batch.moves[number]};
+    const std::int64_t offset = std::int64_t{number} * objects;
+    list_members(worker, number, neighbour.columns());
+
+    double* const rewards = batch.rewards_of(number);
+    worker.each(neighbour.columns(), [&](int column) {
+      const int index = neighbour.index_of(column);
+      if (index < 0) return;
+      const int first = column == 0 ? 0 : cursor(number, column - 1, Worker::lanes - 1);
+      const Members region{cursor(number, column, Worker::lanes - 1) - first,
+                           members + offset + first, distances + offset + first};
+      if (!changed(number, column)) {
+        rewards[index] = current.rewards[column];
+      } else {
+        rewards[index] = region.size == 0 ? double{ruled_out} : checked_reward(fitness.reward(region));
+      }
+      *batch.record(number, column) = region.size;
+    });
+    if (worker.leads()) batch.fitness[number] = total_reward(rewards, neighbour.size());
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION bool changed(int number, int column) const {
+    return batch.fresh || column >= current.size || *batch.record(number, column) != 0;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION int& cursor(int number, int column, int lane) const {
+    return cursors[(std::int64_t{number} * batch.columns + column) * Worker::lanes + lane];
+  }
+
+  /// Leaves each cursor at the end of its run of members.
+  KOKKOS_FUNCTION void list_members(const Worker& worker, int number, int columns) const {
+    const std::int64_t offset = std::int64_t{number} * objects;
+    const int lane = worker.lane();
+    const int share = static_cast<int>(divide_up(objects, Worker::lanes));
+    const int end = Kokkos::min(objects, (lane + 1) * share);
+    for (int column = 0; column < columns; ++column) cursor(number, column, lane) = 0;
+    for (int row = lane * share; row < end; ++row) ++cursor(number, seats[offset + row].column, lane);
+    worker.barrier();
+    if (worker.leads()) {
+      int* const counts = &cursor(number, 0, 0);
+      for (int i = 0, before = 0; i < columns * Worker::lanes; ++i) {
+        const int count = counts[i];
+        counts[i] = before;
+        before += count;
+      }
+    }
+    worker.barrier();
+    for (int row = lane * share; row < end; ++row) {
+      const Seat seat = seats[offset + row];
+      const std::int64_t at = offset + cursor(number, seat.column, lane)++;
+      if (!changed(number, seat.column)) continue;
+      members[at] = row;
+      distances[at] = distance_of(metric, seat.key);
+    }
+    worker.barrier();
+  }
+};
+
+template <class F>
+class MemberLedger {
+ public:
+  MemberLedger(F& fitness, const FitnessData& data)
+      : exec_(data.exec),
+        fitness_(prepared(fitness, data)),
+        // Each neighbour in a batch takes 28 bytes an object.
+        max_batch_(static_cast<int>(std::clamp<std::int64_t>(
+            (Traits::gpu ? 1 << 25 : 1 << 19) / data.objects, Traits::gpu ? 1 : 2, 128))),
+        seats_(allocate<Vector<Seat>>(exec_, "shoal::clever::seats", max_batch_ * data.objects)),
+        members_(allocate<Vector<int>>(exec_, "shoal::clever::members", seats_.size())),
+        distances_(allocate<Vector<double>>(exec_, "shoal::clever::distances", seats_.size())) {}
+
+  [[nodiscard]] static int width() { return 1; }
+  [[nodiscard]] int max_batch() const { return max_batch_; }
+
+  template <class M>
+  void score(const M& metric, const Coordinates& coordinates, const Tiles& tiles,
+             const Solution& current, const Batch& batch) {
+    const int objects = coordinates.size;
+    const std::size_t cursors = std::size_t(batch.count) * batch.columns * Worker::lanes;
+    if (cursors_.size() < cursors) {
+      cursors_ = allocate<Vector<int>>(exec_, "shoal::clever::cursors", 2 * cursors);
+    }
+    Kokkos::parallel_for(
+        "shoal::clever::copy_seats", range(exec_, objects),
+        CopySeats{ownership_of(tiles), current, seats_.data(), objects, batch.count});
+    FormNeighbours<M, SeatRecorder>{metric,  coordinates, tiles,
+                                    current, batch,       {seats_.data(), objects}}
+        .launch(exec_);
+    for_each_worker("shoal::clever::reward_members", exec_, batch.count,
+                    RewardMembers<M, F>{metric, fitness_, current, batch, objects, seats_.data(),
+                                        members_.data(), distances_.data(), cursors_.data()});
+  }
+
+  [[nodiscard]] static std::vector<double> describe(const std::int64_t* /*record*/) { return {}; }
+
+ private:
+  static F& prepared(F& fitness, [[maybe_unused]] const FitnessData& data) {
+    if constexpr (requires { fitness.prepare(data); }) fitness.prepare(data);
+    return fitness;
+  }
+
+  ExecutionSpace exec_;
+  F fitness_;
+  int max_batch_;
+  Vector<Seat> seats_;
+  Vector<int> members_;
+  Vector<double> distances_;
+  Vector<int> cursors_;
+};
+
+}  // namespace shoal::detail::climb::inline SHOAL_ABI

@@ -1,0 +1,56 @@
+#pragma once
+
+// The search of the paper's figure 1, and its restarts. It knows nothing of distances or rewards.
+
+#include <shoal/clever_model.hpp>
+
+namespace shoal::detail::climb {
+
+using Rows = std::vector<std::int64_t>;
+
+/// How a neighbour differs from the current solution. Both lists hold rows, in rising order.
+struct Move {
+  int removals = 0;
+  int additions = 0;
+  int removed[CleverOptions::max_neighbourhood] = {};
+  int added[CleverOptions::max_neighbourhood] = {};
+};
+
+/// Names some of an iteration's neighbours, which follow from these numbers and the solution.
+struct Sample {
+  int run = 0;
+  std::int64_t iteration = 0;
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+};
+
+struct Step {
+  Move move;
+  double fitness = 0;
+};
+
+/// How an object stands to the current representatives.
+enum class Standing : std::uint8_t { apart, coincident, representative };
+
+/// Holds a current solution, and scores its neighbours.
+class Climber {
+ public:
+  virtual ~Climber() = default;
+
+  [[nodiscard]] virtual std::int64_t objects() const = 0;
+  /// Makes these representatives the current solution, and returns its fitness. That of a solution
+  /// with an empty region is minus infinity.
+  virtual double start(const Rows& representatives) = 0;
+  /// Moves to the best of these neighbours, the first of equals, if it is above `fitness`.
+  virtual std::optional<Step> improve(const Sample& sample, double fitness) = 0;
+  /// For each object. A representative that lost itself to a lower row is only coincident.
+  [[nodiscard]] virtual std::vector<Standing> standings() const = 0;
+};
+
+[[nodiscard]] Rows after(const Move& move, Rows representatives);
+
+/// Returns a model without its regions. The climber is left at the best solution.
+[[nodiscard]] CleverModel search(Climber& climber, const CleverOptions& options,
+                                 const CleverControl& control);
+
+}  // namespace shoal::detail::climb

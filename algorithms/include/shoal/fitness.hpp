@@ -1,0 +1,134 @@
+#pragma once
+
+// A fitness gives each region a reward, and CLEVER maximises their sum. It is a type that can be
+// copied to the device, in one of two forms. The first scores a neighbour from the objects that
+// change region alone:
+//
+//   std::vector<double> prepare(const FitnessData&);     a bound on each statistic's terms
+//   KOKKOS_FUNCTION void statistics(std::int64_t object, double distance, Terms) const;
+//   KOKKOS_FUNCTION double reward(Sums) const;
+//   std::vector<double> describe(Sums) const;            optional, for Region::statistics
+//
+// statistics() is quicker without its distance parameter. The second form is for rewards that sums
+// cannot give, and its prepare() is optional:
+//
+//   KOKKOS_FUNCTION double reward(Members) const;
+//
+// A reward is any finite number. No region is empty.
+
+#include <shoal/clever_model.hpp>
+#include <shoal/views.hpp>
+#include <vector>
+
+namespace shoal {
+
+struct FitnessData {
+  ExecutionSpace exec;
+  std::int64_t objects = 0;
+  /// The mean distance from the objects to a central one, and a bound on every distance.
+  double mean_distance = 0;
+  double max_distance = 0;
+  /// A term is rounded to within this share of its bound.
+  double resolution = 0;
+  bool regions_are_fixed = false;
+};
+
+/// Takes one object's terms. They become integers, whose sums are exact in any order.
+class Terms {
+ public:
+  KOKKOS_FUNCTION Terms(std::int64_t* first, int stride, const double* scales)
+      : first_(first), stride_(stride), scales_(scales) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(int statistic, double term) const {
+    // NaN and terms far past their bound become the limit, which the search reports.
+    constexpr double limit = 0x1p62;
+    const double scaled = term * scales_[statistic];
+    first_[std::int64_t{statistic} * stride_] +=
+        static_cast<std::int64_t>(Kokkos::abs(scaled) < limit ? scaled : limit);
+  }
+
+ private:
+  std::int64_t* first_;
+  int stride_;
+  const double* scales_;
+};
+
+/// The sums of a region's terms.
+class Sums {
+ public:
+  /// A record is the region's size, and then its sums.
+  KOKKOS_FUNCTION Sums(const std::int64_t* record, const double* scales)
+      : record_(record), scales_(scales) {}
+
+  [[nodiscard]] KOKKOS_FUNCTION double size() const { return static_cast<double>(record_[0]); }
+  KOKKOS_FUNCTION double operator[](int statistic) const {
+    return static_cast<double>(record_[1 + statistic]) / scales_[statistic];
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double mean(int statistic) const {
+    return (*this)[statistic] / size();
+  }
+  /// Which of the first `count` sums is the greatest; the first of equals.
+  [[nodiscard]] KOKKOS_FUNCTION int greatest(int count) const {
+    int best = 0;
+    for (int s = 1; s < count; ++s) best = (*this)[s] > (*this)[best] ? s : best;
+    return best;
+  }
+
+ private:
+  const std::int64_t* record_;
+  const double* scales_;
+};
+
+/// The objects of a region, in rising order.
+struct Members {
+  int size;
+  const int* objects;
+  /// To the representative. reward() may overwrite them, to have room for its own work.
+  double* distances;
+};
+
+/// The paper's form of a reward.
+struct Reward {
+  double threshold = 0;
+  double nu = 1;
+  double beta = 1;
+
+  /// This, but for what is given.
+  [[nodiscard]] Reward overridden(const RewardOptions& given) const {
+    given.validate();
+    return {given.threshold.value_or(threshold), given.nu.value_or(nu), given.beta.value_or(beta)};
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION double above(double interest, double size) const {
+    return of_excess(interest - threshold, size);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double below(double interest, double size) const {
+    return of_excess(threshold - interest, size);
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION double of_excess(double excess, double size) const {
+    return excess > 0 ? Kokkos::pow(excess, nu) * Kokkos::pow(size, beta) : 0;
+  }
+};
+
+template <class F>
+concept UsesDistance = requires(const F fitness, Terms terms) {
+  fitness.statistics(std::int64_t{}, 0.0, terms);
+};
+
+template <class F>
+concept SumFitness = requires(F fitness, const FitnessData& data, Sums sums) {
+  { fitness.prepare(data) } -> std::convertible_to<std::vector<double>>;
+  { fitness.reward(sums) } -> std::convertible_to<double>;
+};
+
+template <class F>
+concept MemberFitness = requires(const F fitness, Members members) {
+  { fitness.reward(members) } -> std::convertible_to<double>;
+};
+
+template <class F>
+concept Fitness = SumFitness<F> || MemberFitness<F>;
+
+}  // namespace shoal

@@ -1,0 +1,238 @@
+#pragma once
+
+// The built-in fitnesses. Each is made from its data and, optionally, the parts of its reward:
+//
+//   Variance(depth, {.threshold = 1.2})
+//
+// Values are Views with a row for each object. After a search, `form` holds the reward in force.
+
+#include <shoal/fitness.hpp>
+
+namespace shoal {
+
+struct RewardedFitness {
+  RewardOptions given;
+  Reward form;
+};
+
+/// Regions in which one class prevails. Interest: the share of the most frequent class.
+/// Describes a region by that class and its share.
+class Purity : public RewardedFitness {
+ public:
+  /// Classes are from 0 to below max_classes, or negative for none.
+  explicit Purity(const Vector<const int>& labels, const RewardOptions& options = {})
+      : RewardedFitness{options}, labels_(labels) {}
+
+  std::vector<double> prepare(const FitnessData& data);
+  KOKKOS_FUNCTION void statistics(std::int64_t object, Terms terms) const {
+    if (labels_(object) >= 0) terms.add(labels_(object), 1);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
+    return form.above(sums.mean(sums.greatest(classes_)), sums.size());
+  }
+  [[nodiscard]] std::vector<double> describe(Sums sums) const;
+
+ private:
+  Vector<const int> labels_;
+  int classes_ = 0;
+};
+
+struct DistanceSums {
+  KOKKOS_FUNCTION void statistics(std::int64_t /*object*/, double distance, Terms terms) const {
+    terms.add(0, distance);
+  }
+  [[nodiscard]] static std::vector<double> describe(Sums sums) { return {sums.mean(0)}; }
+};
+
+/// Regions whose mean distance to the representative, which describes them, is under the threshold.
+struct Compactness : RewardedFitness, DistanceSums {
+  explicit Compactness(const RewardOptions& options = {}) : RewardedFitness{options} {}
+
+  std::vector<double> prepare(const FitnessData& data);
+  [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
+    return form.below(sums.mean(0), sums.size());
+  }
+};
+
+/// k-medoids: the fitness is minus the total distance. It needs CleverOptions::regions.
+struct Medoids : DistanceSums {
+  static std::vector<double> prepare(const FitnessData& data);
+  [[nodiscard]] KOKKOS_FUNCTION static double reward(Sums sums) { return 0 - sums[0]; }
+};
+
+/// Columns of values, read as z-scores over all objects. A constant column's are zero.
+class ZScores {
+ public:
+  static constexpr int max_columns = 12;
+
+  explicit ZScores(const Matrix<const double>& values) : values_(values) {}
+
+  [[nodiscard]] KOKKOS_FUNCTION int columns() const { return values_.extent_int(1); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double z(std::int64_t object, int column) const {
+    return (values_(object, column) - mean_[column]) * per_deviation_[column];
+  }
+
+ protected:
+  /// Checks the values, of which the fitness `name` takes from `least` to `most` columns. Returns
+  /// the greatest magnitude of each column's z-scores.
+  std::vector<double> standardize(const FitnessData& data, const char* name, int least, int most);
+
+  [[nodiscard]] double mean(int column) const { return mean_[column]; }
+  [[nodiscard]] double deviation(int column) const {
+    return per_deviation_[column] > 0 ? 1 / per_deviation_[column] : 0;
+  }
+
+ private:
+  Matrix<const double> values_;
+  double mean_[max_columns] = {};
+  double per_deviation_[max_columns] = {};
+};
+
+/// Regions in which several columns are extreme together. An object's *pattern* is the signs of
+/// its z-scores, and its strength their product's magnitude. Interest: the greatest strength of one
+/// pattern, averaged over the region. Describes a region by that, and by the pattern's signs.
+class Colocation : public RewardedFitness, public ZScores {
+ public:
+  explicit Colocation(const Matrix<const double>& values, const RewardOptions& options = {})
+      : RewardedFitness{options}, ZScores(values) {}
+
+  std::vector<double> prepare(const FitnessData& data);
+  KOKKOS_FUNCTION void statistics(std::int64_t object, Terms terms) const {
+    int pattern = 0;
+    for (int c = 0; c < columns(); ++c) pattern |= int{z(object, c) < 0} << c;
+    terms.add(pattern, strength(object));
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
+    const double interest = sums.mean(sums.greatest(1 << columns()));
+    return sums.size() < min_size ? 0 : form.above(interest, sums.size());
+  }
+  [[nodiscard]] std::vector<double> describe(Sums sums) const;
+
+  [[nodiscard]] KOKKOS_FUNCTION double strength(std::int64_t object) const {
+    double product = 1;
+    for (int c = 0; c < columns(); ++c) product *= z(object, c);
+    return Kokkos::abs(product);
+  }
+
+  /// Smaller regions get no reward, since they would show single objects and not places.
+  static constexpr int min_size = 5;
+};
+
+/// The sums of z-scores and of their products, from which a region's covariances follow.
+class Comoments : public ZScores {
+ public:
+  using ZScores::ZScores;
+
+  KOKKOS_FUNCTION void statistics(std::int64_t object, Terms terms) const {
+    for (int a = 0; a < columns(); ++a) {
+      const double own = z(object, a);
+      terms.add(a, own);
+      for (int b = 0; b <= a; ++b) terms.add(product(a, b), own * z(object, b));
+    }
+  }
+
+ protected:
+  std::vector<double> prepare_sums(const FitnessData& data, const char* name, int least, int most);
+
+  /// For b <= a. A variance that rounding could have made is zero.
+  [[nodiscard]] KOKKOS_FUNCTION double covariance(Sums sums, int a, int b) const {
+    const double value = sums.mean(product(a, b)) - sums.mean(a) * sums.mean(b);
+    return a == b && value <= noise_[a] ? 0 : value;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double noise(int column) const { return noise_[column]; }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION int product(int a, int b) const {
+    return columns() + a * (a + 1) / 2 + b;
+  }
+
+  double noise_[max_columns] = {};
+};
+
+/// Regions in which one column varies much. Interest: its variance over that of all objects.
+/// Describes a region by the column's mean, its variance and that ratio.
+struct Variance : RewardedFitness, Comoments {
+  explicit Variance(const Matrix<const double>& values, const RewardOptions& options = {})
+      : RewardedFitness{options}, Comoments(values) {}
+
+  std::vector<double> prepare(const FitnessData& data);
+  [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
+    return form.above(covariance(sums, 0, 0), sums.size());
+  }
+  [[nodiscard]] std::vector<double> describe(Sums sums) const;
+};
+
+/// Regions in which columns are correlated. Interest: the mean magnitude of Pearson's r over all
+/// pairs. Describes a region by that, and by each r: columns (0, 1), (0, 2), (1, 2) and so on.
+struct Correlation : RewardedFitness, Comoments {
+  /// Smaller regions get no reward, since a search would find any r among them by chance.
+  static constexpr int min_size = 10;
+
+  explicit Correlation(const Matrix<const double>& values, const RewardOptions& options = {})
+      : RewardedFitness{options}, Comoments(values) {}
+
+  std::vector<double> prepare(const FitnessData& data);
+  [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
+    return sums.size() < min_size ? 0 : form.above(interest(sums), sums.size());
+  }
+  [[nodiscard]] std::vector<double> describe(Sums sums) const;
+
+  [[nodiscard]] KOKKOS_FUNCTION double interest(Sums sums) const {
+    double total = 0;
+    for (int a = 1; a < columns(); ++a) {
+      for (int b = 0; b < a; ++b) total += Kokkos::abs(r(sums, a, b));
+    }
+    return 2 * total / (columns() * (columns() - 1));
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION double r(Sums sums, int a, int b) const {
+    const double spread = Kokkos::sqrt(covariance(sums, a, a) * covariance(sums, b, b));
+    return spread > 0 ? Kokkos::clamp(covariance(sums, a, b) / spread, -1.0, 1.0) : 0;
+  }
+};
+
+/// Regions in which the first column is a linear function of the others. Interest: the adjusted R²
+/// of a least-squares fit. Describes a region by its plain R², the intercept and the slopes.
+struct Regression : RewardedFitness, Comoments {
+  explicit Regression(const Matrix<const double>& values, const RewardOptions& options = {})
+      : RewardedFitness{options}, Comoments(values) {}
+
+  std::vector<double> prepare(const FitnessData& data);
+  /// A region needs five objects for each coefficient.
+  [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
+    return sums.size() < 5 * columns() ? 0 : form.above(interest(sums), sums.size());
+  }
+  [[nodiscard]] std::vector<double> describe(Sums sums) const;
+
+  [[nodiscard]] KOKKOS_FUNCTION double interest(Sums sums) const {
+    Triangle triangle;
+    return 1 - (1 - eliminate(sums, triangle)) * (sums.size() - 1) / (sums.size() - columns());
+  }
+
+ private:
+  using Triangle = double[max_columns][max_columns];
+
+  /// Eliminates the predictors from the covariances, last first, and returns R². One that the later
+  /// ones explain is left out, with a zero on the diagonal.
+  KOKKOS_FUNCTION double eliminate(Sums sums, Triangle& c) const {
+    for (int a = 0; a < columns(); ++a) {
+      for (int b = 0; b <= a; ++b) c[a][b] = covariance(sums, a, b);
+    }
+    for (int p = columns() - 1; p > 0; --p) {
+      if (c[p][p] <= noise(p) + 1e-9 * covariance(sums, p, p)) c[p][p] = 0;
+      for (int a = 0; a < p && c[p][p] > 0; ++a) {
+        for (int b = 0; b <= a; ++b) c[a][b] -= c[p][a] * c[p][b] / c[p][p];
+      }
+    }
+    const double variance = covariance(sums, 0, 0);
+    return variance > 0 ? Kokkos::clamp(1 - c[0][0] / variance, 0.0, 1.0) : 0;
+  }
+};
+
+template <class F>
+concept BuiltInFitness = std::same_as<F, Purity> || std::same_as<F, Compactness> ||
+    std::same_as<F, Medoids> || std::same_as<F, Colocation> || std::same_as<F, Variance> ||
+    std::same_as<F, Correlation> || std::same_as<F, Regression>;
+
+}  // namespace shoal

@@ -1,0 +1,209 @@
+#pragma once
+
+// The three parallel versions of the CLEVER paper, written plainly. They share the library's
+// search, neighbour sampling, metrics and fitness types, so they visit the engine's solutions.
+
+#include <numeric>
+#include <shoal/clever.hpp>
+
+namespace shoal::baseline {
+
+using namespace detail;
+using namespace detail::climb;
+
+enum class Version : std::uint8_t {
+  loop_level,   ///< one neighbour at a time, with the objects dealt among the threads
+  incremental,  ///< the same, but only objects that lose their representative search all others
+  task_level,   ///< one neighbour for each thread
+};
+
+/// The representatives of several solutions, each in rising order.
+struct Solutions {
+  Matrix<int> rows;
+  Vector<int> sizes;
+};
+
+/// Assigns one part of the objects under one solution, and adds them to that part's records.
+template <class M, class F>
+struct FormAndSum {
+  M metric;
+  F fitness;
+  Coordinates coordinates;
+  const double* scales;
+  Solutions solutions;
+  int first_solution;
+  Kokkos::View<std::int64_t****, Kokkos::LayoutRight, MemorySpace> records;
+  Vector<int> owners;
+  Vector<double> keys;
+  const Move* move;  ///< from the solution of `owners`, for incremental updating; or null
+  bool keep;         ///< whether to store the owners
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const int parts = records.extent_int(1);
+    const int solution = first_solution + static_cast<int>(item / parts);
+    const int* const rows = &solutions.rows(solution, 0);
+    const int size = solutions.sizes(solution);
+    const std::int64_t part = item % parts;
+    const int end = static_cast<int>((part + 1) * coordinates.size / parts);
+    for (int object = static_cast<int>(part * coordinates.size / parts); object < end; ++object) {
+      const bool stays = move != nullptr && !contains(move->removed, move->removals, owners(object));
+      int owner = stays ? owners(object) : int{no_row};
+      double key = stays ? keys(object) : infinity<double>;
+      const int* const rivals = stays ? move->added : rows;
+      for (int r = 0; r < (stays ? move->additions : size); ++r) {
+        const double offered = key_between(metric, coordinates, object, rivals[r]);
+        if (offered > key || (offered == key && rivals[r] > owner)) continue;
+        owner = rivals[r];
+        key = offered;
+      }
+      if (keep) {
+        owners(object) = owner;
+        keys(object) = key;
+      }
+      std::int64_t* const record = &records(solution, part, count_below(rows, size, owner), 0);
+      ++record[0];
+      add_statistics(fitness, object, distance_of(metric, key), Terms(record + 1, 1, scales));
+    }
+  }
+};
+
+template <class F>
+struct SumRewards {
+  F fitness;
+  const double* scales;
+  Solutions solutions;
+  Kokkos::View<std::int64_t****, Kokkos::LayoutRight, MemorySpace> records;
+  Vector<double> totals;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t solution) const {
+    for (int region = 0; region < solutions.sizes(solution); ++region) {
+      std::int64_t* const record = &records(solution, 0, region, 0);
+      for (int part = 1; part < records.extent_int(1); ++part) {
+        for (int w = 0; w < records.extent_int(3); ++w) record[w] += records(solution, part, region, w);
+      }
+      totals(solution) += record[0] == 0 ? double{ruled_out} : fitness.reward(Sums(record, scales));
+    }
+  }
+};
+
+struct DrawMoves {
+  Sampler sampler;
+  Sample sample;
+  Vector<int> representatives;
+  Ownership ownership;
+  Vector<Move> moves;
+
+  KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
+    const Move move = sampler.draw(worker, sample, number, representatives.data(),
+                                   representatives.extent_int(0), ownership);
+    if (worker.leads()) moves(number) = move;
+  }
+};
+
+template <class M, class F>
+class PaperClimber final : public Climber {
+ public:
+  PaperClimber(const ExecutionSpace& exec, Version version, const Objects& objects, const M& metric,
+               F fitness, const CleverOptions& options)
+      : exec_(exec),
+        version_(version),
+        coordinates_(objects.coordinates),
+        metric_(metric),
+        fitness_(std::move(fitness)),
+        sampler_(options, coordinates_.size),
+        owners_("owners", coordinates_.size),
+        keys_("keys", coordinates_.size) {
+    const FitnessData data = survey(exec, objects, metric, options);
+    scales_ = upload(scales_for(fitness_.prepare(data), data.resolution));
+    std::vector<int> positions(coordinates_.size);
+    std::iota(positions.begin(), positions.end(), 0);
+    positions_ = upload(positions);
+  }
+
+  [[nodiscard]] std::int64_t objects() const override { return coordinates_.size; }
+
+  double start(const Rows& representatives) override {
+    current_ = representatives;
+    return evaluate({current_}, nullptr, true).front();
+  }
+
+  std::optional<Step> improve(const Sample& sample, double fitness) override {
+    const Vector<Move> moves("moves", sample.count);
+    for_each_worker("baseline::draw", exec_, moves.extent_int(0),
+                    DrawMoves{sampler_, sample, upload(std::vector<int>(current_.begin(), current_.end())),
+                              ownership(), moves});
+    const std::vector<Move> drawn = to_vector(exec_, moves);
+    std::vector<Rows> neighbours;
+    for (const Move& move : drawn) neighbours.push_back(after(move, current_));
+    const bool updates = version_ == Version::incremental;
+    const std::vector<double> scores = evaluate(neighbours, updates ? moves.data() : nullptr, false);
+
+    const auto best = std::max_element(scores.begin(), scores.end()) - scores.begin();
+    if (!(scores[best] > fitness)) return std::nullopt;
+    current_ = neighbours[best];
+    evaluate({current_}, updates ? moves.data() + best : nullptr, true);
+    return Step{drawn[best], scores[best]};
+  }
+
+  [[nodiscard]] std::vector<Standing> standings() const override {
+    return standings_of(exec_, ownership(), coordinates_.size);
+  }
+
+  /// The fitness of each solution. `moves` lead to them from the current one, or are null.
+  std::vector<double> evaluate(const std::vector<Rows>& list, const Move* moves, bool keep) const {
+    const int count = static_cast<int>(list.size());
+    const Solutions solutions = upload_solutions(list);
+    const bool by_tasks = version_ == Version::task_level && !keep;
+    const int parts = by_tasks ? 1 : std::min(exec_.concurrency(), 64);
+    FormAndSum<M, F> form{metric_, fitness_, coordinates_, scales_.data(), solutions, 0,
+                          decltype(form.records)("records", count, parts, solutions.rows.extent(1), 1 + scales_.size()),
+                          owners_, keys_, nullptr, keep};
+    for (; form.first_solution < (by_tasks ? 1 : count); ++form.first_solution) {
+      if (moves != nullptr) form.move = moves + form.first_solution;
+      Kokkos::parallel_for("baseline::form", range(exec_, by_tasks ? count : parts), form);
+    }
+    const Vector<double> totals("totals", count);
+    Kokkos::parallel_for("baseline::reward", range(exec_, count),
+                         SumRewards<F>{fitness_, scales_.data(), solutions, form.records, totals});
+    return to_vector(exec_, totals);
+  }
+
+ private:
+  [[nodiscard]] Ownership ownership() const {
+    return {positions_.data(), owners_.data(), keys_.data()};
+  }
+
+  template <class T>
+  [[nodiscard]] Vector<T> upload(const std::vector<T>& values) const {
+    Vector<T> view("values", values.size());
+    from_vector(exec_, view, values);
+    return view;
+  }
+
+  [[nodiscard]] Solutions upload_solutions(const std::vector<Rows>& list) const {
+    const std::size_t most = current_.size() + CleverOptions::max_neighbourhood;
+    std::vector<int> rows(list.size() * most);
+    std::vector<int> sizes;
+    for (const Rows& solution : list) {
+      std::copy(solution.begin(), solution.end(), &rows[sizes.size() * most]);
+      sizes.push_back(static_cast<int>(solution.size()));
+    }
+    Solutions solutions{Matrix<int>("rows", list.size(), most), upload(sizes)};
+    from_vector(exec_, solutions.rows, rows);
+    return solutions;
+  }
+
+  ExecutionSpace exec_;
+  Version version_;
+  Coordinates coordinates_;
+  M metric_;
+  F fitness_;
+  Sampler sampler_;
+  Vector<double> scales_;
+  Vector<int> positions_;
+  Vector<int> owners_;
+  Vector<double> keys_;
+  Rows current_;
+};
+
+}  // namespace shoal::baseline
