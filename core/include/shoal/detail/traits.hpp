@@ -42,6 +42,12 @@
 #define SHOAL_ASSUME_TEAM_SHAPE(lanes, threads)
 #endif
 
+#if SHOAL_PACK_BYTES == 0
+#define SHOAL_PREFETCH(address) static_cast<void>(address)
+#else
+#define SHOAL_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
 namespace shoal::detail::inline SHOAL_ABI {
 
 struct Traits {

@@ -58,6 +58,10 @@ class Worker {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T least_of_lanes(T mine) const {
     return across<Kokkos::Min<T>>(mine);
   }
+  /// The bits that any lane has.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t any_of_lanes(std::uint64_t mine) const {
+    return across<Kokkos::BOr<std::uint64_t>>(mine);
+  }
 
  private:
   template <class Reducer, class T>

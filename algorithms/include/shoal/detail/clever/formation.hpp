@@ -44,7 +44,11 @@ struct FormNeighbours {
       if (!staged) tile.stage();
       staged = true;
       const Move& move = batch.moves[first + n];
-      if (!form(tile, move, scratch + group + n, reach) && !batch.fresh) continue;
+      if (batch.fresh) {
+        tile.recall(0);
+      } else if (!form(tile, move, scratch + group + n, reach)) {
+        continue;
+      }
       if (!opened) recorder.open(tile, batch, notes);
       opened = true;
       recorder.record(tile, batch, first + n, Neighbour{current, move}, notes);
@@ -76,24 +80,24 @@ struct FormNeighbours {
     tile.worker.barrier();
   }
 
-  /// Returns false if no object can have changed region.
+  /// Returns false if no object changes region, and then leaves the keys and owners undefined.
   KOKKOS_FUNCTION bool form(const StagedTile<M>& tile, const Move& move, const double* bounds,
                             double reach) const {
     bool may_lose = false;
-    for (int r = 0; r < move.removals; ++r) may_lose = may_lose || bounds[r * group] <= reach;
-    double fallen = -1;
-    if (may_lose) {
-      fallen = tile.withdraw(current, move);
-    } else {
-      tile.recall(0);
+    for (int r = 0; r < move.removals; ++r) {
+      may_lose = may_lose || (bounds[r * group] <= reach &&
+                              (tiles.tiles[tile.number].owner_bits & owner_bit(move.removed[r])) != 0);
     }
-    bool offered = false;
+    const double fallen = may_lose ? tile.withdraw(current, move) : -1;
+    bool changed = fallen >= 0;
     for (int a = 0; a < move.additions; ++a) {
       if (bounds[(batch.neighbourhood + a) * group] > Kokkos::max(reach, fallen)) continue;
-      tile.offer(move.added[a]);
-      offered = true;
+      if (!tile.probe(move.added[a], changed ? tile.keys : tiles.keys[0] + tile.first)) continue;
+      if (!changed) tile.recall(0);
+      tile.admit(move.added[a]);
+      changed = true;
     }
-    return offered || fallen >= 0;
+    return changed;
   }
 };
 
@@ -121,15 +125,23 @@ struct FormRegions {
 
     tile.stage();
     tile.recall(1);
-    for (int a = 0; a < move.additions; ++a) tile.offer(move.added[a]);
+    for (int a = 0; a < move.additions; ++a) {
+ if (tile.probe(move.added[a], tile.keys)) tile.admit(move.added[a]);
+}
     const Move none;
+    std::uint64_t owner_bits = 0;
     for_own(worker, tile.size, [&](int i) {
       const int at = tile.first + i;
-      if (tiles.owners[0][at] < 0 || !(fresh || is_stale(at, tile.owners[i]))) return;
-      NearestTwo nearest = tile.search(i, solution, none);
-      nearest.take(tiles.keys[0][at], tiles.owners[0][at]);
-      nearest.take(tiles.keys[1][at], tiles.owners[1][at]);
+      if (tiles.owners[0][at] < 0) return;
+      if (fresh || is_stale(at, tile.owners[i])) {
+        NearestTwo nearest = tile.search(i, solution, none);
+        nearest.take(tiles.keys[0][at], tiles.owners[0][at]);
+        nearest.take(tiles.keys[1][at], tiles.owners[1][at]);
+      }
+      owner_bits |= owner_bit(tiles.owners[0][at]);
     });
+    owner_bits = worker.any_of_lanes(owner_bits);
+    if (worker.leads()) tiles.tiles[item].owner_bits = owner_bits;
     for (int rank = 0; rank < 2; ++rank) {
       Doubles greatest{};
       for_packs(worker, tile.size, [&](int i) {

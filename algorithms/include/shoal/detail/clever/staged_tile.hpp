@@ -88,10 +88,11 @@ struct StagedTile {
   /// Each object's nearest representative after a move, and its key to it.
   double* keys;
   double* owners;
+  double* offered;  ///< the keys to the representative of the last probe()
   double* staged;  ///< for each block of objects, a block of each coordinate
 
   KOKKOS_FUNCTION static std::int64_t scratch_words(int dims) {
-    return (std::int64_t{dims} + 2) * tile_capacity;
+    return (std::int64_t{dims} + 3) * tile_capacity;
   }
 
   KOKKOS_FUNCTION StagedTile(const Worker& lanes, const M& distance, const Coordinates& objects,
@@ -105,7 +106,8 @@ struct StagedTile {
         size(all.tiles[tile].size),
         keys(scratch),
         owners(scratch + tile_capacity),
-        staged(scratch + 2 * tile_capacity) {}
+        offered(scratch + 2 * tile_capacity),
+ staged(scratch + 3 * tile_capacity) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int row(int i) const { return tiles.rows[first + i]; }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* object(int i) const {
@@ -176,9 +178,27 @@ struct StagedTile {
     });
   }
 
-  /// Lets a new representative take the objects to which it is nearer.
-  KOKKOS_FUNCTION void offer(int representative) const {
-    with_terms(metric, [&](const auto& m) { offer_by(m, representative); });
+  /// Whether a new representative is at least as near to some object as its key in `rivals`.
+  [[nodiscard]] KOKKOS_FUNCTION bool probe(int representative, const double* rivals) const {
+    Doubles margin{};
+    with_terms(metric, [&](const auto& m) { margin = measure(m, representative, rivals); });
+    return worker.min<double>(margin) <= 0;
+  }
+
+  /// Lets the representative of the last probe() take the objects to which it is nearer.
+  KOKKOS_FORCEINLINE_FUNCTION void admit(int representative) const {
+    const Doubles row = splat<double>(representative);
+    const double* const offers = offered;
+    double* const new_keys = keys;
+    double* const new_owners = owners;
+    for_packs(worker, size, [&](int i) {
+      const Doubles offer = load<double>(offers + i);
+      const Doubles key = load<double>(new_keys + i);
+      const Doubles owner = load<double>(new_owners + i);
+      const Doubles if_tied = offer == key ? Lesser{}(row, owner) : owner;
+      store(new_owners + i, offer < key ? row : if_tied);
+      store(new_keys + i, Lesser{}(offer, key));
+    });
   }
 
   [[nodiscard]] KOKKOS_FUNCTION NearestTwo search(int i, const Solution& solution,
@@ -190,6 +210,7 @@ struct StagedTile {
  private:
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Points<T> points) const {
+    for_own(worker, size, [&](int i) { SHOAL_PREFETCH(points.row(row(i))); });
     for_own(worker, size, [&](int i) {
       const int from = row(i);
       double* const to = object(i);
@@ -198,14 +219,15 @@ struct StagedTile {
     });
   }
 
+  /// Fills `offered`, and returns the least by which it exceeds `rivals`.
   template <class Adder>
-  KOKKOS_FORCEINLINE_FUNCTION void offer_by(const Adder& adder, int representative) const {
+  KOKKOS_FORCEINLINE_FUNCTION Doubles measure(const Adder& adder, int representative,
+                                              const double* rivals) const {
     constexpr int step = pack_size<double>;
     constexpr int packs = block / Worker::lanes / step;
     const Coordinates from = coordinates;
-    const Doubles row = splat<double>(representative);
-    double* const new_keys = keys;
-    double* const new_owners = owners;
+    double* const offers = offered;
+    Doubles margin = splat(infinity<double>);
     for (int i = worker.lane(), end = size; i < end; i += block) {
       const double* const own = object(i);
       Doubles sums[packs] = {};
@@ -219,13 +241,11 @@ struct StagedTile {
       }
       SHOAL_UNROLL
       for (int p = 0; p < packs; ++p) {
-        const Doubles key = load<double>(new_keys + i + p * step);
-        const Doubles owner = load<double>(new_owners + i + p * step);
-        const Doubles if_tied = sums[p] == key ? Lesser{}(row, owner) : owner;
-        store(new_owners + i + p * step, sums[p] < key ? row : if_tied);
-        store(new_keys + i + p * step, Lesser{}(sums[p], key));
+        store(offers + i + p * step, sums[p]);
+        margin = Lesser{}(sums[p] - load<double>(rivals + i + p * step), margin);
       }
     }
+    return margin;
   }
 };
 

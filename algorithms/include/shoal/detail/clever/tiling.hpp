@@ -16,7 +16,13 @@ struct Tile {
   int size;
   /// The greatest key of an object to its nearest representative, and to its second nearest.
   double reach[2];
+  /// The owner_bit() of each representative that has an object here.
+  std::uint64_t owner_bits;
 };
+
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t owner_bit(int row) {
+  return std::uint64_t{1} << (static_cast<std::uint32_t>(row) * 0x9E3779B9U >> 26U);
+}
 
 /// Each object's two nearest representatives, by position. A position that only fills a block
 /// repeats a row of its tile, and has the key and the owner -1, so that nothing ever takes it.
