@@ -40,6 +40,7 @@ Objects objects_of(const ExecutionSpace& exec, const GivenDistances& distances) 
 }
 
 std::vector<double> scales_for(const std::vector<double>& bounds, double resolution) {
+  if (bounds.empty()) throw InvalidArgument("a fitness of sums needs at least one statistic");
   std::vector<double> scales;
   for (const double bound : bounds) {
     if (!(bound >= 0 && std::isfinite(bound))) {

@@ -137,9 +137,10 @@ struct Scoreboard::State {
   SolutionStorage current{};
   SolutionStorage next{};
   Vector<Move> moves = allocate<Vector<Move>>(exec, "shoal::clever::moves", max_batch);
+  // Rows a power of two apart would share one set of a cache.
   Matrix<double> sites = zeros<Matrix<double>>(exec, "shoal::clever::sites",
                                                2 * neighbourhood * coordinates.dims,
-                                               round_up(max_batch, block));
+                                               round_up(max_batch, block) + 8);
   Vector<std::int64_t> records{};
   Vector<double> rewards{};
   Vector<double> fitness = allocate<Vector<double>>(exec, "shoal::clever::fitness", max_batch);

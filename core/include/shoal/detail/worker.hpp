@@ -19,8 +19,8 @@ class Worker {
  public:
   static constexpr int lanes = Traits::lanes;
 
-  KOKKOS_FORCEINLINE_FUNCTION explicit Worker(const TeamMember& team) : team_(team) {
-    SHOAL_ASSUME_TEAM_SHAPE(lanes, Traits::workers);
+  KOKKOS_FORCEINLINE_FUNCTION explicit Worker(const TeamMember& team, [[maybe_unused]] int team_size = Traits::workers) : team_(team) {
+    SHOAL_ASSUME_TEAM_SHAPE(lanes, team_size);
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes), [&](int lane) { lane_ = lane; });
   }
 

@@ -210,13 +210,16 @@ struct StagedTile {
  private:
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Points<T> points) const {
-    for_own(worker, size, [&](int i) { SHOAL_PREFETCH(points.row(row(i))); });
-    for_own(worker, size, [&](int i) {
+    // The rows are scattered, so each is a cache miss unless it is asked for well ahead.
+    constexpr int ahead = Traits::gpu ? 0 : 48;
+    for (int i = worker.lane() - ahead; i < size; i += Worker::lanes) {
+      if (i + ahead < size) SHOAL_PREFETCH(points.row(row(i + ahead)));
+      if (i < 0) continue;
       const int from = row(i);
       double* const to = object(i);
       SHOAL_PIPELINE
       for (int k = 0; k < points.dims; ++k) to[std::int64_t{k} * block] = points(from, k);
-    });
+    }
   }
 
   /// Fills `offered`, and returns the least by which it exceeds `rivals`.
@@ -263,7 +266,7 @@ struct EachItem {
     const int item = team.league_rank() % share * threads + team.league_rank() / share;
     if (item >= items) return;
     void* const scratch = team.team_scratch(level).get_shmem_aligned(bytes, 64);
-    body(Worker(team), item, static_cast<double*>(scratch));
+    body(Worker(team, 1), item, static_cast<double*>(scratch));
   }
 };
 

@@ -151,20 +151,25 @@ struct SumRecorder {
       const std::int64_t sum = worker.sum<std::int64_t>(parts);
       if (worker.leads() && sum != 0) Kokkos::atomic_add(record + word, sign * sum);
     };
+    // The first statistic, which is often the only one, shares the pass that counts.
+    const int size = tile.size;
     Words count{};
+    Words first{};
     Doubles next = splat(nobody);
-    for_packs(worker, tile.size, [&](int i) {
+    for_packs(worker, size, [&](int i) {
       const Doubles own = load<double>(owners + i);
       count = own == owner ? count + 1 : count;
-      next = Lesser{}(own > owner ? own : splat(nobody), next);
+      first = own == owner ? first + load<std::int64_t>(terms + i) : first;
+      next = own > owner ? Lesser{}(own, next) : next;
     });
     add(0, count);
-    for (int s = 0; s < notes.statistics; ++s) {
+    add(1, first);
+    for (int s = 1; s < notes.statistics; ++s) {
       if (notes.in_use[s] == 0) continue;
       Words sum{};
-      for_packs(worker, tile.size, [&](int i) {
+      for_packs(worker, size, [&](int i) {
         const Words term = load<std::int64_t>(terms + s * tile_capacity + i);
-        sum += load<double>(owners + i) == owner ? term : Words{};
+        sum = load<double>(owners + i) == owner ? sum + term : sum;
       });
       add(1 + s, sum);
     }
