@@ -26,6 +26,7 @@ target_link_libraries(shoal INTERFACE shoal_algorithms)
 
 if(SHOAL_ENABLE_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
   add_subdirectory(tests/cli)
 endif()

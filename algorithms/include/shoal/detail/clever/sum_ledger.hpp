@@ -160,7 +160,7 @@ struct SumRecorder {
       const Doubles own = load<double>(owners + i);
       count = own == owner ? count + 1 : count;
       first = own == owner ? first + load<std::int64_t>(terms + i) : first;
-      next = own > owner ? Lesser{}(own, next) : next;
+      next = Lesser{}(own > owner ? own : splat(nobody), next);
     });
     add(0, count);
     add(1, first);

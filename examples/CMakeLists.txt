@@ -1,0 +1,7 @@
+# Each example checks its own result, and so is a test.
+foreach(name own_distance own_fitness)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE shoal::shoal)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
+endforeach()
