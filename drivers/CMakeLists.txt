@@ -2,6 +2,7 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 
 # Only device/ sees Kokkos, so that a GPU build compiles the rest with the host's compiler.
 add_library(shoal_program_device STATIC
+  device/clever_job.cpp
   device/fit_scaling.cpp
   device/row_jobs.cpp
   device/runtime.cpp
@@ -11,18 +12,24 @@ target_link_libraries(shoal_program_device PRIVATE shoal_algorithms shoal_result
 set_property(SOURCE device/runtime.cpp PROPERTY COMPILE_DEFINITIONS
              SHOAL_WITH_KOKKOS_KERNELS=$<BOOL:${SHOAL_ENABLE_KOKKOS_KERNELS}>)
 
+target_compile_options(shoal_program_device PRIVATE ${SHOAL_UNFUSED})
+
 add_executable(shoal_program
   assign.cpp
+  clever.cpp
   generate.cpp
   info.cpp
   main.cpp
   stream.cpp
+  support/clever_options.cpp
   support/command_line.cpp
   support/common_options.cpp
   support/console.cpp
   support/describe.cpp
+  support/describe_regions.cpp
   support/geometry.cpp
   support/input.cpp
+  support/object_table.cpp
   support/row_store.cpp)
 target_include_directories(shoal_program PRIVATE .. ../algorithms/include)
 target_link_libraries(shoal_program

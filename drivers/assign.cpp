@@ -3,6 +3,7 @@
 #include <shoal/io/result_folder.hpp>
 
 #include "commands.hpp"
+#include "device/clever_job.hpp"
 #include "device/jobs.hpp"
 #include "device/runtime.hpp"
 
@@ -12,7 +13,8 @@ namespace {
 constexpr const char* introduction = R"(usage: shoal assign DIR INPUT... -o FILE|- [options]
 
 Writes a line for every input row: its number, the cluster of its nearest micro-cluster in the
-result DIR, and whether it is an outlier. The columns and the scaling are those of that result.)";
+result DIR, and whether it is an outlier. For a result of CLEVER, it is the row's number and region.
+The columns and the scaling are those of that result.)";
 
 /// Returns how many of the chunk's rows got no cluster.
 std::int64_t write_labels(io::CsvWriter& csv, const MacroClusters& macro, std::int64_t first_row,
@@ -37,6 +39,28 @@ std::int64_t write_labels(io::CsvWriter& csv, const MacroClusters& macro, std::i
   return unlabelled;
 }
 
+void assign_to_regions(const io::SavedRegions& model, const Arguments& inputs, io::ReadOptions read,
+                       const std::string& output, const CommonOptions& common) {
+  if (model.columns.empty()) {
+    throw InvalidArgument("these regions come from --distances, which has none for new rows");
+  }
+  Console console(common.quiet);
+  read.model_columns = model.columns;
+  Input input(inputs, with_common(read, common), console);
+  const Runtime runtime(common);
+
+  io::OutputFile out(output);
+  io::LabelWriter writer(out);
+  console.begin("assigning");
+  label_rows(model, input, [&](const io::RowLabels& labels) {
+    writer.write(labels);
+    if (output == "-") out.flush();
+  });
+  out.commit();
+  input.warn_of_skipped(input.skipped_rows());
+  console.finish(count_of(input.rows(), "row"), output);
+}
+
 }  // namespace
 
 void run_assign(const Arguments& arguments) {
@@ -55,8 +79,12 @@ void run_assign(const Arguments& arguments) {
   const std::string& folder = line.operands().front();
   const Arguments inputs(line.operands().begin() + 1, line.operands().end());
   require_not_input(output, inputs);
-  require_not_input(output, io::result_files(folder));
+  const bool of_regions = io::holds_model(folder, io::Method::clever);
+  require_not_input(output,
+                    io::result_files(folder, of_regions ? io::Method::clever : io::Method::stream));
   require_free_output(output, common);
+  if (of_regions)
+    return assign_to_regions(io::read_clever_result(folder), inputs, read, output, common);
 
   Console console(common.quiet);
   const io::SavedModel model = io::read_result(folder);

@@ -25,6 +25,9 @@ void run_info(const Arguments& arguments) {
   if (line.operands().empty()) {
     const Runtime runtime(common);
     print("shoal " + std::string(version) + '\n' + runtime.describe());
+  } else if (io::holds_model(line.operands().front(), io::Method::clever)) {
+    const io::SavedRegions model = io::read_clever_result(line.operands().front());
+    print(describe_result(model) + describe_setup(model));
   } else {
     const io::SavedModel model = io::read_result(line.operands().front());
     print(describe_result(model) + describe_setup(model));

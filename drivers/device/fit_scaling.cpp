@@ -114,11 +114,18 @@ void SpreadWatch::finish(Console& console) const {
 }
 
 std::optional<std::string> SpreadWatch::complaint(const std::string& among) const {
-  const auto dominant = dominant_column(counter_.moments(), sphere_);
+  return spread_complaint(counter_.moments(), sphere_, input_->reader().columns(), among);
+}
+
+std::optional<std::string> spread_complaint(std::span<const Moments> moments,
+                                            std::optional<Sphere> sphere,
+                                            const std::vector<io::Column>& columns,
+                                            const std::string& among) {
+  const auto dominant = dominant_column(moments, sphere);
   if (!dominant) return {};
   const std::string times =
       dominant->ratio < 1e15 ? grouped(std::llround(dominant->ratio)) : std::string("over 1e15");
-  return io::column_title(input_->reader().columns()[dominant->column]) + " has " + times +
+  return io::column_title(columns[dominant->column]) + " has " + times +
          " times the typical spread" + among +
          ", and would decide the clusters alone: pass --normalize minmax, zscore or none";
 }

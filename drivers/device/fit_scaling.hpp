@@ -16,6 +16,12 @@ struct FittedScaling {
 [[nodiscard]] FittedScaling fit_scaling(const ExecutionSpace& exec, const StreamJob& job,
                                         Input& input, Console& console);
 
+/// What to tell the user if one column of unscaled points dominates. `among` names the rows.
+[[nodiscard]] std::optional<std::string> spread_complaint(std::span<const Moments> moments,
+                                                          std::optional<Sphere> sphere,
+                                                          const std::vector<io::Column>& columns,
+                                                          const std::string& among);
+
 /// Watches unscaled points for a dominant column as they are clustered, which takes no pass of its
 /// own. It looks after the first rows, so that the usual case stops at once, and at the end.
 class SpreadWatch {

@@ -74,19 +74,28 @@ void Console::begin(const std::string& activity) {
   activity_time_ = {};
 }
 
-void Console::progress(std::int64_t rows, std::optional<double> share) {
+bool Console::progress_is_due() {
   const double now = seconds();
-  if (now < long_run_seconds) return;
+  if (now < long_run_seconds) return false;
   show_messages();
-  if (quiet_ || now < next_progress_) return;
+  if (quiet_ || now < next_progress_) return false;
   // A job that runs for days logs a line every ten minutes.
   next_progress_ = now + (terminal_ ? terminal_interval : std::min(now, 20 * log_interval));
+  return true;
+}
+
+void Console::progress(std::int64_t rows, std::optional<double> share) {
+  if (!progress_is_due()) return;
   const double taken = activity_time_.seconds();
   std::string line = activity_ + ": " + count_of(rows, "row") + ", " +
                      grouped(std::llround(static_cast<double>(rows) / taken)) + " a second";
   if (share.value_or(0) > 0) {
     line += ", " + fixed(100 * *share, 0) + "%, " + duration(taken * (1 / *share - 1)) + " left";
   }
+  show_progress(line);
+}
+
+void Console::show_progress(const std::string& line) {
   if (terminal_) {
     to_stderr('\r' + line + "\x1b[K");
     progress_shown_ = true;

@@ -40,6 +40,9 @@ class Console {
   void begin(const std::string& activity);
   /// `share` is how much of the activity is done, if that is known.
   void progress(std::int64_t rows, std::optional<double> share);
+  /// For progress that is not a count of rows: show a line whenever one is due.
+  [[nodiscard]] bool progress_is_due();
+  void show_progress(const std::string& line);
   /// Ends a run that wrote `what` to `output`. `details` are whole lines.
   void finish(const std::string& what, const std::string& output, const std::string& details = {});
 

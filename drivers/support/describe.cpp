@@ -25,6 +25,12 @@ std::string largest(std::vector<std::int64_t> weights) {
   return text + (weights.size() > most ? "  ..." : "");
 }
 
+std::string titles(const std::vector<io::Column>& columns) {
+  std::vector<std::string> names;
+  for (const io::Column& column : columns) names.push_back(io::column_title(column));
+  return io::printable(io::listed(names));
+}
+
 void add_option(std::ostream& out, std::string name, const auto& value) {
   std::ranges::replace(name, '_', '-');
   out << "  " << name << ' ' << value << '\n';
@@ -66,12 +72,21 @@ std::string describe_result(const io::SavedModel& model) {
   return out.str();
 }
 
-std::string describe_setup(const io::SavedModel& model) {
-  std::vector<std::string> names;
-  for (const io::Column& column : model.columns) names.push_back(io::column_title(column));
+std::string describe_setup(const io::SavedRegions& model) {
   std::ostringstream out;
   out << "made with\n";
-  add_option(out, "columns", io::printable(io::listed(names)));
+  if (!model.columns.empty()) add_option(out, "columns", titles(model.columns));
+  if (!model.values.empty()) add_option(out, "values", titles(model.values));
+  add_option(out, "normalize", name_of(model.scaling.method));
+  io::for_each_clever_option(model,
+                             [&](const char* name, auto& value) { add_option(out, name, value); });
+  return out.str();
+}
+
+std::string describe_setup(const io::SavedModel& model) {
+  std::ostringstream out;
+  out << "made with\n";
+  add_option(out, "columns", titles(model.columns));
   add_option(out, "normalize", name_of(model.scaling.method));
   add_option(out, "metric", model.scaling.metric_name());
   io::for_each_option(model, [&](const char* name, auto& value) { add_option(out, name, value); });

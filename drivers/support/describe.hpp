@@ -2,6 +2,7 @@
 
 #include <shoal/io/run_report.hpp>
 #include <shoal/io/saved_model.hpp>
+#include <shoal/io/saved_regions.hpp>
 
 namespace shoal::cli {
 
@@ -10,8 +11,10 @@ namespace shoal::cli {
 
 /// A few lines for a person: the counts, the largest clusters, and the quality.
 [[nodiscard]] std::string describe_result(const io::SavedModel& model);
+[[nodiscard]] std::string describe_result(const io::SavedRegions& model);
 
 /// A few lines on how the model was made: its columns, scaling and options.
 [[nodiscard]] std::string describe_setup(const io::SavedModel& model);
+[[nodiscard]] std::string describe_setup(const io::SavedRegions& model);
 
 }  // namespace shoal::cli

@@ -108,7 +108,7 @@ bool is_row_counter(const Schema& schema, int column, const Profile& profile) {
          (has_id_name(schema, column) || numbers.size() >= telling_rows);
 }
 
-std::vector<int> automatic_columns(Source& source, int label) {
+std::vector<int> automatic_columns(Source& source, int label, const std::vector<int>& values) {
   const Schema& schema = source.schema;
   const std::vector<Profile> profiles = source.profile();
   std::vector<int> used;
@@ -116,7 +116,7 @@ std::vector<int> automatic_columns(Source& source, int label) {
   std::vector<int> others;
   std::vector<std::string> objections;
   for (int k = 0; k < schema.width(); ++k) {
-    if (k == label) continue;
+    if (k == label || std::ranges::count(values, k) > 0) continue;
     if (!profiles[k].numeric) {
       others.push_back(k);
     } else if (counters.empty() && schema.width() > 1 && is_row_counter(schema, k, profiles[k])) {

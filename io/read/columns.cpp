@@ -67,8 +67,8 @@ std::vector<int> resolve(std::string_view item, bool quoted, const Schema& schem
   return {index.find<InvalidArgument>(item)};
 }
 
-std::vector<int> resolve_list(const std::string& list, const Schema& schema,
-                              const NameIndex& index) {
+std::vector<int> resolve_list(const std::string& option, const std::string& list,
+                              const Schema& schema, const NameIndex& index) {
   const Scanner scanner(',', Quoting::csv);
   const std::string line = list + '\n';
   Record record;
@@ -82,7 +82,7 @@ std::vector<int> resolve_list(const std::string& list, const Schema& schema,
   const auto is_empty = [](const Cell& cell) { return trimmed(cell.text).empty(); };
   if (record.state != Record::State::whole || record.text.size() != line.size() ||
       std::any_of(record.cells.begin(), record.cells.end(), is_empty)) {
-    throw InvalidArgument("--columns " + excerpt(list) +
+    throw InvalidArgument(option + " " + excerpt(list) +
                           " is no list of names, numbers and ranges");
   }
   return columns;
@@ -141,6 +141,26 @@ std::vector<int> find_model_columns(const std::vector<Column>& model, Source& so
   return columns;
 }
 
+std::vector<int> all_but_row_names(Source& source) {
+  const Schema& schema = source.schema;
+  std::vector<int> columns = first_columns(schema.names.size());
+  const Profile first = source.profile().front();
+  if (columns.size() > 1 &&
+      (first.numbers.empty() || (schema.named() && schema.names[0].empty()))) {
+    columns.erase(columns.begin());
+  }
+  return columns;
+}
+
+void add_values(const std::vector<int>& values, Selection& selection) {
+  std::vector<int>& columns = selection.columns;
+  selection.coordinates = static_cast<int>(columns.size());
+  for (const int k : values) {
+    selection.values.push_back(static_cast<int>(std::ranges::find(columns, k) - columns.begin()));
+    if (selection.values.back() == std::ssize(columns)) columns.push_back(k);
+  }
+}
+
 template <class Failure>
 void require_distinct(const Selection& selection, const Schema& schema) {
   std::vector<bool> taken(schema.names.size());
@@ -161,18 +181,24 @@ Selection select_columns(Source& source, const ReadOptions& options) {
   const std::vector<Column>& model = options.model_columns;
   Selection selection;
   selection.label = resolve_label(options.label, schema, index);
+  std::vector<int> values;
+  if (!options.values.empty()) values = resolve_list("--values", options.values, schema, index);
+  require_distinct<InvalidArgument>({values, selection.label}, schema);
   if (!options.columns.empty()) {
-    selection.columns = resolve_list(options.columns, schema, index);
+    selection.columns = resolve_list("--columns", options.columns, schema, index);
   } else if (!model.empty()) {
     selection.columns = find_model_columns(model, source, selection.label, index);
-  } else {
-    selection.columns = automatic_columns(source, selection.label);
+  } else if (options.unlisted == Unlisted::automatic) {
+    selection.columns = automatic_columns(source, selection.label, values);
+  } else if (options.unlisted == Unlisted::all) {
+    selection.columns = all_but_row_names(source);
   }
   require_distinct<InvalidArgument>(selection, schema);
   if (!model.empty() && selection.columns.size() != model.size()) {
     throw InvalidArgument("--columns gives " + counted(std::ssize(selection.columns), "column") +
                           ", but the model has " + std::to_string(model.size()));
   }
+  add_values(values, selection);
   return selection;
 }
 

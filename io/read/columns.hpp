@@ -12,7 +12,8 @@ namespace shoal::io {
                                       const Schema& later);
 
 /// Every numeric column but `label` and a row counter. Throws DataError if one of them is unfit.
-[[nodiscard]] std::vector<int> automatic_columns(Source& source, int label);
+[[nodiscard]] std::vector<int> automatic_columns(Source& source, int label,
+                                                 const std::vector<int>& values);
 
 /// Whether a column does no more than number the rows.
 [[nodiscard]] bool is_row_counter(const Schema& schema, int column, const Profile& profile);

@@ -15,6 +15,7 @@ class Inputs {
          const std::atomic<bool>& stop);
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] const Selection& selection() const { return first_selection_; }
   [[nodiscard]] bool repeatable() const { return repeatable_; }
   /// As messages name them all.
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -47,6 +47,8 @@ struct Profile {
 struct Selection {
   std::vector<int> columns;
   int label = -1;
+  int coordinates = 0;
+  std::vector<int> values;  ///< positions in `columns`
 };
 
 /// Whole rows as the input stores them.

@@ -124,6 +124,12 @@ TableReader::TableReader(const std::vector<std::string>& inputs, ReadOptions opt
 
 TableReader::~TableReader() = default;
 
+int TableReader::coordinates() const { return pipeline_->inputs.selection().coordinates; }
+
+const std::vector<int>& TableReader::value_positions() const {
+  return pipeline_->inputs.selection().values;
+}
+
 const std::vector<Column>& TableReader::columns() const { return pipeline_->inputs.columns(); }
 
 bool TableReader::next(Chunk& chunk) { return pipeline_->next(chunk); }

@@ -3,7 +3,9 @@ find_package(nlohmann_json 3.10 REQUIRED)
 add_library(shoal_results
   archive.cpp
   cluster_tables.cpp
+  region_reports.cpp
   result_folder.cpp
+  saved_regions.cpp
   saved_model.cpp
   summary.cpp)
 target_include_directories(shoal_results PRIVATE ..)

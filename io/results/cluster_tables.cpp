@@ -9,18 +9,6 @@
 namespace shoal::io {
 namespace {
 
-/// The fixed names, then those of the input, which give way: "weight" becomes "centroid_weight".
-void write_header(CsvWriter& csv, const std::vector<std::string>& fixed, const SavedModel& model) {
-  std::set<std::string> taken(fixed.begin(), fixed.end());
-  for (const std::string& name : fixed) csv.text(name);
-  for (const Column& column : model.columns) {
-    std::string name = column_title(column);
-    while (!taken.insert(name).second) name.insert(0, "centroid_");
-    csv.text(name);
-  }
-  csv.end_row();
-}
-
 template <class T>
 std::span<const T> row_of(const std::vector<T>& matrix, int width, std::size_t row) {
   return std::span(matrix).subspan(row * width, width);
@@ -45,11 +33,24 @@ void write_commonest_class(CsvWriter& csv, const std::vector<std::string>& class
 
 }  // namespace
 
+void write_header(CsvWriter& csv, const std::vector<std::string>& fixed,
+                  const std::vector<Column>& columns, const std::string& prefix) {
+  std::set<std::string> taken(fixed.begin(), fixed.end());
+  for (const std::string& name : fixed) csv.text(name);
+  for (const Column& column : columns) {
+    std::string name = column_title(column);
+    while (!taken.insert(name).second) name.insert(0, prefix);
+    csv.text(name);
+  }
+  csv.end_row();
+}
+
 void write_micro_clusters(const SavedModel& model, OutputFile& out) {
   const StreamModel& micro = model.micro;
   const MacroClusters& macro = model.macro;
   CsvWriter csv(out);
-  write_header(csv, {"id", "weight", "radius", "density", "distance", "cluster", "outlier"}, model);
+  write_header(csv, {"id", "weight", "radius", "density", "distance", "cluster", "outlier"},
+               model.columns, "centroid_");
   for (std::size_t i = 0; i < micro.size(); ++i) {
     csv.integer(micro.id[i]).integer(micro.weight[i]).number(micro.radius(i));
     csv.number(macro.density[i]).number(macro.distance[i]);
@@ -66,7 +67,7 @@ void write_clusters(const SavedModel& model, OutputFile& out) {
                                     "peak_id", "density", "distance"};
   if (micro.classes > 0) names.insert(names.end(), {"label", "purity"});
   CsvWriter csv(out);
-  write_header(csv, names, model);
+  write_header(csv, names, model.columns, "centroid_");
   for (int c = 0; c < std::ssize(macro.centres); ++c) {
     const int peak = macro.centres[c];
     csv.integer(c).integer(totals.weight[c]).integer(totals.outlier_weight[c]);

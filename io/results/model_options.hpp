@@ -19,4 +19,26 @@ void for_each_option(auto& model, auto visit) {
   visit("paper_rule", model.peaks_options.paper_rule);
 }
 
+/// The same for a SavedRegions.
+void for_each_clever_option(auto& model, auto visit) {
+  visit("metric", model.metric);
+  visit("fitness", model.fitness);
+  visit("threshold", model.reward.threshold);
+  visit("nu", model.reward.nu);
+  visit("beta", model.reward.beta);
+  visit("initial_regions", model.options.initial_regions);
+  visit("regions", model.options.regions);
+  visit("samples", model.options.samples);
+  visit("resample", model.options.resample);
+  visit("neighbourhood", model.options.neighbourhood);
+  visit("max_iterations", model.options.max_iterations);
+  visit("insert", model.options.insert);
+  visit("delete", model.options.remove);
+  visit("replace", model.options.replace);
+  visit("local", model.options.local);
+  visit("restarts", model.options.restarts);
+  visit("race", model.options.race);
+  visit("seed", model.options.seed);
+}
+
 }  // namespace shoal::io

@@ -3,12 +3,20 @@
 #include <shoal/io/output_file.hpp>
 #include <shoal/io/run_report.hpp>
 #include <shoal/io/saved_model.hpp>
+#include <shoal/io/saved_regions.hpp>
 
 namespace shoal::io {
 
 void write_summary(const SavedModel& model, const RunReport& report, OutputFile& out);
 void write_micro_clusters(const SavedModel& model, OutputFile& out);
 void write_clusters(const SavedModel& model, OutputFile& out);
+
+void write_summary(const SavedRegions& model, const RunReport& report, OutputFile& out);
+void write_region_table(const SavedRegions& model, OutputFile& out);
+
+/// The fixed names, then those of the input, which give way: "size" becomes `prefix` + "size".
+void write_header(CsvWriter& csv, const std::vector<std::string>& fixed,
+                  const std::vector<Column>& columns, const std::string& prefix);
 
 /// Whether the file is one that write_summary() wrote.
 [[nodiscard]] bool is_summary(const std::string& path);

@@ -13,13 +13,13 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Paths {
-  explicit Paths(const fs::path& folder)
-      : model(folder / "snapshots" / "final.h5"),
-        micro_clusters(folder / "micro_clusters.csv"),
-        clusters(folder / "clusters.csv"),
+  Paths(const fs::path& folder, Method method)
+      : model(method == Method::stream ? folder / "snapshots" / "final.h5" : folder / "model.h5"),
+        items(folder / (method == Method::stream ? "micro_clusters.csv" : "labels.csv")),
+        groups(folder / (method == Method::stream ? "clusters.csv" : "regions.csv")),
         summary(folder / "summary.json") {}
 
-  std::string model, micro_clusters, clusters, summary;
+  std::string model, items, groups, summary;
 };
 
 fs::file_type type_of(const fs::path& path) {
@@ -57,30 +57,38 @@ class Parents {
 
 }  // namespace
 
-ResultFolder::ResultFolder(std::string path, Existing existing)
-    : path_(std::move(path)), existing_(existing) {
+ResultFolder::ResultFolder(std::string path, Existing existing, Method method)
+    : path_(std::move(path)), existing_(existing), method_(method) {
   if (path_.empty() || path_ == "-") throw InvalidArgument("the output must name a folder");
   check_vacant();
-  const Paths paths(path_);
+  const Paths paths(path_, method_);
   const Parents parents(paths.model);
   parents.require_made(path_);
   for (const std::string& file : {paths.model, paths.summary}) const OutputFile trial(file);
 }
 
-std::vector<std::string> result_files(const std::string& folder) {
-  const Paths paths(folder);
-  return {paths.model, paths.micro_clusters, paths.clusters, paths.summary};
+std::vector<std::string> result_files(const std::string& folder, Method method) {
+  const Paths paths(folder, method);
+  return {paths.model, paths.items, paths.groups, paths.summary};
+}
+
+bool holds_model(const std::string& folder, Method method) {
+  return is_file(Paths(folder, method).model);
 }
 
 void ResultFolder::check_vacant() const {
   if (is_file(path_)) throw InvalidArgument(printable(path_) + " is a file, not a folder");
-  const Paths paths(path_);
+  if (holds_model(path_, method_ == Method::stream ? Method::clever : Method::stream)) {
+    throw InvalidArgument(printable(path_) +
+                          " holds another method's result; choose another folder");
+  }
+  const Paths paths(path_, method_);
   const bool holds_result =
       is_file(paths.model) || (is_file(paths.summary) && is_summary(paths.summary));
   if (holds_result && existing_ == Existing::refuse) {
     throw InvalidArgument(printable(path_) + " holds a result already; --force replaces it");
   }
-  for (const std::string& file : result_files(path_)) {
+  for (const std::string& file : result_files(path_, method_)) {
     const fs::file_type type = type_of(file);
     const bool absent = type == fs::file_type::not_found || type == fs::file_type::none;
     if (!absent && !(holds_result && type == fs::file_type::regular)) {
@@ -91,35 +99,51 @@ void ResultFolder::check_vacant() const {
 }
 
 void ResultFolder::write(const SavedModel& model, const RunReport& report) const {
+  publish([&](std::span<OutputFile, 4> files) {
+    write_model(model, files[0], Paths(path_, method_).model);
+    write_micro_clusters(model, files[1]);
+    write_clusters(model, files[2]);
+    write_summary(model, report, files[3]);
+  });
+}
+
+void ResultFolder::write(const SavedRegions& model, const RowLabels& labels,
+                         const RunReport& report) const {
+  publish([&](std::span<OutputFile, 4> files) {
+    write_model(model, files[0], Paths(path_, method_).model);
+    LabelWriter(files[1]).write(labels);
+    write_region_table(model, files[2]);
+    write_summary(model, report, files[3]);
+  });
+}
+
+void ResultFolder::publish(const std::function<void(std::span<OutputFile, 4>)>& fill) const {
   check_vacant();
-  const Paths paths(path_);
+  const Paths paths(path_, method_);
   const Parents parents(paths.model);
   parents.require_made(path_);
-  OutputFile snapshot(paths.model);
-  OutputFile micro_clusters(paths.micro_clusters);
-  OutputFile clusters(paths.clusters);
-  OutputFile summary(paths.summary);
-  write_model(model, snapshot, paths.model);
-  write_micro_clusters(model, micro_clusters);
-  write_clusters(model, clusters);
-  write_summary(model, report, summary);
-
-  const auto outputs = {&snapshot, &micro_clusters, &clusters, &summary};
-  for (OutputFile* out : outputs) out->seal();
+  std::array outputs = {OutputFile(paths.model), OutputFile(paths.items), OutputFile(paths.groups),
+                        OutputFile(paths.summary)};
+  fill(outputs);
+  for (OutputFile& out : outputs) out.seal();
   // A kill between the renames must not leave the old summary to vouch for a mix of files.
   if (is_file(paths.summary) && ::unlink(paths.summary.c_str()) != 0) {
     fail_with_errno("cannot replace " + printable(paths.summary));
   }
-  for (OutputFile* out : outputs) out->commit();
+  for (OutputFile& out : outputs) out.commit();
 }
 
 SavedModel read_result(const std::string& folder) {
-  const std::string path = Paths(folder).model;
+  const std::string path = Paths(folder, Method::stream).model;
   if (type_of(path) == fs::file_type::not_found) {
     throw IoError(printable(folder) + " holds no result of `shoal stream`: there is no " +
                   printable(path));
   }
   return read_model(path);
+}
+
+SavedRegions read_clever_result(const std::string& folder) {
+  return read_regions(Paths(folder, Method::clever).model);
 }
 
 }  // namespace shoal::io

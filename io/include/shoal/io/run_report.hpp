@@ -19,6 +19,7 @@ struct PhaseSeconds {
   double read = 0;  ///< waiting for rows, which are parsed while others are clustered
   double online = 0;
   double macro = 0;
+  double search = 0;
   double total = 0;
 };
 

@@ -20,6 +20,13 @@ struct Column {
   bool operator==(const Column&) const = default;
 };
 
+/// The coordinates of an input for which none are named.
+enum class Unlisted : std::uint8_t {
+  automatic,  ///< as ReadOptions::columns says
+  none,
+  all,  ///< every column, but for a first one that names the rows
+};
+
 struct ReadOptions {
   /// Names, 1-based numbers and ranges ("1,5-8,depth"). Empty: every numeric column with no other
   /// role, but for a plain row counter.
@@ -27,6 +34,9 @@ struct ReadOptions {
   /// Exactly these columns, as another reader's columns() gave them. They are found by name where
   /// both sides have names, and otherwise by position, unless `columns` says where they are.
   std::vector<Column> model_columns;
+  Unlisted unlisted = Unlisted::automatic;
+  /// A list of further numeric columns. Those that are no coordinates follow them in each row.
+  std::string values;
   /// The column of class labels, by name or number. Empty: none.
   std::string label;
   /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
@@ -72,6 +82,9 @@ class TableReader {
   ~TableReader();
 
   [[nodiscard]] const std::vector<Column>& columns() const;
+  /// How many of the first columns() are coordinates, and where among them ReadOptions::values are.
+  [[nodiscard]] int coordinates() const;
+  [[nodiscard]] const std::vector<int>& value_positions() const;
 
   /// Fills `chunk`, reusing its storage, and returns false at the end. Throws DataError on a bad
   /// row, once the rows before it are delivered, and at the end if too many rows were skipped.

@@ -1,0 +1,90 @@
+#pragma once
+
+// What every model file holds: its format, and the classes, columns and scaling of its input.
+
+#include <algorithm>
+#include <shoal/errors.hpp>
+#include <shoal/io/saved_model.hpp>
+#include <shoal/version.hpp>
+
+#include "archive.hpp"
+
+namespace shoal::io {
+
+struct Format {
+  const char* name;
+  int version;
+};
+
+inline void write_format(ArchiveWriter& file, Format format) {
+  file.value("format", std::string(format.name));
+  file.value("format_version", format.version);
+  file.value("shoal_version", std::string(version));
+}
+
+inline void check_format(ArchiveReader& file, Format expected, const std::string& name) {
+  std::string format;
+  if (file.has_value("format")) file.value("format", format);
+  if (format != expected.name) throw DataError(name + " is not a model of Shoal's");
+  int found = 0;
+  file.value("format_version", found);
+  if (found > expected.version) {
+    throw DataError(name + " has format " + std::to_string(found) +
+                    ", and this Shoal reads up to " + std::to_string(expected.version) +
+                    ": use a newer Shoal");
+  }
+}
+
+/// The parts of a model that the file holds in another form.
+struct Flattened {
+  std::vector<std::string> column_names;
+  std::vector<int> column_numbers;
+  std::string normalization;
+  std::optional<int> latitude, longitude;
+};
+
+Flattened flatten(const auto& model) {
+  Flattened flat;
+  for (const Column& column : model.columns) {
+    flat.column_names.push_back(column.name);
+    flat.column_numbers.push_back(column.number);
+  }
+  flat.normalization = name_of(model.scaling.method);
+  if (model.scaling.sphere) {
+    flat.latitude = model.scaling.sphere->latitude;
+    flat.longitude = model.scaling.sphere->longitude;
+  }
+  return flat;
+}
+
+void restore(const Flattened& flat, auto& model) {
+  const auto* method = std::ranges::find(normalization_names, flat.normalization);
+  if (method == normalization_names.end() ||
+      flat.column_names.size() != flat.column_numbers.size()) {
+    throw DataError("its columns or its scaling make no sense");
+  }
+  model.scaling.method = static_cast<Normalization>(method - normalization_names.begin());
+  if (flat.latitude && flat.longitude) model.scaling.sphere = {*flat.latitude, *flat.longitude};
+  for (std::size_t k = 0; k < flat.column_names.size(); ++k) {
+    model.columns.push_back({flat.column_names[k], flat.column_numbers[k]});
+  }
+}
+
+void transfer_columns(auto& file, auto& model, auto& flat) {
+  file.array("classes", model.classes);
+
+  file.enter("columns");
+  file.array("name", flat.column_names);
+  file.array("number", flat.column_numbers);
+
+  file.enter("scaling");
+  file.value("method", flat.normalization);
+  file.value("latitude", flat.latitude);
+  file.value("longitude", flat.longitude);
+  file.array("offset", model.scaling.offset);
+  file.array("scale", model.scaling.scale);
+  file.array("low", model.scaling.low);
+  file.array("high", model.scaling.high);
+}
+
+}  // namespace shoal::io

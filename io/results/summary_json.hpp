@@ -1,0 +1,57 @@
+#pragma once
+
+// What every summary.json holds.
+
+#include <nlohmann/json.hpp>
+#include <shoal/io/run_report.hpp>
+#include <shoal/io/saved_model.hpp>
+
+namespace shoal::io {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr const char* version_key = "shoal_version";
+
+template <class T>
+Json or_null(const T& value) {
+  return value;
+}
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+inline Json titles_of(const std::vector<Column>& columns) {
+  Json titles = Json::array();
+  for (const Column& column : columns) titles.push_back(column_title(column));
+  return titles;
+}
+
+inline Json input_options(const std::vector<Column>& columns, const Scaling& scaling,
+                          const RunReport& report) {
+  const ReadOptions& read = report.read_options;
+  return {{"inputs", report.inputs},
+          {"columns", titles_of(columns)},
+          {"label", or_null(read.label)},
+          {"skip_bad_rows", read.skip_bad_rows},
+          {"delimiter", or_null(read.delimiter)},
+          {"decimal", or_null(read.decimal)},
+          {"header", or_null(read.header)},
+          {"skip_lines", or_null(read.skip_lines)},
+          {"normalize", name_of(scaling.method)}};
+}
+
+inline void write_with_run(Json& summary, const RunReport& report, const Json& options,
+                           const Json& seconds, OutputFile& out) {
+  summary.update({{"warnings", report.warnings},
+                  {"backend", report.backend},
+                  {"threads", report.threads},
+                  {"ranks", report.ranks},
+                  {"options", options},
+                  {"seconds", seconds}});
+  // JSON is UTF-8, and names from the input need not be.
+  out.write(summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace shoal::io
