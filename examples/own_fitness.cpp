@@ -68,7 +68,7 @@ int main(int argc, char** argv) {
   Kokkos::deep_copy(places, host_places);
   Kokkos::deep_copy(price, host_price);
 
-  const shoal::CleverOptions options{.samples = 30, .resample = 10};
+  const shoal::CleverOptions options{.samples = 50, .restarts = 3};
   const auto by_mean = shoal::clever(exec, places, shoal::Euclidean{}, HighMean{price, 320}, options);
   const auto by_quartile =
       shoal::clever(exec, places, shoal::Euclidean{}, HighQuartile{price, 320}, options);

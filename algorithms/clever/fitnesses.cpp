@@ -102,7 +102,7 @@ std::vector<double> Purity::describe(Sums sums) const {
 
 std::vector<double> Compactness::prepare(const FitnessData& data) {
   // Data that fills d dimensions evenly then ends near (1 + nu / (d (beta - 1)))^d regions.
-  form = Reward{data.mean_distance, 1, 1.25}.overridden(given);
+  form = Reward{data.mean_distance, 1, 1.2}.overridden(given);
   return {data.max_distance};
 }
 
@@ -140,7 +140,7 @@ std::vector<double> Colocation::prepare(const FitnessData& data) {
   const int patterns = 1 << columns();
   std::vector<double> bounds(patterns, max_over_objects(data, Strength{*this}));
   const WholeData whole(*this, data, bounds);
-  form = Reward{2 * whole.sums().mean(whole.sums().greatest(patterns)), 1, 1.3}.overridden(given);
+  form = Reward{2 * whole.sums().mean(whole.sums().greatest(patterns)), 1, 1.4}.overridden(given);
   return bounds;
 }
 
@@ -162,7 +162,7 @@ std::vector<double> Comoments::prepare_sums(const FitnessData& data, const char*
 }
 
 std::vector<double> Variance::prepare(const FitnessData& data) {
-  form = Reward{1.2, 1, 1.4}.overridden(given);
+  form = Reward{1.2, 2, 1.4}.overridden(given);
   return prepare_sums(data, "variance", 1, 1);
 }
 
@@ -174,7 +174,7 @@ std::vector<double> Variance::describe(Sums sums) const {
 std::vector<double> Correlation::prepare(const FitnessData& data) {
   std::vector<double> bounds = prepare_sums(data, "correlation", 2, max_columns);
   const WholeData whole(static_cast<const Comoments&>(*this), data, bounds);
-  form = Reward{just_above(interest(whole.sums())), 2, 1.3}.overridden(given);
+  form = Reward{just_above(interest(whole.sums())), 2, 1.4}.overridden(given);
   return bounds;
 }
 

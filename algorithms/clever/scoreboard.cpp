@@ -68,6 +68,9 @@ void draw_moves(const ExecutionSpace& exec, const Sampler& sampler, const Sample
           batch.site(batch.neighbourhood + site, k, dims)[number] =
               site < move.additions ? coordinates(move.added[site], k) : infinity<double>;
         });
+        for (int r = number * Worker::lanes + worker.lane(); r < current.size; r += batch.count * Worker::lanes) {
+          batch.column_by_row[current.rows[r]] = r;
+        }
         std::int64_t* const records = batch.record(number, 0);
         worker.each(batch.columns * batch.width, [&](int word) { records[word] = 0; });
       });
@@ -99,8 +102,10 @@ void choose_best(const ExecutionSpace& exec, const Solution& current, const Batc
         const double best = team.max<double>(batch.count, [&](int n) {
           return Kokkos::isnan(batch.fitness[n]) ? infinity<double> : batch.fitness[n];
         });
-        const int number = -team.max<int>(
-            batch.count, [&](int n) { return batch.fitness[n] == best ? -n : -batch.count; });
+        // In doubles, since nvcc 13.0 drops a sign from an unrolled maximum of negated integers.
+        const int number = -static_cast<int>(team.max<double>(batch.count, [&](int n) {
+          return -static_cast<double>(batch.fitness[n] == best ? n : batch.count);
+        }));
         // The reduction gives the lowest finite number if every neighbour is ruled out.
         const bool improves = number < batch.count && best > to_beat;
         if (improves) copy_neighbour(team, current, batch, number, coordinates, next);
@@ -145,6 +150,7 @@ struct Scoreboard::State {
   Vector<double> rewards{};
   Vector<double> fitness = allocate<Vector<double>>(exec, "shoal::clever::fitness", max_batch);
   Vector<int> fault = zeros<Vector<int>>(exec, "shoal::clever::fault", 1);
+  Vector<int> column_by_row = allocate<Vector<int>>(exec, "shoal::clever::columns", coordinates.size);
   Mailbox<Outcome> mailbox{"shoal::clever::outcome"};
 
   /// Makes room for the neighbours of a solution of `size` regions.
@@ -166,7 +172,7 @@ struct Scoreboard::State {
     const Batch batch{static_cast<int>(std::min<std::int64_t>(sample.count, room)),
                       neighbourhood, columns, width, fresh, moves.data(), sites.data(),
                       sites.extent_int(1), records.data(), rewards.data(), fitness.data(),
-                      fault.data()};
+                      fault.data(), column_by_row.data()};
     draw_moves(exec, sampler, sample, current.solution(regions, coordinates.dims), ownership,
                coordinates, batch);
     return batch;

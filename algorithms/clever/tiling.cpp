@@ -10,7 +10,7 @@ namespace {
 
 /// Leaves vary in size around this, and one over the capacity becomes several tiles.
 constexpr int mean_leaf = tile_capacity * 3 / 4;
-constexpr int samples_per_leaf = 12;
+constexpr int samples_per_leaf = 10;
 
 /// Divides the leaves [first, end) at their middle, which is also its index in the tree.
 struct Split {

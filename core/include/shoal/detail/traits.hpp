@@ -22,16 +22,19 @@
 #endif
 
 // SHOAL_UNROLL keeps a small array in registers. SHOAL_PIPELINE puts several loads in flight,
-// which a CPU does by itself.
+// which a CPU does by itself. SHOAL_KEEP_LOOP keeps a short or bulky loop from being unrolled.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define SHOAL_UNROLL _Pragma("unroll")
 #define SHOAL_PIPELINE _Pragma("unroll 4")
+#define SHOAL_KEEP_LOOP _Pragma("unroll 1")
 #elif SHOAL_PACK_BYTES == 0
 #define SHOAL_UNROLL
 #define SHOAL_PIPELINE
+#define SHOAL_KEEP_LOOP
 #else
 #define SHOAL_UNROLL _Pragma("GCC unroll 16")
 #define SHOAL_PIPELINE
+#define SHOAL_KEEP_LOOP
 #endif
 
 // Kokkos's warp collectives take their width from the launch. Told what it is, nvcc unrolls them.
@@ -40,6 +43,12 @@
   __builtin_assume(blockDim.x == (lanes) && blockDim.y == (threads) && blockDim.z == 1)
 #else
 #define SHOAL_ASSUME_TEAM_SHAPE(lanes, threads)
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define SHOAL_WARP_REDUCTIONS 1
+#else
+#define SHOAL_WARP_REDUCTIONS 0
 #endif
 
 #if SHOAL_PACK_BYTES == 0

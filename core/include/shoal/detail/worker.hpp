@@ -53,14 +53,36 @@ class Worker {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T max(const Pack<T>& pack) const {
     return across<Kokkos::Max<T>>(join_elements<T>(pack, Greater{}));
   }
-  /// The least of one number from each lane.
+
+  /// Collectives over one number from each lane. Those on integers take one instruction on a
+  /// recent NVIDIA GPU, where Kokkos's take five rounds of shuffles.
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T least_of_lanes(T mine) const {
+#if SHOAL_WARP_REDUCTIONS
+    if constexpr (std::is_same_v<T, int>) return __reduce_min_sync(~0U, mine);
+#endif
     return across<Kokkos::Min<T>>(mine);
   }
-  /// The bits that any lane has.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t any_of_lanes(std::uint64_t mine) const {
+  template <std::signed_integral T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum_of_lanes(T mine) const {
+#if SHOAL_WARP_REDUCTIONS
+    if constexpr (std::is_same_v<T, int>) {
+      return __reduce_add_sync(~0U, mine);
+    } else {
+      // In digits that leave room for the carries.
+      const auto sum = [](T digit) -> T { return __reduce_add_sync(~0U, static_cast<int>(digit)); };
+      constexpr T base = T{1} << 26;
+      return (sum(mine >> 52) * base + sum(mine >> 26 & (base - 1))) * base + sum(mine & (base - 1));
+    }
+#else
+    return across<Kokkos::Sum<T>>(mine);
+#endif
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t bits_of_lanes(std::uint64_t mine) const {
     return across<Kokkos::BOr<std::uint64_t>>(mine);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool any_lane(bool mine) const {
+    return least_of_lanes(int{!mine}) == 0;
   }
 
  private:

@@ -2,6 +2,7 @@
 
 // The two kernels that form regions: one for a batch of neighbours, one for the move that is made.
 
+#include <shoal/detail/clever/items.hpp>
 #include <shoal/detail/clever/staged_tile.hpp>
 
 namespace shoal::detail::climb::inline SHOAL_ABI {
@@ -10,10 +11,10 @@ namespace shoal::detail::climb::inline SHOAL_ABI {
 ///
 ///   std::int64_t scratch_words(batch);
 ///   void open(tile, batch, scratch);                          before a tile's first change
-///   void record(tile, batch, number, neighbour, scratch);     it may overwrite keys and owners
+///   void record(tile, batch, number, neighbour, scratch);     it may overwrite tile.after
 template <class M, class Recorder>
 struct FormNeighbours {
-  /// The neighbours that share one staging of a tile.
+  /// The neighbours whose sites are bounded together.
   static constexpr int group = Traits::gpu ? 32 : 128;
 
   M metric;
@@ -22,41 +23,39 @@ struct FormNeighbours {
   Solution current;
   Batch batch;
   Recorder recorder;
+  /// The workers that share a tile's groups. Each stages the tile, so there are few if possible.
+  int parts = 1;
 
-  void launch(const ExecutionSpace& exec) const {
-    for_each_item("shoal::clever::form_neighbours", exec, tiles.count * groups(),
+  void launch(const ExecutionSpace& exec) {
+    const int workers = Traits::gpu ? exec.concurrency() / 16 : 4 * exec.concurrency();
+    parts = static_cast<int>(std::min(divide_up(workers, tiles.count), divide_up(batch.count, group)));
+    for_each_item("shoal::clever::form_neighbours", exec, tiles.count * parts,
                   recorder_offset() + recorder.scratch_words(batch), *this);
   }
 
-  KOKKOS_FUNCTION void operator()(const Worker& worker, int item, double* scratch) const {
-    const StagedTile<M> tile(worker, metric, coordinates, tiles, item / groups(),
-                             scratch + bounds_size());
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, int item, double* scratch) const {
+    StagedTile<M> tile(worker, metric, coordinates, tiles, item / parts, scratch + bounds_size());
     double* const notes = scratch + recorder_offset();
-    const int first = item % groups() * group;
-    const int count = Kokkos::min(batch.count - first, int{group});
-    const double reach = batch.fresh ? infinity<double> : tiles.tiles[tile.number].reach[0];
-    bound_sites(tile, first, count, scratch);
-
+    const double reach = batch.fresh ? infinity<double> : tile.tile.reach[0];
     bool staged = false;
     bool opened = false;
-    for (int n = 0; n < count; ++n) {
-      if (scratch[n] > reach) continue;
-      if (!staged) tile.stage();
-      staged = true;
-      const Move& move = batch.moves[first + n];
-      if (batch.fresh) {
-        tile.recall(0);
-      } else if (!form(tile, move, scratch + group + n, reach)) {
-        continue;
+    for (int first = item % parts * group; first < batch.count; first += parts * group) {
+      const int count = Kokkos::min(batch.count - first, int{group});
+      bound_sites(tile, first, count, scratch);
+      for (int n = 0; n < count; ++n) {
+        if (scratch[n] > reach) continue;
+        if (!staged) tile.stage(0);
+        staged = true;
+        const Move& move = batch.moves[first + n];
+        if (!form(tile, move, scratch + group + n)) continue;
+        if (!opened) recorder.open(tile, batch, notes);
+        opened = true;
+        recorder.record(tile, batch, first + n, Neighbour{current, move}, notes);
       }
-      if (!opened) recorder.open(tile, batch, notes);
-      opened = true;
-      recorder.record(tile, batch, first + n, Neighbour{current, move}, notes);
     }
   }
 
  private:
-  [[nodiscard]] KOKKOS_FUNCTION int groups() const { return (batch.count + group - 1) / group; }
   [[nodiscard]] KOKKOS_FUNCTION int bounds_size() const {
     return (1 + 2 * batch.neighbourhood) * group;
   }
@@ -64,14 +63,17 @@ struct FormNeighbours {
     return bounds_size() + StagedTile<M>::scratch_words(coordinates.dims);
   }
 
-  /// For the group's neighbours: the least bound of their sites, and then the bound of each site.
-  KOKKOS_FUNCTION void bound_sites(const StagedTile<M>& tile, int first, int count,
+  /// For a group of neighbours: the least bound of their sites, and then the bound of each site.
+  KOKKOS_FORCEINLINE_FUNCTION void bound_sites(const StagedTile<M>& tile, int first, int count,
                                    double* bounds) const {
+    const std::int64_t stride = batch.site_stride;
+    tile.worker.barrier();
     for_packs(tile.worker, count, [&](int n) {
       Doubles least = splat(infinity<double>);
+      SHOAL_KEEP_LOOP
       for (int site = 0; site < 2 * batch.neighbourhood; ++site) {
-        const Doubles bound = tile.bound(
-            [&](int k) { return load<double>(batch.site(site, k, coordinates.dims) + first + n); });
+        const double* const at = batch.site(site, 0, coordinates.dims) + first + n;
+        const Doubles bound = tile.bound([&](int k) { return load<double>(at + k * stride); });
         store(bounds + (1 + site) * group + n, bound);
         least = Lesser{}(bound, least);
       }
@@ -80,24 +82,26 @@ struct FormNeighbours {
     tile.worker.barrier();
   }
 
-  /// Returns false if no object changes region, and then leaves the keys and owners undefined.
-  KOKKOS_FUNCTION bool form(const StagedTile<M>& tile, const Move& move, const double* bounds,
-                            double reach) const {
+  /// Returns false if no object changes region, and then leaves tile.after undefined.
+  KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, const Move& move, const double* bounds) const {
+    if (batch.fresh) {
+      tile.recall();
+      return true;
+    }
+    const double reach = tile.tile.reach[0];
     bool may_lose = false;
+    SHOAL_KEEP_LOOP
     for (int r = 0; r < move.removals; ++r) {
-      may_lose = may_lose || (bounds[r * group] <= reach &&
-                              (tiles.tiles[tile.number].owner_bits & owner_bit(move.removed[r])) != 0);
+      may_lose |= (bounds[r * group] <= reach) & ((tile.tile.owner_bits & owner_bit(move.removed[r])) != 0);
     }
     const double fallen = may_lose ? tile.withdraw(current, move) : -1;
-    bool changed = fallen >= 0;
+    bool moved = fallen >= 0;
+    SHOAL_KEEP_LOOP
     for (int a = 0; a < move.additions; ++a) {
-      if (bounds[(batch.neighbourhood + a) * group] > Kokkos::max(reach, fallen)) continue;
-      if (!tile.probe(move.added[a], changed ? tile.keys : tiles.keys[0] + tile.first)) continue;
-      if (!changed) tile.recall(0);
-      tile.admit(move.added[a]);
-      changed = true;
+      if (bounds[(batch.neighbourhood + a) * group] > Greater{}(reach, fallen)) continue;
+      moved = tile.offer(move.added[a], moved);
     }
-    return changed;
+    return moved;
   }
 };
 
@@ -116,53 +120,57 @@ struct FormRegions {
                   StagedTile<M>::scratch_words(coordinates.dims), *this);
   }
 
-  KOKKOS_FUNCTION void operator()(const Worker& worker, int item, double* scratch) const {
-    const StagedTile<M> tile(worker, metric, coordinates, tiles, item, scratch);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, int item, double* scratch) const {
+    StagedTile<M> tile(worker, metric, coordinates, tiles, item, scratch);
     bool touched = fresh;
     for (int r = 0; r < move.removals; ++r) touched = touched || reaches(tile, move.removed[r]);
     for (int a = 0; a < move.additions; ++a) touched = touched || reaches(tile, move.added[a]);
     if (!touched) return;
 
-    tile.stage();
-    tile.recall(1);
-    for (int a = 0; a < move.additions; ++a) {
- if (tile.probe(move.added[a], tile.keys)) tile.admit(move.added[a]);
-}
-    const Move none;
-    std::uint64_t owner_bits = 0;
-    for_own(worker, tile.size, [&](int i) {
-      const int at = tile.first + i;
-      if (tiles.owners[0][at] < 0) return;
-      if (fresh || is_stale(at, tile.owners[i])) {
-        NearestTwo nearest = tile.search(i, solution, none);
-        nearest.take(tiles.keys[0][at], tiles.owners[0][at]);
-        nearest.take(tiles.keys[1][at], tiles.owners[1][at]);
+    tile.stage(1);
+    tile.recall();
+    for (int a = 0; a < move.additions; ++a) static_cast<void>(tile.offer(move.added[a], true));
+    const int first = tile.tile.first;
+    // An object whose second nearest has now changed must be searched. So mark those that lose one.
+    tile.each_pack([&](int slot, int i) {
+      const Owners nearest = load<Owner>(tiles.owners[0] + first + i);
+      const Owners second = load<Owner>(tile.before.owners + slot);
+      const Owners mark = splat(Owner{-1});
+      Owners owner = fresh ? mark : load<Owner>(tile.after.owners + slot);
+      for (int r = 0; r < move.removals; ++r) {
+        const Owner removed = move.removed[r];
+        owner = nearest == removed ? mark : (second == removed ? mark : owner);
       }
-      owner_bits |= owner_bit(tiles.owners[0][at]);
+      store(tile.after.owners + slot, owner);
     });
-    owner_bits = worker.any_of_lanes(owner_bits);
-    if (worker.leads()) tiles.tiles[item].owner_bits = owner_bits;
-    for (int rank = 0; rank < 2; ++rank) {
-      Doubles greatest{};
-      for_packs(worker, tile.size, [&](int i) {
-        greatest = Greater{}(load<double>(tiles.keys[rank] + tile.first + i), greatest);
-      });
-      const double reach = worker.max<double>(greatest);
-      if (worker.leads()) tiles.tiles[item].reach[rank] = reach;
-    }
+    tile.search_where(
+        [&](int slot, int /*i*/) { return tile.after.owners[slot] != tile.before.owners[slot]; },
+        solution, Move{}, [&](int /*slot*/, int i, NearestTwo& found) {
+          found.take(tiles.keys[0][first + i], tiles.owners[0][first + i]);
+          found.take(tiles.keys[1][first + i], tiles.owners[1][first + i]);
+        });
+    summarize(tile, tiles.tiles[item]);
   }
 
  private:
-  [[nodiscard]] KOKKOS_FUNCTION bool reaches(const StagedTile<M>& tile, int row) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool reaches(const StagedTile<M>& tile, int row) const {
     const Doubles bound = tile.bound([&](int k) { return splat(coordinates(row, k)); });
-    return element<double>(bound, 0) <= tiles.tiles[tile.number].reach[1];
+    return element<double>(bound, 0) <= tile.tile.reach[1];
   }
 
-  /// `rival` is the object's second nearest, or an added representative that beats it.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_stale(int at, double rival) const {
-    return rival != tiles.owners[1][at] ||
-           contains(move.removed, move.removals, tiles.owners[0][at]) ||
-           contains(move.removed, move.removals, tiles.owners[1][at]);
+  KOKKOS_FORCEINLINE_FUNCTION void summarize(const StagedTile<M>& tile, Tile& stored) const {
+    Tile summary = tile.tile;
+    Doubles reach[2] = {};
+    std::uint64_t bits = 0;
+    tile.each_pack([&](int /*slot*/, int i) {
+      reach[0] = Greater{}(load<double>(tiles.keys[0] + summary.first + i), reach[0]);
+      reach[1] = Greater{}(load<double>(tiles.keys[1] + summary.first + i), reach[1]);
+    });
+    tile.each_object([&](int /*slot*/, int i) { bits |= owner_bit(tiles.owners[0][summary.first + i]); });
+    summary.reach[0] = tile.worker.template max<double>(reach[0]);
+    summary.reach[1] = tile.worker.template max<double>(reach[1]);
+    summary.owner_bits = tile.worker.bits_of_lanes(bits);
+    if (tile.worker.leads()) stored = summary;
   }
 };
 

@@ -27,15 +27,15 @@ struct SeatRecorder {
                             double* /*scratch*/) const {}
 
   template <class M>
-  KOKKOS_FUNCTION void record(const StagedTile<M>& tile, const Batch& batch, int number,
+  KOKKOS_FORCEINLINE_FUNCTION void record(const StagedTile<M>& tile, const Batch& batch, int number,
                               const Neighbour& neighbour, double* /*scratch*/) const {
-    for_own(tile.worker, tile.size, [&](int i) {
-      const int owner = static_cast<int>(tile.owners[i]);
-      const int old = tile.tiles.owners[0][tile.first + i];
+    tile.each_object([&](int slot, int i) {
+      const int owner = static_cast<int>(tile.after.owners[slot]);
+      const int old = static_cast<int>(tile.before.owners[slot]);
       if (owner == old) return;
-      const int column = neighbour.column_of(owner);
-      seats[std::int64_t{number} * objects + tile.row(i)] = {column, tile.keys[i]};
-      for (const int changed : {column, neighbour.column_of(old)}) {
+      const int column = neighbour.column_of(owner, batch);
+      seats[std::int64_t{number} * objects + tile.rows()[i]] = {column, tile.after.keys[slot]};
+      for (const int changed : {column, neighbour.column_of(old, batch)}) {
         Kokkos::atomic_store(batch.record(number, changed), std::int64_t{1});
       }
     });

@@ -50,6 +50,7 @@ struct Batch {
   double* rewards;        ///< in the order of the neighbour's representatives
   double* fitness;
   int* term_out_of_bounds;
+  int* column_by_row;  ///< set only for the current representatives
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* site(int number, int k, int dims) const {
     return sites + (std::int64_t{number} * dims + k) * site_stride;
@@ -73,11 +74,12 @@ struct Neighbour {
   [[nodiscard]] KOKKOS_FUNCTION int row_of(int column) const {
     return column < current.size ? current.rows[column] : move.added[column - current.size];
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int column_of(int row) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int column_of(int row, const Batch& batch) const {
+    SHOAL_KEEP_LOOP
     for (int a = 0; a < move.additions; ++a) {
       if (move.added[a] == row) return current.size + a;
     }
-    return count_below(current.rows, current.size, row);
+    return batch.column_by_row[row];
   }
   /// Among the neighbour's representatives, or -1 for one that is removed.
   [[nodiscard]] KOKKOS_FUNCTION int index_of(int column) const {

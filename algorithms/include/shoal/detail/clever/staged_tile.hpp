@@ -1,125 +1,92 @@
 #pragma once
 
-// Region formation. A worker stages one tile in scratch memory, and finds what moves do to it.
+// Region formation. A worker stages one tile, and finds what moves do to its objects.
 
-#include <shoal/detail/clever/solution.hpp>
+#include <shoal/detail/clever/nearest_two.hpp>
 
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-/// Rows are held as doubles, so that their packs match those of keys.
-using Doubles = Pack<double>;
-inline constexpr double nobody = no_row;
+/// A representative's row, in a type whose packs match those of keys.
+using Owner = std::conditional_t<Traits::gpu, int, double>;
+using Owners = Pack<Owner>;
+inline constexpr Owner nobody = no_row;
 
-/// Calls body(i) for the positions in [0, count) that for_packs() gives this lane, so that the two
-/// need no barrier between them.
-template <class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_own(const Worker& worker, int count, const Body& body) {
-  for (int i = worker.lane(); i < count; i += Worker::lanes) body(i);
-}
+/// A lane's share of a tile's objects. On a GPU, arrays of so many stay in registers.
+inline constexpr int slots = tile_capacity / Worker::lanes;
 
-/// `removed` for the rows that a move removes, and `kept` for the others.
-KOKKOS_FORCEINLINE_FUNCTION Doubles if_removed(const Move& move, Doubles rows, Doubles removed,
-                                               Doubles kept) {
-  for (int r = 0; r < move.removals; ++r) kept = rows == double(move.removed[r]) ? removed : kept;
-  return kept;
-}
-
-/// The two least keys of one object, with ties to the lowest row.
-class NearestTwo {
- public:
-  /// Searches the representatives that `move` leaves. coordinate(k) is the object's.
-  template <class M, class Coordinate>
-  KOKKOS_FUNCTION NearestTwo(const M& metric, const Solution& solution, const Move& move,
-                             const Coordinate& coordinate) {
-    constexpr int packs = Traits::gpu ? 4 : 2;
-    constexpr int step = pack_size<double>;
-    with_terms(metric, [&](const auto& m) {
-      for (int first = 0; first < solution.size; first += packs * step) {
-        const double* const panel = solution.column(first);
-        Doubles sums[packs] = {};
-        for (int k = 0; k < solution.dims; ++k) {
-          const Doubles own = splat<double>(coordinate(k));
-          SHOAL_UNROLL
-          for (int p = 0; p < packs; ++p) {
-            sums[p] = add_packs<double>(m, sums[p], own, load<double>(panel + k * block + p * step));
-          }
-        }
-        SHOAL_UNROLL
-        for (int p = 0; p < packs; ++p) {
-          const Doubles rows = load<double>(panel + solution.dims * block + p * step);
-          const Doubles far = splat(infinity<double>);
-          offer(if_removed(move, rows, far, rows < nobody ? sums[p] : far), rows);
-        }
-      }
-    });
-  }
-
-  /// Gives the nearest at the first call, and the second nearest at the next.
-  template <class Row>
-  KOKKOS_FORCEINLINE_FUNCTION void take(double& key, Row& row) {
-    key = join_elements<double>(keys_[0], Lesser{});
-    const double lowest = join_elements<double>(keys_[0] == key ? rows_[0] : splat(nobody), Lesser{});
-    row = static_cast<Row>(lowest);
-    keys_[0] = rows_[0] == lowest ? keys_[1] : keys_[0];
-    rows_[0] = rows_[0] == lowest ? rows_[1] : rows_[0];
-  }
-
- private:
-  KOKKOS_FORCEINLINE_FUNCTION void offer(Doubles keys, Doubles rows) {
-    rows_[1] = keys < keys_[0] ? rows_[0] : (keys < keys_[1] ? rows : rows_[1]);
-    keys_[1] = keys < keys_[0] ? keys_[0] : Lesser{}(keys, keys_[1]);
-    rows_[0] = keys < keys_[0] ? rows : rows_[0];
-    keys_[0] = Lesser{}(keys, keys_[0]);
-  }
-
-  Doubles keys_[2] = {splat(infinity<double>), splat(infinity<double>)};
-  Doubles rows_[2] = {splat(nobody), splat(nobody)};
+/// A representative for each of a lane's objects, and the key to it.
+struct Seating {
+  alignas(Traits::load_bytes) double keys[slots];
+  alignas(Traits::load_bytes) Owner owners[slots];
 };
 
 template <class M>
-struct StagedTile {
+class StagedTile {
+ public:
   const Worker& worker;
   const M& metric;
-  const Coordinates& coordinates;
-  const Tiles& tiles;
-  int number;
-  int first;
-  int size;
-  /// Each object's nearest representative after a move, and its key to it.
-  double* keys;
-  double* owners;
-  double* offered;  ///< the keys to the representative of the last probe()
-  double* staged;  ///< for each block of objects, a block of each coordinate
+  const Tile tile;
+  /// In the current solution, and after a move.
+  Seating before;
+  Seating after;
 
   KOKKOS_FUNCTION static std::int64_t scratch_words(int dims) {
-    return (std::int64_t{dims} + 3) * tile_capacity;
+    return std::int64_t{dims} * tile_capacity;
   }
 
-  KOKKOS_FUNCTION StagedTile(const Worker& lanes, const M& distance, const Coordinates& objects,
-                             const Tiles& all, int tile, double* scratch)
+  KOKKOS_FORCEINLINE_FUNCTION StagedTile(const Worker& lanes, const M& distance,
+                                         const Coordinates& coordinates, const Tiles& tiles,
+                                         int number, double* scratch)
       : worker(lanes),
         metric(distance),
-        coordinates(objects),
-        tiles(all),
-        number(tile),
-        first(all.tiles[tile].first),
-        size(all.tiles[tile].size),
-        keys(scratch),
-        owners(scratch + tile_capacity),
-        offered(scratch + 2 * tile_capacity),
- staged(scratch + 3 * tile_capacity) {}
+        tile(tiles.tiles[number]),
+        coordinates_(coordinates),
+        tiles_(tiles),
+        box_(tiles.boxes + std::int64_t{number} * 2 * coordinates.dims),
+        staged_(scratch) {}
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int row(int i) const { return tiles.rows[first + i]; }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* object(int i) const {
-    return staged + std::int64_t{i / block} * coordinates.dims * block + i % block;
+  /// Calls body(slot, i) for each of this lane's objects, where i is its place in the tile. Since
+  /// no other lane gets them, these loops need no barriers between them.
+  template <int Step = 1, class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_object(const Body& body) const {
+    const int size = tile.size;
+    if constexpr (Traits::gpu) {
+      SHOAL_UNROLL
+      for (int slot = 0; slot < slots; ++slot) {
+        if (slot * block < size) body(slot, slot * block + worker.lane());
+      }
+    } else if constexpr (Step == 1) {
+      for (int i = 0; i < size; ++i) body(i, i);
+    } else {
+      for (int first = 0; first < size; first += block) {
+        SHOAL_UNROLL
+        for (int i = 0; i < block; i += Step) body(first + i, first + i);
+      }
+    }
+  }
+  /// The same for the first object of each pack.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_pack(const Body& body) const {
+    each_object<pack_size<double>>(body);
   }
 
-  KOKKOS_FUNCTION void stage() const {
-    if (coordinates.floats.data != nullptr) {
-      gather(coordinates.floats);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const int* rows() const { return tiles_.rows + tile.first; }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Owner lowest(const Owners& owners) const {
+    return worker.least_of_lanes(join_elements<Owner>(owners, Lesser{}));
+  }
+
+  /// Fetches the coordinates, and seats `before` at the representatives of this rank, from 0.
+  KOKKOS_FORCEINLINE_FUNCTION void stage(int rank) {
+    if (coordinates_.floats.data != nullptr) {
+      gather(coordinates_.floats);
     } else {
-      gather(coordinates.doubles);
+      gather(coordinates_.doubles);
     }
+    each_pack([&](int slot, int i) {
+      store(before.keys + slot, load<double>(tiles_.keys[rank] + tile.first + i));
+      store(before.owners + slot, load<Owner>(tiles_.owners[rank] + tile.first + i));
+    });
   }
 
   /// A little under the least key that any object of the tile can have to site(k).
@@ -127,163 +94,160 @@ struct StagedTile {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Doubles bound(const Site& site) const {
     Doubles sum{};
     if (!bounds_boxes(metric)) return sum;
-    const int dims = coordinates.dims;
-    const double* const box = tiles.boxes + std::int64_t{number} * 2 * dims;
+    const int dims = coordinates_.dims;
     with_terms(metric, [&](const auto& m) {
       for (int k = 0; k < dims; ++k) {
         const Doubles at = site(k);
-        const Doubles corner = Lesser{}(Greater{}(at, splat(box[k])), splat(box[dims + k]));
+        const Doubles corner = Lesser{}(Greater{}(at, splat(box_[k])), splat(box_[dims + k]));
         sum = add_packs<double>(m, sum, corner, at);
       }
     });
     return sum * (1 - 1e-12);
   }
 
-  /// Gives each object the nearest representative that the move leaves. Returns the greatest key
-  /// among those that lose theirs, or -1.
-  [[nodiscard]] KOKKOS_FUNCTION double withdraw(const Solution& current, const Move& move) const {
-    const double* const key[2] = {tiles.keys[0] + first, tiles.keys[1] + first};
-    const int* const owner[2] = {tiles.owners[0] + first, tiles.owners[1] + first};
-    double* const new_keys = keys;
-    double* const new_owners = owners;
+  /// Seats every object as before.
+  KOKKOS_FORCEINLINE_FUNCTION void recall() {
+    each_pack([&](int slot, int /*i*/) {
+      store(after.keys + slot, load<double>(before.keys + slot));
+      store(after.owners + slot, load<Owner>(before.owners + slot));
+    });
+  }
+
+  /// Seats every object at the nearest representative that the move leaves. Returns the greatest
+  /// key among those that lose theirs, or -1.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double withdraw(const Solution& current, const Move& move) {
+    const double* const second_keys = tiles_.keys[1] + tile.first;
+    const int* const second_owners = tiles_.owners[1] + tile.first;
+    const int removals = move.removals;
     Doubles worst = splat(-1.0);
-    for_packs(worker, size, [&](int i) {
-      const Doubles nearest = load<double>(owner[0] + i);
-      const Doubles second = load<double>(owner[1] + i);
-      const Doubles second_key =
-          if_removed(move, second, splat(infinity<double>), load<double>(key[1] + i));
-      const Doubles fallen = if_removed(move, nearest, second_key, splat(-1.0));
-      store(new_keys + i, fallen < 0 ? load<double>(key[0] + i) : fallen);
-      store(new_owners + i, fallen < 0 ? nearest : second);
-      worst = Greater{}(fallen, worst);
+    each_pack([&](int slot, int i) {
+      const Owners nearest = load<Owner>(before.owners + slot);
+      const Owners second = load<Owner>(second_owners + i);
+      Doubles fallback = load<double>(second_keys + i);
+      Owners owner = nearest;
+      SHOAL_KEEP_LOOP
+      for (int r = 0; r < removals; ++r) {
+        const Owner removed = move.removed[r];
+        fallback = second == removed ? splat(infinity<double>) : fallback;
+        owner = nearest == removed ? second : owner;
+      }
+      store(after.keys + slot, owner == nearest ? load<double>(before.keys + slot) : fallback);
+      store(after.owners + slot, owner);
+      worst = Greater{}(owner == nearest ? splat(-1.0) : fallback, worst);
     });
     const double greatest = worker.max<double>(worst);
     if (greatest == infinity<double>) {
-      for_own(worker, size, [&](int i) {
-        if (keys[i] == infinity<double>) search(i, current, move).take(keys[i], owners[i]);
-      });
+      search_where([&](int slot, int /*i*/) { return after.keys[slot] == infinity<double>; }, current, move,
+                   [&](int slot, int /*i*/, NearestTwo& found) { found.take(after.keys[slot], after.owners[slot]); });
     }
     return greatest;
   }
 
-  /// Gives each object its current representative of this rank: 0 for the nearest, or 1.
-  KOKKOS_FORCEINLINE_FUNCTION void recall(int rank) const {
-    const double* const key = tiles.keys[rank] + first;
-    const int* const owner = tiles.owners[rank] + first;
-    double* const new_keys = keys;
-    double* const new_owners = owners;
-    for_packs(worker, size, [&](int i) {
-      store(new_keys + i, load<double>(key + i));
-      store(new_owners + i, load<double>(owner + i));
+  /// Lets a new representative take the objects to which it is nearer. `moved` says whether `after`
+  /// is in force yet, and so does the result.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool offer(int representative, bool moved) {
+    alignas(Traits::load_bytes) double offers[slots];
+    with_terms(metric, [&](const auto& m) { measure(m, representative, offers); });
+    if (!moved) {
+      Doubles margin = splat(infinity<double>);
+      each_pack([&](int slot, int /*i*/) {
+        margin = Lesser{}(load<double>(offers + slot) - load<double>(before.keys + slot), margin);
+      });
+      if (!worker.any_lane(join_elements<double>(margin, Lesser{}) <= 0)) return false;
+      recall();
+    }
+    const Owners row = splat<Owner>(representative);
+    each_pack([&](int slot, int /*i*/) {
+      const Doubles offered = load<double>(offers + slot);
+      const Doubles key = load<double>(after.keys + slot);
+      const Owners owner = load<Owner>(after.owners + slot);
+      const Owners if_tied = offered == key ? Lesser{}(row, owner) : owner;
+      store(after.owners + slot, offered < key ? row : if_tied);
+      store(after.keys + slot, Lesser{}(offered, key));
     });
+    return true;
   }
 
-  /// Whether a new representative is at least as near to some object as its key in `rivals`.
-  [[nodiscard]] KOKKOS_FUNCTION bool probe(int representative, const double* rivals) const {
-    Doubles margin{};
-    with_terms(metric, [&](const auto& m) { margin = measure(m, representative, rivals); });
-    return worker.min<double>(margin) <= 0;
-  }
-
-  /// Lets the representative of the last probe() take the objects to which it is nearer.
-  KOKKOS_FORCEINLINE_FUNCTION void admit(int representative) const {
-    const Doubles row = splat<double>(representative);
-    const double* const offers = offered;
-    double* const new_keys = keys;
-    double* const new_owners = owners;
-    for_packs(worker, size, [&](int i) {
-      const Doubles offer = load<double>(offers + i);
-      const Doubles key = load<double>(new_keys + i);
-      const Doubles owner = load<double>(new_owners + i);
-      const Doubles if_tied = offer == key ? Lesser{}(row, owner) : owner;
-      store(new_owners + i, offer < key ? row : if_tied);
-      store(new_keys + i, Lesser{}(offer, key));
-    });
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION NearestTwo search(int i, const Solution& solution,
-                                                  const Move& move) const {
-    const double* const own = object(i);
-    return {metric, solution, move, [own](int k) { return own[std::int64_t{k} * block]; }};
+  /// Calls use(slot, i, its nearest two) for each object for which wanted(slot, i).
+  template <class Wanted, class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void search_where(const Wanted& wanted, const Solution& solution,
+                                                const Move& move, const Use& use) const {
+    // The search is compiled once, while each slot is named by a constant, as registers need.
+    const auto in_slot = [&](int slot, const auto& body) {
+      if constexpr (Traits::gpu) {
+        each_object([&](int own, int i) { if (own == slot) body(own, i); });
+      } else {
+        body(slot, slot);
+      }
+    };
+    SHOAL_KEEP_LOOP
+    for (int slot = 0; slot * Worker::lanes < tile.size; ++slot) {
+      bool is_wanted = false;
+      in_slot(slot, [&](int own, int i) { is_wanted = wanted(own, i); });
+      if (!is_wanted) continue;
+      const double* const point = object(slot * Worker::lanes + worker.lane());
+      NearestTwo found(metric, solution, move, [point](int k) { return point[k * span]; });
+      in_slot(slot, [&](int own, int i) { use(own, i, found); });
+    }
   }
 
  private:
+  /// The objects whose keys are summed side by side. Scratch memory holds each coordinate of a span.
+  static constexpr int span = Traits::gpu ? tile_capacity : block;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* object(unsigned i) const {
+    return staged_ + std::int64_t{i / span} * coordinates_.dims * span + i % span;
+  }
+
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Points<T> points) const {
     // The rows are scattered, so each is a cache miss unless it is asked for well ahead.
     constexpr int ahead = Traits::gpu ? 0 : 48;
-    for (int i = worker.lane() - ahead; i < size; i += Worker::lanes) {
-      if (i + ahead < size) SHOAL_PREFETCH(points.row(row(i + ahead)));
+    const int* const from = rows();
+    for (int i = worker.lane() - ahead; i < tile.size; i += Worker::lanes) {
+      if (i + ahead < tile.size) SHOAL_PREFETCH(points.row(from[i + ahead]));
       if (i < 0) continue;
-      const int from = row(i);
       double* const to = object(i);
       SHOAL_PIPELINE
-      for (int k = 0; k < points.dims; ++k) to[std::int64_t{k} * block] = points(from, k);
+      for (int k = 0; k < points.dims; ++k) to[k * span] = points(from[i], k);
     }
   }
 
-  /// Fills `offered`, and returns the least by which it exceeds `rivals`.
   template <class Adder>
-  KOKKOS_FORCEINLINE_FUNCTION Doubles measure(const Adder& adder, int representative,
-                                              const double* rivals) const {
-    constexpr int step = pack_size<double>;
-    constexpr int packs = block / Worker::lanes / step;
-    const Coordinates from = coordinates;
-    double* const offers = offered;
-    Doubles margin = splat(infinity<double>);
-    for (int i = worker.lane(), end = size; i < end; i += block) {
-      const double* const own = object(i);
-      Doubles sums[packs] = {};
+  KOKKOS_FORCEINLINE_FUNCTION void measure(const Adder& adder, int representative, double* keys) const {
+    if (coordinates_.floats.data != nullptr) {
+      measure_from(adder, coordinates_.floats, representative, keys);
+    } else {
+      measure_from(adder, coordinates_.doubles, representative, keys);
+    }
+  }
+
+  template <class Adder, class T>
+  KOKKOS_FORCEINLINE_FUNCTION void measure_from(const Adder& adder, const Points<T> points,
+                                                int representative, double* keys) const {
+    constexpr int step = pack_size<double> * Worker::lanes;
+    const int size = tile.size;
+    for (int first = 0; first < (Traits::gpu ? 1 : size); first += span) {
+      const double* const own = object(first + worker.lane());
+      Doubles sums[span / step] = {};
       SHOAL_PIPELINE
-      for (int k = 0; k < from.dims; ++k) {
-        const Doubles at = splat(from(representative, k));
+      for (int k = 0; k < points.dims; ++k) {
+        const Doubles at = splat<double>(points(representative, k));
         SHOAL_UNROLL
-        for (int p = 0; p < packs; ++p) {
-          sums[p] = add_packs<double>(adder, sums[p], load<double>(own + k * block + p * step), at);
+        for (int p = 0; p < span / step; ++p) {
+          if (p * step >= block && p * step >= size) continue;
+          sums[p] = add_packs<double>(adder, sums[p], load<double>(own + k * span + p * step), at);
         }
       }
       SHOAL_UNROLL
-      for (int p = 0; p < packs; ++p) {
-        store(offers + i + p * step, sums[p]);
-        margin = Lesser{}(sums[p] - load<double>(rivals + i + p * step), margin);
-      }
+      for (int p = 0; p < span / step; ++p) store(keys + first + p * pack_size<double>, sums[p]);
     }
-    return margin;
   }
+
+  const Coordinates& coordinates_;
+  const Tiles& tiles_;
+  const double* box_;
+  double* staged_;
 };
-
-template <class Body>
-struct EachItem {
-  int items;
-  int threads;
-  int level;
-  std::size_t bytes;
-  Body body;
-
-  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
-    // A CPU thread gets a run of the league. Moves touch runs of tiles, so those are dealt out.
-    const int share = team.league_size() / threads;
-    const int item = team.league_rank() % share * threads + team.league_rank() / share;
-    if (item >= items) return;
-    void* const scratch = team.team_scratch(level).get_shmem_aligned(bytes, 64);
-    body(Worker(team, 1), item, static_cast<double*>(scratch));
-  }
-};
-
-/// Runs body(worker, item, scratch) for each item, with `words` doubles of scratch memory.
-template <class Body>
-void for_each_item(const char* label, const ExecutionSpace& exec, int items, std::int64_t words,
-                   const Body& body) {
-  const int threads = Traits::gpu ? 1 : exec.concurrency();
-  const std::size_t bytes = words * sizeof(double);
-  const int level = bytes <= 30'000 ? 0 : 1;
-  if (bytes + 64 > static_cast<std::size_t>(WorkerPolicy::scratch_size_max(1))) {
-    throw InvalidArgument("there are too many coordinates or statistics");
-  }
-  Kokkos::parallel_for(label,
-                       WorkerPolicy(exec, round_up(items, threads), 1, Worker::lanes)
-                           .set_scratch_size(level, Kokkos::PerTeam(bytes + 64)),
-                       EachItem<Body>{items, threads, level, bytes, body});
-}
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI
