@@ -39,12 +39,15 @@ struct HighQuartile {
   }
 };
 
-// Prints the best region, and returns whether it holds most of the dear houses and few others.
+// Returns whether the regions with a reward hold about as many houses as are dear.
 bool report(const char* name, const shoal::CleverResult& result, int dear_houses) {
-  const auto best = std::ranges::max(result.regions, {}, &shoal::Region::reward);
-  std::cout << name << ": the best region has " << best.size << " houses; " << dear_houses
+  double found = 0;
+  for (const shoal::Region& region : result.regions) {
+    if (region.reward > 0) found += static_cast<double>(region.size);
+  }
+  std::cout << name << ": " << found << " houses in rewarded regions; " << dear_houses
             << " are dear\n";
-  return best.size > 0.8 * dear_houses && best.size < 1.4 * dear_houses;
+  return std::abs(found / dear_houses - 1) < 0.3;
 }
 
 int main(int argc, char** argv) {
@@ -68,9 +71,11 @@ int main(int argc, char** argv) {
   Kokkos::deep_copy(places, host_places);
   Kokkos::deep_copy(price, host_price);
 
-  const shoal::CleverOptions options{.samples = 50, .restarts = 3};
-  const auto by_mean = shoal::clever(exec, places, shoal::Euclidean{}, HighMean{price, 320}, options);
+  const shoal::CleverOptions options{.samples = 30, .resample = 10};
+  const auto by_mean =
+      shoal::clever(exec, places, shoal::Euclidean{}, HighMean{price, 320}, options);
   const auto by_quartile =
       shoal::clever(exec, places, shoal::Euclidean{}, HighQuartile{price, 320}, options);
-  return report("mean", by_mean, dear_houses) && report("quartile", by_quartile, dear_houses) ? 0 : 1;
+  return report("mean", by_mean, dear_houses) && report("quartile", by_quartile, dear_houses) ? 0
+                                                                                              : 1;
 }

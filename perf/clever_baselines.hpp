@@ -46,7 +46,8 @@ struct FormAndSum {
     const std::int64_t part = item % parts;
     const int end = static_cast<int>((part + 1) * coordinates.size / parts);
     for (int object = static_cast<int>(part * coordinates.size / parts); object < end; ++object) {
-      const bool stays = move != nullptr && !contains(move->removed, move->removals, owners(object));
+      const bool stays =
+          move != nullptr && !contains(move->removed, move->removals, owners(object));
       int owner = stays ? owners(object) : int{no_row};
       double key = stays ? keys(object) : infinity<double>;
       const int* const rivals = stays ? move->added : rows;
@@ -79,7 +80,8 @@ struct SumRewards {
     for (int region = 0; region < solutions.sizes(solution); ++region) {
       std::int64_t* const record = &records(solution, 0, region, 0);
       for (int part = 1; part < records.extent_int(1); ++part) {
-        for (int w = 0; w < records.extent_int(3); ++w) record[w] += records(solution, part, region, w);
+        for (int w = 0; w < records.extent_int(3); ++w)
+          record[w] += records(solution, part, region, w);
       }
       totals(solution) += record[0] == 0 ? double{ruled_out} : fitness.reward(Sums(record, scales));
     }
@@ -129,14 +131,16 @@ class PaperClimber final : public Climber {
 
   std::optional<Step> improve(const Sample& sample, double fitness) override {
     const Vector<Move> moves("moves", sample.count);
-    for_each_worker("baseline::draw", exec_, moves.extent_int(0),
-                    DrawMoves{sampler_, sample, upload(std::vector<int>(current_.begin(), current_.end())),
-                              ownership(), moves});
+    for_each_worker(
+        "baseline::draw", exec_, moves.extent_int(0),
+        DrawMoves{sampler_, sample, upload(std::vector<int>(current_.begin(), current_.end())),
+                  ownership(), moves});
     const std::vector<Move> drawn = to_vector(exec_, moves);
     std::vector<Rows> neighbours;
     for (const Move& move : drawn) neighbours.push_back(after(move, current_));
     const bool updates = version_ == Version::incremental;
-    const std::vector<double> scores = evaluate(neighbours, updates ? moves.data() : nullptr, false);
+    const std::vector<double> scores =
+        evaluate(neighbours, updates ? moves.data() : nullptr, false);
 
     const auto best = std::max_element(scores.begin(), scores.end()) - scores.begin();
     if (!(scores[best] > fitness)) return std::nullopt;
@@ -155,9 +159,18 @@ class PaperClimber final : public Climber {
     const Solutions solutions = upload_solutions(list);
     const bool by_tasks = version_ == Version::task_level && !keep;
     const int parts = by_tasks ? 1 : std::min(exec_.concurrency(), 64);
-    FormAndSum<M, F> form{metric_, fitness_, coordinates_, scales_.data(), solutions, 0,
-                          decltype(form.records)("records", count, parts, solutions.rows.extent(1), 1 + scales_.size()),
-                          owners_, keys_, nullptr, keep};
+    FormAndSum<M, F> form{metric_,
+                          fitness_,
+                          coordinates_,
+                          scales_.data(),
+                          solutions,
+                          0,
+                          decltype(form.records)("records", count, parts, solutions.rows.extent(1),
+                                                 1 + scales_.size()),
+                          owners_,
+                          keys_,
+                          nullptr,
+                          keep};
     for (; form.first_solution < (by_tasks ? 1 : count); ++form.first_solution) {
       if (moves != nullptr) form.move = moves + form.first_solution;
       Kokkos::parallel_for("baseline::form", range(exec_, by_tasks ? count : parts), form);

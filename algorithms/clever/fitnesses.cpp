@@ -130,7 +130,8 @@ std::vector<double> ZScores::standardize(const FitnessData& data, const char* na
     const bool varies = moments.min < moments.max && moments.m2 > 0;
     mean_[c] = moments.mean;
     per_deviation_[c] = varies ? std::sqrt(static_cast<double>(moments.count) / moments.m2) : 0;
-    extremes.push_back(std::max(moments.max - mean_[c], mean_[c] - moments.min) * per_deviation_[c]);
+    extremes.push_back(std::max(moments.max - mean_[c], mean_[c] - moments.min) *
+                       per_deviation_[c]);
   }
   return extremes;
 }

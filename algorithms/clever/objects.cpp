@@ -25,7 +25,8 @@ Objects objects_of(const ExecutionSpace& exec, const GivenDistances& distances) 
         const int column = static_cast<int>(cell % size);
         if (column == 0) rows(row, 0) = row;
         double value = matrix(row, column);
-        if (!(value >= 0 && value <= (row == column ? 0 : max_coordinate))) value = infinity<double>;
+        if (!(value >= 0 && value <= (row == column ? 0 : max_coordinate)))
+          value = infinity<double>;
         if (value > found.val || (value == found.val && cell < found.loc)) found = {value, cell};
       },
       Greatest(greatest));

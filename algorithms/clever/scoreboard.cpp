@@ -55,9 +55,9 @@ void draw_moves(const ExecutionSpace& exec, const Sampler& sampler, const Sample
   for_each_worker(
       "shoal::clever::draw_moves", exec, batch.count,
       KOKKOS_LAMBDA(const Worker& worker, int number) {
-        const Move move =
-            batch.fresh ? Move{}
-                        : sampler.draw(worker, sample, number, current.rows, current.size, ownership);
+        const Move move = batch.fresh ? Move{}
+                                      : sampler.draw(worker, sample, number, current.rows,
+                                                     current.size, ownership);
         if (worker.leads()) batch.moves[number] = move;
         const int dims = coordinates.dims;
         worker.each(batch.neighbourhood * dims, [&](int i) {
@@ -68,7 +68,8 @@ void draw_moves(const ExecutionSpace& exec, const Sampler& sampler, const Sample
           batch.site(batch.neighbourhood + site, k, dims)[number] =
               site < move.additions ? coordinates(move.added[site], k) : infinity<double>;
         });
-        for (int r = number * Worker::lanes + worker.lane(); r < current.size; r += batch.count * Worker::lanes) {
+        for (int r = number * Worker::lanes + worker.lane(); r < current.size;
+             r += batch.count * Worker::lanes) {
           batch.column_by_row[current.rows[r]] = r;
         }
         std::int64_t* const records = batch.record(number, 0);
@@ -124,7 +125,8 @@ void choose_best(const ExecutionSpace& exec, const Solution& current, const Batc
 
 Vector<double> panel_of(const ExecutionSpace& exec, const Coordinates& coordinates) {
   auto panel = allocate<Vector<double>>(
-      exec, "shoal::clever::panel", std::size_t(round_up(coordinates.size, block)) * (coordinates.dims + 1));
+      exec, "shoal::clever::panel",
+      std::size_t(round_up(coordinates.size, block)) * (coordinates.dims + 1));
   fill_panel(exec, {coordinates.size, coordinates.dims, nullptr, panel.data()}, coordinates);
   return panel;
 }
@@ -143,14 +145,15 @@ struct Scoreboard::State {
   SolutionStorage next{};
   Vector<Move> moves = allocate<Vector<Move>>(exec, "shoal::clever::moves", max_batch);
   // Rows a power of two apart would share one set of a cache.
-  Matrix<double> sites = zeros<Matrix<double>>(exec, "shoal::clever::sites",
-                                               2 * neighbourhood * coordinates.dims,
-                                               round_up(max_batch, block) + 8);
+  Matrix<double> sites =
+      zeros<Matrix<double>>(exec, "shoal::clever::sites", 2 * neighbourhood * coordinates.dims,
+                            round_up(max_batch, block) + 8);
   Vector<std::int64_t> records{};
   Vector<double> rewards{};
   Vector<double> fitness = allocate<Vector<double>>(exec, "shoal::clever::fitness", max_batch);
   Vector<int> fault = zeros<Vector<int>>(exec, "shoal::clever::fault", 1);
-  Vector<int> column_by_row = allocate<Vector<int>>(exec, "shoal::clever::columns", coordinates.size);
+  Vector<int> column_by_row =
+      allocate<Vector<int>>(exec, "shoal::clever::columns", coordinates.size);
   Mailbox<Outcome> mailbox{"shoal::clever::outcome"};
 
   /// Makes room for the neighbours of a solution of `size` regions.
@@ -170,9 +173,18 @@ struct Scoreboard::State {
     const int columns = regions + neighbourhood;
     const int room = std::min(max_batch, rewards.extent_int(0) / columns);
     const Batch batch{static_cast<int>(std::min<std::int64_t>(sample.count, room)),
-                      neighbourhood, columns, width, fresh, moves.data(), sites.data(),
-                      sites.extent_int(1), records.data(), rewards.data(), fitness.data(),
-                      fault.data(), column_by_row.data()};
+                      neighbourhood,
+                      columns,
+                      width,
+                      fresh,
+                      moves.data(),
+                      sites.data(),
+                      sites.extent_int(1),
+                      records.data(),
+                      rewards.data(),
+                      fitness.data(),
+                      fault.data(),
+                      column_by_row.data()};
     draw_moves(exec, sampler, sample, current.solution(regions, coordinates.dims), ownership,
                coordinates, batch);
     return batch;
@@ -194,7 +206,8 @@ Solution Scoreboard::current() const {
 Batch Scoreboard::start(const Rows& representatives) {
   State& s = *state_;
   s.hold(static_cast<int>(representatives.size()));
-  from_vector(s.exec, s.current.rows, std::vector<int>(representatives.begin(), representatives.end()));
+  from_vector(s.exec, s.current.rows,
+              std::vector<int>(representatives.begin(), representatives.end()));
   fill_panel(s.exec, current(), s.coordinates);
   return s.draw({.count = 1}, true);
 }
@@ -237,7 +250,8 @@ Vector<int> Scoreboard::labels() const {
   auto labels = allocate<Vector<int>>(state_->exec, "shoal::labels", objects);
   Kokkos::parallel_for(
       "shoal::clever::labels", range(state_->exec, objects), KOKKOS_LAMBDA(std::int64_t row) {
-        labels(row) = count_below(solution.rows, solution.size, ownership.owner(static_cast<int>(row)));
+        labels(row) =
+            count_below(solution.rows, solution.size, ownership.owner(static_cast<int>(row)));
       });
   return labels;
 }

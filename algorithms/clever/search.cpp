@@ -108,7 +108,8 @@ class Search {
       rows = rows_with(standings, Standing::representative);
       const Rows apart = rows.size() > reached ? rows_with(standings, Standing::apart) : Rows{};
       reached = rows.size();
-      for (const std::int64_t i : draw_distinct(random, wanted - std::ssize(rows), std::ssize(apart))) {
+      for (const std::int64_t i :
+           draw_distinct(random, wanted - std::ssize(rows), std::ssize(apart))) {
         rows.push_back(apart[i]);
       }
       if (rows.empty()) throw InvalidArgument("the distance from an object to itself must be 0");
@@ -116,7 +117,8 @@ class Search {
       fitness = climber_.start(rows);
     }
     if (options_.regions && std::ssize(rows) < wanted) {
-      throw DataError(std::to_string(wanted) + " regions need as many distinct objects, and there " +
+      throw DataError(std::to_string(wanted) +
+                      " regions need as many distinct objects, and there " +
                       (rows.size() == 1 ? "is 1" : "are " + std::to_string(rows.size())));
     }
     model_.runs[number] = {rows, {fitness}};

@@ -38,7 +38,8 @@ class TreeBuilder {
     const std::span<Entry> part(start(first), start(end));
     const int dim = widest(part);
     for (Entry& entry : part) entry.first = sample_[entry.second + dim];
-    std::ranges::nth_element(part, part.begin() + (start(middle) - start(first)), {}, &Entry::first);
+    std::ranges::nth_element(part, part.begin() + (start(middle) - start(first)), {},
+                             &Entry::first);
     splits_[middle] = {dim, start(middle)->first};
     divide(first, middle);
     divide(middle, end);
@@ -75,7 +76,8 @@ Vector<Split> build_tree(const ExecutionSpace& exec, const Coordinates& coordina
         for (int k = 0; k < coordinates.dims; ++k) sample(i, k) = coordinates(row, k);
       });
   auto splits = allocate<Vector<Split>>(exec, "shoal::clever::splits", leaves);
-  from_vector(exec, splits, TreeBuilder(to_vector(exec, sample), coordinates.dims, leaves).splits());
+  from_vector(exec, splits,
+              TreeBuilder(to_vector(exec, sample), coordinates.dims, leaves).splits());
   return splits;
 }
 
@@ -90,7 +92,8 @@ std::vector<int> find_leaves(const ExecutionSpace& exec, const Coordinates& coor
         int first = 0;
         for (int end = leaves; end - first > 1;) {
           const int middle = (first + end) / 2;
-          const bool below = coordinates(static_cast<int>(row), splits(middle).dim) < splits(middle).at;
+          const bool below =
+              coordinates(static_cast<int>(row), splits(middle).dim) < splits(middle).at;
           first = below ? first : middle;
           end = below ? middle : end;
         }
@@ -163,7 +166,8 @@ Tiling::Tiling(const ExecutionSpace& exec, const Coordinates& coordinates)
     }
   }
   tiles_ = allocate<Vector<Tile>>(exec, "shoal::clever::tiles", list.size());
-  boxes_ = allocate<Matrix<double>>(exec, "shoal::clever::boxes", list.size(), 2 * coordinates.dims);
+  boxes_ =
+      allocate<Matrix<double>>(exec, "shoal::clever::boxes", list.size(), 2 * coordinates.dims);
   rows_ = allocate<Vector<int>>(exec, "shoal::clever::rows", end);
   keys_ = allocate<Matrix<double>>(exec, "shoal::clever::keys", 2, end);
   owners_ = allocate<Matrix<int>>(exec, "shoal::clever::owners", 2, end);

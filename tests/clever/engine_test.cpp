@@ -23,7 +23,8 @@ struct Space {
 template <class M>
 Space points_space(const std::string& name, const Rows& places, const M& metric) {
   const Matrix<double> data = to_device(places);
-  return {name, places, AnyMetric(metric), climb::objects_of(ExecutionSpace(), as_points(data), metric), data};
+  return {name, places, AnyMetric(metric),
+          climb::objects_of(ExecutionSpace(), as_points(data), metric), data};
 }
 
 /// Not symmetric, and not a metric.
@@ -84,11 +85,13 @@ void expect_exact_everywhere(const Make& make, bool fixed = false) {
     for (CleverOptions options : settings) {
       if (fixed && !options.regions) options.regions = options.initial_regions;
       const auto fitness = make(values_for(space.places, 7));
-      PaperClimber plain(ExecutionSpace(), Version::task_level, space.objects, space.metric, fitness, options);
-      expect_exact_scores(space, fitness, options, [&](const auto& current, const auto& neighbours) {
-        plain.start(current);
-        return plain.evaluate(neighbours, nullptr, false);
-      });
+      PaperClimber plain(ExecutionSpace(), Version::task_level, space.objects, space.metric,
+                         fitness, options);
+      expect_exact_scores(space, fitness, options,
+                          [&](const auto& current, const auto& neighbours) {
+                            plain.start(current);
+                            return plain.evaluate(neighbours, nullptr, false);
+                          });
     }
   }
 }
@@ -103,20 +106,24 @@ TEST(IncrementalScores, Purity) {
   });
 }
 TEST(IncrementalScores, Variance) {
-  expect_exact_everywhere(
-      [](const Rows& values) { return Variance(to_device(first_columns(values, 1)), any_interest); });
+  expect_exact_everywhere([](const Rows& values) {
+    return Variance(to_device(first_columns(values, 1)), any_interest);
+  });
 }
 TEST(IncrementalScores, Compactness) {
   expect_exact_everywhere([](const Rows& /*values*/) { return Compactness(); });
 }
 TEST(IncrementalScores, Colocation) {
-  expect_exact_everywhere([](const Rows& values) { return Colocation(to_device(values), any_interest); });
+  expect_exact_everywhere(
+      [](const Rows& values) { return Colocation(to_device(values), any_interest); });
 }
 TEST(IncrementalScores, Correlation) {
-  expect_exact_everywhere([](const Rows& values) { return Correlation(to_device(values), any_interest); });
+  expect_exact_everywhere(
+      [](const Rows& values) { return Correlation(to_device(values), any_interest); });
 }
 TEST(IncrementalScores, Regression) {
-  expect_exact_everywhere([](const Rows& values) { return Regression(to_device(values), any_interest); });
+  expect_exact_everywhere(
+      [](const Rows& values) { return Regression(to_device(values), any_interest); });
 }
 TEST(IncrementalScores, Medoids) {
   expect_exact_everywhere([](const Rows& /*values*/) { return Medoids(); }, true);
@@ -141,7 +148,8 @@ double fingerprint_of(const Rows& places, const climb::Rows& representatives) {
   double total = 0;
   for (int row = 0; row < std::ssize(places); ++row) {
     const int region = nearest_of(places[row], centres);
-    total += ++sizes[region] * (row + std::floor(std::sqrt(squared_distance(places[row], centres[region]))));
+    total += ++sizes[region] *
+             (row + std::floor(std::sqrt(squared_distance(places[row], centres[region]))));
   }
   return std::count(sizes.begin(), sizes.end(), 0) > 0 ? climb::ruled_out : total;
 }
@@ -149,11 +157,13 @@ double fingerprint_of(const Rows& places, const climb::Rows& representatives) {
 TEST(IncrementalScores, Members) {
   const Space space = points_space("euclidean", grid_rows(1500, 2, 24, 1), Euclidean{});
   for (const CleverOptions& options : settings) {
-    expect_exact_scores(space, Fingerprint{}, options, [&](const auto& /*current*/, const auto& neighbours) {
-      std::vector<double> scores;
-      for (const climb::Rows& rows : neighbours) scores.push_back(fingerprint_of(space.places, rows));
-      return scores;
-    });
+    expect_exact_scores(space, Fingerprint{}, options,
+                        [&](const auto& /*current*/, const auto& neighbours) {
+                          std::vector<double> scores;
+                          for (const climb::Rows& rows : neighbours)
+                            scores.push_back(fingerprint_of(space.places, rows));
+                          return scores;
+                        });
   }
 }
 
@@ -166,7 +176,8 @@ void expect_one_path(const Space& space, F fitness, const CleverOptions& options
     return true;
   }};
   const ExecutionSpace exec;
-  const CleverResult result = run_compiled(exec, space.objects, space.metric, fitness, options, watch);
+  const CleverResult result =
+      run_compiled(exec, space.objects, space.metric, fitness, options, watch);
   const std::vector<CleverRun> path = std::exchange(visited, {});
   EXPECT_GT(path.size(), 5);
   for (const Version version : {Version::loop_level, Version::incremental, Version::task_level}) {
@@ -178,7 +189,8 @@ void expect_one_path(const Space& space, F fitness, const CleverOptions& options
 
 TEST(Baselines, VisitTheEnginesSolutions) {
   for (const Space& space : spaces()) {
-    const Variance variance(to_device(first_columns(values_for(space.places, 7), 1)), {.threshold = 0.8});
+    const Variance variance(to_device(first_columns(values_for(space.places, 7), 1)),
+                            {.threshold = 0.8});
     expect_one_path(space, variance, {.samples = 6, .resample = 4, .neighbourhood = 3, .local = 0});
     expect_one_path(space, Medoids(), {.regions = 9, .samples = 5, .resample = 3, .restarts = 2});
   }
@@ -186,14 +198,16 @@ TEST(Baselines, VisitTheEnginesSolutions) {
 
 TEST(Baselines, AgreeOverSeveralBatches) {
   const Space space = points_space("euclidean", uniform_rows(60, 2, 1), Euclidean{});
-  expect_one_path(space, Medoids(), {.regions = 20, .samples = 2100, .resample = 0, .max_iterations = 6});
+  expect_one_path(space, Medoids(),
+                  {.regions = 20, .samples = 2100, .resample = 0, .max_iterations = 6});
 }
 
 TEST(Sampler, FollowsTheProbabilities) {
   const Space space = points_space("euclidean", uniform_rows(2000, 2, 1), Euclidean{});
   const ExecutionSpace exec;
   Compactness fitness;
-  const CleverOptions options{.neighbourhood = 1, .max_iterations = 0, .insert = 0.1, .remove = 0.3, .local = 0.5};
+  const CleverOptions options{
+      .neighbourhood = 1, .max_iterations = 0, .insert = 0.1, .remove = 0.3, .local = 0.5};
   Engine<AnyMetric, Compactness> engine(exec, space.objects, space.metric, fitness, options);
   const climb::Rows rows = search(engine, options, {}).best().representatives;
   const std::vector<int> labels = to_vector(exec, engine.board().labels());

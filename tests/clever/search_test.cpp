@@ -9,7 +9,8 @@ namespace {
 
 using testing::IsSubstring;
 
-CleverResult medoids(const Rows& rows, const CleverOptions& options, const CleverControl& control = {}) {
+CleverResult medoids(const Rows& rows, const CleverOptions& options,
+                     const CleverControl& control = {}) {
   return clever(ExecutionSpace(), to_device(rows), Euclidean{}, Medoids(), options, control);
 }
 
@@ -20,10 +21,12 @@ CleverResult compact(const Rows& rows, const CleverOptions& options = {}) {
 TEST(Clever, DuplicatesLeaveNoRegionEmpty) {
   Rows rows = grid_rows(60, 2, 4, 1) + Rows(500, Row{1, 1});
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
-    const CleverResult fixed = medoids(rows, {.regions = 9, .samples = 8, .resample = 1, .neighbourhood = 4, .seed = seed});
+    const CleverResult fixed = medoids(
+        rows, {.regions = 9, .samples = 8, .resample = 1, .neighbourhood = 4, .seed = seed});
     EXPECT_EQ(fixed.regions.size(), 9);
     expect_partition(fixed, rows);
-    expect_partition(compact(rows, {.samples = 8, .resample = 1, .neighbourhood = 4, .seed = seed}), rows);
+    expect_partition(compact(rows, {.samples = 8, .resample = 1, .neighbourhood = 4, .seed = seed}),
+                     rows);
   }
 }
 
@@ -72,7 +75,8 @@ TEST(Clever, ARaceContinuesTheBetterHalf) {
 TEST(Clever, ResumingGivesTheUninterruptedResult) {
   const Rows rows = uniform_rows(500, 2, 2);
   for (const bool race : {false, true}) {
-    const CleverOptions options{.regions = 20, .samples = 10, .resample = 3, .restarts = 5, .race = race};
+    const CleverOptions options{
+        .regions = 20, .samples = 10, .resample = 3, .restarts = 5, .race = race};
     int calls = 0;
     CleverControl control{.proceed = [&](int, const CleverRun&) { return ++calls % 7 != 0; }};
     CleverResult result;
@@ -94,7 +98,8 @@ TEST(Clever, AShiftPrecisionOrLayoutChangesNothing) {
   const CleverResult result = compact(rows, options);
   EXPECT_TRUE(compact(shifted(rows, 1e8), options).regions == result.regions);
   const auto floats = to_device<float, Kokkos::LayoutLeft>(rows);
-  EXPECT_TRUE(clever(ExecutionSpace(), floats, Euclidean{}, Compactness(), options).regions == result.regions);
+  EXPECT_TRUE(clever(ExecutionSpace(), floats, Euclidean{}, Compactness(), options).regions ==
+              result.regions);
 }
 
 TEST(Clever, TakesManyDimensions) {
@@ -108,19 +113,23 @@ TEST(Clever, AssignsAsItLabels) {
   Rows centres;
   for (const Region& region : result.regions) centres.push_back(rows[region.representative]);
   const ExecutionSpace exec;
-  EXPECT_EQ(to_vector(exec, assign_regions(exec, to_device(rows), to_device(centres), Euclidean{})), labels_of(result));
+  EXPECT_EQ(to_vector(exec, assign_regions(exec, to_device(rows), to_device(centres), Euclidean{})),
+            labels_of(result));
 }
 
 TEST(Clever, PlacesAcrossTheDateLineAndAtAPoleAreNear) {
   const Rows places = {{0, 179.9}, {0, -179.9}, {0.1, 180}, {89.9, 0}, {89.9, 180}, {90, 77}};
-  const CleverResult result = clever(ExecutionSpace(), to_device(places), Haversine{}, Medoids(), {.regions = 2});
+  const CleverResult result =
+      clever(ExecutionSpace(), to_device(places), Haversine{}, Medoids(), {.regions = 2});
   EXPECT_EQ(labels_of(result), (std::vector{0, 0, 0, 1, 1, 1}));
   EXPECT_NEAR(result.fitness(), -11.1195 * (2 + 2 * std::sqrt(2)), 0.01);
 }
 
 TEST(Clever, NamesTheCellOfABadMatrix) {
   const auto refusal = [](const Rows& cells) {
-    return message_of<DataError>([&] { clever(ExecutionSpace(), DistanceMatrix{to_device(cells)}, Medoids(), {.regions = 1}); });
+    return message_of<DataError>([&] {
+      clever(ExecutionSpace(), DistanceMatrix{to_device(cells)}, Medoids(), {.regions = 1});
+    });
   };
   EXPECT_PRED_FORMAT2(IsSubstring, "row 2, column 1", refusal({{0, 1}, {-1, 0}}));
   EXPECT_PRED_FORMAT2(IsSubstring, "row 1, column 2", refusal({{0, NAN}, {-1, 0}}));
@@ -134,7 +143,9 @@ TEST(Clever, RefusesBadCalls) {
   EXPECT_THROW(compact(rows, {.samples = 0}), InvalidArgument);
   EXPECT_THROW(compact(rows, {.neighbourhood = 9}), InvalidArgument);
   EXPECT_THROW(compact(rows + Rows{{0, NAN}}), DataError);
-  const auto run = [&](auto fitness) { clever(ExecutionSpace(), to_device(rows), Euclidean{}, fitness); };
+  const auto run = [&](auto fitness) {
+    clever(ExecutionSpace(), to_device(rows), Euclidean{}, fitness);
+  };
   EXPECT_THROW(run(Variance(to_device(rows))), InvalidArgument);
   EXPECT_THROW(run(Correlation(to_device(rows + rows))), InvalidArgument);
   EXPECT_THROW(run(Variance(to_device(Rows(20, Row{INFINITY})))), DataError);
@@ -145,7 +156,9 @@ struct Faulty {
   double factor;
 
   static std::vector<double> prepare(const FitnessData& /*data*/) { return {1}; }
-  KOKKOS_FUNCTION void statistics(std::int64_t /*object*/, Terms terms) const { terms.add(0, term); }
+  KOKKOS_FUNCTION void statistics(std::int64_t /*object*/, Terms terms) const {
+    terms.add(0, term);
+  }
   [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const { return sums[0] * factor; }
 };
 
@@ -156,13 +169,16 @@ TEST(Clever, ReportsAFitnessThatBreaksItsContract) {
   EXPECT_EQ(run({-1, 2}).fitness(), -40);
   EXPECT_PRED_FORMAT2(IsSubstring, "past the bound", message_of<DataError>([&] { run({5, 1}); }));
   EXPECT_PRED_FORMAT2(IsSubstring, "past the bound", message_of<DataError>([&] { run({NAN, 1}); }));
-  EXPECT_PRED_FORMAT2(IsSubstring, "not finite", message_of<DataError>([&] { run({1, -INFINITY}); }));
+  EXPECT_PRED_FORMAT2(IsSubstring, "not finite", message_of<DataError>([&] {
+                        run({1, -INFINITY});
+                      }));
 }
 
 TEST(Fitnesses, ConstantValuesGiveZeroAndNoNaN) {
   const auto places = to_device(uniform_rows(200, 2, 1));
   const auto check = [&](auto fitness) {
-    const CleverResult result = clever(ExecutionSpace(), places, Euclidean{}, fitness, {.initial_regions = 4});
+    const CleverResult result =
+        clever(ExecutionSpace(), places, Euclidean{}, fitness, {.initial_regions = 4});
     EXPECT_EQ(result.fitness(), 0);
     for (const Region& region : result.regions) {
       for (const double value : region.statistics) EXPECT_TRUE(std::isfinite(value));
@@ -183,12 +199,14 @@ TEST(Fitnesses, RegressionFindsTwoLawsDespiteARepeatedPredictor) {
     v[2] = v[3];
     v[0] = (i % 2 == 0 ? 2 : -3) * (v[1] - 1e8) + 5 * (v[3] - 1e8);
   }
-  const CleverResult result = clever(ExecutionSpace(), to_device(places), Euclidean{}, Regression(to_device(values)));
+  const CleverResult result =
+      clever(ExecutionSpace(), to_device(places), Euclidean{}, Regression(to_device(values)));
   ASSERT_EQ(result.regions.size(), 2);
   for (const Region& region : result.regions) {
     const double slope = region.representative % 2 == 0 ? 2 : -3;
     const Row expected = {1, -(slope + 5) * 1e8, slope, 0, 5};
-    for (int s = 0; s < 5; ++s) EXPECT_NEAR(region.statistics.at(s), expected[s], 1e-6 * std::abs(expected[s]));
+    for (int s = 0; s < 5; ++s)
+      EXPECT_NEAR(region.statistics.at(s), expected[s], 1e-6 * std::abs(expected[s]));
   }
 }
 

@@ -95,7 +95,8 @@ Vector<int> assign_regions(const ExecutionSpace& exec, const V& points, const R&
   const Objects objects = objects_of(exec, as_points(points), metric);
   const Objects centres = objects_of(exec, as_points(representatives), metric);
   const Vector<double> panel = panel_of(exec, centres.coordinates);
-  const Solution solution{centres.coordinates.size, centres.coordinates.dims, nullptr, panel.data()};
+  const Solution solution{centres.coordinates.size, centres.coordinates.dims, nullptr,
+                          panel.data()};
   Kokkos::parallel_for("shoal::assign_regions", detail::range(exec, objects.coordinates.size),
                        LabelPoints<M>{metric, objects.coordinates, solution, labels});
   exec.fence("shoal::assign_regions");

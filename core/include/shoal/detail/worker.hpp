@@ -19,7 +19,9 @@ class Worker {
  public:
   static constexpr int lanes = Traits::lanes;
 
-  KOKKOS_FORCEINLINE_FUNCTION explicit Worker(const TeamMember& team, [[maybe_unused]] int team_size = Traits::workers) : team_(team) {
+  KOKKOS_FORCEINLINE_FUNCTION explicit Worker(const TeamMember& team,
+                                              [[maybe_unused]] int team_size = Traits::workers)
+      : team_(team) {
     SHOAL_ASSUME_TEAM_SHAPE(lanes, team_size);
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes), [&](int lane) { lane_ = lane; });
   }
@@ -72,7 +74,8 @@ class Worker {
       // In digits that leave room for the carries.
       const auto sum = [](T digit) -> T { return __reduce_add_sync(~0U, static_cast<int>(digit)); };
       constexpr T base = T{1} << 26;
-      return (sum(mine >> 52) * base + sum(mine >> 26 & (base - 1))) * base + sum(mine & (base - 1));
+      return (sum(mine >> 52) * base + sum(mine >> 26 & (base - 1))) * base +
+             sum(mine & (base - 1));
     }
 #else
     return across<Kokkos::Sum<T>>(mine);

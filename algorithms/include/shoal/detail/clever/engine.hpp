@@ -43,7 +43,9 @@ class Engine final : public Climber {
     return step;
   }
 
-  [[nodiscard]] std::vector<Standing> standings() const override { return standings_of(exec_, ownership_of(tiling_.tiles()), coordinates_.size); }
+  [[nodiscard]] std::vector<Standing> standings() const override {
+    return standings_of(exec_, ownership_of(tiling_.tiles()), coordinates_.size);
+  }
 
   [[nodiscard]] Scoreboard& board() { return board_; }
 
@@ -59,10 +61,13 @@ class Engine final : public Climber {
     const auto records =
         to_vector(exec_, Vector<std::int64_t>(current.records, current.size * width));
     std::vector<Region> regions;
+    std::int64_t placed = 0;
     for (int r = 0; r < current.size; ++r) {
       const std::int64_t* const record = &records[r * width];
+      placed += record[0];
       regions.push_back({rows[r], record[0], rewards[r], ledger_.describe(record)});
     }
+    if (placed != objects()) throw DataError("the metric gave a distance that is not finite");
     return regions;
   }
 

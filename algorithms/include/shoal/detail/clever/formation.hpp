@@ -28,12 +28,14 @@ struct FormNeighbours {
 
   void launch(const ExecutionSpace& exec) {
     const int workers = Traits::gpu ? exec.concurrency() / 16 : 4 * exec.concurrency();
-    parts = static_cast<int>(std::min(divide_up(workers, tiles.count), divide_up(batch.count, group)));
+    parts =
+        static_cast<int>(std::min(divide_up(workers, tiles.count), divide_up(batch.count, group)));
     for_each_item("shoal::clever::form_neighbours", exec, tiles.count * parts,
                   recorder_offset() + recorder.scratch_words(batch), *this);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, int item, double* scratch) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, int item,
+                                              double* scratch) const {
     StagedTile<M> tile(worker, metric, coordinates, tiles, item / parts, scratch + bounds_size());
     double* const notes = scratch + recorder_offset();
     const double reach = batch.fresh ? infinity<double> : tile.tile.reach[0];
@@ -65,7 +67,7 @@ struct FormNeighbours {
 
   /// For a group of neighbours: the least bound of their sites, and then the bound of each site.
   KOKKOS_FORCEINLINE_FUNCTION void bound_sites(const StagedTile<M>& tile, int first, int count,
-                                   double* bounds) const {
+                                               double* bounds) const {
     const std::int64_t stride = batch.site_stride;
     tile.worker.barrier();
     for_packs(tile.worker, count, [&](int n) {
@@ -83,7 +85,8 @@ struct FormNeighbours {
   }
 
   /// Returns false if no object changes region, and then leaves tile.after undefined.
-  KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, const Move& move, const double* bounds) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, const Move& move,
+                                        const double* bounds) const {
     if (batch.fresh) {
       tile.recall();
       return true;
@@ -92,7 +95,8 @@ struct FormNeighbours {
     bool may_lose = false;
     SHOAL_KEEP_LOOP
     for (int r = 0; r < move.removals; ++r) {
-      may_lose |= (bounds[r * group] <= reach) & ((tile.tile.owner_bits & owner_bit(move.removed[r])) != 0);
+      may_lose |=
+          (bounds[r * group] <= reach) & ((tile.tile.owner_bits & owner_bit(move.removed[r])) != 0);
     }
     const double fallen = may_lose ? tile.withdraw(current, move) : -1;
     bool moved = fallen >= 0;
@@ -120,7 +124,8 @@ struct FormRegions {
                   StagedTile<M>::scratch_words(coordinates.dims), *this);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, int item, double* scratch) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, int item,
+                                              double* scratch) const {
     StagedTile<M> tile(worker, metric, coordinates, tiles, item, scratch);
     bool touched = fresh;
     for (int r = 0; r < move.removals; ++r) touched = touched || reaches(tile, move.removed[r]);
@@ -145,7 +150,8 @@ struct FormRegions {
     });
     tile.search_where(
         [&](int slot, int /*i*/) { return tile.after.owners[slot] != tile.before.owners[slot]; },
-        solution, Move{}, [&](int /*slot*/, int i, NearestTwo& found) {
+        solution, Move{},
+        [&](int /*slot*/, int i, NearestTwo& found) {
           found.take(tiles.keys[0][first + i], tiles.owners[0][first + i]);
           found.take(tiles.keys[1][first + i], tiles.owners[1][first + i]);
         });
@@ -166,7 +172,8 @@ struct FormRegions {
       reach[0] = Greater{}(load<double>(tiles.keys[0] + summary.first + i), reach[0]);
       reach[1] = Greater{}(load<double>(tiles.keys[1] + summary.first + i), reach[1]);
     });
-    tile.each_object([&](int /*slot*/, int i) { bits |= owner_bit(tiles.owners[0][summary.first + i]); });
+    tile.each_object(
+        [&](int /*slot*/, int i) { bits |= owner_bit(tiles.owners[0][summary.first + i]); });
     summary.reach[0] = tile.worker.template max<double>(reach[0]);
     summary.reach[1] = tile.worker.template max<double>(reach[1]);
     summary.owner_bits = tile.worker.bits_of_lanes(bits);

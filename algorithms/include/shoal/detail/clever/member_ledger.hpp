@@ -28,11 +28,11 @@ struct SeatRecorder {
 
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void record(const StagedTile<M>& tile, const Batch& batch, int number,
-                              const Neighbour& neighbour, double* /*scratch*/) const {
+                                          const Neighbour& neighbour, double* /*scratch*/) const {
     tile.each_object([&](int slot, int i) {
       const int owner = static_cast<int>(tile.after.owners[slot]);
       const int old = static_cast<int>(tile.before.owners[slot]);
-      if (owner == old) return;
+      if (owner == old || owner == no_row || old == no_row) return;
       const int column = neighbour.column_of(owner, batch);
       seats[std::int64_t{number} * objects + tile.rows()[i]] = {column, tile.after.keys[slot]};
       for (const int changed : {column, neighbour.column_of(old, batch)}) {
@@ -85,7 +85,8 @@ struct RewardMembers {
       if (!changed(number, column)) {
         rewards[index] = current.rewards[column];
       } else {
-        rewards[index] = region.size == 0 ? double{ruled_out} : checked_reward(fitness.reward(region));
+        rewards[index] =
+            region.size == 0 ? double{ruled_out} : checked_reward(fitness.reward(region));
       }
       *batch.record(number, column) = region.size;
     });
@@ -107,7 +108,8 @@ struct RewardMembers {
     const int share = static_cast<int>(divide_up(objects, Worker::lanes));
     const int end = Kokkos::min(objects, (lane + 1) * share);
     for (int column = 0; column < columns; ++column) cursor(number, column, lane) = 0;
-    for (int row = lane * share; row < end; ++row) ++cursor(number, seats[offset + row].column, lane);
+    for (int row = lane * share; row < end; ++row)
+      ++cursor(number, seats[offset + row].column, lane);
     worker.barrier();
     if (worker.leads()) {
       int* const counts = &cursor(number, 0, 0);

@@ -13,8 +13,8 @@ class NearestTwo {
  public:
   /// Searches the representatives that `move` leaves. coordinate(k) is the object's.
   template <class M, class Coordinate>
-  KOKKOS_FORCEINLINE_FUNCTION NearestTwo(const M& metric, const Solution& solution, const Move& move,
-                             const Coordinate& coordinate) {
+  KOKKOS_FORCEINLINE_FUNCTION NearestTwo(const M& metric, const Solution& solution,
+                                         const Move& move, const Coordinate& coordinate) {
     constexpr int packs = Traits::gpu ? 4 : 2;
     constexpr int step = pack_size<double>;
     with_terms(metric, [&](const auto& m) {
@@ -25,7 +25,8 @@ class NearestTwo {
           const Doubles own = splat<double>(coordinate(k));
           SHOAL_UNROLL
           for (int p = 0; p < packs; ++p) {
-            sums[p] = add_packs<double>(m, sums[p], own, load<double>(panel + k * block + p * step));
+            sums[p] =
+                add_packs<double>(m, sums[p], own, load<double>(panel + k * block + p * step));
           }
         }
         SHOAL_UNROLL
@@ -33,7 +34,8 @@ class NearestTwo {
           const Doubles rows = load<double>(panel + solution.dims * block + p * step);
           const Doubles far = splat(infinity<double>);
           Doubles keys = rows < none ? sums[p] : far;
-          for (int r = 0; r < move.removals; ++r) keys = rows == double(move.removed[r]) ? far : keys;
+          for (int r = 0; r < move.removals; ++r)
+            keys = rows == double(move.removed[r]) ? far : keys;
           offer(keys, rows);
         }
       }
@@ -44,7 +46,8 @@ class NearestTwo {
   template <class Row>
   KOKKOS_FORCEINLINE_FUNCTION void take(double& key, Row& row) {
     key = join_elements<double>(keys_[0], Lesser{});
-    const double lowest = join_elements<double>(keys_[0] == key ? rows_[0] : splat(double{none}), Lesser{});
+    const double lowest =
+        join_elements<double>(keys_[0] == key ? rows_[0] : splat(double{none}), Lesser{});
     row = static_cast<Row>(lowest);
     keys_[0] = rows_[0] == lowest ? keys_[1] : keys_[0];
     rows_[0] = rows_[0] == lowest ? rows_[1] : rows_[0];

@@ -29,7 +29,7 @@ struct Coordinates {
 
 struct Objects {
   Coordinates coordinates;
-  Matrix<double> storage;  ///< of the coordinates, unless they are the caller's
+  Matrix<double> storage;   ///< of the coordinates, unless they are the caller's
   double max_distance = 0;  ///< if it is known
 };
 

@@ -70,7 +70,9 @@ class StagedTile {
     each_object<pack_size<double>>(body);
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const int* rows() const { return tiles_.rows + tile.first; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const int* rows() const {
+    return tiles_.rows + tile.first;
+  }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Owner lowest(const Owners& owners) const {
     return worker.least_of_lanes(join_elements<Owner>(owners, Lesser{}));
@@ -115,7 +117,8 @@ class StagedTile {
 
   /// Seats every object at the nearest representative that the move leaves. Returns the greatest
   /// key among those that lose theirs, or -1.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double withdraw(const Solution& current, const Move& move) {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double withdraw(const Solution& current,
+                                                            const Move& move) {
     const double* const second_keys = tiles_.keys[1] + tile.first;
     const int* const second_owners = tiles_.owners[1] + tile.first;
     const int removals = move.removals;
@@ -137,8 +140,11 @@ class StagedTile {
     });
     const double greatest = worker.max<double>(worst);
     if (greatest == infinity<double>) {
-      search_where([&](int slot, int /*i*/) { return after.keys[slot] == infinity<double>; }, current, move,
-                   [&](int slot, int /*i*/, NearestTwo& found) { found.take(after.keys[slot], after.owners[slot]); });
+      search_where([&](int slot, int /*i*/) { return after.keys[slot] == infinity<double>; },
+                   current, move,
+                   [&](int slot, int /*i*/, NearestTwo& found) {
+                     found.take(after.keys[slot], after.owners[slot]);
+                   });
     }
     return greatest;
   }
@@ -175,7 +181,9 @@ class StagedTile {
     // The search is compiled once, while each slot is named by a constant, as registers need.
     const auto in_slot = [&](int slot, const auto& body) {
       if constexpr (Traits::gpu) {
-        each_object([&](int own, int i) { if (own == slot) body(own, i); });
+        each_object([&](int own, int i) {
+          if (own == slot) body(own, i);
+        });
       } else {
         body(slot, slot);
       }
@@ -192,7 +200,8 @@ class StagedTile {
   }
 
  private:
-  /// The objects whose keys are summed side by side. Scratch memory holds each coordinate of a span.
+  /// The objects whose keys are summed side by side. Scratch memory holds each coordinate of a
+  /// span.
   static constexpr int span = Traits::gpu ? tile_capacity : block;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* object(unsigned i) const {
@@ -214,7 +223,8 @@ class StagedTile {
   }
 
   template <class Adder>
-  KOKKOS_FORCEINLINE_FUNCTION void measure(const Adder& adder, int representative, double* keys) const {
+  KOKKOS_FORCEINLINE_FUNCTION void measure(const Adder& adder, int representative,
+                                           double* keys) const {
     if (coordinates_.floats.data != nullptr) {
       measure_from(adder, coordinates_.floats, representative, keys);
     } else {

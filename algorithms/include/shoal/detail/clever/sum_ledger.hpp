@@ -48,8 +48,8 @@ struct RewardSums {
       if (!changed) {
         rewards[index] = current.rewards[column];
       } else {
-        rewards[index] =
-            record[0] == 0 ? double{ruled_out} : checked_reward(fitness.reward(Sums(record, scales)));
+        rewards[index] = record[0] == 0 ? double{ruled_out}
+                                        : checked_reward(fitness.reward(Sums(record, scales)));
       }
     });
     if (worker.leads()) batch.fitness[number] = total_reward(rewards, neighbour.size());

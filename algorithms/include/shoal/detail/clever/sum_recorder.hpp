@@ -46,7 +46,8 @@ struct SumRecorder {
   }
 
   template <class M>
-  KOKKOS_FORCEINLINE_FUNCTION void open(const StagedTile<M>& tile, const Batch& batch, double* scratch) const {
+  KOKKOS_FORCEINLINE_FUNCTION void open(const StagedTile<M>& tile, const Batch& batch,
+                                        double* scratch) const {
     const Notes notes(batch, scratch);
     fill_terms(tile, notes, tile.before.keys, notes.old_terms);
     SHOAL_KEEP_LOOP
@@ -67,7 +68,7 @@ struct SumRecorder {
 
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void record(StagedTile<M>& tile, const Batch& batch, int number,
-                              const Neighbour& neighbour, double* scratch) const {
+                                          const Neighbour& neighbour, double* scratch) const {
     const Notes notes(batch, scratch);
     // The old and the new owner of each object that changes region, and otherwise nobody.
     alignas(Traits::load_bytes) Owner losers[slots];
@@ -85,7 +86,8 @@ struct SumRecorder {
       store(winners + slot, winner);
       if constexpr (UsesDistance<F>) {
         // The others' terms are not used, and a distance of zero is the quickest to finish.
-        store(tile.after.keys + slot, owner != old ? load<double>(tile.after.keys + slot) : Doubles{});
+        store(tile.after.keys + slot,
+              owner != old ? load<double>(tile.after.keys + slot) : Doubles{});
       }
       lowest[0] = Lesser{}(loser, lowest[0]);
       lowest[1] = Lesser{}(winner, lowest[1]);
@@ -94,7 +96,8 @@ struct SumRecorder {
     if constexpr (UsesDistance<F>) fill_terms(tile, notes, tile.after.keys, notes.new_terms);
     std::int64_t* const records = batch.record(number, 0);
     const auto record_of = [&](Owner row) {
-      return records + std::int64_t{neighbour.column_of(static_cast<int>(row), batch)} * batch.width;
+      return records +
+             std::int64_t{neighbour.column_of(static_cast<int>(row), batch)} * batch.width;
     };
     for (Owner winner = tile.lowest(lowest[1]); winner != nobody;) {
       winner = post(tile, notes, winners, winner, notes.new_terms, 1, record_of(winner));
@@ -107,13 +110,15 @@ struct SumRecorder {
  private:
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void fill_terms(const StagedTile<M>& tile, const Notes& notes,
-                                              [[maybe_unused]] const double* keys, std::int64_t* terms) const {
+                                              [[maybe_unused]] const double* keys,
+                                              std::int64_t* terms) const {
     alignas(Traits::load_bytes) double distances[slots];
     if constexpr (UsesDistance<F>) {
       with_finish(tile.metric, [&](const auto& m) {
         tile.each_pack([&](int slot, int /*i*/) {
           const Doubles key = Greater{}(load<double>(keys + slot), Doubles{});
-          store(distances + slot, generate_pack<double>([&](int e) { return m.finish(element<double>(key, e)); }));
+          store(distances + slot,
+                generate_pack<double>([&](int e) { return m.finish(element<double>(key, e)); }));
         });
       });
     }

@@ -10,7 +10,8 @@ namespace shoal::detail::climb {
 
 /// The least term, as a share of its bound, that leaves a sum over all objects room in 64 bits.
 inline double resolution_for(std::int64_t objects) {
-  return std::ldexp(1.0, -std::min(52, 61 - static_cast<int>(std::bit_width(std::uint64_t(objects)))));
+  return std::ldexp(1.0,
+                    -std::min(52, 61 - static_cast<int>(std::bit_width(std::uint64_t(objects)))));
 }
 
 /// The powers of two that turn terms with these bounds into integers of up to 2 / resolution.
@@ -57,7 +58,8 @@ FitnessData survey(const ExecutionSpace& exec, const Objects& objects, const M& 
   const std::vector<double> trial = to_vector(exec, measure(sampled, centres, 0, step));
   std::vector<double> totals(centres);
   for (std::size_t i = 0; i < trial.size(); ++i) totals[i / sampled] += trial[i];
-  const int centre = static_cast<int>(std::min_element(totals.begin(), totals.end()) - totals.begin());
+  const int centre =
+      static_cast<int>(std::min_element(totals.begin(), totals.end()) - totals.begin());
 
   const auto [mean, max] = mean_and_max(exec, measure(size, 1, centre * step, 0));
   // Twice the greatest would do for a true metric. This also covers the square of one.

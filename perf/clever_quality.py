@@ -1,0 +1,99 @@
+"""Measures how good CLEVER's solutions are.
+
+    clever_quality.py SHOAL DATA pmed|pam|race|local
+
+pmed: the gaps to the optima. pam: beside FasterPAM (pip install kmedoids). race: racing beside
+independent restarts, at equal work. local: with and without replacements from the same region.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import kmedoids
+import numpy as np
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import cdist
+
+SHOAL, DATA = Path(sys.argv[1]), Path(sys.argv[2])
+SEEDS = range(1, 21)
+PROBLEMS = {
+    "housing": f"{DATA}/regional/california_housing.csv.gz --columns latitude,longitude "
+    "--metric euclidean --values median_house_value --samples 15 --resample 12",
+    "cluto": f"{DATA}/shapes/cluto-t7-10k.arff --columns 1,2 --regions 30 --samples 15 --resample 12",
+}
+
+
+def clever(options: str) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        line = [str(SHOAL), "clever", *options.split(), "-o", folder, "--quiet"]
+        subprocess.run(line, check=True, stderr=subprocess.DEVNULL)
+        return json.loads(Path(folder, "summary.json").read_text())
+
+
+def pmed(folder: str) -> None:
+    optima = dict(line.split() for line in (DATA / "pmed/pmedopt.txt").read_text().splitlines())
+    gaps, seconds = [], []
+    for path in sorted((DATA / "pmed").glob("pmed[0-9]*.txt")):
+        (size, _, medians), *edges = np.loadtxt(path, dtype=int)
+        costs = np.zeros((size, size))
+        for i, j, cost in edges:
+            costs[i - 1, j - 1] = costs[j - 1, i - 1] = cost
+        np.save(f"{folder}/d.npy", shortest_path(costs))
+        summary = clever(f"--distances {folder}/d.npy --regions {medians} --resample 200 --neighbourhood 1")
+        gaps.append(-100 * summary["fitness"] / float(optima[path.stem]) - 100)
+        seconds.append(summary["seconds"]["total"])
+        print(f"{path.stem}: gap {gaps[-1]:.3f}% in {seconds[-1]:.2f} s", flush=True)
+    print(f"mean gap {np.mean(gaps):.3f}%, longest {max(seconds):.2f} s")
+
+
+def pam(folder: str) -> None:
+    points = np.random.default_rng(1).random((20_000, 8))
+    np.save(f"{folder}/x.npy", points)
+    summary = clever(f"{folder}/x.npy --regions 80 --neighbourhood 1")
+    print(f"shoal: loss {-summary['fitness']:.1f} in {summary['seconds']['total']:.2f} s")
+    start = time.perf_counter()
+    matrix = np.empty((len(points), len(points)), np.float32)
+    for first in range(0, len(points), 500):
+        matrix[first : first + 500] = cdist(points[first : first + 500], points)
+    middle = time.perf_counter()
+    loss = kmedoids.fasterpam(matrix.T, 80, random_state=1, n_cpu=1).loss
+    print(f"FasterPAM: loss {loss:.1f} in {middle - start:.2f} s + {time.perf_counter() - middle:.2f} s")
+
+
+def report(name: str, ours: list[float], theirs: list[float]) -> None:
+    gain = 100 * (np.array(ours) - theirs) / abs(np.mean(theirs))
+    error = gain.std(ddof=1) / np.sqrt(len(gain))
+    print(f"{name}: better in {(gain > 0).sum()}, worse in {(gain < 0).sum()} of {len(gain)}; {gain.mean():+.2f}% ± {error:.2f}")
+
+
+def race(_: str) -> None:
+    for name, options in PROBLEMS.items():
+        raced, alone, counts = [], [], []
+        for seed in SEEDS:
+            summary = clever(f"{options} --race --seed {seed}")
+            runs = clever(f"{options} --restarts 6 --seed {seed}")["runs"]
+            # As many whole runs as come nearest to the race's number of neighbours.
+            work = np.cumsum([run["neighbours"] for run in runs]) / summary["neighbours"]
+            count = int(np.argmin(abs(work - 1))) + 1
+            raced.append(summary["fitness"])
+            alone.append(max(run["fitness"] for run in runs[:count]))
+            counts.append((count, work[count - 1]))
+        report(name, raced, alone)
+        print("  against {:.1f} runs, with {:.2f} of the race's work".format(*np.mean(counts, 0)))
+
+
+def local(_: str) -> None:
+    for name, options in PROBLEMS.items():
+        ours, paper = ([clever(f"{options} --local {share} --seed {seed}") for seed in SEEDS] for share in (0.5, 0))
+        report(name, [s["fitness"] for s in ours], [s["fitness"] for s in paper])
+        print("  neighbours:", *(round(np.mean([s["neighbours"] for s in side])) for side in (ours, paper)))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        {"pmed": pmed, "pam": pam, "race": race, "local": local}[sys.argv[3]](scratch)
