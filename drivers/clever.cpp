@@ -33,8 +33,7 @@ io::SavedRegions settings_of(const CleverCall& call) {
           .label = call.read.label,
           .distances = call.distances,
           .metric = "given",
-          .fitness = std::string(fitness_names.at(static_cast<int>(*call.fitness))),
-          .options = call.search};
+          .fitness = std::string(fitness_names.at(static_cast<int>(*call.fitness)))};
 }
 
 void settle_geometry(const CleverCall& call, Input& input, Console& console,
@@ -72,6 +71,12 @@ ObjectTable read_input(const CleverCall& call, const io::ReadOptions& options, C
   }
   if (!call.distances.empty()) read_distances(call.distances, options, rows, table);
   return table;
+}
+
+/// On few objects a run takes a moment, and depends the most on its start.
+void settle_restarts(std::int64_t objects, CleverOptions& search) {
+  if (search.restarts || search.race) return;
+  search.restarts = std::clamp<std::int64_t>(10'000 / std::max<std::int64_t>(objects, 1), 1, 10);
 }
 
 CleverControl control_of(const CleverCall& call, Console& console) {
@@ -136,9 +141,9 @@ std::optional<io::Quality> agreement(const io::SavedRegions& saved, const std::v
 }  // namespace
 
 void run_clever(const Arguments& arguments) {
-  const std::optional<CleverCall> parsed = parse_clever(arguments);
+  std::optional<CleverCall> parsed = parse_clever(arguments);
   if (!parsed) return;
-  const CleverCall& call = *parsed;
+  CleverCall& call = *parsed;
   const bool replaces = call.common.force || call.earlier;
   const io::ResultFolder folder(
       call.output, replaces ? io::Existing::replace : io::Existing::refuse, io::Method::clever);
@@ -152,6 +157,8 @@ void run_clever(const Arguments& arguments) {
   io::RunReport report{.inputs = call.inputs, .read_options = with_common(call.read, call.common)};
   io::SavedRegions saved = settings_of(call);
   ObjectTable table = read_input(call, report.read_options, console, saved);
+  settle_restarts(std::max(table.coordinates.rows, table.distances.rows), call.search);
+  saved.options = call.search;
   saved.statistic_names = statistic_names(*call.fitness, saved.values);
   const std::optional<std::string> constant = constant_value(table.values, saved.values);
   report.seconds.read = console.seconds();

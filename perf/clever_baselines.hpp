@@ -63,7 +63,8 @@ struct FormAndSum {
       }
       std::int64_t* const record = &records(solution, part, count_below(rows, size, owner), 0);
       ++record[0];
-      add_statistics(fitness, object, distance_of(metric, key), Terms(record + 1, 1, scales));
+      const double distance = UsesDistance<F> ? distance_of(metric, key) : 0;
+      add_statistics(fitness, object, &distance, Terms(record + 1, 1, scales));
     }
   }
 };

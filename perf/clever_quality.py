@@ -3,7 +3,8 @@
     clever_quality.py SHOAL DATA pmed|pam|race|local
 
 pmed: the gaps to the optima. pam: beside FasterPAM (pip install kmedoids). race: racing beside
-independent restarts, at equal work. local: with and without replacements from the same region.
+independent restarts, at equal work. local: 25 iterations with and without replacements from the
+same region.
 """
 
 import json
@@ -24,6 +25,8 @@ SEEDS = range(1, 21)
 PROBLEMS = {
     "housing": f"{DATA}/regional/california_housing.csv.gz --columns latitude,longitude "
     "--metric euclidean --values median_house_value --samples 15 --resample 12",
+    "quakes": f"{DATA}/earthquakes/world_m4.5_2018.csv.gz --columns latitude,longitude "
+    "--values depth --initial-regions 50 --samples 15 --resample 12",
     "cluto": f"{DATA}/shapes/cluto-t7-10k.arff --columns 1,2 --regions 30 --samples 15 --resample 12",
 }
 
@@ -44,7 +47,7 @@ def pmed(folder: str) -> None:
         for i, j, cost in edges:
             costs[i - 1, j - 1] = costs[j - 1, i - 1] = cost
         np.save(f"{folder}/d.npy", shortest_path(costs))
-        summary = clever(f"--distances {folder}/d.npy --regions {medians} --resample 200 --neighbourhood 1")
+        summary = clever(f"--distances {folder}/d.npy --regions {medians}")
         gaps.append(-100 * summary["fitness"] / float(optima[path.stem]) - 100)
         seconds.append(summary["seconds"]["total"])
         print(f"{path.stem}: gap {gaps[-1]:.3f}% in {seconds[-1]:.2f} s", flush=True)
@@ -54,7 +57,7 @@ def pmed(folder: str) -> None:
 def pam(folder: str) -> None:
     points = np.random.default_rng(1).random((20_000, 8))
     np.save(f"{folder}/x.npy", points)
-    summary = clever(f"{folder}/x.npy --regions 80 --neighbourhood 1")
+    summary = clever(f"{folder}/x.npy --regions 80")
     print(f"shoal: loss {-summary['fitness']:.1f} in {summary['seconds']['total']:.2f} s")
     start = time.perf_counter()
     matrix = np.empty((len(points), len(points)), np.float32)
@@ -76,7 +79,7 @@ def race(_: str) -> None:
         raced, alone, counts = [], [], []
         for seed in SEEDS:
             summary = clever(f"{options} --race --seed {seed}")
-            runs = clever(f"{options} --restarts 6 --seed {seed}")["runs"]
+            runs = clever(f"{options} --restarts 14 --seed {seed}")["runs"]
             # As many whole runs as come nearest to the race's number of neighbours.
             work = np.cumsum([run["neighbours"] for run in runs]) / summary["neighbours"]
             count = int(np.argmin(abs(work - 1))) + 1
@@ -89,7 +92,7 @@ def race(_: str) -> None:
 
 def local(_: str) -> None:
     for name, options in PROBLEMS.items():
-        ours, paper = ([clever(f"{options} --local {share} --seed {seed}") for seed in SEEDS] for share in (0.5, 0))
+        ours, paper = ([clever(f"{options} --local {share} --max-iterations 25 --seed {seed}") for seed in SEEDS] for share in (0.5, 0))
         report(name, [s["fitness"] for s in ours], [s["fitness"] for s in paper])
         print("  neighbours:", *(round(np.mean([s["neighbours"] for s in side])) for side in (ours, paper)))
 

@@ -68,6 +68,10 @@ void draw_moves(const ExecutionSpace& exec, const Sampler& sampler, const Sample
           batch.site(batch.neighbourhood + site, k, dims)[number] =
               site < move.additions ? coordinates(move.added[site], k) : infinity<double>;
         });
+        worker.each(batch.neighbourhood, [&](int site) {
+          batch.removed_bits[site * batch.site_stride + number] =
+              site < move.removals ? static_cast<std::int64_t>(owner_bit(move.removed[site])) : 0;
+        });
         for (int r = number * Worker::lanes + worker.lane(); r < current.size;
              r += batch.count * Worker::lanes) {
           batch.column_by_row[current.rows[r]] = r;
@@ -154,6 +158,8 @@ struct Scoreboard::State {
   Vector<int> fault = zeros<Vector<int>>(exec, "shoal::clever::fault", 1);
   Vector<int> column_by_row =
       allocate<Vector<int>>(exec, "shoal::clever::columns", coordinates.size);
+  Matrix<std::int64_t> removed_bits =
+      zeros<Matrix<std::int64_t>>(exec, "shoal::clever::removed", neighbourhood, sites.extent(1));
   Mailbox<Outcome> mailbox{"shoal::clever::outcome"};
 
   /// Makes room for the neighbours of a solution of `size` regions.
@@ -184,6 +190,7 @@ struct Scoreboard::State {
                       rewards.data(),
                       fitness.data(),
                       fault.data(),
+                      removed_bits.data(),
                       column_by_row.data()};
     draw_moves(exec, sampler, sample, current.solution(regions, coordinates.dims), ownership,
                coordinates, batch);

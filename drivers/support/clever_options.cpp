@@ -47,7 +47,7 @@ void add_search_options(CommandLine& line, CleverCall& call) {
   line.option("replace", "W", search.replace, "of replacing one");
   line.option("local", "W", search.local, "the share of replacements from the same region");
   line.option("restarts", "R", search.restarts,
-              "runs to take the best of (default 1; in a race, 16)");
+              "runs to take the best of (default: 10,000 / rows, from 1 to 10; in a race, 16)");
   line.flag("race", search.race, "drop the worse half of the runs each time their length doubles");
   line.option("time-limit", "T", call.time_limit, "end the search after T seconds");
   line.flag("resume", call.resume, "carry on from the result in DIR, with its options");

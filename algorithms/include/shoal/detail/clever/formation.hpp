@@ -59,25 +59,33 @@ struct FormNeighbours {
 
  private:
   [[nodiscard]] KOKKOS_FUNCTION int bounds_size() const {
-    return (1 + 2 * batch.neighbourhood) * group;
+    return (2 + batch.neighbourhood) * group;
   }
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t recorder_offset() const {
     return bounds_size() + StagedTile<M>::scratch_words(coordinates.dims);
   }
 
-  /// For a group of neighbours: the least bound of their sites, and then the bound of each site.
+  /// For a group of neighbours: the least bound of all their sites, the least of those that they
+  /// remove, and then the bound of each that they add.
   KOKKOS_FORCEINLINE_FUNCTION void bound_sites(const StagedTile<M>& tile, int first, int count,
                                                double* bounds) const {
     const std::int64_t stride = batch.site_stride;
     tile.worker.barrier();
     for_packs(tile.worker, count, [&](int n) {
+      const int count_of_each = batch.neighbourhood;
+      const auto owner_bits = static_cast<std::int64_t>(tile.tile.owner_bits);
       Doubles least = splat(infinity<double>);
       SHOAL_KEEP_LOOP
-      for (int site = 0; site < 2 * batch.neighbourhood; ++site) {
+      for (int site = 0; site < 2 * count_of_each; ++site) {
         const double* const at = batch.site(site, 0, coordinates.dims) + first + n;
-        const Doubles bound = tile.bound([&](int k) { return load<double>(at + k * stride); });
-        store(bounds + (1 + site) * group + n, bound);
+        Doubles bound = tile.bound([&](int k) { return load<double>(at + k * stride); });
+        if (site < count_of_each) {
+          const auto bit = load<std::int64_t>(batch.removed_bits + site * stride + first + n);
+          bound = (bit & owner_bits) != 0 ? bound : splat(infinity<double>);
+        }
         least = Lesser{}(bound, least);
+        const int row = site < count_of_each ? 1 : 2 + site - count_of_each;
+        store(bounds + row * group + n, site < count_of_each ? least : bound);
       }
       store(bounds + n, least);
     });
@@ -92,17 +100,11 @@ struct FormNeighbours {
       return true;
     }
     const double reach = tile.tile.reach[0];
-    bool may_lose = false;
-    SHOAL_KEEP_LOOP
-    for (int r = 0; r < move.removals; ++r) {
-      may_lose |=
-          (bounds[r * group] <= reach) & ((tile.tile.owner_bits & owner_bit(move.removed[r])) != 0);
-    }
-    const double fallen = may_lose ? tile.withdraw(current, move) : -1;
+    const double fallen = bounds[0] <= reach ? tile.withdraw(current, move) : -1;
     bool moved = fallen >= 0;
     SHOAL_KEEP_LOOP
     for (int a = 0; a < move.additions; ++a) {
-      if (bounds[(batch.neighbourhood + a) * group] > Greater{}(reach, fallen)) continue;
+      if (bounds[(1 + a) * group] > Greater{}(reach, fallen)) continue;
       moved = tile.offer(move.added[a], moved);
     }
     return moved;

@@ -31,9 +31,13 @@ class NearestTwo {
         }
         SHOAL_UNROLL
         for (int p = 0; p < packs; ++p) {
+          if constexpr (pack_size<double> == 1) {
+            if (!(element<double>(sums[p], 0) < element<double>(keys_[1], 0))) continue;
+          }
           const Doubles rows = load<double>(panel + solution.dims * block + p * step);
           const Doubles far = splat(infinity<double>);
           Doubles keys = rows < none ? sums[p] : far;
+          SHOAL_KEEP_LOOP
           for (int r = 0; r < move.removals; ++r)
             keys = rows == double(move.removed[r]) ? far : keys;
           offer(keys, rows);

@@ -50,7 +50,8 @@ struct Batch {
   double* rewards;        ///< in the order of the neighbour's representatives
   double* fitness;
   int* term_out_of_bounds;
-  int* column_by_row;  ///< set only for the current representatives
+  std::int64_t* removed_bits;  ///< the owner_bit() of each site that is removed, or 0
+  int* column_by_row;          ///< set only for the current representatives
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* site(int number, int k, int dims) const {
     return sites + (std::int64_t{number} * dims + k) * site_stride;

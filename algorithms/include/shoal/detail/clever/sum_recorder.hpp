@@ -5,11 +5,13 @@
 
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
+/// The distance is read only if the fitness takes one.
 template <class F>
 KOKKOS_FORCEINLINE_FUNCTION void add_statistics(const F& fitness, int row,
-                                                [[maybe_unused]] double distance, Terms terms) {
+                                                [[maybe_unused]] const double* distance,
+                                                Terms terms) {
   if constexpr (UsesDistance<F>) {
-    fitness.statistics(row, distance, terms);
+    fitness.statistics(row, *distance, terms);
   } else {
     fitness.statistics(row, terms);
   }
@@ -128,8 +130,7 @@ struct SumRecorder {
     }
     const int* const rows = tile.rows();
     tile.each_object([&](int slot, int i) {
-      add_statistics(fitness, rows[i], UsesDistance<F> ? distances[slot] : 0,
-                     Terms(terms + i, tile_capacity, scales));
+      add_statistics(fitness, rows[i], distances + slot, Terms(terms + i, tile_capacity, scales));
     });
   }
 
