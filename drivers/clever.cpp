@@ -161,6 +161,7 @@ void run_clever(const Arguments& arguments) {
   saved.options = call.search;
   saved.statistic_names = statistic_names(*call.fitness, saved.values);
   const std::optional<std::string> constant = constant_value(table.values, saved.values);
+  const io::ObjectSample sample = table.coordinates.sample();
   report.seconds.read = console.seconds();
 
   const Runtime runtime(call.common);
@@ -176,7 +177,7 @@ void run_clever(const Arguments& arguments) {
   report.threads = runtime.threads();
   report.warnings = console.warnings();
   report.seconds.total = console.seconds();
-  folder.write(saved, {regions, table.skipped}, report);
+  folder.write(saved, {regions, table.skipped}, sample, report);
   console.finish("the result", call.output, describe_result(saved));
 }
 

@@ -39,3 +39,4 @@ target_include_directories(shoal_io
 target_link_libraries(shoal_io PUBLIC shoal_data HDF5::HDF5 PRIVATE Threads::Threads ZLIB::ZLIB)
 
 add_subdirectory(results)
+add_subdirectory(report)

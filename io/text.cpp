@@ -65,14 +65,15 @@ std::string printable(std::string_view text) {
   return result;
 }
 
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t most = 48;
+std::string shortened(std::string_view text, std::size_t most) {
   std::size_t length = 0;
   while (length < std::min(text.size(), most)) {
     length += std::max<std::size_t>(printable_length(text.substr(length)), 1);
   }
-  return '"' + printable(text.substr(0, length)) + (length < text.size() ? "...\"" : "\"");
+  return printable(text.substr(0, length)) + (length < text.size() ? "..." : "");
 }
+
+std::string excerpt(std::string_view text) { return '"' + shortened(text, 48) + '"'; }
 
 std::string listed(const std::vector<std::string>& items) {
   constexpr std::size_t most = 60;

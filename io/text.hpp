@@ -17,6 +17,9 @@ namespace shoal::io {
 /// Fit for a one-line message: control characters, and bytes that are not UTF-8, become \xNN.
 [[nodiscard]] std::string printable(std::string_view text);
 
+/// Printable, and cut after the character that holds byte number `most`.
+[[nodiscard]] std::string shortened(std::string_view text, std::size_t most);
+
 /// Printable, cut to a length that a message can hold, and in quotes.
 [[nodiscard]] std::string excerpt(std::string_view text);
 

@@ -30,6 +30,20 @@ void RowBlocks::append(std::span<const double> row) {
   ++rows;
 }
 
+io::ObjectSample RowBlocks::sample() const {
+  const std::int64_t most = std::min(io::ObjectSample::most_objects,
+                                     io::ObjectSample::most_values / std::max(columns, 1));
+  io::ObjectSample sample{io::spread_sample(rows, most)};
+  auto block = blocks.begin();
+  std::int64_t before = 0;  // values in earlier blocks
+  for (const std::int64_t row : sample.objects) {
+    while (row * columns >= before + std::ssize(*block)) before += std::ssize(*block++);
+    const auto first = block->begin() + (row * columns - before);
+    sample.coordinates.insert(sample.coordinates.end(), first, first + columns);
+  }
+  return sample;
+}
+
 std::int64_t ObjectTable::input_row(std::int64_t object) const {
   std::int64_t position = object;
   for (auto next = skipped.begin(); next != skipped.end() && *next <= position; ++next) ++position;

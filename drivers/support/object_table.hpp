@@ -1,5 +1,6 @@
 #pragma once
 
+#include <shoal/io/object_sample.hpp>
 #include <span>
 
 #include "support/input.hpp"
@@ -14,6 +15,7 @@ struct RowBlocks {
   std::vector<std::vector<double>> blocks;
 
   void append(std::span<const double> row);
+  [[nodiscard]] io::ObjectSample sample() const;
 };
 
 /// All that CLEVER reads.

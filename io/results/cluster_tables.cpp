@@ -21,17 +21,22 @@ void end_with_centroid(CsvWriter& csv, const Scaling& scaling, std::span<const d
 
 void write_commonest_class(CsvWriter& csv, const std::vector<std::string>& classes,
                            std::span<const std::int64_t> counts) {
-  const auto commonest = std::ranges::max_element(counts);
-  if (*commonest == 0) {
+  if (const auto commonest = commonest_class(counts)) {
+    csv.text(classes[commonest->index]).number(commonest->share);
+  } else {
     csv.empty().empty();
-    return;
   }
-  const std::int64_t labelled = std::reduce(counts.begin(), counts.end());
-  csv.text(classes[commonest - counts.begin()])
-      .number(static_cast<double>(*commonest) / static_cast<double>(labelled));
 }
 
 }  // namespace
+
+std::optional<ClassShare> commonest_class(std::span<const std::int64_t> counts) {
+  const std::int64_t labelled = std::reduce(counts.begin(), counts.end());
+  if (labelled == 0) return {};
+  const auto commonest = std::ranges::max_element(counts);
+  return ClassShare{static_cast<std::size_t>(commonest - counts.begin()),
+                    static_cast<double>(*commonest) / static_cast<double>(labelled)};
+}
 
 void write_header(CsvWriter& csv, const std::vector<std::string>& fixed,
                   const std::vector<Column>& columns, const std::string& prefix) {

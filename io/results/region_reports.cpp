@@ -5,7 +5,6 @@
 #include "summary_json.hpp"
 
 namespace shoal::io {
-namespace {
 
 std::vector<double> coordinates_of(const SavedRegions& saved, std::size_t region) {
   const auto point = std::span(saved.points).subspan(region * saved.dims(), saved.dims());
@@ -13,8 +12,6 @@ std::vector<double> coordinates_of(const SavedRegions& saved, std::size_t region
   if (!saved.on_globe()) return saved.scaling.to_input(point);
   return {point[saved.scaling.sphere->latitude], point[saved.scaling.sphere->longitude]};
 }
-
-}  // namespace
 
 LabelWriter::LabelWriter(OutputFile& out) : csv_(out) {
   csv_.text("row").text("cluster").end_row();

@@ -17,9 +17,10 @@ struct Paths {
       : model(method == Method::stream ? folder / "snapshots" / "final.h5" : folder / "model.h5"),
         items(folder / (method == Method::stream ? "micro_clusters.csv" : "labels.csv")),
         groups(folder / (method == Method::stream ? "clusters.csv" : "regions.csv")),
+        page(folder / "report.html"),
         summary(folder / "summary.json") {}
 
-  std::string model, items, groups, summary;
+  std::string model, items, groups, page, summary;
 };
 
 fs::file_type type_of(const fs::path& path) {
@@ -69,7 +70,7 @@ ResultFolder::ResultFolder(std::string path, Existing existing, Method method)
 
 std::vector<std::string> result_files(const std::string& folder, Method method) {
   const Paths paths(folder, method);
-  return {paths.model, paths.items, paths.groups, paths.summary};
+  return {paths.model, paths.items, paths.groups, paths.page, paths.summary};
 }
 
 bool holds_model(const std::string& folder, Method method) {
@@ -99,31 +100,33 @@ void ResultFolder::check_vacant() const {
 }
 
 void ResultFolder::write(const SavedModel& model, const RunReport& report) const {
-  publish([&](std::span<OutputFile, 4> files) {
+  publish([&](std::span<OutputFile, 5> files) {
     write_model(model, files[0], Paths(path_, method_).model);
     write_micro_clusters(model, files[1]);
     write_clusters(model, files[2]);
-    write_summary(model, report, files[3]);
+    write_report(model, report, files[3]);
+    write_summary(model, report, files[4]);
   });
 }
 
 void ResultFolder::write(const SavedRegions& model, const RowLabels& labels,
-                         const RunReport& report) const {
-  publish([&](std::span<OutputFile, 4> files) {
+                         const ObjectSample& sample, const RunReport& report) const {
+  publish([&](std::span<OutputFile, 5> files) {
     write_model(model, files[0], Paths(path_, method_).model);
     LabelWriter(files[1]).write(labels);
     write_region_table(model, files[2]);
-    write_summary(model, report, files[3]);
+    write_report(model, labels, sample, report, files[3]);
+    write_summary(model, report, files[4]);
   });
 }
 
-void ResultFolder::publish(const std::function<void(std::span<OutputFile, 4>)>& fill) const {
+void ResultFolder::publish(const std::function<void(std::span<OutputFile, 5>)>& fill) const {
   check_vacant();
   const Paths paths(path_, method_);
   const Parents parents(paths.model);
   parents.require_made(path_);
   std::array outputs = {OutputFile(paths.model), OutputFile(paths.items), OutputFile(paths.groups),
-                        OutputFile(paths.summary)};
+                        OutputFile(paths.page), OutputFile(paths.summary)};
   fill(outputs);
   for (OutputFile& out : outputs) out.seal();
   // A kill between the renames must not leave the old summary to vouch for a mix of files.

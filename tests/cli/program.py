@@ -87,7 +87,7 @@ class Result:
 
     def repeatable_part(self):
         files = contents(self.folder)
-        del files[Path("summary.json")]
+        del files[Path("summary.json")], files[Path("report.html")]  # they name the inputs
         return files
 
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <shoal/io/object_sample.hpp>
 #include <shoal/io/run_report.hpp>
 #include <shoal/io/saved_model.hpp>
 #include <shoal/io/saved_regions.hpp>
@@ -12,7 +13,7 @@ enum class Existing : std::uint8_t { refuse, replace };
 
 enum class Method : std::uint8_t { stream, clever };
 
-/// The folder of a result: the model, two tables and summary.json.
+/// The folder of a result: the model, two tables, report.html and summary.json.
 class ResultFolder {
  public:
   /// Throws now, before any work, if write() would be refused. It leaves nothing behind.
@@ -20,12 +21,13 @@ class ResultFolder {
 
   /// No file gets its name before all are on disk, and summary.json gets its name last.
   void write(const SavedModel& model, const RunReport& report) const;
-  void write(const SavedRegions& model, const RowLabels& labels, const RunReport& report) const;
+  void write(const SavedRegions& model, const RowLabels& labels, const ObjectSample& sample,
+             const RunReport& report) const;
 
  private:
   void check_vacant() const;
   /// `fill` gets the files in the order of result_files().
-  void publish(const std::function<void(std::span<OutputFile, 4>)>& fill) const;
+  void publish(const std::function<void(std::span<OutputFile, 5>)>& fill) const;
 
   std::string path_;
   Existing existing_;

@@ -1,0 +1,83 @@
+#include "page.hpp"
+#include "results/reports.hpp"
+
+namespace shoal::io {
+namespace {
+
+constexpr std::size_t most_statistics = 12;
+constexpr std::size_t most_runs = 32;
+constexpr std::int64_t most_iterations = 256;
+
+Json region_json(const SavedRegions& saved, int number) {
+  const Region& region = saved.model.regions[number];
+  Json statistics = first_of(region.statistics, most_statistics, std::identity());
+  for (std::size_t s = 0; s < statistics.size(); ++s) {
+    if (saved.statistic_names[s] != "class") continue;
+    statistics[s] = short_name(saved.class_name(region.statistics[s]));
+  }
+  return {{"region", number},
+          {"row", saved.input_rows[number]},
+          {"size", region.size},
+          {"reward", region.reward},
+          {"statistics", statistics},
+          {"coordinates",
+           first_of(coordinates_of(saved, number), most_table_columns, std::identity())}};
+}
+
+/// The plane holds the sampled objects, and then the representatives of the listed regions.
+Json map_json(const SavedRegions& saved, std::span<const int> listed, const RowLabels& labels,
+              const ObjectSample& sample) {
+  if (saved.columns.empty()) return {};
+  std::vector<double> rows = sample.coordinates;
+  for (const int r : listed) std::ranges::copy(coordinates_of(saved, r), std::back_inserter(rows));
+  const std::vector<double> weights(sample.objects.size() + listed.size(), 1);
+  const auto region_of = [&](std::int64_t object) { return labels.regions[object]; };
+  return {{"regions", first_of(sample.objects, sample.objects.size(), region_of)},
+          {"plane", plane_json(lay_out(rows, weights, saved.scaling))}};
+}
+
+/// The best run first. A climb is steepest at its start, so the kept iterations are closest there.
+Json runs_json(const CleverModel& model) {
+  std::vector<int> runs = {model.best_run};
+  for (int r = 0; r < std::ssize(model.runs); ++r) {
+    if (r != model.best_run && model.runs[r].started()) runs.push_back(r);
+  }
+  return first_of(runs, most_runs, [&](int r) {
+    const CleverRun& run = model.runs[r];
+    const std::int64_t last = run.iterations();
+    Json points = Json::array();
+    for (std::int64_t k = 0, i = 0; i <= last; ++k) {
+      points.push_back({i, run.history[i]});
+      if (i == last) break;
+      i = std::clamp(last * (k + 1) * (k + 1) / (most_iterations * most_iterations), i + 1, last);
+    }
+    return points;
+  });
+}
+
+}  // namespace
+
+void write_report(const SavedRegions& saved, const RowLabels& labels, const ObjectSample& sample,
+                  const RunReport& report, OutputFile& out) {
+  const CleverModel& model = saved.model;
+  std::vector<int> listed = saved.ranking();
+  listed.resize(std::min(listed.size(), most_table_rows));
+  Json data = {
+      {"method", "clever"},
+      {"points", saved.objects()},
+      {"fitness_name", short_name(saved.fitness)},
+      {"fitness", model.fitness()},
+      {"metric", saved.metric},
+      {"iterations", model.iterations()},
+      {"ending", saved.ending()},
+      {"region_count", model.regions.size()},
+      {"run_count", model.runs.size()},
+      {"statistics", first_of(saved.statistic_names, most_statistics, short_name)},
+      {"statistic_count", saved.statistic_names.size()},
+      {"regions", first_of(listed, listed.size(), [&](int r) { return region_json(saved, r); })},
+      {"map", map_json(saved, listed, labels, sample)},
+      {"runs", runs_json(model)}};
+  write_page(data, saved.columns, report, out);
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,119 @@
+#include <numeric>
+#include <shoal/cluster_totals.hpp>
+#include <shoal/io/object_sample.hpp>
+
+#include "page.hpp"
+#include "results/reports.hpp"
+
+namespace shoal::io {
+namespace {
+
+constexpr std::int64_t most_drawn = 10'000;
+
+/// The `most` positions below `count` with the highest score, the highest first.
+std::vector<std::int64_t> highest(std::int64_t count, std::int64_t most, const auto& score) {
+  std::vector<std::int64_t> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<std::int64_t> best(std::min(count, most));
+  std::ranges::partial_sort_copy(all, best, [&](std::int64_t a, std::int64_t b) {
+    return std::pair(score(b), a) < std::pair(score(a), b);
+  });
+  return best;
+}
+
+bool is_centre(const MacroClusters& macro, std::int64_t i) {
+  return macro.centres[macro.cluster[i]] == i;
+}
+
+/// Of too many micro-clusters: the centres, those that could be, and an even sample of all.
+std::vector<std::int64_t> choose_drawn(const MacroClusters& macro) {
+  const std::int64_t count = std::ssize(macro.density);
+  if (count <= most_drawn) return spread_sample(count, count);
+  constexpr std::int64_t prominent = most_drawn / 5;
+  std::vector<std::int64_t> drawn = highest(count, prominent, [&](std::int64_t i) {
+    return std::pair(is_centre(macro, i), macro.density[i] * macro.distance[i]);
+  });
+  std::ranges::copy(spread_sample(count, most_drawn - prominent), std::back_inserter(drawn));
+  std::ranges::sort(drawn);
+  drawn.erase(std::unique(drawn.begin(), drawn.end()), drawn.end());
+  return drawn;
+}
+
+std::vector<double> in_input_units(const SavedModel& model, std::span<const double> centroids,
+                                   std::int64_t row) {
+  return model.scaling.to_input(centroids.subspan(row * model.micro.dims, model.micro.dims));
+}
+
+Json drawn_micro_clusters(const SavedModel& model) {
+  const StreamModel& micro = model.micro;
+  const MacroClusters& macro = model.macro;
+  const std::vector<std::int64_t> drawn = choose_drawn(macro);
+  std::vector<double> rows;
+  std::vector<double> weights;
+  Json centres = Json::array();
+  for (const std::int64_t i : drawn) {
+    if (is_centre(macro, i)) centres.push_back(weights.size());
+    std::ranges::copy(in_input_units(model, micro.centroid, i), std::back_inserter(rows));
+    weights.push_back(static_cast<double>(micro.weight[i]));
+  }
+  const auto of_drawn = [&](const auto& values) {
+    return first_of(drawn, drawn.size(), [&](std::int64_t i) { return values[i]; });
+  };
+  return {{"id", of_drawn(micro.id)},
+          {"weight", of_drawn(micro.weight)},
+          {"density", of_drawn(macro.density)},
+          {"distance", of_drawn(macro.distance)},
+          {"cluster", of_drawn(macro.cluster)},
+          {"outlier", of_drawn(macro.outlier)},
+          {"centres", centres},
+          {"plane", plane_json(lay_out(rows, weights, model.scaling))}};
+}
+
+Json heaviest_clusters(const SavedModel& model, const ClusterTotals& totals) {
+  const int classes = model.micro.classes;
+  const auto heaviest = highest(std::ssize(totals.weight), most_table_rows,
+                                [&](std::int64_t c) { return totals.weight[c]; });
+  return first_of(heaviest, heaviest.size(), [&](std::int64_t c) {
+    Json row = {{"cluster", c},
+                {"weight", totals.weight[c]},
+                {"outlier_weight", totals.outlier_weight[c]},
+                {"micro_clusters", totals.micro_clusters[c]},
+                {"mean", first_of(in_input_units(model, totals.centroid, c), most_table_columns,
+                                  std::identity())}};
+    const auto counts = std::span(totals.class_counts).subspan(c * classes, classes);
+    if (const auto commonest = commonest_class(counts)) {
+      row["label"] = short_name(model.classes[commonest->index]);
+      row["purity"] = commonest->share;
+    }
+    return row;
+  });
+}
+
+}  // namespace
+
+void write_report(const SavedModel& model, const RunReport& report, OutputFile& out) {
+  const StreamModel& micro = model.micro;
+  const ClusterTotals totals = cluster_totals(micro, model.macro);
+  const AbsorptionSeries& series = micro.absorption;
+  Json data = {
+      {"method", "stream"},
+      {"points", std::reduce(totals.weight.begin(), totals.weight.end())},
+      {"outlier_points", std::reduce(totals.outlier_weight.begin(), totals.outlier_weight.end())},
+      {"expired_points", micro.counts.expired},
+      {"micro_cluster_count", micro.size()},
+      {"cluster_count", totals.weight.size()},
+      {"min_density", or_null(model.peaks_options.min_density)},
+      {"min_distance", or_null(model.peaks_options.min_distance)},
+      {"cutoff", or_null(model.peaks_options.cutoff)},
+      {"micro_clusters", drawn_micro_clusters(model)},
+      {"clusters", heaviest_clusters(model, totals)},
+      {"absorption",
+       {{"timed", micro.clock.timed},
+        {"origin", micro.clock.origin()},
+        {"time", series.time},
+        {"tested", series.tested},
+        {"absorbed", series.absorbed}}}};
+  write_page(data, model.columns, report, out);
+}
+
+}  // namespace shoal::io
