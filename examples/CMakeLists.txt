@@ -1,5 +1,5 @@
 # Each example checks its own result, and so is a test.
-foreach(name own_distance own_fitness)
+foreach(name cluster_a_stream own_distance own_fitness)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE shoal::shoal)
   add_test(NAME ${name} COMMAND ${name})
