@@ -1,5 +1,5 @@
 # Errors, options and host data: what io/ and algorithms/ share. It does not use Kokkos.
-add_library(shoal_data cluster_totals.cpp options.cpp scaling.cpp stream_model.cpp stream_state.cpp version.cpp)
+add_library(shoal_data cluster_totals.cpp options.cpp scaling.cpp stream_model.cpp stream_state.cpp time_guard.cpp version.cpp)
 target_sources(shoal_data PRIVATE clever_model.cpp)
 set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 target_include_directories(shoal_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

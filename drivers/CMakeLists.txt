@@ -19,8 +19,15 @@ add_executable(shoal_program
   clever.cpp
   generate.cpp
   info.cpp
+  macro.cpp
   main.cpp
   stream.cpp
+  stream/checkpoints.cpp
+  stream/describe_store.cpp
+  stream/intake.cpp
+  stream/live.cpp
+  stream/stream_call.cpp
+  stream/times.cpp
   support/clever_options.cpp
   support/command_line.cpp
   support/common_options.cpp

@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <shoal/errors.hpp>
+#include <shoal/io/folder_lock.hpp>
 #include <shoal/io/result_folder.hpp>
 #include <shoal/quality.hpp>
 #include <sstream>
@@ -12,20 +11,10 @@
 #include "io/text.hpp"
 #include "support/describe.hpp"
 #include "support/geometry.hpp"
+#include "support/interrupts.hpp"
 
 namespace shoal::cli {
 namespace {
-
-std::atomic<bool> interrupted = false;
-
-/// From here on, a signal ends the search and not the program. A repeated one changes nothing,
-/// since `timeout` and job schedulers send several.
-void catch_interrupts() {
-  void (*const note)(int) = [](int /*signal*/) { interrupted = true; };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, note) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-}
 
 io::SavedRegions settings_of(const CleverCall& call) {
   return {.column_list = call.read.columns,
@@ -147,6 +136,7 @@ void run_clever(const Arguments& arguments) {
   const bool replaces = call.common.force || call.earlier;
   const io::ResultFolder folder(
       call.output, replaces ? io::Existing::replace : io::Existing::refuse, io::Method::clever);
+  const io::FolderLock lock(call.output);
   for (const std::string& file : io::result_files(call.output, io::Method::clever)) {
     require_not_input(file, call.inputs);
     require_not_input(file, {call.distances});

@@ -8,6 +8,7 @@ namespace shoal::cli {
 void run_generate(const Arguments& arguments);
 void run_stream(const Arguments& arguments);
 void run_clever(const Arguments& arguments);
+void run_macro(const Arguments& arguments);
 void run_assign(const Arguments& arguments);
 void run_info(const Arguments& arguments);
 

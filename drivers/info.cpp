@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "device/runtime.hpp"
+#include "stream/describe_store.hpp"
 #include "support/console.hpp"
 #include "support/describe.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 constexpr const char* introduction = R"(usage: shoal info [DIR]
 
-Checks the model in the result DIR and describes it. Without DIR, describes this build.)";
+Checks the model and the snapshots in DIR, and describes them. Without DIR, describes this build.)";
 
 }  // namespace
 
@@ -29,8 +30,14 @@ void run_info(const Arguments& arguments) {
     const io::SavedRegions model = io::read_clever_result(line.operands().front());
     print(describe_result(model) + describe_setup(model));
   } else {
-    const io::SavedModel model = io::read_result(line.operands().front());
-    print(describe_result(model) + describe_setup(model));
+    io::SnapshotStore store(line.operands().front());
+    std::string text;
+    // A stream that is still running, or was stopped, has only its checkpoint.
+    if (!store.has_checkpoint() || io::holds_model(store.folder(), io::Method::stream)) {
+      const io::SavedModel model = io::read_result(store.folder());
+      text = describe_result(model) + describe_setup(model);
+    }
+    print(text + (store.has_checkpoint() ? describe_store(store) : ""));
   }
 }
 

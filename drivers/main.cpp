@@ -19,8 +19,9 @@ struct Command {
   void (*run)(const Arguments&);
 };
 
-constexpr std::array<Command, 5> commands = {{{"generate", run_generate},
+constexpr std::array<Command, 6> commands = {{{"generate", run_generate},
                                               {"stream", run_stream},
+                                              {"macro", run_macro},
                                               {"clever", run_clever},
                                               {"assign", run_assign},
                                               {"info", run_info}}};
@@ -30,6 +31,7 @@ constexpr const char* help =
 
 usage: shoal generate KIND -o FILE          make synthetic data
        shoal stream INPUT... -o DIR         cluster rows in one pass
+       shoal macro DIR -o DIR2              find the clusters in a window of time
        shoal clever INPUT... -o DIR         find the regions that a fitness rewards
        shoal assign DIR INPUT... -o FILE    label rows with the clusters in DIR
        shoal info [DIR]                     describe a result, or this build

@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(shoal_io
+  dates.cpp
   hdf5.cpp
   read/automatic_columns.cpp
   read/binary/binary_source.cpp
@@ -13,6 +14,7 @@ add_library(shoal_io
   read/binary/npy_header.cpp
   read/binary/npy_source.cpp
   read/byte_stream.cpp
+  read/chunk.cpp
   read/columns.cpp
   read/inputs.cpp
   read/read_ahead.cpp

@@ -3,18 +3,18 @@
 #include <shoal/scaler.hpp>
 
 #include "device/jobs.hpp"
+#include "support/row_store.hpp"
 
 namespace shoal::cli {
 
-struct FittedScaling {
-  Scaling scaling;
-  std::string source;  ///< as in RunReport
-  RowStore kept;       ///< rows that the input has delivered, and will not deliver again
-};
+/// Gives a new stream's record its scaling: from --ranges, from a first pass over files, or from
+/// the first rows of a pipe. Returns the rows that the input has delivered, and will not deliver
+/// again. A resumed stream keeps its scaling, and --ranges must agree with it.
+[[nodiscard]] RowStore settle_scaling(const ExecutionSpace& exec, const StreamJob& job,
+                                      Input& input, io::Checkpoint& record, Console& console);
 
-/// From --ranges, from a first pass over files, or from the first rows of a pipe.
-[[nodiscard]] FittedScaling fit_scaling(const ExecutionSpace& exec, const StreamJob& job,
-                                        Input& input, Console& console);
+/// For a resumed stream, whose earlier rows only the micro-clusters know.
+void warn_of_spread(const io::SavedModel& model, Console& console);
 
 /// What to tell the user if one column of unscaled points dominates. `among` names the rows.
 [[nodiscard]] std::optional<std::string> spread_complaint(std::span<const Moments> moments,

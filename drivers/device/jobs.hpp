@@ -7,10 +7,15 @@
 #include <shoal/io/run_report.hpp>
 #include <shoal/io/saved_model.hpp>
 
+#include "stream/checkpoints.hpp"
 #include "support/input.hpp"
-#include "support/row_store.hpp"
 
 namespace shoal::cli {
+
+struct HostRows {
+  std::span<const double> values;
+  std::span<const int> labels;
+};
 
 void generate_rows(const GenerateOptions& options, int dims, std::int64_t rows,
                    const std::function<void(HostRows)>& take);
@@ -22,10 +27,18 @@ struct StreamJob {
   std::optional<Normalization> normalize;
   std::string ranges;
   std::optional<Sphere> sphere;
+  bool resumes = false;
+  bool print_rows = false;
 };
 
-/// Both phases. It fills in what the report says of the scaling, and the time of each phase.
+/// Both phases, from `record` on, which ends as the last checkpoint. It fills in the time of each.
 [[nodiscard]] io::SavedModel cluster_stream(const StreamJob& job, Input& input,
+                                            io::Checkpoint& record, Checkpoints& checkpoints,
+                                            io::RunReport& report, Console& console);
+
+/// The clusters of a window. With neither of its options, those of the stream's own micro-clusters.
+[[nodiscard]] io::SavedModel cluster_window(const io::Checkpoint& record,
+                                            const WindowOptions& options, const PeaksOptions& peaks,
                                             io::RunReport& report, Console& console);
 
 /// For each kept row of a chunk, its nearest micro-cluster, or -1 if it is too large to have one.

@@ -8,7 +8,7 @@
 
 #include "io/results/model_options.hpp"
 #include "io/text.hpp"
-#include "support/console.hpp"
+#include "stream/times.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -52,6 +52,26 @@ std::optional<io::Quality> measure_quality(const io::SavedModel& model) {
                      adjusted_rand_index(totals.class_counts, micro.classes)};
 }
 
+void complete_report(const io::Checkpoint& record, const io::SavedModel& model,
+                     const Runtime& runtime, Console& console, io::RunReport& report) {
+  report.read_options.label = record.label;
+  report.read_options.skip_bad_rows = record.skip_bad_rows;
+  if (!record.time.name.empty()) report.max_lateness = record.guard.max_lateness;
+  report.scaling_source = record.scaling_source;
+  report.skipped_rows = record.skipped_rows + model.micro.counts.rejected;
+  report.far_rows = record.far_rows;
+  report.quality = measure_quality(model);
+  report.classes_overflowed = record.classes_overflowed;
+  if (report.classes_overflowed) {
+    console.warn("purity and ARI cover only the rows with the first " +
+                 count_of(std::ssize(model.classes), "distinct label"));
+  }
+  report.backend = runtime.backend();
+  report.threads = runtime.threads();
+  report.warnings = console.warnings();
+  report.seconds.total = console.seconds();
+}
+
 std::string describe_result(const io::SavedModel& model) {
   const StreamCounts& counts = model.micro.counts;
   const ClusterTotals totals = cluster_totals(model.micro, model.macro);
@@ -59,6 +79,7 @@ std::string describe_result(const io::SavedModel& model) {
   out << count_of(counts.points(), "point") << " in "
       << count_of(std::ssize(model.micro.id), "micro-cluster") << " and "
       << count_of(std::ssize(totals.weight), "cluster") << '\n'
+      << "  window    " << span_text(model.coverage.from, model.coverage.to, model.time) << '\n'
       << "  sizes     " << largest(totals.weight) << '\n'
       << "  outliers  "
       << grouped(std::reduce(totals.outlier_weight.begin(), totals.outlier_weight.end())) << '\n';
@@ -88,6 +109,7 @@ std::string describe_setup(const io::SavedModel& model) {
   out << "made with\n";
   add_option(out, "columns", titles(model.columns));
   add_option(out, "normalize", name_of(model.scaling.method));
+  if (!model.time.name.empty()) add_option(out, "time", io::printable(model.time.name));
   add_option(out, "metric", model.scaling.metric_name());
   io::for_each_option(model, [&](const char* name, auto& value) { add_option(out, name, value); });
   return out.str();

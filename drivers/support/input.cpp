@@ -19,7 +19,8 @@ void Input::restart() {
   seconds_ += watch.seconds();
 }
 
-const io::Chunk* Input::next() {
+io::Chunk* Input::next() {
+  if (!failure_.empty()) throw DataError(failure_);
   const Stopwatch watch;
   const bool more = reader_->next(chunk_);
   seconds_ += watch.seconds();
@@ -36,44 +37,29 @@ void Input::warn_of_skipped(std::int64_t count) const {
 }
 
 void Input::skip_off_globe_rows() {
-  const std::int64_t width = columns();
   std::vector<std::int64_t> skipped;
-  auto next_skipped = chunk_.skipped.begin();
-  std::int64_t from = 0;
-  std::int64_t to = 0;
-  for (std::int64_t row = 0; row < chunk_.input_rows; ++row) {
-    if (next_skipped != chunk_.skipped.end() && *next_skipped == row) {
-      skipped.push_back(*next_skipped++);
+  for (std::int64_t row = 0; row < chunk_.rows(); ++row) {
+    const double latitude = chunk_.values[row * columns() + sphere_->latitude];
+    const double longitude = chunk_.values[row * columns() + sphere_->longitude];
+    if (std::abs(latitude) <= Sphere::max_latitude && longitude >= Sphere::min_longitude &&
+        longitude <= Sphere::max_longitude) {
       continue;
     }
-    const double* values = &chunk_.values[from * width];
-    const double longitude = values[sphere_->longitude];
-    if (std::abs(values[sphere_->latitude]) > Sphere::max_latitude ||
-        longitude < Sphere::min_longitude || longitude > Sphere::max_longitude) {
-      report_off_globe(rows_ + row + 1, values);
-      skipped.push_back(row);
-    } else if (to++ != from) {
-      std::copy_n(values, width, &chunk_.values[(to - 1) * width]);
-      if (!chunk_.labels.empty()) chunk_.labels[to - 1] = chunk_.labels[from];
+    skipped.push_back(row);
+    if (off_globe_++ > 0) continue;
+    std::ostringstream text;
+    text << "row " << rows_ + chunk_.position(row) + 1 << ": latitude " << latitude
+         << ", longitude " << longitude << " is not a place on the globe";
+    if (!options_.skip_bad_rows) {
+      failure_ = text.str() +
+                 "; pass --skip-bad-rows, or `stream --metric euclidean` if these are no degrees";
+      chunk_.split_off(chunk_.position(row));
+      if (chunk_.input_rows == 0) throw DataError(failure_);
+      return;
     }
-    ++from;
+    console_->note("skipped " + text.str());
   }
-  chunk_.values.resize(to * width);
-  if (!chunk_.labels.empty()) chunk_.labels.resize(to);
-  chunk_.skipped = std::move(skipped);
-}
-
-void Input::report_off_globe(std::int64_t row, const double* values) {
-  if (off_globe_++ > 0) return;
-  std::ostringstream text;
-  text << "row " << row << ": latitude " << values[sphere_->latitude] << ", longitude "
-       << values[sphere_->longitude] << " is not a place on the globe";
-  if (!options_.skip_bad_rows) {
-    throw DataError(
-        text.str() +
-        "; pass --skip-bad-rows, or `stream --metric euclidean` if these are no degrees");
-  }
-  console_->note("skipped " + text.str());
+  chunk_.skip(skipped);
 }
 
 }  // namespace shoal::cli

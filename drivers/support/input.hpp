@@ -19,8 +19,9 @@ class Input {
   /// Makes a row whose place is not on the globe a bad row.
   void expect_places(std::optional<Sphere> sphere) { sphere_ = sphere; }
 
-  /// The next rows, which stay valid until the next call, or null at the end.
-  [[nodiscard]] const io::Chunk* next();
+  /// The next rows, which stay valid until the next call, or null at the end. A bad row throws
+  /// once the rows before it are delivered, and again at each later call.
+  [[nodiscard]] io::Chunk* next();
   void restart();
 
   /// Input rows so far, skipped ones included.
@@ -34,7 +35,6 @@ class Input {
 
  private:
   void skip_off_globe_rows();
-  void report_off_globe(std::int64_t row, const double* values);
 
   std::vector<std::string> paths_;
   io::ReadOptions options_;
@@ -42,6 +42,7 @@ class Input {
   std::optional<io::TableReader> reader_;
   std::optional<Sphere> sphere_;
   io::Chunk chunk_;
+  std::string failure_;
   std::int64_t rows_ = 0;
   std::int64_t off_globe_ = 0;
   double seconds_ = 0;

@@ -22,11 +22,13 @@ std::uint64_t differences(const double* values, const double* above, std::size_t
 }  // namespace
 
 void RowStore::append(const io::Chunk& chunk) {
-  if (chunk.values.empty()) return;
+  if (chunk.input_rows == 0) return;
   const double* values = chunk.values.data();
   Block& block = blocks_.emplace_back();
   block.size = chunk.values.size();
-  block.labels = chunk.labels;
+  block.rest = {chunk.input, chunk.input_rows, {},          chunk.labels,
+                chunk.times, chunk.skipped,    chunk.digest};
+  if (block.size == 0) return;
   block.changed.reserve(block.size / word_bits + 1);
   scratch_.resize(block.size);
   double* kept = std::copy_n(values, columns_, scratch_.data());
@@ -39,12 +41,13 @@ void RowStore::append(const io::Chunk& chunk) {
   block.values.assign(scratch_.data(), kept);
   rows_ += chunk.rows();
   bytes_ += std::span(block.changed).size_bytes() + std::span(block.values).size_bytes() +
-            std::span(block.labels).size_bytes();
+            std::span(chunk.labels).size_bytes() + std::span(chunk.times).size_bytes();
 }
 
 void RowStore::unpack(const Block& block) {
-  scratch_.resize(block.size);
-  double* values = scratch_.data();
+  chunk_.values.resize(block.size);
+  if (block.size == 0) return;
+  double* values = chunk_.values.data();
   std::copy_n(block.values.data(), columns_, values);
   const double* kept = block.values.data() + columns_;
   const auto repeat_row = [&](double* row) { std::copy_n(row - columns_, columns_, row); };
@@ -59,12 +62,13 @@ void RowStore::unpack(const Block& block) {
   for (; filled < block.size; filled += columns_) repeat_row(values + filled);
 }
 
-void RowStore::drain(const std::function<void(HostRows)>& take) {
-  for (const Block& block : blocks_) {
-    unpack(block);
-    take({scratch_, block.labels});
-  }
-  clear();
+io::Chunk* RowStore::next() {
+  if (blocks_.empty()) return nullptr;
+  chunk_ = std::move(blocks_.front().rest);
+  unpack(blocks_.front());
+  blocks_.pop_front();
+  rows_ -= chunk_.rows();
+  return &chunk_;
 }
 
 }  // namespace shoal::cli

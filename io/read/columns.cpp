@@ -88,10 +88,11 @@ std::vector<int> resolve_list(const std::string& option, const std::string& list
   return columns;
 }
 
-int resolve_label(const std::string& label, const Schema& schema, const NameIndex& index) {
-  if (label.empty()) return -1;
-  const std::vector<int> columns = resolve(label, false, schema, index);
-  if (columns.size() > 1) throw InvalidArgument("--label takes one column, not " + excerpt(label));
+int resolve_one(const std::string& option, const std::string& name, const Schema& schema,
+                const NameIndex& index) {
+  if (name.empty()) return -1;
+  const std::vector<int> columns = resolve(name, false, schema, index);
+  if (columns.size() > 1) throw InvalidArgument(option + " takes one column, not " + excerpt(name));
   return columns[0];
 }
 
@@ -171,6 +172,10 @@ void require_distinct(const Selection& selection, const Schema& schema) {
     }
     taken[k] = true;
   }
+  if (const int k = selection.time; k >= 0 && (taken[k] || k == selection.label)) {
+    throw Failure(schema.input + ": column " + schema.title(k) +
+                  " is asked for as the time and as " + (taken[k] ? "a coordinate" : "the label"));
+  }
 }
 
 }  // namespace
@@ -180,7 +185,9 @@ Selection select_columns(Source& source, const ReadOptions& options) {
   const NameIndex index(schema);
   const std::vector<Column>& model = options.model_columns;
   Selection selection;
-  selection.label = resolve_label(options.label, schema, index);
+  selection.label = resolve_one("--label", options.label, schema, index);
+  selection.time = resolve_one("--time", options.time, schema, index);
+  selection.dates = selection.time >= 0 && source.holds_dates(selection.time);
   std::vector<int> values;
   if (!options.values.empty()) values = resolve_list("--values", options.values, schema, index);
   require_distinct<InvalidArgument>({values, selection.label}, schema);
@@ -189,7 +196,9 @@ Selection select_columns(Source& source, const ReadOptions& options) {
   } else if (!model.empty()) {
     selection.columns = find_model_columns(model, source, selection.label, index);
   } else if (options.unlisted == Unlisted::automatic) {
-    selection.columns = automatic_columns(source, selection.label, values);
+    std::vector<int> taken = values;
+    taken.push_back(selection.time);
+    selection.columns = automatic_columns(source, selection.label, taken);
   } else if (options.unlisted == Unlisted::all) {
     selection.columns = all_but_row_names(source);
   }
@@ -214,6 +223,8 @@ Selection match_columns(const Schema& first, const Selection& selection, const S
   Selection matched;
   for (const int k : selection.columns) matched.columns.push_back(match(k));
   if (selection.label >= 0) matched.label = match(selection.label);
+  if (selection.time >= 0) matched.time = match(selection.time);
+  matched.dates = selection.dates;
   require_distinct<DataError>(matched, later);
   return matched;
 }

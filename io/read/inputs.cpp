@@ -53,8 +53,8 @@ Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options
   for (const int k : first_selection_.columns) columns_.push_back({first_schema_.names[k], k + 1});
 }
 
-Inputs::Input Inputs::locate(const std::string& name) {
-  Input input{name, {}};
+InputFile Inputs::locate(const std::string& name) {
+  InputFile input{name, {}};
   struct stat status {};
   // A file's name and a dataset's may both hold colons: the longest name of a file wins.
   while (name != "-" && ::stat(input.path.c_str(), &status) != 0) {
@@ -65,13 +65,14 @@ Inputs::Input Inputs::locate(const std::string& name) {
     input = {name.substr(0, colon), name.substr(colon + 1)};
   }
   if (S_ISDIR(status.st_mode)) throw IoError(printable(input.path) + " is a folder, not a table");
-  repeatable_ = repeatable_ && S_ISREG(status.st_mode) && name != "/dev/stdin";
-  input.bytes = static_cast<double>(status.st_size);
-  total_bytes_ += input.bytes;
+  input.repeatable = S_ISREG(status.st_mode) && name != "/dev/stdin";
+  repeatable_ = repeatable_ && input.repeatable;
+  input.bytes = status.st_size;
+  total_bytes_ += static_cast<double>(input.bytes);
   return input;
 }
 
-std::unique_ptr<Source> Inputs::open(const Input& input) const {
+std::unique_ptr<Source> Inputs::open(const InputFile& input) const {
   auto stream = std::make_unique<ByteStream>(input.path, stop_);
   const std::string_view start = stream->peek(8);
   if (start == "\x89HDF\r\n\x1A\n" || !input.object.empty()) {
@@ -89,8 +90,8 @@ bool Inputs::advance() {
   notes_ = take_notes();
   source_ = nullptr;
   while (!source_ && opened_ < inputs_.size()) {
-    const Input& input = inputs_[opened_++];
-    opened_bytes_ += input.bytes;
+    const InputFile& input = inputs_[opened_++];
+    opened_bytes_ += static_cast<double>(input.bytes);
     source_ = open(input);
     if (!source_) notes_.push_back(input_name(input.path) + " has no rows");
   }
@@ -113,7 +114,8 @@ std::shared_ptr<const Source> Inputs::fetch(Block& block) {
 
 double Inputs::progress() const {
   if (!source_ || total_bytes_ == 0) return 1;
-  return (opened_bytes_ - (1 - source_->progress()) * inputs_[opened_ - 1].bytes) / total_bytes_;
+  const auto bytes = static_cast<double>(inputs_[current()].bytes);
+  return (opened_bytes_ - (1 - source_->progress()) * bytes) / total_bytes_;
 }
 
 }  // namespace shoal::io

@@ -16,6 +16,7 @@ class Inputs {
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   [[nodiscard]] const Selection& selection() const { return first_selection_; }
+  [[nodiscard]] const std::vector<InputFile>& files() const { return inputs_; }
   [[nodiscard]] bool repeatable() const { return repeatable_; }
   /// As messages name them all.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -23,23 +24,19 @@ class Inputs {
 
   /// Reads the next block and returns what decodes it, or null at the end.
   std::shared_ptr<const Source> fetch(Block& block);
+  /// Which input the last block came from.
+  [[nodiscard]] std::size_t current() const { return opened_ - 1; }
   [[nodiscard]] double progress() const;
 
  private:
-  struct Input {
-    std::string path;
-    std::string object;  ///< within an HDF5 file, if one is named
-    double bytes = 0;
-  };
-
-  Input locate(const std::string& name);
-  [[nodiscard]] std::unique_ptr<Source> open(const Input& input) const;
+  InputFile locate(const std::string& name);
+  [[nodiscard]] std::unique_ptr<Source> open(const InputFile& input) const;
   /// Moves on to the next input that has rows.
   bool advance();
 
   const ReadOptions& options_;
   const std::atomic<bool>& stop_;
-  std::vector<Input> inputs_;
+  std::vector<InputFile> inputs_;
   std::string name_;
   bool repeatable_ = true;
   double total_bytes_ = 0;

@@ -44,10 +44,20 @@ ReadAhead::~ReadAhead() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-bool ReadAhead::next(Batch& batch) {
-  std::unique_lock lock(mutex_);
+ReadAhead::Slot& ReadAhead::wanted_slot() {
   Slot& slot = slots_[consumed_ % slots_.size()];
   if (!slot.ready && threads_.size() < most_threads_) threads_.emplace_back([this] { work(); });
+  return slot;
+}
+
+bool ReadAhead::await(std::chrono::milliseconds patience) {
+  std::unique_lock lock(mutex_);
+  return filled_.wait_for(lock, patience, [&slot = wanted_slot()] { return slot.ready; });
+}
+
+bool ReadAhead::next(Batch& batch) {
+  std::unique_lock lock(mutex_);
+  Slot& slot = wanted_slot();
   filled_.wait(lock, [&] { return slot.ready; });
   std::swap(batch, slot.batch);
   const bool more = !slot.last;
@@ -70,6 +80,7 @@ ReadAhead::Slot* ReadAhead::fetch(Block& block, std::shared_ptr<const Source>& s
   slot.batch.reset();
   try {
     source = inputs_.fetch(block);
+    slot.batch.chunk.input = inputs_.current();
     slot.batch.notes = inputs_.take_notes();
     slot.batch.progress = inputs_.progress();
   } catch (...) {
@@ -87,6 +98,7 @@ void ReadAhead::work() {
   while (Slot* slot = fetch(block, source)) {
     try {
       if (source) source->decode(block, slot->batch);
+      slot->batch.chunk.update_digest();
     } catch (...) {
       slot->batch.reset();
       slot->batch.error = std::current_exception();

@@ -21,6 +21,8 @@ class ReadAhead {
   ReadAhead& operator=(const ReadAhead&) = delete;
   ~ReadAhead();
 
+  /// Whether the next batch is ready within that time.
+  bool await(std::chrono::milliseconds patience);
   /// Swaps the next batch into `batch`. Returns false with the last, which holds no rows.
   bool next(Batch& batch);
 
@@ -31,6 +33,8 @@ class ReadAhead {
     bool last = false;
   };
 
+  /// The slot of the next batch. It adds a thread if that is not ready. Hold `mutex_`.
+  Slot& wanted_slot();
   void work();
   /// Waits for room, then reads a block. Returns its slot, or null if there is no more to do.
   Slot* fetch(Block& block, std::shared_ptr<const Source>& source);

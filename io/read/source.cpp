@@ -34,6 +34,12 @@ void require_column_limit(const std::string& input, std::uint64_t columns) {
   }
 }
 
+std::vector<int> Selection::decoded() const {
+  std::vector<int> all = columns;
+  if (time >= 0) all.push_back(time);
+  return all;
+}
+
 int Classes::index(std::string_view name, std::size_t most) {
   if (last_ >= 0 && names_[last_] == name) return last_;
   auto found = indices_.find(name);
@@ -55,6 +61,17 @@ void Batch::reset() {
 void Batch::add_label(std::string_view text) {
   text = trimmed(text);
   chunk.labels.push_back(text.empty() || text == "?" ? -1 : classes.index(text));
+}
+
+void Batch::extract_times(std::size_t width) {
+  chunk.times.resize(chunk.values.size() / width);
+  const double* from = chunk.values.data();
+  double* to = chunk.values.data();
+  for (double& time : chunk.times) {
+    for (std::size_t k = 1; k < width; ++k) *to++ = *from++;
+    time = *from++;
+  }
+  chunk.values.resize(chunk.times.size() * (width - 1));
 }
 
 void Batch::skip(const std::function<std::string()>& reason, bool is_empty) {

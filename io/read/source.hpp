@@ -49,12 +49,18 @@ struct Selection {
   int label = -1;
   int coordinates = 0;
   std::vector<int> values;  ///< positions in `columns`
+  int time = -1;
+  bool dates = false;  ///< whether the times are dates
+
+  /// The columns that a decoder turns into numbers: `columns`, then the time.
+  [[nodiscard]] std::vector<int> decoded() const;
 };
 
 /// Whole rows as the input stores them.
 struct Block {
   std::string bytes;
   std::vector<std::string> labels;  ///< of a format that keeps text apart from its rows
+  std::vector<std::string> dates;   ///< likewise
   std::int64_t first = 0;           ///< the line or row where the block starts, from 1
   std::int64_t rows = 0;            ///< of a binary format
 };
@@ -90,6 +96,8 @@ struct Batch {
   /// Empties all but chunk.values, whose size spares the next decoder from filling it with zeros.
   void reset();
   void add_label(std::string_view text);
+  /// Moves the last of each decoded row's `width` values to chunk.times.
+  void extract_times(std::size_t width);
   /// Counts the next input row as skipped. `reason` is called only if it will be reported.
   void skip(const std::function<std::string()>& reason, bool is_empty = false);
 };
@@ -101,6 +109,8 @@ class Source {
 
   /// One for each column. Only before select().
   [[nodiscard]] virtual std::vector<Profile> profile() = 0;
+  /// Whether a column holds dates, by its type or its first rows. Only before select().
+  [[nodiscard]] virtual bool holds_dates(int column) = 0;
   /// Once, before fetch().
   virtual void select(const Selection& selection) = 0;
   /// Reads the next block, or returns false at the end. One thread at a time.

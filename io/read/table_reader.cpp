@@ -36,10 +36,16 @@ class TableReader::Pipeline {
       : options(validated(std::move(read_options))),
         inputs(names, options, stop),
         notes(inputs.take_notes()),
-        ahead(inputs, stop, options.threads) {}
+        ahead(inputs, stop, options.threads) {
+    for (const std::string& name : options.known_classes) classes.index(name);
+  }
 
   bool next(Chunk& chunk) {
     while (more && !batch.error) {
+      if (options.patience && !ahead.await(*options.patience)) {
+        chunk = {};
+        return true;
+      }
       more = ahead.next(batch);
       progress = batch.progress;
       notes.insert(notes.end(), batch.notes.begin(), batch.notes.end());
@@ -131,6 +137,10 @@ const std::vector<int>& TableReader::value_positions() const {
 }
 
 const std::vector<Column>& TableReader::columns() const { return pipeline_->inputs.columns(); }
+
+bool TableReader::has_dates() const { return pipeline_->inputs.selection().dates; }
+
+const std::vector<InputFile>& TableReader::files() const { return pipeline_->inputs.files(); }
 
 bool TableReader::next(Chunk& chunk) { return pipeline_->next(chunk); }
 

@@ -17,9 +17,9 @@ std::string without_padding(std::string_view text) {
 }  // namespace
 
 ArchiveWriter::ArchiveWriter(const std::string& path, std::string failure)
-    : failure_(std::move(failure)),
-      file_(hdf5::create_file(path, failure_)),
-      group_(H5Gopen2(file_.id(), "/", H5P_DEFAULT), failure_) {}
+    : failure_(std::move(failure)), file_(hdf5::create_file(path, failure_)) {
+  enter("/");
+}
 
 /// Without time stamps, the same model gives the same bytes.
 Handle ArchiveWriter::without_times(hid_t property_class) const {
@@ -37,6 +37,10 @@ Handle ArchiveWriter::text_type(std::size_t width) const {
 }
 
 void ArchiveWriter::enter(const char* group) {
+  if (group == std::string_view("/")) {
+    group_ = {H5Gopen2(file_.id(), group, H5P_DEFAULT), failure_};
+    return;
+  }
   const Handle creation = without_times(H5P_GROUP_CREATE);
   group_ = {H5Gcreate2(file_.id(), group, H5P_DEFAULT, creation.id(), H5P_DEFAULT), failure_};
 }

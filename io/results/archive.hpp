@@ -13,7 +13,6 @@ template <class T>
 hid_t native_type() {
   if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
   if constexpr (std::is_same_v<T, bool>) return H5T_NATIVE_HBOOL;
-  if constexpr (std::is_same_v<T, bool>) return H5T_NATIVE_HBOOL;
   if constexpr (std::is_same_v<T, int>) return H5T_NATIVE_INT;
   if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
   if constexpr (std::is_same_v<T, std::uint64_t>) return H5T_NATIVE_UINT64;
@@ -67,6 +66,7 @@ class ArchiveReader {
   ArchiveReader(const std::string& path, std::string failure);
 
   void enter(const char* group);
+  [[nodiscard]] const std::string& failure() const { return failure_; }
   [[nodiscard]] bool has_value(const char* name) const;
 
   template <class T>

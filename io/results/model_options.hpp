@@ -2,21 +2,34 @@
 
 namespace shoal::io {
 
-/// Calls visit(name, option) for each option of a SavedModel, under its name in the result files.
+/// Calls visit(name, option) for each of the StreamOptions, under its name in the result files.
+void for_each_stream_option(auto& options, auto visit) {
+  visit("micro_clusters", options.micro_clusters);
+  visit("buffer", options.buffer);
+  visit("expanding_factor", options.expanding_factor);
+  visit("merging_factor", options.merging_factor);
+  visit("expire_after", options.expire_after);
+  visit("seed", options.seed);
+  if (!options.snapshots) return;
+  visit("alpha", options.snapshots->alpha);
+  visit("level", options.snapshots->level);
+  visit("snapshot_every", options.snapshots->interval);
+}
+
+void for_each_peaks_option(auto& options, auto visit) {
+  visit("clusters", options.clusters);
+  visit("min_density", options.min_density);
+  visit("min_distance", options.min_distance);
+  visit("cutoff", options.cutoff);
+  visit("cutoff_quantile", options.cutoff_quantile);
+  visit("resolution", options.resolution);
+  visit("paper_rule", options.paper_rule);
+}
+
+/// Both, of a SavedModel.
 void for_each_option(auto& model, auto visit) {
-  visit("micro_clusters", model.stream_options.micro_clusters);
-  visit("buffer", model.stream_options.buffer);
-  visit("expanding_factor", model.stream_options.expanding_factor);
-  visit("merging_factor", model.stream_options.merging_factor);
-  visit("expire_after", model.stream_options.expire_after);
-  visit("seed", model.stream_options.seed);
-  visit("clusters", model.peaks_options.clusters);
-  visit("min_density", model.peaks_options.min_density);
-  visit("min_distance", model.peaks_options.min_distance);
-  visit("cutoff", model.peaks_options.cutoff);
-  visit("cutoff_quantile", model.peaks_options.cutoff_quantile);
-  visit("resolution", model.peaks_options.resolution);
-  visit("paper_rule", model.peaks_options.paper_rule);
+  for_each_stream_option(model.stream_options, visit);
+  for_each_peaks_option(model.peaks_options, visit);
 }
 
 /// The same for a SavedRegions.

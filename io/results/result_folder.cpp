@@ -4,6 +4,7 @@
 #include <shoal/errors.hpp>
 #include <shoal/io/result_folder.hpp>
 
+#include "parents.hpp"
 #include "reports.hpp"
 #include "text.hpp"
 
@@ -29,32 +30,6 @@ fs::file_type type_of(const fs::path& path) {
 }
 
 bool is_file(const fs::path& path) { return type_of(path) == fs::file_type::regular; }
-
-/// Makes the folders above a file. Those that it made go again with it, unless they hold something.
-class Parents {
- public:
-  explicit Parents(const fs::path& file) {
-    for (fs::path folder = file.parent_path();
-         !folder.empty() && type_of(folder) == fs::file_type::not_found;
-         folder = folder.parent_path()) {
-      made_.push_back(folder);
-    }
-    fs::create_directories(file.parent_path(), error_);
-  }
-  Parents(const Parents&) = delete;
-  Parents& operator=(const Parents&) = delete;
-  ~Parents() {
-    for (const fs::path& folder : made_) ::rmdir(folder.c_str());
-  }
-
-  void require_made(const std::string& folder) const {
-    if (error_) throw IoError("cannot write in " + printable(folder) + ": " + error_.message());
-  }
-
- private:
-  std::vector<fs::path> made_;
-  std::error_code error_;
-};
 
 }  // namespace
 

@@ -3,7 +3,7 @@
 #include <shoal/io/saved_model.hpp>
 
 #include "model_file.hpp"
-#include "model_options.hpp"
+#include "stream_layout.hpp"
 #include "text.hpp"
 
 namespace shoal::io {
@@ -15,41 +15,17 @@ constexpr Format format = {"shoal stream model", 1};
 void transfer(auto& file, auto& model, auto& flat) {
   transfer_columns(file, model, flat);
 
-  file.enter("options");
-  for_each_option(model, [&](const char* name, auto& option) { file.value(name, option); });
+  transfer_stream_options(file, model);
+  for_each_peaks_option(model.peaks_options,
+                        [&](const char* name, auto& option) { file.value(name, option); });
 
-  auto& micro = model.micro;
-  file.enter("counts");
-  file.value("rows", micro.counts.rows);
-  file.value("initial", micro.counts.initial);
-  file.value("absorbed", micro.counts.absorbed);
-  file.value("expired", micro.counts.expired);
-  file.value("rejected", micro.counts.rejected);
-  file.value("next_id", micro.counts.next_id);
+  transfer_time_column(file, model.time);
+  file.value("from", model.coverage.from);
+  file.value("to", model.coverage.to);
+  file.value("missing_points", model.coverage.missing_points);
 
-  file.enter("clock");
-  file.value("timed", micro.clock.timed);
-  file.value("first", micro.clock.first);
-  file.value("newest", micro.clock.newest);
-
-  file.enter("absorption");
-  file.array("rows", micro.absorption.rows);
-  file.array("tested", micro.absorption.tested);
-  file.array("absorbed", micro.absorption.absorbed);
-  file.array("time", micro.absorption.time);
-
-  file.enter("micro_clusters");
-  file.value("dims", micro.dims);
-  file.value("classes", micro.classes);
-  file.array("id", micro.id);
-  file.array("weight", micro.weight);
-  file.array("centroid", micro.centroid, micro.size());
-  file.array("m2", micro.m2, micro.size());
-  file.array("time_mean", micro.time_mean);
-  file.array("time_m2", micro.time_m2);
-  file.array("last_time", micro.last_time);
-  file.array("created", micro.created);
-  file.array("class_counts", micro.class_counts, micro.size());
+  transfer_micro_clusters(file, model.micro);
+  transfer_absorption(file, model.micro.absorption);
 
   file.enter("peaks");
   file.value("cutoff", model.macro.cutoff);

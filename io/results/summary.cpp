@@ -1,3 +1,4 @@
+#include <cmath>
 #include <fstream>
 #include <numeric>
 #include <shoal/cluster_totals.hpp>
@@ -14,9 +15,19 @@ std::int64_t total(const std::vector<std::int64_t>& counts) {
   return std::reduce(counts.begin(), counts.end());
 }
 
+Json time_of(const SavedModel& model, double time) {
+  if (model.time.dates) return model.time.text(time);
+  const bool whole = time == std::floor(time) && std::abs(time) < 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(time)) : Json(time);
+}
+
 Json options_in_force(const SavedModel& model, const RunReport& report) {
   Json options = input_options(model.columns, model.scaling, report);
   options["ranges"] = or_null(report.ranges_file);
+  options["time"] = or_null(model.time.name);
+  options["max_lateness"] = or_null(report.max_lateness);
+  options["horizon"] = or_null(report.horizon);
+  options["at"] = report.at ? time_of(model, *report.at) : Json();
   options["metric"] = model.scaling.metric_name();
   for_each_option(model, [&](const char* name, auto& option) { options[name] = or_null(option); });
   return options;
@@ -50,16 +61,17 @@ void write_summary(const SavedModel& model, const RunReport& report, OutputFile&
       {"absorption_rate", or_null(counts.absorption_rate())},
       {"cutoff", model.macro.cutoff},
       {"window",
-       {{"from", 0},
-        {"to", counts.rows},
+       {{"from", time_of(model, model.coverage.from)},
+        {"to", time_of(model, model.coverage.to)},
         {"points", total(model.micro.weight)},
-        {"missing_points", counts.expired}}},
+        {"missing_points", model.coverage.missing_points}}},
       {"scaling_source", or_null(report.scaling_source)},
       {"far_rows", report.far_rows}};
   if (!report.read_options.label.empty()) add_quality(model, report, summary);
   write_with_run(summary, report, options_in_force(model, report),
                  {{"read", seconds.read},
                   {"online", seconds.online},
+                  {"checkpoints", seconds.checkpoints},
                   {"macro", seconds.macro},
                   {"total", seconds.total}},
                  out);

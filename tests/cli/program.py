@@ -86,9 +86,9 @@ class Result:
         return np.average(self.centroids, axis=0, weights=self.micro["weight"])
 
     def repeatable_part(self):
-        files = contents(self.folder)
-        del files[Path("summary.json")], files[Path("report.html")]  # they name the inputs
-        return files
+        """The other files name the inputs, or depend on when the checkpoints fell."""
+        names = ["micro_clusters.csv", "clusters.csv", "snapshots/final.h5"]
+        return {name: (self.folder / name).read_bytes() for name in names}
 
 
 def stream(line, *more, out="out", **options):

@@ -110,7 +110,7 @@ def test_metric_overrides_the_names():
 def test_a_place_off_the_globe_is_a_bad_row():
     rows = "10.5,20.5,a\n,3,b\n95,20,c\n-40.5,100.5,d\n" + "10.5,20.5,a\n" * 50
     Path("in.csv").write_text("lat,lon,kind\n" + rows)
-    assert "row 3: latitude 95" in refused("stream in.csv -o out", status=1)
+    assert "row 3: latitude 95" in run("stream in.csv -o stopped", status=1).stderr
     result = stream("in.csv --skip-bad-rows --label kind --clusters 2")
     assert result.summary["skipped_rows"] == 2
     assert [row["label"] for row in result.clusters] == ["a", "d"]

@@ -78,7 +78,7 @@ def test_unusable_numbers_are_reported_and_reach_no_centroid(two_blobs):
 def test_skipping_many_rows_needs_consent(two_blobs):
     with open("in.csv", "a") as file:
         file.write("NA,1\n" * 200)
-    assert "--skip-bad-rows" in refused("stream in.csv -o out", status=1)
+    assert "--skip-bad-rows" in run("stream in.csv -o stopped", status=1).stderr
     assert stream("in.csv --skip-bad-rows").summary["skipped_rows"] == 200
 
 

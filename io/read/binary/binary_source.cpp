@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <shoal/errors.hpp>
+#include <shoal/io/dates.hpp>
 
 #include "text.hpp"
 
@@ -80,12 +81,17 @@ std::vector<Profile> BinarySource::profile() {
 
 void BinarySource::select(const Selection& selection) {
   selection_ = selection;
-  std::vector<int> columns = selection.columns;
+  std::vector<int> columns = decoded_ = selection.decoded();
   if (selection.label >= 0) columns.push_back(selection.label);
   for (const int k : columns) {
+    using Kind = Element::Kind;
     const Element& element = fields_[k].element;
-    if (k == selection.label ? element.kind == Element::Kind::other : !element.is_number()) {
-      throw DataError(schema.input + ": column " + schema.title(k) + " holds no real numbers" +
+    const bool is_text = element.kind == Kind::bytes || element.kind == Kind::utf32;
+    const bool wants_dates = k == selection.time && selection.dates;
+    if (wants_dates ? !is_text && element.kind != Kind::date
+                    : !element.is_number() && !(is_text && k == selection.label)) {
+      throw DataError(schema.input + ": column " + schema.title(k) + " holds no " +
+                      (wants_dates ? "dates" : "real numbers") +
                       (k == selection.label ? " or text" : ""));
     }
   }
@@ -102,10 +108,13 @@ bool BinarySource::fetch(Block& block) {
   block.first = fetched_ + 1;
   block.rows = std::min(block_rows_, rows_ - fetched_);
   load(packing_, block, false);
-  block.labels.clear();
-  if (selection_.label >= 0 && row_bytes_[fields_[selection_.label].part] == 0) {
-    block.labels = read_text(fields_[selection_.label].part, fetched_, block.rows);
-  }
+  const auto text_apart = [&](int column) {
+    const bool apart = column >= 0 && row_bytes_[fields_[column].part] == 0;
+    return apart ? read_text(fields_[column].part, fetched_, block.rows)
+                 : std::vector<std::string>();
+  };
+  block.labels = text_apart(selection_.label);
+  block.dates = text_apart(selection_.time);
   fetched_ += block.rows;
   return true;
 }
@@ -122,18 +131,19 @@ void BinarySource::add_label(const Block& block, std::int64_t row, Batch& batch)
 }
 
 void BinarySource::decode(const Block& block, Batch& batch) const {
-  const std::vector<int>& columns = selection_.columns;
+  const std::vector<int>& columns = decoded_;
   const std::size_t dims = columns.size();
+  const std::size_t numbers = dims - (selection_.dates ? 1 : 0);
   std::vector<double>& values = batch.chunk.values;
   values.resize(dims * block.rows);
-  for (std::size_t k = 0, run = 0; k < dims; k += run) {
+  for (std::size_t k = 0, run = 0; k < numbers; k += run) {
     // Columns that lie side by side are converted row by row, in the order of memory.
     const Field& field = fields_[columns[k]];
     const auto continues = [&](const Field& next) {
       return next.part == field.part && next.element == field.element &&
              next.offset == field.offset + run * field.element.size;
     };
-    for (run = 1; k + run < dims && continues(fields_[columns[k + run]]);) ++run;
+    for (run = 1; k + run < numbers && continues(fields_[columns[k + run]]);) ++run;
     const char* const from = address(packing_, block, columns[k]);
     const std::size_t stride = row_bytes_[field.part];
     if (run == dims && stride == run * field.element.size) {
@@ -148,12 +158,25 @@ void BinarySource::decode(const Block& block, Batch& batch) const {
       }
     }
   }
+  if (selection_.dates) decode_dates(block, values);
   keep_rows(block, batch);
+  if (selection_.time >= 0) batch.extract_times(dims);
+}
+
+void BinarySource::decode_dates(const Block& block, std::vector<double>& values) const {
+  const Field& field = fields_[selection_.time];
+  const char* const first =
+      block.dates.empty() ? address(packing_, block, selection_.time) : nullptr;
+  for (std::int64_t row = 0; row < block.rows; ++row) {
+    values[(row + 1) * decoded_.size() - 1] =
+        first == nullptr ? parse_date(block.dates[row]).value_or(NAN)
+                         : to_seconds(field.element, first + row * row_bytes_[field.part]);
+  }
 }
 
 void BinarySource::keep_rows(const Block& block, Batch& batch) const {
   Chunk& chunk = batch.chunk;
-  const std::size_t dims = selection_.columns.size();
+  const std::size_t dims = decoded_.size();
   const bool clean = all_coordinates(chunk.values.data(), chunk.values.size());
   if (clean && selection_.label < 0) {
     chunk.input_rows = block.rows;
@@ -166,7 +189,7 @@ void BinarySource::keep_rows(const Block& block, Batch& batch) const {
     if (bad != first + dims) {
       batch.skip([&] {
         return schema.input + ", row " + std::to_string(block.first + row) + ", column " +
-               schema.title(selection_.columns[bad - first]) + ": the value is " +
+               schema.title(decoded_[bad - first]) + ": the value is " +
                (std::isnan(*bad) ? "missing" : "out of range");
       });
       continue;

@@ -10,6 +10,7 @@ namespace shoal::io {
 class BinarySource : public Source {
  public:
   std::vector<Profile> profile() override;
+  bool holds_dates(int column) override { return !fields_[column].element.is_number(); }
   void select(const Selection& selection) override;
   bool fetch(Block& block) override;
   [[nodiscard]] double progress() const override;
@@ -54,6 +55,7 @@ class BinarySource : public Source {
   [[nodiscard]] Packing pack(const std::vector<int>& columns) const;
   void load(const Packing& packing, Block& block, bool sample);
   [[nodiscard]] const char* address(const Packing& packing, const Block& block, int column) const;
+  void decode_dates(const Block& block, std::vector<double>& values) const;
   /// Drops the rows with a value that is no coordinate, and labels the others.
   void keep_rows(const Block& block, Batch& batch) const;
   void add_label(const Block& block, std::int64_t row, Batch& batch) const;
@@ -61,6 +63,7 @@ class BinarySource : public Source {
   std::size_t block_bytes_;
   std::vector<Field> fields_;
   Selection selection_;
+  std::vector<int> decoded_;
   Packing packing_;
   std::int64_t block_rows_ = 0;
   std::int64_t fetched_ = 0;

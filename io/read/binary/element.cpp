@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <limits>
+#include <shoal/io/dates.hpp>
 
 namespace shoal::io {
 namespace {
@@ -76,6 +77,17 @@ void to_doubles(Element element, const char* from, std::size_t from_stride, std:
     if (from_stride == sizeof(T) && to_stride == 1) return convert(sizeof(T), 1, false);
     convert(from_stride, to_stride, false);
   });
+}
+
+double to_seconds(Element element, const char* from) {
+  if (element.kind != Element::Kind::date) return parse_date(to_text(element, from)).value_or(NAN);
+  const auto ticks = load<std::int64_t>(from, element.swapped);
+  if (ticks == std::numeric_limits<std::int64_t>::min()) return NAN;  // NumPy's NaT
+  if (element.tick >= 1) return static_cast<double>(ticks) * element.tick;
+  // A double cannot hold a count of nanoseconds, and whole seconds should stay whole.
+  const std::int64_t rate = std::llround(1 / element.tick);
+  const std::int64_t whole = ticks / rate;
+  return static_cast<double>(whole) + static_cast<double>(ticks % rate) / static_cast<double>(rate);
 }
 
 std::string to_text(Element element, const char* from) {

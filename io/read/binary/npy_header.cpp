@@ -1,5 +1,6 @@
 #include "read/binary/npy_header.hpp"
 
+#include <array>
 #include <bit>
 #include <shoal/errors.hpp>
 #include <shoal/io/table_reader.hpp>
@@ -100,6 +101,16 @@ class HeaderParser {
     Element element{Kind::other, type[1] == 'U' ? 4 * *size : *size, type[0] == foreign};
     if (type[1] == 'S') element.kind = Kind::bytes;
     if (type[1] == 'U') element.kind = Kind::utf32;
+    constexpr std::array<std::pair<const char*, double>, 7> units = {{{"M8[D]", 86'400},
+                                                                      {"M8[h]", 3600},
+                                                                      {"M8[m]", 60},
+                                                                      {"M8[s]", 1},
+                                                                      {"M8[ms]", 1e-3},
+                                                                      {"M8[us]", 1e-6},
+                                                                      {"M8[ns]", 1e-9}}};
+    for (const auto& [unit, tick] : units) {
+      if (type.substr(1) == unit) element = {Kind::date, *size, element.swapped, tick};
+    }
     if (std::has_single_bit(*size) && *size <= 8) {
       if (type[1] == 'f' && *size > 1) element.kind = Kind::real;
       if (type[1] == 'i') element.kind = Kind::signed_integer;

@@ -22,6 +22,7 @@ std::string explain(Fault fault, const Record& record, const Layout& layout, con
   const std::string cell = ", column " + schema.title(fault.column) + ": ";
   if (fault.kind == Kind::missing) return cell + "the value is missing";
   if (fault.kind == Kind::range) return cell + excerpt(text) + " is out of range";
+  if (fault.among_dates) return cell + excerpt(text) + " is not an ISO 8601 date";
   for (const char decimal : {'.', ','}) {
     if (!layout.is_declared() && parse_number(text, {decimal, true})) {
       return cell + excerpt(text) + " is not written like the numbers in the first rows; " +

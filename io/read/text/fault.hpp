@@ -22,6 +22,7 @@ struct Fault {
   };
   Kind kind = Kind::none;
   int column = 0;
+  bool among_dates = false;
 };
 
 /// The words that follow "file, line 7" in a message.

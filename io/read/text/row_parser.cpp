@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <shoal/errors.hpp>
+#include <shoal/io/dates.hpp>
 
 #include "text.hpp"
 
@@ -25,9 +26,11 @@ RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selec
       selection_(std::move(selection)),
       style_(style),
       skip_bad_rows_(skip_bad_rows),
+      decoded_(selection_.decoded()),
       slots_(layout.width(), unused) {
   int slot = 0;
-  for (const int column : selection_.columns) slots_[column] = slot++;
+  for (const int column : decoded_) slots_[column] = slot++;
+  if (selection_.dates) slots_[selection_.time] = date;
   if (selection_.label >= 0) slots_[selection_.label] = label;
   // Above other rows, "Total" is a category like any other.
   finds_totals_ =
@@ -37,7 +40,7 @@ RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selec
 
 void RowParser::parse(const Block& block, Batch& batch) const {
   const Scanner& scanner = layout_->scanner;
-  const std::size_t dims = selection_.columns.size();
+  const std::size_t dims = decoded_.size();
   std::vector<double>& values = batch.chunk.values;
   std::size_t used = 0;
   Record record;
@@ -66,6 +69,7 @@ void RowParser::parse(const Block& block, Batch& batch) const {
     }
   }
   values.resize(used);
+  if (selection_.time >= 0) batch.extract_times(dims);
 }
 
 /// Returns the start of the next line, or null if this one is not an ordinary row.
@@ -108,6 +112,11 @@ inline const char* RowParser::other_cell(const char* p, const char* end, const i
     values[*slot] = value.value_or(0);
     return value && is_coordinate(*value) ? next : nullptr;
   }
+  if (*slot == date) {
+    const auto time = parse_date(cell.text);
+    values[decoded_.size() - 1] = time.value_or(0);
+    return time ? next : nullptr;
+  }
   if (*slot == label) label_cell = cell;
   return slot == slots_.data() && finds_totals_ && starts_totals(cell.text) ? nullptr : next;
 }
@@ -132,12 +141,15 @@ Fault RowParser::careful_row(const Record& record, double* values) const {
 /// Text counts before a missing value, which would let it pass unseen.
 Fault RowParser::read_values(const Record& record, double* values) const {
   Fault fault;
-  for (const int column : selection_.columns) {
+  for (const int column : decoded_) {
     const std::string_view text = record.cells[column].text;
-    const auto value = parse_number(text, style_);
-    if (!value && !is_missing(text)) return {Fault::Kind::text, column};
+    const bool is_date = slots_[column] == date;
+    const auto value = is_date ? parse_date(text) : parse_number(text, style_);
+    if (!value && !is_missing(text)) {
+      return {Fault::Kind::text, column, is_date};
+    }
     if (value && is_coordinate(*value)) {
-      values[slots_[column]] = *value;
+      values[is_date ? decoded_.size() - 1 : slots_[column]] = *value;
     } else if (fault.kind == Fault::Kind::none) {
       fault = {value && !std::isnan(*value) ? Fault::Kind::range : Fault::Kind::missing, column};
     }
@@ -166,7 +178,7 @@ bool RowParser::swallows_rows(const Record& record) const {
   const std::string_view first = first_line(record.text);
   if (first.size() == record.text.size()) return false;
   const Scanner unquoted(layout_->scanner.delimiter(), Quoting::none);
-  std::vector<double> values(selection_.columns.size());
+  std::vector<double> values(decoded_.size());
   Record line;
   const auto is_row = [&](std::string_view text) {
     unquoted.record(text, line);

@@ -16,7 +16,7 @@ class RowParser {
   void parse(const Block& block, Batch& batch) const;
 
  private:
-  static constexpr int unused = -1, label = -2;
+  static constexpr int unused = -1, label = -2, date = -3;
 
   const char* quick_row(const char* p, const char* end, double* values, Cell& label_cell) const;
   const char* other_cell(const char* p, const char* end, const int* slot, double* values,
@@ -32,8 +32,10 @@ class RowParser {
   Selection selection_;
   NumberStyle style_;
   bool skip_bad_rows_;
+  std::vector<int> decoded_;
   bool finds_totals_ = false;
-  std::vector<int> slots_;  ///< for each column: its place in a row of values, `unused` or `label`
+  /// For each column: its place in a row of values, `unused`, `label`, or `date`, which is last.
+  std::vector<int> slots_;
 };
 
 }  // namespace shoal::io

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <shoal/io/dates.hpp>
 
 #include "read/formats.hpp"
 #include "read/text/row_parser.hpp"
@@ -34,10 +35,20 @@ class TextSource : public Source {
     return profiles;
   }
 
+  bool holds_dates(int column) override {
+    return std::ranges::count_if(layout_.rows, [&](const Record& row) {
+             return parse_date(row.cells[column].text).has_value();
+           }) > std::ranges::count_if(layout_.rows, [&](const Record& row) {
+             return parse_number(row.cells[column].text, {}).has_value();
+           });
+  }
+
   void select(const Selection& selection) override {
-    const NumberStyle style = options_.decimal.empty()
-                                  ? settle_number_style(layout_, schema, selection.columns)
-                                  : NumberStyle{options_.decimal[0], true};
+    const NumberStyle style =
+        options_.decimal.empty()
+            ? settle_number_style(layout_, schema,
+                                  selection.dates ? selection.columns : selection.decoded())
+            : NumberStyle{options_.decimal[0], true};
     if (style.decimal == ',' && options_.decimal.empty()) {
       notes.push_back(schema.input + ": the decimal mark is a comma");
     }

@@ -18,6 +18,7 @@ struct Quality {
 struct PhaseSeconds {
   double read = 0;  ///< waiting for rows, which are parsed while others are clustered
   double online = 0;
+  double checkpoints = 0;
   double macro = 0;
   double search = 0;
   double total = 0;
@@ -28,6 +29,8 @@ struct RunReport {
   std::vector<std::string> inputs;
   ReadOptions read_options;
   std::string ranges_file;
+  /// As they were asked for, in the units of the times.
+  std::optional<double> max_lateness, horizon, at;
   /// Where the scaling came from: "input", "first rows" or "ranges". Empty if there is none.
   std::string scaling_source;
   std::int64_t skipped_rows = 0;

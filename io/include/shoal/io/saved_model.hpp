@@ -1,5 +1,6 @@
 #pragma once
 
+#include <shoal/io/dates.hpp>
 #include <shoal/io/output_file.hpp>
 #include <shoal/io/table_reader.hpp>
 #include <shoal/macro_clusters.hpp>
@@ -10,6 +11,13 @@
 
 namespace shoal::io {
 
+/// The span of time that a result covers, and the rows in it that its weights lack.
+struct Coverage {
+  double from = 0;
+  double to = 0;
+  std::int64_t missing_points = 0;
+};
+
 /// A stream's result, with all that it takes to apply it to new rows.
 struct SavedModel {
   std::vector<Column> columns;
@@ -19,6 +27,8 @@ struct SavedModel {
   std::vector<std::string> classes;  ///< a name for each of micro.classes
   StreamModel micro;
   MacroClusters macro;
+  TimeColumn time;
+  Coverage coverage;
 
   /// Throws an Error unless the parts fit each other.
   void validate() const;

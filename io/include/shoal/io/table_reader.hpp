@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <shoal/io/chunk.hpp>
 #include <string>
 #include <vector>
 
@@ -39,6 +41,12 @@ struct ReadOptions {
   std::string values;
   /// The column of class labels, by name or number. Empty: none.
   std::string label;
+  /// The column of times, by name or number: numbers or ISO 8601 dates. Empty: none.
+  std::string time;
+  /// Labels that have their numbers already, as another reader's classes() gave them.
+  std::vector<std::string> known_classes;
+  /// With this, next() gives a chunk of no rows when none has come for so long.
+  std::optional<std::chrono::milliseconds> patience;
   /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
   bool skip_bad_rows = false;
   /// The most threads that parse. 0: one for each core that the process may use.
@@ -58,20 +66,12 @@ struct ReadOptions {
   std::optional<std::int64_t> skip_lines;
 };
 
-/// Consecutive input rows.
-struct Chunk {
-  /// Input rows that this chunk covers, skipped ones included.
-  std::int64_t input_rows = 0;
-  /// The kept rows, row-major. Every value is finite and within max_coordinate.
-  std::vector<double> values;
-  /// With a label column: each kept row's index into TableReader::classes(), or -1 for none.
-  std::vector<int> labels;
-  /// The skipped rows, as rising 0-based positions among this chunk's input rows.
-  std::vector<std::int64_t> skipped;
-
-  [[nodiscard]] std::int64_t rows() const {
-    return input_rows - static_cast<std::int64_t>(skipped.size());
-  }
+/// Where an input is.
+struct InputFile {
+  std::string path;
+  std::string object;  ///< within an HDF5 file, if one is named
+  std::int64_t bytes = 0;
+  bool repeatable = false;  ///< whether it can be read a second time
 };
 
 /// Reads several inputs as one stream of numeric rows, in bounded memory, ahead of the caller.
@@ -85,6 +85,10 @@ class TableReader {
   /// How many of the first columns() are coordinates, and where among them ReadOptions::values are.
   [[nodiscard]] int coordinates() const;
   [[nodiscard]] const std::vector<int>& value_positions() const;
+
+  /// Whether the time column holds dates, as the first rows tell.
+  [[nodiscard]] bool has_dates() const;
+  [[nodiscard]] const std::vector<InputFile>& files() const;
 
   /// Fills `chunk`, reusing its storage, and returns false at the end. Throws DataError on a bad
   /// row, once the rows before it are delivered, and at the end if too many rows were skipped.

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <bit>
+#include <shoal/io/chunk.hpp>
+
+namespace shoal::io {
+namespace {
+
+/// Of an array with the same number of items for each of `rows` rows, those from row `first` on.
+template <class T>
+std::vector<T> take_tail(std::vector<T>& items, std::int64_t first, std::int64_t rows) {
+  const auto start = items.begin() + (rows == 0 ? 0 : std::ssize(items) / rows * first);
+  std::vector<T> tail(start, items.end());
+  items.erase(start, items.end());
+  return tail;
+}
+
+template <class T>
+void erase_rows(std::vector<T>& items, std::span<const std::int64_t> gone, std::int64_t rows) {
+  const std::int64_t width = std::ssize(items) / rows;
+  const auto row = [&](std::int64_t index) { return items.begin() + index * width; };
+  auto end = row(gone.front());
+  for (std::size_t i = 0; i < gone.size(); ++i) {
+    end = std::copy(row(gone[i] + 1), row(i + 1 < gone.size() ? gone[i + 1] : rows), end);
+  }
+  items.erase(end, items.end());
+}
+
+/// Whole numbers differ only in their high bits, which a product would push out.
+std::uint64_t folded_bits(double value) {
+  const auto bits = std::bit_cast<std::uint64_t>(value);
+  return bits ^ (bits >> 32U);
+}
+
+}  // namespace
+
+std::int64_t Chunk::position(std::int64_t kept) const {
+  // skipped[i] - i rows are kept before the i-th skipped one.
+  const auto after = std::ranges::partition_point(
+      skipped, [&](const std::int64_t& row) { return row - (&row - skipped.data()) <= kept; });
+  return kept + (after - skipped.begin());
+}
+
+Chunk Chunk::split_off(std::int64_t count) {
+  const std::int64_t all = rows();
+  const auto later = std::ranges::lower_bound(skipped, count);
+  const std::int64_t kept = count - (later - skipped.begin());
+  Chunk tail = {input,
+                input_rows - count,
+                take_tail(values, kept, all),
+                take_tail(labels, kept, all),
+                take_tail(times, kept, all),
+                {later, skipped.end()}};
+  for (std::int64_t& row : tail.skipped) row -= count;
+  skipped.erase(later, skipped.end());
+  input_rows = count;
+  tail.update_digest();
+  digest -= tail.digest;
+  return tail;
+}
+
+void Chunk::skip(std::span<const std::int64_t> kept) {
+  if (kept.empty()) return;
+  erase_rows(values, kept, rows());
+  erase_rows(labels, kept, rows());
+  erase_rows(times, kept, rows());
+  std::vector<std::int64_t> all = skipped;
+  for (const std::int64_t row : kept) all.push_back(position(row));
+  std::ranges::sort(all);
+  skipped = std::move(all);
+  update_digest();
+}
+
+void Chunk::update_digest() {
+  constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
+  const auto count = static_cast<std::size_t>(rows());
+  const std::size_t width = count == 0 ? 0 : values.size() / count;
+  std::uint64_t sum = 0;
+  for (std::size_t row = 0; row < count; ++row) {
+    std::uint64_t hash = times.empty() ? 1 : folded_bits(times[row]);
+    std::uint64_t factor = odd;
+    for (std::size_t k = 0; k < width; ++k, factor += 2 * odd) {
+      hash += folded_bits(values[row * width + k]) * factor;
+    }
+    hash = (hash ^ (hash >> 31U)) * odd;
+    sum += hash ^ (hash >> 29U);
+  }
+  digest = sum;
+}
+
+}  // namespace shoal::io

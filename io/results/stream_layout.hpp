@@ -1,0 +1,65 @@
+#pragma once
+
+// The groups that a stream's model shares with its store, for both directions.
+
+#include "results/archive.hpp"
+#include "results/model_options.hpp"
+
+namespace shoal::io {
+
+/// Leaves the file in the group "options".
+template <class File>
+void transfer_stream_options(File& file, auto& saved) {
+  file.enter("options");
+  if constexpr (std::is_same_v<File, ArchiveReader>) {
+    if (file.has_value("alpha")) saved.stream_options.snapshots.emplace();
+  }
+  for_each_stream_option(saved.stream_options,
+                         [&](const char* name, auto& option) { file.value(name, option); });
+}
+
+/// Leaves the file in the group "time".
+void transfer_time_column(auto& file, auto& time) {
+  file.enter("time");
+  file.value("column", time.name);
+  file.value("dates", time.dates);
+}
+
+void transfer_absorption(auto& file, auto& series) {
+  file.enter("absorption");
+  file.array("rows", series.rows);
+  file.array("tested", series.tested);
+  file.array("absorbed", series.absorbed);
+  file.array("time", series.time);
+}
+
+/// Three groups whose names start with `prefix`. It leaves the file in that of the arrays.
+void transfer_micro_clusters(auto& file, auto& micro, const std::string& prefix = "") {
+  file.enter((prefix + "counts").c_str());
+  file.value("rows", micro.counts.rows);
+  file.value("initial", micro.counts.initial);
+  file.value("absorbed", micro.counts.absorbed);
+  file.value("expired", micro.counts.expired);
+  file.value("rejected", micro.counts.rejected);
+  file.value("next_id", micro.counts.next_id);
+
+  file.enter((prefix + "clock").c_str());
+  file.value("timed", micro.clock.timed);
+  file.value("first", micro.clock.first);
+  file.value("newest", micro.clock.newest);
+
+  file.enter((prefix + "micro_clusters").c_str());
+  file.value("dims", micro.dims);
+  file.value("classes", micro.classes);
+  file.array("id", micro.id);
+  file.array("weight", micro.weight);
+  file.array("centroid", micro.centroid, micro.size());
+  file.array("m2", micro.m2, micro.size());
+  file.array("time_mean", micro.time_mean);
+  file.array("time_m2", micro.time_m2);
+  file.array("last_time", micro.last_time);
+  file.array("created", micro.created);
+  file.array("class_counts", micro.class_counts, micro.size());
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,51 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <shoal/io/folder_lock.hpp>
+
+#include "descriptor.hpp"
+#include "results/parents.hpp"
+
+namespace shoal::io {
+namespace {
+
+bool is_named(const Descriptor& file, const std::string& path) {
+  struct stat held {};
+  struct stat named {};
+  return ::fstat(file.get(), &held) == 0 && ::stat(path.c_str(), &named) == 0 &&
+         held.st_ino == named.st_ino;
+}
+
+}  // namespace
+
+struct FolderLock::State {
+  explicit State(const std::filesystem::path& folder) : path(folder / ".shoal-lock") {}
+
+  // A file, since NFS locks only what is open for writing.
+  std::string path;
+  Parents parents{path};
+  Descriptor file;
+};
+
+FolderLock::FolderLock(const std::string& folder) : state_(std::make_unique<State>(folder)) {
+  State& lock = *state_;
+  if (std::error_code absent; std::filesystem::is_regular_file(folder, absent)) {
+    throw InvalidArgument(printable(folder) + " is a file, not a folder");
+  }
+  lock.parents.require_made(folder);
+  // The last holder may remove the file between the opening and the locking.
+  while (!is_named(lock.file, lock.path)) {
+    lock.file = Descriptor(::open(lock.path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (lock.file.get() < 0) fail_with_errno("cannot write in " + printable(folder));
+    // Any other failure is that of a file system without locks, where a run must still work.
+    if (::flock(lock.file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      throw IoError("another run of Shoal is writing in " + printable(folder));
+    }
+  }
+}
+
+FolderLock::~FolderLock() { ::unlink(state_->path.c_str()); }
+
+}  // namespace shoal::io

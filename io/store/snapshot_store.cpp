@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <shoal/io/snapshot_store.hpp>
+
+#include "results/parents.hpp"
+#include "store/store_files.hpp"
+
+namespace shoal::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view pyramid_prefix = "pyramid-";
+
+std::pair<std::int64_t, std::int64_t> key_of(const Snapshot& snapshot) {
+  return {snapshot.first_row, snapshot.end.rows};
+}
+
+auto sizes_of(const Snapshots& snapshots) {
+  std::map<std::pair<std::int64_t, std::int64_t>, std::size_t> sizes;
+  for (const auto& snapshot : snapshots) sizes[key_of(*snapshot)] = snapshot->clusters.size() + 1;
+  return sizes;
+}
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::error_code absent;
+  return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
+}
+
+/// The N of "pyramid-N.h5", or 0.
+std::int64_t number_of(const fs::path& file) {
+  const std::string stem = file.stem();
+  if (!stem.starts_with(pyramid_prefix) || file.extension() != ".h5" || stem.size() > 24) return 0;
+  return static_cast<std::int64_t>(parse_count(stem.substr(pyramid_prefix.size())).value_or(0));
+}
+
+}  // namespace
+
+std::string SnapshotStore::checkpoint_path() const {
+  return fs::path(folder_) / "snapshots" / "checkpoint.h5";
+}
+
+std::string SnapshotStore::pyramid_path(std::int64_t number) const {
+  return fs::path(checkpoint_path())
+      .replace_filename(std::string(pyramid_prefix) + std::to_string(number) + ".h5");
+}
+
+bool SnapshotStore::has_checkpoint() const {
+  std::error_code absent;
+  return fs::exists(checkpoint_path(), absent);
+}
+
+std::vector<std::string> SnapshotStore::files() const {
+  std::vector<std::string> paths = {checkpoint_path()};
+  for (const auto& [number, sizes] : contents_) paths.push_back(pyramid_path(number));
+  return paths;
+}
+
+Checkpoint SnapshotStore::load() {
+  if (!has_checkpoint()) {
+    throw IoError(printable(folder_) + " holds no checkpoint of `shoal stream`: there is no " +
+                  printable(checkpoint_path()));
+  }
+  // What has been read is kept from one try to the next, so that a busy writer is caught up with.
+  std::map<std::int64_t, Snapshots> known;
+  for (std::optional<std::int64_t> lacking;;) {
+    std::vector<SnapshotPlace> places;
+    Checkpoint checkpoint = read_checkpoint(checkpoint_path(), places);
+    const auto absent = std::ranges::find_if(places, [&](const SnapshotPlace& place) {
+      try {
+        if (!known.contains(place.file)) known[place.file] = read_pyramid(pyramid_path(place.file));
+        return false;
+      } catch (const IoError&) {
+        // The writer removes a file only after the checkpoint has ceased to name it.
+        if (std::exchange(lacking, place.file) == place.file) throw;
+        return true;
+      }
+    });
+    if (absent != places.end()) continue;
+
+    contents_.clear();
+    for (const SnapshotPlace& place : places) {
+      const Snapshots& all = known[place.file];
+      const auto found = std::ranges::find(all, Key(place.first_row, place.end_row),
+                                           [](const auto& snapshot) { return key_of(*snapshot); });
+      if (found == all.end()) {
+        throw DataError(printable(pyramid_path(place.file)) + " belongs to another stream");
+      }
+      checkpoint.state.history.snapshots.push_back(*found);
+      if (!contents_.contains(place.file)) contents_[place.file] = sizes_of(all);
+    }
+    return checkpoint;
+  }
+}
+
+void SnapshotStore::save(const Checkpoint& checkpoint) {
+  const Snapshots& snapshots = checkpoint.state.history.snapshots;
+  const auto live = sizes_of(snapshots);
+  // Keeping only the files that are half in use holds the store to twice the pyramid.
+  Contents contents = contents_;
+  std::erase_if(contents, [&](const auto& file) {
+    std::size_t used = 0;
+    std::size_t unused = 0;
+    for (const auto& [key, size] : file.second) (live.contains(key) ? used : unused) += size;
+    return used < unused;
+  });
+
+  const Parents parents(checkpoint_path());
+  parents.require_made(folder_);
+  std::int64_t number = 1;
+  for (const fs::path& file : entries_of(fs::path(checkpoint_path()).parent_path())) {
+    number = std::max(number, number_of(file) + 1);
+  }
+  Snapshots fresh;
+  std::vector<SnapshotPlace> places;
+  for (const auto& snapshot : snapshots) {
+    const Key key = key_of(*snapshot);
+    const auto home =
+        std::ranges::find_if(contents, [&](const auto& file) { return file.second.contains(key); });
+    if (home == contents.end()) fresh.push_back(snapshot);
+    places.push_back({home == contents.end() ? number : home->first, key.first, key.second});
+  }
+
+  OutputFile head(checkpoint_path());
+  write_checkpoint(checkpoint, places, head, checkpoint_path());
+  head.seal();
+  if (!fresh.empty()) {
+    OutputFile pyramid(pyramid_path(number));
+    write_pyramid(fresh, pyramid, pyramid_path(number));
+    pyramid.commit();
+    contents[number] = sizes_of(fresh);
+  }
+  head.commit();
+  contents_ = std::move(contents);
+  remove_unused();
+}
+
+/// Those of a run that was killed, too. A file that cannot be removed does no harm.
+void SnapshotStore::remove_unused() const {
+  for (const fs::path& file : entries_of(fs::path(checkpoint_path()).parent_path())) {
+    const std::int64_t number = number_of(file);
+    const bool temporary =
+        file.filename().string().starts_with(".shoal-") && file.extension() == ".part";
+    if (temporary || (number > 0 && !contents_.contains(number) && is_pyramid(file))) {
+      ::unlink(file.c_str());
+    }
+  }
+}
+
+}  // namespace shoal::io

@@ -1,0 +1,107 @@
+#pragma once
+
+// Many records of one layout, as one dataset for each field: HDF5 takes far longer to make an
+// object than to fill it. A value becomes an entry of its dataset. Arrays are joined end to end,
+// beside a dataset NAME_length. These classes have the calls of ArchiveWriter and ArchiveReader.
+
+#include <map>
+#include <shoal/errors.hpp>
+#include <span>
+#include <tuple>
+
+#include "results/archive.hpp"
+
+namespace shoal::io {
+
+/// The type in which a field is stacked.
+template <class T>
+using Stacked = std::conditional_t<std::is_integral_v<T>, std::int64_t, T>;
+
+class StackWriter {
+ public:
+  void enter(const char* group) { group_ = &groups_[group]; }
+
+  template <class T>
+  void value(const std::string& name, const T& item) {
+    column<Stacked<T>>(name).push_back(static_cast<Stacked<T>>(item));
+  }
+
+  template <class T>
+  void array(const std::string& name, const std::vector<T>& items, std::size_t /*rows*/ = 0) {
+    auto& all = column<Stacked<T>>(name);
+    all.insert(all.end(), items.begin(), items.end());
+    value(name + "_length", items.size());
+  }
+
+  void write(ArchiveWriter& file) const {
+    const auto write_all = [&](const auto& columns) {
+      for (const auto& [name, items] : columns) file.array(name.c_str(), items);
+    };
+    for (const auto& [name, group] : groups_) {
+      file.enter(name.c_str());
+      std::apply([&](const auto&... columns) { (write_all(columns), ...); }, group);
+    }
+  }
+
+ private:
+  template <class T>
+  using Columns = std::map<std::string, std::vector<T>>;
+  using Group = std::tuple<Columns<double>, Columns<std::int64_t>, Columns<std::string>>;
+
+  template <class T>
+  std::vector<T>& column(const std::string& name) {
+    return std::get<Columns<T>>(*group_)[name];
+  }
+
+  std::map<std::string, Group> groups_;
+  Group* group_ = nullptr;
+};
+
+class StackReader {
+ public:
+  /// `failure` leads the message of every error.
+  StackReader(ArchiveReader& file, std::string failure)
+      : file_(&file), failure_(std::move(failure)) {}
+
+  void enter(const char* group) { group_ = group; }
+
+  template <class T>
+  void value(const std::string& name, T& item) {
+    item = static_cast<T>(take<Stacked<T>>(name, 1).front());
+  }
+
+  template <class T>
+  void array(const std::string& name, std::vector<T>& items, std::size_t /*rows*/ = 0) {
+    std::size_t length = 0;
+    value(name + "_length", length);
+    const auto taken = take<Stacked<T>>(name, length);
+    items.assign(taken.begin(), taken.end());
+  }
+
+ private:
+  template <class T>
+  struct Column {
+    std::vector<T> items;
+    std::size_t taken = 0;
+  };
+  template <class T>
+  using Columns = std::map<std::string, Column<T>>;
+
+  template <class T>
+  std::span<const T> take(const std::string& name, std::size_t count) {
+    const std::string path = '/' + group_ + '/' + name;
+    const auto [entry, is_new] = std::get<Columns<T>>(columns_).try_emplace(path);
+    auto& [items, taken] = entry->second;
+    if (is_new) file_->array(path.c_str(), items);
+    if (count > items.size() - taken) throw DataError(failure_ + ": " + path + " is too short");
+    taken += count;
+    return std::span(items).subspan(taken - count, count);
+  }
+
+  ArchiveReader* file_;
+  std::string failure_;
+  std::string group_;
+  std::tuple<Columns<double>, Columns<std::int64_t>, Columns<std::string>> columns_;
+};
+
+}  // namespace shoal::io

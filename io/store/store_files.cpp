@@ -1,0 +1,215 @@
+#include "store/store_files.hpp"
+
+#include "results/model_file.hpp"
+#include "results/stream_layout.hpp"
+#include "store/stacked.hpp"
+#include "text.hpp"
+
+namespace shoal::io {
+namespace {
+
+constexpr Format pyramid_format = {"shoal pyramid", 1};
+constexpr Format checkpoint_format = {"shoal checkpoint", 1};
+
+/// `count` is the attribute of the root that says how many records there are.
+template <class T>
+void transfer_stack(ArchiveWriter& file, const char* count, const std::vector<T>& records,
+                    auto transfer) {
+  file.enter("/");
+  file.value(count, static_cast<std::int64_t>(records.size()));
+  StackWriter stack;
+  for (const T& record : records) transfer(stack, record);
+  stack.write(file);
+}
+
+template <class T>
+void transfer_stack(ArchiveReader& file, const char* count, std::vector<T>& records,
+                    auto transfer) {
+  std::int64_t size = 0;
+  file.enter("/");
+  file.value(count, size);
+  StackReader stack(file, file.failure());
+  while (std::ssize(records) < size) transfer(stack, records.emplace_back());
+}
+
+void transfer_snapshot(auto& file, auto& snapshot, const std::string& prefix) {
+  file.enter((prefix + "snapshot").c_str());
+  file.value("first_row", snapshot.first_row);
+  file.value("end_row", snapshot.end.rows);
+  file.value("first_new_id", snapshot.first_new_id);
+  file.value("missing_points", snapshot.missing_points);
+  file.value("last_time", snapshot.end.last);
+  file.value("next_time", snapshot.end.next);
+  file.value("tick_time", snapshot.end.tick);
+  file.value("interval", snapshot.end.interval);
+  file.value("first_tick", snapshot.end.first_tick);
+  file.value("last_tick", snapshot.end.last_tick);
+  transfer_micro_clusters(file, snapshot.clusters, prefix);
+  file.array("expired", snapshot.expired);
+}
+
+/// As three arrays.
+void transfer_lineage(auto& file, auto& lineage, const std::string& prefix) {
+  std::vector<std::int64_t> ids;
+  std::vector<std::int64_t> heirs;
+  std::vector<std::uint8_t> expired;
+  for (const Lineage& step : lineage) {
+    ids.push_back(step.id);
+    heirs.push_back(step.heir);
+    expired.push_back(step.expired ? 1 : 0);
+  }
+  file.enter((prefix + "lineage").c_str());
+  file.array("id", ids);
+  file.array("heir", heirs);
+  file.array("expired", expired);
+  if constexpr (!std::is_const_v<std::remove_reference_t<decltype(lineage)>>) {
+    for (std::size_t i = 0; i < std::min({ids.size(), heirs.size(), expired.size()}); ++i) {
+      lineage.push_back({ids[i], heirs[i], expired[i] != 0});
+    }
+  }
+}
+
+void transfer_whole(auto& file, auto& snapshot, const std::string& prefix = "") {
+  transfer_snapshot(file, snapshot, prefix);
+  transfer_lineage(file, snapshot.lineage, prefix);
+}
+
+void transfer_state(auto& file, auto& state) {
+  transfer_micro_clusters(file, state.model);
+  transfer_absorption(file, state.model.absorption);
+
+  file.enter("waiting");
+  file.array("values", state.waiting.values, state.waiting.labels.size());
+  file.array("labels", state.waiting.labels);
+  file.array("times", state.waiting.times);
+
+  file.enter("merging");
+  file.array("partners", state.merging.partners);
+  file.value("seen", state.merging.seen);
+  file.value("settled", state.merging.settled);
+  file.value("last_review", state.merging.last_review);
+  file.value("pooled_variance", state.merging.pooled_variance);
+
+  file.enter("history");
+  file.value("interval", state.schedule.interval);
+  file.value("next_tick", state.schedule.next_tick);
+  file.value("last_flush", state.schedule.last_flush);
+  file.array("ancestors", state.history.ancestors);
+  file.array("heirs", state.history.heirs);
+  transfer_whole(file, state.history.open, "history/open_");
+  transfer_micro_clusters(file, state.history.recent, "history/recent_");
+}
+
+void transfer_intake(auto& file, auto& saved) {
+  file.enter("input");
+  file.value("label", saved.label);
+  file.value("classes_overflowed", saved.classes_overflowed);
+  file.value("scaling_source", saved.scaling_source);
+  file.value("scaling_chosen", saved.scaling_chosen);
+  file.value("skip_bad_rows", saved.skip_bad_rows);
+  file.value("rows", saved.input_rows);
+  file.value("skipped_rows", saved.skipped_rows);
+  file.value("far_rows", saved.far_rows);
+
+  file.enter("time_guard");
+  file.value("max_lateness", saved.guard.max_lateness);
+  file.value("accepted", saved.guard.accepted);
+  file.value("first", saved.guard.first);
+  file.value("newest", saved.guard.newest);
+  file.value("advances", saved.guard.advances);
+  file.value("previous", saved.guard.previous);
+  file.value("falls", saved.guard.falls);
+
+  transfer_stack(file, "files", saved.files, [](auto& stack, auto& taken) {
+    stack.enter("files");
+    stack.value("path", taken.path);
+    stack.value("object", taken.object);
+    stack.value("bytes", taken.bytes);
+    stack.value("head_crc", taken.head_crc);
+    stack.value("tail_crc", taken.tail_crc);
+    stack.value("rows", taken.rows);
+    stack.value("digest", taken.digest);
+  });
+}
+
+void transfer(auto& file, auto& saved, auto& flat, auto& places) {
+  transfer_columns(file, saved, flat);
+  transfer_stream_options(file, saved);
+  transfer_time_column(file, saved.time);
+  transfer_intake(file, saved);
+  transfer_state(file, saved.state);
+  transfer_stack(file, "snapshots", places, [](auto& stack, auto& place) {
+    stack.enter("pyramid");
+    stack.value("file", place.file);
+    stack.value("first_row", place.first_row);
+    stack.value("end_row", place.end_row);
+  });
+}
+
+void validate(const Checkpoint& saved) {
+  saved.scaling.validate();
+  saved.stream_options.validate();
+  const StreamModel& model = saved.state.model;
+  if (!saved.stream_options.snapshots || std::ssize(saved.columns) != saved.scaling.columns() ||
+      model.dims != saved.scaling.dims() || std::ssize(saved.classes) < model.classes) {
+    throw DataError("its columns, scaling, classes and options do not fit its micro-clusters");
+  }
+}
+
+}  // namespace
+
+void write_pyramid(const Snapshots& snapshots, const OutputFile& out, const std::string& name) {
+  ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
+  write_format(file, pyramid_format);
+  transfer_stack(file, "snapshots", snapshots,
+                 [](auto& stack, const auto& snapshot) { transfer_whole(stack, *snapshot); });
+  file.close();
+}
+
+Snapshots read_pyramid(const std::string& path) {
+  ArchiveReader file(path, printable(path) + " is damaged");
+  check_format(file, pyramid_format, printable(path));
+  Snapshots snapshots;
+  transfer_stack(file, "snapshots", snapshots, [](auto& stack, auto& shared) {
+    Snapshot snapshot;
+    transfer_whole(stack, snapshot);
+    shared = std::make_shared<const Snapshot>(std::move(snapshot));
+  });
+  return snapshots;
+}
+
+bool is_pyramid(const std::string& path) try {
+  ArchiveReader file(path, path);
+  check_format(file, pyramid_format, path);
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+void write_checkpoint(const Checkpoint& checkpoint, const std::vector<SnapshotPlace>& places,
+                      const OutputFile& out, const std::string& name) {
+  validate(checkpoint);
+  ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
+  write_format(file, checkpoint_format);
+  const Flattened flat = flatten(checkpoint);
+  transfer(file, checkpoint, flat, places);
+  file.close();
+}
+
+Checkpoint read_checkpoint(const std::string& path, std::vector<SnapshotPlace>& places) {
+  ArchiveReader file(path, printable(path) + " is damaged");
+  check_format(file, checkpoint_format, printable(path));
+  Checkpoint checkpoint;
+  Flattened flat;
+  transfer(file, checkpoint, flat, places);
+  try {
+    restore(flat, checkpoint);
+    validate(checkpoint);
+    checkpoint.state.validate(checkpoint.stream_options);
+  } catch (const Error& error) {
+    throw DataError(file.failure() + ": " + error.what());
+  }
+  return checkpoint;
+}
+
+}  // namespace shoal::io
