@@ -89,6 +89,16 @@ Json heaviest_clusters(const SavedModel& model, const ClusterTotals& totals) {
   });
 }
 
+/// The options that make `shoal macro` draw the same decision graph.
+std::string graph_options(const SavedModel& model, const RunReport& report) {
+  const TimeColumn plain;
+  std::string options;
+  if (report.horizon) options += " --horizon " + plain.text(*report.horizon);
+  if (report.at) options += " --at " + model.time.text(*report.at);
+  if (const auto cutoff = model.peaks_options.cutoff) options += " --cutoff " + plain.text(*cutoff);
+  return options;
+}
+
 }  // namespace
 
 void write_report(const SavedModel& model, const RunReport& report, OutputFile& out) {
@@ -104,7 +114,10 @@ void write_report(const SavedModel& model, const RunReport& report, OutputFile& 
       {"cluster_count", totals.weight.size()},
       {"min_density", or_null(model.peaks_options.min_density)},
       {"min_distance", or_null(model.peaks_options.min_distance)},
-      {"cutoff", or_null(model.peaks_options.cutoff)},
+      {"graph_options", graph_options(model, report)},
+      {"dates", model.time.dates},
+      {"window",
+       report.horizon || report.at ? Json{model.coverage.from, model.coverage.to} : Json()},
       {"micro_clusters", drawn_micro_clusters(model)},
       {"clusters", heaviest_clusters(model, totals)},
       {"absorption",

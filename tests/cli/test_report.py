@@ -182,4 +182,22 @@ def test_the_thresholds_under_the_pointer_give_the_clusters_that_it_says():
     )
     thresholds = page.within("code")[0].removeprefix("shoal macro DIR -o DIR2 ")
     promised = int(re.search(r"This gives (\d+) clusters", " ".join(page.within("p")))[1])
-    assert stream(f"in.csv {thresholds}", out="again").summary["clusters"] == promised > 1
+    run(f"macro out -o again {thresholds}")
+    assert len(read_csv("again/clusters.csv")) == promised > 1
+
+
+@needs_chromium
+def test_a_window_shows_its_dates_and_keeps_its_options():
+    rows = blobs([[0, 0], [1, 1]], 20_000)
+    dates = np.datetime64("2024-03-01T00:00") + np.arange(len(rows))
+    lines = [f"{date},{x},{y}\n" for date, (x, y) in zip(dates, rows, strict=True)]
+    Path("in.csv").write_text("when,x,y\n" + "".join(lines))
+    stream("in.csv --time when --snapshot-every 1d")
+    run("macro out -o window --horizon 1d --at 2024-03-14T00:00Z")
+    data = data_of("window")
+    assert data["absorption"] == data_of("out")["absorption"]
+    run(f"macro out -o again {data['graph_options']}")
+    assert data_of("again") == data
+    page = drawn("window")
+    assert "2024-03-13 00:00:00 to 2024-03-14 00:00:00" in page.within("b")
+    assert any(text.startswith("2024-03-") for text in page.within("text"))

@@ -26,6 +26,22 @@ function logAxis(title, low, high) {
   return { title: `${title} (log scale)`, ticks, share, value: (s) => 10 ** inner.value(s) };
 }
 
+// Of seconds since 1970, in UTC: 2024-03-09 14:30:00.
+const dateText = (seconds) => new Date(1000 * seconds).toISOString().slice(0, 19).replace("T", " ");
+
+// Ticks fall on whole years, days or minutes, whichever the range holds enough of.
+function dateAxis(low, high) {
+  const day = 86400;
+  const [unit, from, to] = [[365.2425 * day, 0, 4], [day, 0, 10], [3600, 5, 16], [60, 11, 16]]
+    .find(([length]) => high - low >= 4 * length) ?? [1, 11, 19];
+  // A year's tick may fall a day before its first of January.
+  const text = (count) => dateText(count * unit + (unit > day ? 2 * day : 0)).slice(from, to);
+  const counts = linearAxis("", low / unit, high / unit, text);
+  const ticks = (most) => counts.ticks(Math.ceil(most / 2))
+    .filter(([count]) => Number.isInteger(count)).map(([count, label]) => [count * unit, label]);
+  return { ...linearAxis("time (UTC)", low, high), ticks };
+}
+
 // A range with a margin, and never empty.
 function padded([low, high], share = 0.04) {
   const margin = Math.max((high - low) * share, Math.abs(high) * 1e-12);

@@ -85,8 +85,7 @@ function decisionPanel(data, groups) {
     const x = clamp(plot.x(density), plot.width);
     filled(box, { x, width: plot.width - x, height: clamp(plot.y(distance), height) }, []);
     const options = `--min-density ${density} --min-distance ${distance}`;
-    const cutoff = data.cutoff === null ? "" : ` --cutoff ${data.cutoff}`;
-    command.textContent = `shoal macro DIR -o DIR2 ${options}${cutoff}`;
+    command.textContent = `shoal macro DIR -o DIR2 ${options}${data.graph_options}`;
     const bound = pixels.length < data.micro_cluster_count ? "at least " : "";
     const clusters = bound + counted(countCentres(micro, density, distance), "cluster");
     outcome.textContent = `This gives ${clusters}. Click the graph to hold or release it.`;
@@ -108,6 +107,8 @@ function decisionPanel(data, groups) {
     html("div", { class: "command" }, command, outcome));
 }
 
+const spanText = (data, span) => span.map(data.dates ? dateText : number).join(" to ");
+
 function absorptionPanel(data) {
   const { timed, origin, time, tested, absorbed } = data.absorption;
   const rise = (counts, i) => counts[i] - (counts[i - 1] ?? 0);
@@ -118,19 +119,25 @@ function absorptionPanel(data) {
     return panel("Absorption", "The k-means start took every row, so none was tested.", wide);
   }
   const height = wide ? 150 : 310;
+  const span = padded([origin, time.at(-1)], 0);
   const plot = new Plot("Absorption", wide, height,
-    linearAxis(timed ? "time" : "row", ...padded([origin, time.at(-1)], 0)),
+    data.dates ? dateAxis(...span) : linearAxis(timed ? "time" : "row", ...span),
     linearAxis("absorbed", 0, 1.04, (share) => `${Math.round(100 * share)}%`));
   const line = steps.flatMap(({ from, to, rate }) => plot.pixels([from, to], [rate, rate]));
   const floor = [[line.at(-1)[0], height], [line[0][0], height]];
   plot.add("path", { class: "area", d: pathThrough([...line, ...floor]) });
   plot.add("path", { class: "curve", d: pathThrough(line) });
+  if (data.window) {
+    const [x, end] = data.window.map((t) => plot.x(Math.min(Math.max(t, span[0]), span[1])));
+    plot.add("rect", { class: "chosen", x, width: Math.max(1, end - x), height });
+  }
   plot.explain(([x]) => {
     const step = steps.find(({ from, to }) => from <= plot.xAt(x) && plot.xAt(x) <= to);
-    return step && `${number(step.from)} to ${number(step.to)}: ${percent(step.rate)}`;
+    return step && `${spanText(data, [step.from, step.to])}: ${percent(step.rate)}`;
   });
   const caption = "The share of rows that fell in a micro-cluster, " +
-    `${percent(absorbed.at(-1) / tested.at(-1))} of the whole stream. A dip is new structure.`;
+    `${percent(absorbed.at(-1) / tested.at(-1))} of the whole stream. A dip is new structure.` +
+    (data.window ? " The box is the window." : "");
   return panel("Absorption", caption, wide, plot.node);
 }
 
@@ -157,6 +164,7 @@ function streamReport(data) {
     [data.micro_cluster_count, "micro-cluster"],
     [percent(data.outlier_points / data.points), "in outliers"]];
   if (data.expired_points > 0) figures.push([whole(data.expired_points), "expired"]);
+  if (data.window) figures.push([spanText(data, data.window), "window"]);
   const panels = [microClusterPanel, decisionPanel, absorptionPanel, clusterPanel];
   return [figures, panels.map((make) => make(data, groups))];
 }
