@@ -1,6 +1,7 @@
 #include <shoal/detail/centre_search.hpp>
 
 #include "nearest_job.hpp"
+#include "repeated_rows.hpp"
 
 #ifdef SHOAL_ENABLE_KOKKOS_KERNELS
 #include "gemm_screen.hpp"
@@ -63,6 +64,12 @@ void CentreSearch::set_centres(PaddedRows centres, int count, const RowSet<T>& t
 
 template <class T>
 void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest) {
+  if (!Traits::gpu && nearest.improve_from < 0 && RowRuns<T>::are_common(rows)) {
+    const RowRuns<T> runs(rows);
+    find(runs.firsts(), count, nearest);
+    runs.spread(nearest);
+    return;
+  }
   const Screen own = screen();
   const float error = screen_error(centres_.dims, own.row_major);
   const NearestJob<T> job{rows, centres_, count, own, error, nearest};

@@ -58,6 +58,10 @@ bool is_whole(const Profile& profile) {
   return all_numbers(profile, [](double value) { return value == std::floor(value); });
 }
 
+bool holds_classes(const std::string& name, const Profile& profile) {
+  return is_among(folded(name), {"label", "class", "cluster", "target"}) && is_whole(profile);
+}
+
 bool looks_like_id(const Schema& schema, int column, const Profile& profile) {
   if (!is_whole(profile)) return false;
   if (has_id_name(schema, column)) return true;
@@ -113,12 +117,15 @@ std::vector<int> automatic_columns(Source& source, int label, const std::vector<
   const std::vector<Profile> profiles = source.profile();
   std::vector<int> used;
   std::vector<int> counters;
+  std::vector<int> classes;
   std::vector<int> others;
   std::vector<std::string> objections;
   for (int k = 0; k < schema.width(); ++k) {
     if (k == label || std::ranges::count(values, k) > 0) continue;
     if (!profiles[k].numeric) {
       others.push_back(k);
+    } else if (schema.width() > 1 && holds_classes(schema.names[k], profiles[k])) {
+      classes.push_back(k);
     } else if (counters.empty() && schema.width() > 1 && is_row_counter(schema, k, profiles[k])) {
       counters.push_back(k);
     } else if (const std::string why = objection(schema, k, profiles[k]); !why.empty()) {
@@ -138,14 +145,9 @@ std::vector<int> automatic_columns(Source& source, int label, const std::vector<
   }
   std::string note = "using " + counted(std::ssize(used), "column") + ": " + schema.titles(used);
   if (!counters.empty()) note += "; left out as a row counter: " + schema.titles(counters);
+  if (!classes.empty()) note += "; left out as classes: " + schema.titles(classes);
   if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
   source.notes.push_back(note);
-  for (const int k : used) {
-    if (label < 0 && is_among(folded(schema.names[k]), {"label", "class", "cluster", "target"})) {
-      source.notes.push_back("column " + schema.title(k) +
-                             " is used as a coordinate; if it holds classes, name it with --label");
-    }
-  }
   return used;
 }
 

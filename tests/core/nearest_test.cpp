@@ -70,6 +70,13 @@ TEST(NearestCentres, TiesGoToTheLowestIndex) {
   expect_brute_force(shifted(grid, 0.5), grid);
 }
 
+TEST(NearestCentres, RunsOfEqualRowsGetTheirOwnAnswers) {
+  Rows rows;
+  for (const Row& row : uniform_rows(60, 5, 1)) rows.insert(rows.end(), 1 + rows.size() % 9, row);
+  expect_brute_force<float>(rows, uniform_rows(70, 5, 2));
+  expect_brute_force<double>(Rows(100, rows.front()), uniform_rows(70, 5, 2));
+}
+
 TEST(NearestCentres, MarksRowsThatAreNotUsable) {
   const Rows rows{{NAN, 0}, {0, INFINITY}, {0.9, 1}, {-1e300, 0}, {1.1e100, 0}};
   EXPECT_EQ(search(rows, {{0, 0}, {1, 1}}).first, (std::vector{-1, -1, 1, -1, -1}));

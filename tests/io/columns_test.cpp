@@ -45,6 +45,7 @@ TEST_F(Columns, ThatAreTextOrCountRowsAreLeftOut) {
             "using 2 columns: 1 \"x\", 3 \"y\"; left out as a row counter: 2 \"n\"\n");
   EXPECT_EQ(read(table_with("s", [](int row) { return "s" + shuffled(row); })).columns, expected);
   EXPECT_EQ(read(table_with("kind", shuffled), {.label = "kind"}).columns, expected);
+  EXPECT_EQ(read(table_with("Label", shuffled)).columns, expected);
   for (const char* name : {"reaction time", "grid", "humid", "heat_index"}) {
     EXPECT_EQ(read(table_with(name, shuffled)).columns.size(), 3) << name;
   }
