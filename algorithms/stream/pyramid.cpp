@@ -44,9 +44,13 @@ Pyramid::Pyramid(const StreamOptions& options, Snapshots snapshots)
 }
 
 void Pyramid::add(Snapshot snapshot) {
+  // Where ticks are close, the next one would only wait for the thread, and on busy cores for long.
+  constexpr std::int64_t far_apart = 1 << 16;
+  const auto launch = snapshot.end.rows - snapshot.first_row < far_apart ? std::launch::deferred
+                                                                         : std::launch::async;
   Snapshots all = snapshots();
   all.push_back(std::make_shared<const Snapshot>(std::move(snapshot)));
-  snapshots_ = std::async(std::launch::async, thin, std::move(all), options_, max_expired_);
+  snapshots_ = std::async(launch, thin, std::move(all), options_, max_expired_);
 }
 
 bool Pyramid::keeps(const Cut& cut, const Cut& newest) const {
