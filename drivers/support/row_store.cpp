@@ -64,6 +64,8 @@ void RowStore::unpack(const Block& block) {
 
 io::Chunk* RowStore::next() {
   if (blocks_.empty()) return nullptr;
+  // The values of the chunk before lend their memory.
+  blocks_.front().rest.values = std::move(chunk_.values);
   chunk_ = std::move(blocks_.front().rest);
   unpack(blocks_.front());
   blocks_.pop_front();
