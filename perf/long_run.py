@@ -10,6 +10,7 @@ processor time, which other jobs on the machine disturb less.
 import json
 import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -68,6 +69,8 @@ def main(points: int, options: list[str]) -> None:
     summary = json.loads(Path("out/summary.json").read_text())
     seconds = summary["seconds"]
     print(f"{summary['points']:,} points in {seconds['total']:.1f} s on {summary['backend']}")
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"resident memory peaked at {usage.ru_maxrss * 1024 / 1e6:.1f} MB")
     print(f"checkpoints took {seconds['checkpoints'] / seconds['total']:.2%} of that")
 
 
