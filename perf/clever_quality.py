@@ -8,6 +8,7 @@ same region.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -27,7 +28,8 @@ PROBLEMS = {
     "--metric euclidean --values median_house_value --samples 15 --resample 12",
     "quakes": f"{DATA}/earthquakes/world_m4.5_2018.csv.gz --columns latitude,longitude "
     "--values depth --initial-regions 50 --samples 15 --resample 12",
-    "cluto": f"{DATA}/shapes/cluto-t7-10k.arff --columns 1,2 --regions 30 --samples 15 --resample 12",
+    "cluto": f"{DATA}/shapes/cluto-t7-10k.arff --columns 1,2 --regions 30 "
+    "--samples 15 --resample 12",
 }
 
 
@@ -57,21 +59,25 @@ def pmed(folder: str) -> None:
 def pam(folder: str) -> None:
     points = np.random.default_rng(1).random((20_000, 8))
     np.save(f"{folder}/x.npy", points)
-    summary = clever(f"{folder}/x.npy --regions 80")
-    print(f"shoal: loss {-summary['fitness']:.1f} in {summary['seconds']['total']:.2f} s")
-    start = time.perf_counter()
+    for options in ("", "--neighbourhood 1 --local 0.8"):
+        before = sum(os.times()[2:4])
+        loss = -clever(f"{folder}/x.npy --regions 80 --threads 1 {options}")["fitness"]
+        print(f"shoal {options}: loss {loss:.1f} in {sum(os.times()[2:4]) - before:.2f} CPU s")
+    start = time.process_time()
     matrix = np.empty((len(points), len(points)), np.float32)
     for first in range(0, len(points), 500):
         matrix[first : first + 500] = cdist(points[first : first + 500], points)
-    middle = time.perf_counter()
+    middle = time.process_time()
     loss = kmedoids.fasterpam(matrix.T, 80, random_state=1, n_cpu=1).loss
-    print(f"FasterPAM: loss {loss:.1f} in {middle - start:.2f} s + {time.perf_counter() - middle:.2f} s")
+    search = time.process_time() - middle
+    print(f"FasterPAM: loss {loss:.1f} in {middle - start:.2f} + {search:.2f} CPU s")
 
 
 def report(name: str, ours: list[float], theirs: list[float]) -> None:
     gain = 100 * (np.array(ours) - theirs) / abs(np.mean(theirs))
     error = gain.std(ddof=1) / np.sqrt(len(gain))
-    print(f"{name}: better in {(gain > 0).sum()}, worse in {(gain < 0).sum()} of {len(gain)}; {gain.mean():+.2f}% ± {error:.2f}")
+    tally = f"better in {(gain > 0).sum()}, worse in {(gain < 0).sum()} of {len(gain)}"
+    print(f"{name}: {tally}; {gain.mean():+.2f}% ± {error:.2f}", flush=True)
 
 
 def race(_: str) -> None:
@@ -92,9 +98,18 @@ def race(_: str) -> None:
 
 def local(_: str) -> None:
     for name, options in PROBLEMS.items():
-        ours, paper = ([clever(f"{options} --local {share} --max-iterations 25 --seed {seed}") for seed in SEEDS] for share in (0.5, 0))
+        ours, paper = (
+            [
+                clever(f"{options} --local {share} --max-iterations 25 --seed {seed}")
+                for seed in SEEDS
+            ]
+            for share in (0.5, 0)
+        )
         report(name, [s["fitness"] for s in ours], [s["fitness"] for s in paper])
-        print("  neighbours:", *(round(np.mean([s["neighbours"] for s in side])) for side in (ours, paper)))
+        print(
+            "  neighbours:",
+            *(round(np.mean([s["neighbours"] for s in side])) for side in (ours, paper)),
+        )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import json
+import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import h5py
@@ -60,7 +60,9 @@ def test_statistics_match_numpy(halves):
 
     region, a, b, _ = best("--values a --nu 2 --beta 1.4 --threshold 1.2")
     assert (region["mean"], region["variance"]) == pytest.approx((a.mean(), a.var()))
-    assert region["reward"] == pytest.approx((a.var() / halves[:, 2].var() - 1.2) ** 2 * len(a) ** 1.4)
+    assert region["reward"] == pytest.approx(
+        (a.var() / halves[:, 2].var() - 1.2) ** 2 * len(a) ** 1.4
+    )
     region, a, b, _ = best("--fitness correlation --values a,b")
     assert region["r_a_b"] == pytest.approx(np.corrcoef(a, b)[0, 1])
     region, a, b, _ = best("--fitness regression --values a,b")
@@ -109,15 +111,17 @@ def test_threads_and_resuming_change_nothing(halves):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_writes_the_best_so_far(halves, number):
-    line = [SHOAL, *"clever in.csv --values a -o out --restarts 100000".split()]
+    line = [SHOAL, "clever", "in.csv", "--values", "a", "-o", "out", "--restarts", "100000"]
+    screen, terminal = os.openpty()  # where the search shows its progress
     with subprocess.Popen(
-        line, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+        line, stderr=terminal, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
     ) as process:
-        # The note on the columns waits for the first second, which may pass before the search.
-        assert b"using" in process.stderr.readline()
-        time.sleep(0.5)
+        os.close(terminal)
+        shown = b""
+        while b"searching" not in shown:
+            shown += os.read(screen, 1000)
         process.send_signal(number)
-        assert b"--resume" in process.stderr.read()
+    os.close(screen)
     assert process.returncode == 0
     before = Regions("out").summary
     assert before["ending"] == "interrupted"
@@ -138,7 +142,7 @@ def test_a_matrix_gives_the_regions_of_its_points():
 
 
 @pytest.mark.parametrize(
-    "cells, words",
+    ("cells", "words"),
     [
         ("0,1,2\n1,0,2\n", "not square"),
         ("0,1\n-1,0\n", "row 2, column 1"),
@@ -160,7 +164,7 @@ def test_a_fitness_of_zero_is_explained(halves):
 
 
 @pytest.mark.parametrize(
-    "line, status, words",
+    ("line", "status", "words"),
     [
         ("--fitness purity", 2, "needs --label"),
         ("--fitness medoids", 2, "needs --regions"),

@@ -5,6 +5,8 @@
 #include <shoal/detail/clever/items.hpp>
 #include <shoal/detail/clever/staged_tile.hpp>
 
+// Offsets within a tile or a block fit an int, which is quicker on a GPU.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
 /// Finds the objects that change region in each neighbour, and tells a recorder, which has:
@@ -184,3 +186,4 @@ struct FormRegions {
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

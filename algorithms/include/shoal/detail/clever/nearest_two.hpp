@@ -2,6 +2,8 @@
 
 #include <shoal/detail/clever/solution.hpp>
 
+// Offsets within a tile or a block fit an int, which is quicker on a GPU.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
 using Doubles = Pack<double>;
@@ -70,3 +72,4 @@ class NearestTwo {
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -4,6 +4,8 @@
 
 #include <shoal/detail/clever/nearest_two.hpp>
 
+// Offsets within a tile or a block fit an int, which is quicker on a GPU.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
 /// A representative's row, in a type whose packs match those of keys.
@@ -261,3 +263,4 @@ class StagedTile {
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

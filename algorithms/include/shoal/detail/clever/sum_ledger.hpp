@@ -74,9 +74,10 @@ class SumLedger {
   template <class M>
   void score(const M& metric, const Coordinates& coordinates, const Tiles& tiles,
              const Solution& current, const Batch& batch) const {
-    using Recorder = SumRecorder<typename StatisticsOf<F>::type>;
-    FormNeighbours<M, Recorder>{metric,  coordinates, tiles,
-                                current, batch,       {fitness_, scales_.data(), term_limit_}}
+    using Statistics = typename StatisticsOf<F>::type;
+    const Statistics& statistics = fitness_;
+    FormNeighbours<M, SumRecorder<Statistics>>{
+        metric, coordinates, tiles, current, batch, {statistics, scales_.data(), term_limit_}}
         .launch(exec_);
     communicator_.sum(exec_, {batch.records, batch.record(batch.count, 0)});
     for_each_worker("shoal::clever::reward", exec_, batch.count,
