@@ -13,8 +13,8 @@ void write_micro_clusters(const SavedModel& model, OutputFile& out);
 void write_clusters(const SavedModel& model, OutputFile& out);
 void write_report(const SavedModel& model, const RunReport& report, OutputFile& out);
 
-void write_summary(const SavedRegions& model, const RunReport& report, OutputFile& out);
-void write_region_table(const SavedRegions& model, OutputFile& out);
+void write_summary(const SavedRegions& saved, const RunReport& report, OutputFile& out);
+void write_region_table(const SavedRegions& saved, OutputFile& out);
 void write_report(const SavedRegions& saved, const RowLabels& labels, const ObjectSample& sample,
                   const RunReport& report, OutputFile& out);
 
