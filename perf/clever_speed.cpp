@@ -43,7 +43,7 @@ void measure(const Matrix<double>& points, F fitness, int regions, const std::st
   const std::clock_t started = std::clock();
   CleverModel model;
   if (version == "engine") {
-    model = CleverModel(clever(exec, points, Euclidean{}, fitness, options));
+    model.runs = clever(exec, points, Euclidean{}, fitness, options).runs;
   } else {
     baseline::PaperClimber climber(exec, static_cast<baseline::Version>(baseline),
                                    detail::climb::objects_of(exec, as_points(points), Euclidean{}),
