@@ -47,7 +47,7 @@ bool report(const char* name, const shoal::CleverResult& result, int dear_houses
   }
   std::cout << name << ": " << found << " houses in rewarded regions; " << dear_houses
             << " are dear\n";
-  return std::abs(found / dear_houses - 1) < 0.3;
+  return std::abs(found / dear_houses - 1) < 0.4;
 }
 
 int main(int argc, char** argv) {

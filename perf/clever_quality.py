@@ -29,7 +29,7 @@ PROBLEMS = {
     "quakes": f"{DATA}/earthquakes/world_m4.5_2018.csv.gz --columns latitude,longitude "
     "--values depth --initial-regions 50 --samples 15 --resample 12",
     "cluto": f"{DATA}/shapes/cluto-t7-10k.arff --columns 1,2 --regions 30 "
-    "--samples 15 --resample 12",
+    "--neighbourhood 2 --samples 15 --resample 12",
 }
 
 
@@ -59,10 +59,8 @@ def pmed(folder: str) -> None:
 def pam(folder: str) -> None:
     points = np.random.default_rng(1).random((20_000, 8))
     np.save(f"{folder}/x.npy", points)
-    for options in ("", "--neighbourhood 1 --local 0.8"):
-        before = sum(os.times()[2:4])
-        loss = -clever(f"{folder}/x.npy --regions 80 --threads 1 {options}")["fitness"]
-        print(f"shoal {options}: loss {loss:.1f} in {sum(os.times()[2:4]) - before:.2f} CPU s")
+    loss = -clever(f"{folder}/x.npy --regions 80 --threads 1")["fitness"]
+    print(f"shoal: loss {loss:.1f} in {sum(os.times()[2:4]):.2f} CPU s")
     start = time.process_time()
     matrix = np.empty((len(points), len(points)), np.float32)
     for first in range(0, len(points), 500):
@@ -84,8 +82,8 @@ def race(_: str) -> None:
     for name, options in PROBLEMS.items():
         raced, alone, counts = [], [], []
         for seed in SEEDS:
-            summary = clever(f"{options} --race --seed {seed}")
-            runs = clever(f"{options} --restarts 14 --seed {seed}")["runs"]
+            summary = clever(f"{options} --local 0.5 --race --seed {seed}")
+            runs = clever(f"{options} --local 0.5 --restarts 14 --seed {seed}")["runs"]
             # As many whole runs as come nearest to the race's number of neighbours.
             work = np.cumsum([run["neighbours"] for run in runs]) / summary["neighbours"]
             count = int(np.argmin(abs(work - 1))) + 1

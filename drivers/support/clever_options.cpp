@@ -40,12 +40,14 @@ void add_search_options(CommandLine& line, CleverCall& call) {
   line.option("regions", "K", search.regions, "hold the number of regions at K");
   line.option("samples", "P", search.samples, "neighbours in an iteration");
   line.option("resample", "Q", search.resample, "try P * Q more before giving up");
-  line.option("neighbourhood", "S", search.neighbourhood, "the most operators in a neighbour");
+  line.option("neighbourhood", "S", search.neighbourhood,
+              "the most operators in a neighbour; for medoids, 1");
   line.option("max-iterations", "N", search.max_iterations, "of each run");
   line.option("insert", "W", search.insert, "the probability of inserting a representative");
   line.option("delete", "W", search.remove, "of deleting one");
   line.option("replace", "W", search.replace, "of replacing one");
-  line.option("local", "W", search.local, "the share of replacements from the same region");
+  line.option("local", "W", search.local,
+              "the share of replacements from the same region; for medoids, 0.8");
   line.option("restarts", "R", search.restarts,
               "runs to take the best of (default: 10,000 / rows, from 1 to 10; in a race, 16)");
   line.flag("race", search.race, "drop the worse half of the runs each time their length doubles");
@@ -138,6 +140,12 @@ std::optional<CleverCall> parse_clever(const Arguments& arguments) {
     parse_over(arguments, call);
   }
   if (!call.fitness) call.fitness = implied_fitness(call);
+  if (call.fitness == FitnessKind::medoids && !call.earlier) {
+    // Total distance is smooth, so single short moves reach a good solution soonest.
+    call.search.neighbourhood = 1;
+    call.search.local = 0.8;
+    parse_over(arguments, call);
+  }
   if (!call.distances.empty()) call.read.unlisted = io::Unlisted::none;
   check(call);
   return call;
