@@ -155,6 +155,8 @@ void SpreadWatch::add(Points<double> points) {
   counter_.add(points);
 }
 
+bool SpreadWatch::has_passed() const { return counter_.rows() >= first_rows(*input_); }
+
 void SpreadWatch::finish(Console& console) const {
   const auto problem = complaint("");
   if (!problem) return;

@@ -30,6 +30,8 @@ class SpreadWatch {
 
   /// Throws DataError if a column dominates the first rows.
   void add(Points<double> points);
+  /// Whether the first rows have been checked.
+  [[nodiscard]] bool has_passed() const;
   /// The same for all rows, but that the result of a pipe, which is gone, is kept with a warning.
   void finish(Console& console) const;
 

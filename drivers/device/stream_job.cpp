@@ -86,7 +86,9 @@ void feed(const StreamJob& job, Input& input, Intake& intake, std::optional<Spre
     } catch (const IoError& error) {
       failure = error.what();
     }
-    if (!checkpoints.is_due(record.input_rows)) continue;
+    // Files that are about to be refused for their scaling must leave the folder free for a rerun.
+    const bool may_be_refused = watch && !is_live && !watch->has_passed();
+    if (may_be_refused || !checkpoints.is_due(record.input_rows)) continue;
     save();
     checkpoints.remove_outdated();
   }

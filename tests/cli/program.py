@@ -29,9 +29,12 @@ def run(line, *more, status=0, **options):
 def refused(line, *more, status, **options):
     """The one line of a run that fails, and that leaves the folder as it was."""
     before = contents(".")
-    message = run(line, *more, status=status, **options).stderr
+    # A run that is slow enough would print its notes, and save a checkpoint, before it fails.
+    unhurried = ["--checkpoint-every", "1e9"] if line.startswith("stream") else []
+    lines = run(line, *more, *unhurried, status=status, **options).stderr.splitlines(keepends=True)
+    (message,) = (text for text in lines if not text.startswith("shoal: using "))
     assert message.startswith("shoal: ")
-    assert message.count("\n") == 1, message
+    assert message.endswith("\n")
     assert contents(".") == before
     return message
 
