@@ -23,7 +23,7 @@ bool uses_gemm([[maybe_unused]] int dims) {
 template <int Samples, class T>
 KOKKOS_FUNCTION double remedian(const RowSet<T>& rows, int k, int first, int of) {
   if constexpr (Samples == 1) {
-    const double x = rows.points(rows[rows.size * (2 * first + 1LL) / (2LL * of)], k);
+    const double x = rows.points(rows[rows.size * (2LL * first + 1) / (2LL * of)], k);
     return Kokkos::isfinite(x) ? x : 0;
   } else {
     constexpr int third = Samples / 3;

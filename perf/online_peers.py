@@ -82,7 +82,10 @@ def main() -> None:
         os.environ.update(OMP_NUM_THREADS="1", OMP_PROC_BIND="false", OPENBLAS_NUM_THREADS="1")
         peer, cases = faiss_rate, [(d, q, 1000) for d, q in SIZES]
     else:
-        peer, cases = torch_rate, [(d, q, b) for b in (1000, 65536) for d, q in [*SIZES, (768, 1000)]]
+        peer, cases = (
+            torch_rate,
+            [(d, q, b) for b in (1000, 65536) for d, q in [*SIZES, (768, 1000)]],
+        )
 
     names = [f"{data}:{d}:{q}:{b}" for d, q, b in cases for data in DATA]
     print("million rows a second (ratio to the peer; fewest alive; share absorbed)")

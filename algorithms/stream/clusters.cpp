@@ -10,7 +10,7 @@ namespace {
 template <class T>
 auto on_host(const ExecutionSpace& exec, T* data, std::size_t count) {
   const Kokkos::View<T*, MemorySpace> view(data, count);
-  const auto mirror = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, view);
+  auto mirror = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, view);
   if (mirror.data() != data) Kokkos::deep_copy(exec, mirror, view);
   return mirror;
 }

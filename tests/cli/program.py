@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +30,13 @@ def run(line, *more, status=0, **options):
 def refused(line, *more, status, **options):
     """The one line of a run that fails, and that leaves the folder as it was."""
     before = contents(".")
-    # A run that is slow enough would print its notes, and save a checkpoint, before it fails.
+    # A run that lasts a second saves a checkpoint, and prints its notes, before it fails.
     unhurried = ["--checkpoint-every", "1e9"] if line.startswith("stream") else []
-    lines = run(line, *more, *unhurried, status=status, **options).stderr.splitlines(keepends=True)
-    (message,) = (text for text in lines if not text.startswith("shoal: using "))
+    start = time.monotonic()
+    done = run(line, *more, *unhurried, status=status, **options)
+    *notes, message = (text + "\n" for text in done.stderr.removesuffix("\n").split("\n"))
+    assert not notes or time.monotonic() - start >= 1, done.stderr
     assert message.startswith("shoal: ")
-    assert message.endswith("\n")
     assert contents(".") == before
     return message
 

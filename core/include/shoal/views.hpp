@@ -23,9 +23,9 @@ concept DeviceView = Kokkos::is_view_v<V> &&
 
 /// A rank-2 View of float or double, in any layout, that ExecutionSpace can read.
 template <class V>
-concept PointView = DeviceView<V> && V::rank() == 2 &&
-    (std::same_as<typename V::non_const_value_type, float> ||
-     std::same_as<typename V::non_const_value_type, double>);
+concept PointView = DeviceView<V> && bool(V::rank() == 2) &&
+                    (std::same_as<typename V::non_const_value_type, float> ||
+                     std::same_as<typename V::non_const_value_type, double>);
 
 /// Any PointView, as the compiled part of the library takes it. It does not own the data.
 template <class T>
