@@ -9,8 +9,8 @@ namespace shoal {
 namespace detail {
 namespace {
 
-/// The values, or `fallback` if there are none, as an array for folds. They must be at least
-/// `least`.
+/// The values as an array for folds. They must be at least `least`, which also stands in for each
+/// if there are none.
 Vector<double> checked_columns(const ExecutionSpace& exec, const char* name,
                                const Vector<const double>& values, int count, double least) {
   if (values.size() != 0) require_length(name, values.size(), count);
