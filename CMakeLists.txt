@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(shoal VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Fast clustering on Kokkos")
 
 option(SHOAL_ENABLE_KOKKOS_KERNELS "Screen high-dimensional distances with KokkosBlas::gemm" ON)
+option(SHOAL_ENABLE_MPI "Let several ranks share one stream or search" OFF)
 option(SHOAL_ENABLE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_ENABLE_BENCHMARKS "Build the benchmarks" OFF)
 
@@ -22,7 +23,7 @@ add_subdirectory(drivers)
 
 add_library(shoal INTERFACE)
 add_library(shoal::shoal ALIAS shoal)
-target_link_libraries(shoal INTERFACE shoal_algorithms)
+target_link_libraries(shoal INTERFACE shoal_algorithms $<TARGET_NAME_IF_EXISTS:shoal_mpi>)
 
 if(SHOAL_ENABLE_TESTS)
   enable_testing()

@@ -21,3 +21,11 @@ add_test(NAME kernels COMMAND kernel_tests)
 set_tests_properties(kernels PROPERTIES ENVIRONMENT "SHOAL_DATA=${SHOAL_DATA};OMP_WAIT_POLICY=passive")
 add_subdirectory(io)
 add_subdirectory(fuzz)
+
+if(SHOAL_ENABLE_MPI)
+  # Lets Open MPI 4 and 5 run in a container: as root, and with more ranks than cores.
+  set(SHOAL_MPI_TEST_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+      OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+      OMP_NUM_THREADS=1 CACHE STRING "Variables for the tests that start several ranks")
+  add_subdirectory(ranks)
+endif()

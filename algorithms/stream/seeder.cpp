@@ -35,13 +35,14 @@ void plant(const ExecutionSpace& exec, const Communicator& communicator, const R
            std::int64_t& next_id) {
   const Clusters clusters = storage.view();
   const Communicator::Share share = communicator.share(rows.size);
+  const auto total = static_cast<int>(share.total);
   const int first = storage.count();
   const std::int64_t first_id = next_id;
   for_each_worker(
-      "shoal::stream::plant", exec, share.total, KOKKOS_LAMBDA(const Worker& worker, int s) {
+      "shoal::stream::plant", exec, total, KOKKOS_LAMBDA(const Worker& worker, int s) {
         clusters.clear(worker, first + s, first_id + s, first_row);
         if (s < share.first || s >= share.first + share.count) return;
-        const int row = rows[s - share.first];
+        const int row = rows[static_cast<int>(s - share.first)];
         for_packs(worker, rows.points.dims, [&](int k) {
           store(clusters.centroid.row(first + s) + k, load_row(rows.points, row, k));
         });
@@ -51,7 +52,7 @@ void plant(const ExecutionSpace& exec, const Communicator& communicator, const R
         }
       });
   communicator.gather(exec, share, clusters.centroid.row(first), clusters.centroid.width());
-  storage.set_count(first + share.total);
+  storage.set_count(first + total);
   next_id += share.total;
 }
 

@@ -1,36 +1,60 @@
 #pragma once
 
-#include <shoal/views.hpp>
-#include <span>
+#include <shoal/detail/memory.hpp>
+#include <shoal/host_communicator.hpp>
 
 namespace shoal {
 
-/// The ranks that keep one model. Every global sum and every exchange goes through here, in place
-/// on device memory. There is one rank, whose own values are already the global ones.
-class Communicator {
+/// The ranks that keep one model. Every global sum and every exchange goes through here. A default
+/// one is this process alone, and costs nothing; <shoal/mpi.hpp> makes one of an MPI_Comm.
+///
+/// The calls that take `exec` work in place on device memory, in order with the work on `exec`.
+/// With several ranks they wait for it, and stage through the host, so MPI need not know of a GPU.
+class Communicator : public HostCommunicator {
  public:
-  /// This rank's part of a list to which every rank adds.
-  struct Share {
-    int first;
-    int count;
-    int total;
-  };
+  Communicator() = default;
+  explicit Communicator(const HostCommunicator& ranks) : HostCommunicator(ranks) {}
 
-  [[nodiscard]] int size() const { return size_; }
-  [[nodiscard]] Share share(int count) const { return {rank_ * count, count, size_ * count}; }
+  using HostCommunicator::broadcast;
+  using HostCommunicator::gather;
+  using HostCommunicator::max;
+  using HostCommunicator::min;
+  using HostCommunicator::sum;
 
-  /// Element by element over the ranks.
-  void sum(const ExecutionSpace& /*exec*/, std::span<std::int64_t> /*values*/) const {}
+  void sum(const ExecutionSpace& exec, std::span<std::int64_t> values) const {
+    staged(exec, values, [&](std::span<std::int64_t> host) { sum(host); });
+  }
   template <class T>
-  void max(const ExecutionSpace& /*exec*/, std::span<T> /*values*/) const {}
-
-  /// Fills in the other ranks' parts of a list of rows, each `width` numbers long.
-  void gather(const ExecutionSpace& /*exec*/, Share /*share*/, double* /*rows*/,
-              int /*width*/) const {}
+  void max(const ExecutionSpace& exec, std::span<T> values) const {
+    staged(exec, values, [&](std::span<T> host) { max(host); });
+  }
+  template <class T>
+  void min(const ExecutionSpace& exec, std::span<T> values) const {
+    staged(exec, values, [&](std::span<T> host) { min(host); });
+  }
+  template <Plain T>
+  void broadcast(const ExecutionSpace& exec, std::span<T> values, int root) const {
+    staged(exec, values, [&](std::span<T> host) { broadcast(host, root); });
+  }
+  template <Plain T>
+  void gather(const ExecutionSpace& exec, Share share, T* rows, std::int64_t width) const {
+    staged(exec, std::span<T>(rows, share.total * width),
+           [&](std::span<T> host) { gather(share, host.data(), width); });
+  }
 
  private:
-  int rank_ = 0;
-  int size_ = 1;
+  template <class T, class Call>
+  void staged(const ExecutionSpace& exec, std::span<T> values, const Call& call) const {
+    if (alone() || values.empty()) return;
+    if constexpr (Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible) {
+      exec.fence("shoal::Communicator");
+      call(values);
+    } else {
+      std::vector<T> host = detail::to_vector(exec, Vector<T>(values.data(), values.size()));
+      call(std::span<T>(host));
+      detail::from_vector(exec, values, host);
+    }
+  }
 };
 
 }  // namespace shoal
