@@ -42,3 +42,12 @@ target_include_directories(shoal_program PRIVATE .. ../algorithms/include)
 target_link_libraries(shoal_program
                       PRIVATE shoal_program_device shoal_results Boost::program_options)
 set_target_properties(shoal_program PROPERTIES OUTPUT_NAME shoal)
+
+if(SHOAL_ENABLE_MPI)
+  add_library(shoal_program_mpi OBJECT job/with_mpi.cpp)
+  target_include_directories(shoal_program_mpi PRIVATE . ..)
+  target_link_libraries(shoal_program_mpi PRIVATE shoal_mpi)
+  target_link_libraries(shoal_program PRIVATE shoal_program_mpi)
+else()
+  target_sources(shoal_program PRIVATE job/without_mpi.cpp)
+endif()

@@ -9,6 +9,7 @@
 #include "commands.hpp"
 #include "device/runtime.hpp"
 #include "io/text.hpp"
+#include "job/job.hpp"
 #include "support/console.hpp"
 
 namespace shoal::cli {
@@ -17,6 +18,7 @@ namespace {
 struct Command {
   std::string_view name;
   void (*run)(const Arguments&);
+  bool uses_ranks = false;  ///< if not, rank 0 runs it alone
 };
 
 constexpr std::array<Command, 6> commands = {{{"generate", run_generate},
@@ -53,7 +55,7 @@ void dispatch(const Arguments& arguments) {
   if (command == commands.end()) {
     throw InvalidArgument(io::excerpt(name) + " is not a command; see shoal --help");
   }
-  command->run({arguments.begin() + 1, arguments.end()});
+  if (command->uses_ranks || leads_job()) command->run({arguments.begin() + 1, arguments.end()});
 }
 
 void end_without_litter(int signal) {
@@ -71,11 +73,6 @@ void handle_signals() {
   }
 }
 
-int fail(const std::string& message, int status) {
-  print_message(message);
-  return status;
-}
-
 }  // namespace
 }  // namespace shoal::cli
 
@@ -83,14 +80,15 @@ int main(int argc, char** argv) {
   using namespace shoal::cli;
   try {
     quiet_kokkos();
+    join_job();
     handle_signals();
     dispatch({argv + std::min(argc, 1), argv + argc});
-    return 0;
+    return leave_job(0, "");
   } catch (const shoal::InvalidArgument& error) {
-    return fail(error.what(), 2);
+    return leave_job(2, error.what());
   } catch (const std::bad_alloc&) {
-    return fail("out of memory", 1);
+    return leave_job(1, "out of memory");
   } catch (const std::exception& error) {
-    return fail(error.what(), 1);
+    return leave_job(1, error.what());
   }
 }

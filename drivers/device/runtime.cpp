@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <shoal/views.hpp>
 
+#include "job/job.hpp"
+
 #if defined(KOKKOS_ENABLE_OPENMP) && defined(__GLIBC__)
 #include <sys/auxv.h>
 
@@ -44,8 +46,11 @@ std::optional<int> compute_threads(const CommonOptions& options,
   constexpr double short_step = 3e8;
   const bool chosen = options.threads || std::getenv("OMP_NUM_THREADS") != nullptr ||
                       std::getenv("KOKKOS_NUM_THREADS") != nullptr;
-  if (!chosen && step_work.value_or(short_step) < short_step)
-    return (omp_get_max_threads() + 1) / 2;
+  const std::optional<int> share = job_place().cores;
+  if (!chosen && step_work.value_or(short_step) < short_step) {
+    return (share.value_or(omp_get_max_threads()) + 1) / 2;
+  }
+  if (!chosen) return share;
 #endif
   return options.threads;
 }
@@ -85,8 +90,9 @@ int Runtime::threads() const { return Kokkos::DefaultHostExecutionSpace().concur
 std::string Runtime::describe() const {
   return "Kokkos " + std::to_string(KOKKOS_VERSION_MAJOR) + '.' +
          std::to_string(KOKKOS_VERSION_MINOR) + '.' + std::to_string(KOKKOS_VERSION_PATCH) +
-         (SHOAL_WITH_KOKKOS_KERNELS ? ", with" : ", without") + " Kokkos Kernels\nbackend " +
-         backend() + "\nthreads " + std::to_string(threads()) + '\n';
+         (SHOAL_WITH_KOKKOS_KERNELS ? ", with" : ", without") + " Kokkos Kernels\n" +
+         mpi_library().value_or("without MPI") + "\nbackend " + backend() + "\nthreads " +
+         std::to_string(threads()) + '\n';
 }
 
 }  // namespace shoal::cli

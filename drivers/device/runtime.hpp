@@ -9,7 +9,7 @@ namespace shoal::cli {
 /// It sets a variable, so call it before any thread starts.
 void quiet_kokkos();
 
-/// Kokkos, from start to end.
+/// Kokkos, from start to end. It deals the GPUs of a node among its ranks.
 class Runtime {
  public:
   /// A run that reads input gives `step_work`: rows x centres x coordinates of one search.

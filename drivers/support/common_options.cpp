@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <shoal/errors.hpp>
 
+#include "job/job.hpp"
+
 namespace shoal::cli {
 
 bool parse_with_common(CommandLine& line, const Arguments& arguments, CommonOptions& common) {
@@ -36,7 +38,7 @@ void add_text_options(CommandLine& line, io::ReadOptions& read) {
 
 io::ReadOptions with_common(io::ReadOptions read, const CommonOptions& common) {
   read.skip_bad_rows = common.skip_bad_rows;
-  read.threads = common.threads.value_or(read.threads);
+  read.threads = common.threads.value_or(job_place().cores.value_or(read.threads));
   return read;
 }
 

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "io/text.hpp"
+#include "job/job.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -30,6 +31,7 @@ std::string duration(double seconds) {
 }  // namespace
 
 void print(const std::string& text) {
+  if (!leads_job()) return;
   io::OutputFile out("-");
   out.write(text);
   out.commit();
@@ -54,7 +56,7 @@ std::string fixed(double value, int decimals) {
 }
 
 Console::Console(bool quiet)
-    : quiet_(quiet),
+    : quiet_(quiet || !leads_job()),
       terminal_(::isatty(STDERR_FILENO) == 1),
       next_progress_(terminal_ ? long_run_seconds : log_interval) {}
 
@@ -114,7 +116,7 @@ void Console::finish(const std::string& what, const std::string& output,
 }
 
 void Console::show_messages() {
-  for (; shown_ < messages_.size(); ++shown_) {
+  for (; leads_job() && shown_ < messages_.size(); ++shown_) {
     erase_progress();
     print_message(messages_[shown_]);
   }

@@ -9,7 +9,7 @@
 
 namespace shoal::cli {
 
-/// Writes to stdout, and throws IoError if that fails.
+/// Writes to stdout on rank 0, and throws IoError if that fails.
 void print(const std::string& text);
 
 /// Writes one line to stderr, whatever bytes the text holds.
@@ -22,7 +22,8 @@ void print_message(const std::string& text);
 [[nodiscard]] std::string fixed(double value, int decimals);
 
 /// All that a run tells the user on stderr. Notes and warnings wait until the run has taken a
-/// second or has succeeded, so that a quick failure prints its one line and nothing else.
+/// second or has succeeded, so that a quick failure prints its one line and nothing else. Only the
+/// console of rank 0 shows anything.
 class Console {
  public:
   explicit Console(bool quiet);

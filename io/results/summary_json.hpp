@@ -48,6 +48,7 @@ inline void write_with_run(Json& summary, const RunReport& report, const Json& o
                   {"backend", report.backend},
                   {"threads", report.threads},
                   {"ranks", report.ranks},
+                  {"bytes_sent", report.bytes_sent},
                   {"options", options},
                   {"seconds", seconds}});
   // JSON is UTF-8, and names from the input need not be.

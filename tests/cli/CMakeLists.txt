@@ -15,7 +15,14 @@ function(add_pytest name marks)
                                                  SHOAL_DATA=${SHOAL_DATA})
 endfunction()
 
-add_pytest(cli "not public_data")
+add_pytest(cli "not public_data and not ranks")
 # On its own, so that CTest lists it as skipped where the data is absent.
 add_pytest(cli_public_data public_data)
 set_tests_properties(cli_public_data PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
+
+if(SHOAL_ENABLE_MPI)
+  add_pytest(cli_ranks ranks)
+  list(JOIN MPIEXEC_PREFLAGS " " flags)
+  set_property(TEST cli_ranks APPEND PROPERTY ENVIRONMENT ${SHOAL_MPI_TEST_ENVIRONMENT}
+               "MPIEXEC=${MPIEXEC_EXECUTABLE} ${flags} ${MPIEXEC_NUMPROC_FLAG}")
+endif()

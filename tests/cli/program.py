@@ -14,10 +14,10 @@ SHOAL = str(Path(os.environ.get("SHOAL", ROOT / "build/bin/shoal")).resolve())
 DATA = Path(os.environ.get("SHOAL_DATA", ROOT.parent / "shared/data")).resolve()
 
 
-def run(line, *more, status=0, **options):
+def run(line, *more, status=0, ranks=None, **options):
     """`line` is split at spaces; `more` are taken whole."""
     done = subprocess.run(
-        [SHOAL, *line.split(), *map(str, more)],
+        [*(launcher(ranks) if ranks else []), SHOAL, *line.split(), *map(str, more)],
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "input": "", **options},
         text=True,
         errors="surrogateescape",
@@ -39,6 +39,11 @@ def refused(line, *more, status, **options):
     assert message.startswith("shoal: ")
     assert contents(".") == before
     return message
+
+
+def messages(done):
+    """Shoal's own lines on stderr, among those of a launcher."""
+    return [line for line in done.stderr.splitlines() if line.startswith("shoal: ")]
 
 
 def contents(folder):
@@ -98,3 +103,8 @@ class Result:
 
 def stream(line, *more, out="out", **options):
     return Result(out, run(f"stream -o {out} {line}", *more, **options).stderr)
+
+
+def launcher(ranks):
+    """The words that start that many ranks. MPIEXEC is set only for a build with MPI."""
+    return [*os.environ["MPIEXEC"].split(), str(ranks)]

@@ -40,6 +40,7 @@ struct RunReport {
   std::string backend;
   int threads = 1;
   int ranks = 1;
+  std::int64_t bytes_sent = 0;  ///< by the rank that sent the most
   PhaseSeconds seconds;
   std::vector<std::string> warnings;
 };

@@ -1,0 +1,101 @@
+#pragma once
+
+// Values of varying size, and errors, on their way between ranks of one build.
+
+#include <cstring>
+#include <exception>
+#include <optional>
+#include <shoal/host_communicator.hpp>
+#include <string>
+
+namespace shoal::detail {
+
+/// Bytes that hold plain values, and strings, vectors and optionals of such. They are read in the
+/// order in which they were written.
+class Message {
+ public:
+  Message() = default;
+  explicit Message(std::vector<char> bytes) : bytes_(std::move(bytes)) {}
+
+  [[nodiscard]] const std::vector<char>& bytes() const { return bytes_; }
+
+  template <class... T>
+  void write(const T&... values) {
+    (put(values), ...);
+  }
+  template <class... T>
+  void read(T&... values) {
+    (get(values), ...);
+  }
+
+ private:
+  template <class T>
+  void put(const T& value) {
+    if constexpr (Plain<T>) {
+      const auto* const first = reinterpret_cast<const char*>(&value);
+      bytes_.insert(bytes_.end(), first, first + sizeof value);
+    } else if constexpr (requires { value.has_value(); }) {
+      put(value.has_value());
+      if (value) put(*value);
+    } else {
+      put(value.size());
+      for (const typename T::value_type& item : value) put(item);
+    }
+  }
+
+  template <class T>
+  void get(T& value) {
+    if constexpr (Plain<T>) {
+      std::memcpy(static_cast<void*>(&value), &bytes_[read_], sizeof value);
+      read_ += sizeof value;
+    } else if constexpr (requires { value.has_value(); }) {
+      value = next<bool>() ? T(next<typename T::value_type>()) : T();
+    } else {
+      value.clear();
+      for (auto count = next<std::size_t>(); count > 0; --count) {
+        value.push_back(next<typename T::value_type>());
+      }
+    }
+  }
+
+  template <class T>
+  T next() {
+    T value{};
+    get(value);
+    return value;
+  }
+
+  std::vector<char> bytes_;
+  std::size_t read_ = 0;
+};
+
+/// Overwrites the other ranks' values with the root's.
+template <class... T>
+void adopt(const HostCommunicator& ranks, int root, T&... values) {
+  if (ranks.alone()) return;
+  Message own;
+  if (ranks.rank() == root) own.write(values...);
+  Message sent(ranks.list_of(root, own.bytes()));
+  if (ranks.rank() != root) sent.read(values...);
+}
+
+/// An error as text, and back. The types of errors.hpp are kept. No error is the empty string.
+[[nodiscard]] std::string error_to_text(const std::exception_ptr& error);
+[[nodiscard]] std::exception_ptr error_from_text(const std::string& text);
+
+/// If any rank has an error, all throw that of the lowest such rank.
+void throw_together(const HostCommunicator& ranks, const std::exception_ptr& error);
+
+/// Runs work that involves no other rank, and fails on all ranks if it fails on one.
+template <class Work>
+void together(const HostCommunicator& ranks, const Work& work) {
+  std::exception_ptr error;
+  try {
+    work();
+  } catch (const std::exception&) {
+    error = std::current_exception();
+  }
+  throw_together(ranks, error);
+}
+
+}  // namespace shoal::detail
