@@ -1,0 +1,7 @@
+# These install the build as it is, so that they compile one file and no more.
+set(variables
+    SHOAL_BUILD=${PROJECT_BINARY_DIR} SHOAL_KOKKOS_DIR=${Kokkos_DIR} CMAKE=${CMAKE_COMMAND}
+    CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER})
+add_test(NAME install COMMAND ${SHOAL_PYTHON_WITH_PYTEST_NUMPY_H5PY} -B -m pytest -q
+                              -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+set_property(TEST install PROPERTY ENVIRONMENT ${variables})
