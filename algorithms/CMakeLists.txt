@@ -8,6 +8,7 @@ add_library(
   peaks/valleys.cpp
   stream/absorber.cpp
   stream/clusters.cpp
+  stream/dealt_buffer.cpp
   stream/history.cpp
   stream/merge_plan.cpp
   stream/merger.cpp
@@ -16,9 +17,11 @@ add_library(
   stream/online_state.cpp
   stream/partners.cpp
   stream/pyramid.cpp
+  stream/row_queue.cpp
   stream/seeder.cpp
   stream/snapshot_sum.cpp
   stream/stream.cpp
+  stream/sum_exchange.cpp
   stream/ticks.cpp)
 target_compile_options(shoal_algorithms PRIVATE ${SHOAL_KERNEL_OPTIONS})
 target_include_directories(shoal_algorithms

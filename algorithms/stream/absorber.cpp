@@ -28,10 +28,9 @@ std::int64_t replica_words(int capacity, int dims) {
 
 }  // namespace
 
-Absorber::Absorber(const ExecutionSpace& exec, const Communicator& communicator, int max_rows,
-                   int capacity, int dims)
+Absorber::Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int dims)
     : exec_(exec),
-      communicator_(communicator),
+      exchange_(exec),
       replicas_(count_replicas(exec, replica_words(capacity, dims))),
       sums_(zeros<Vector<std::int64_t>>(exec, "shoal::stream::sums",
                                         replicas_ * replica_words(capacity, dims))),
@@ -49,14 +48,15 @@ template <class T>
 void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int first,
                       Boundary boundary, Screen screen) {
   const Clusters clusters = storage.view();
+  const Clusters counter = batch.deal.shared() ? exchange_.label_counter(storage) : clusters;
   const int workers = count_workers(exec_, batch.rows.size);
   const RowSums sums{sums_.data(),
                      newest_.data(),
                      storage.capacity(),
                      clusters.centroid.width(),
-                     std::min(workers, replicas_),
+                     std::clamp(workers, 1, replicas_),
                      workers > replicas_,
-                     FixedPoint(batch.rows.points.size * communicator_.size()),
+                     FixedPoint(batch.deal.rows),
                      batch.times};
   const Nearest found = nearest();
   std::uint64_t* const marks = marks_.data();
@@ -74,9 +74,9 @@ void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int 
           if (cluster >= 0 && squared <= clusters.reach[cluster]) {
             sums.add(worker, replica, batch.rows.points, row, clusters, cluster);
             if (worker.leads() && batch.labels != nullptr && batch.labels[row] >= 0) {
-              Kokkos::atomic_inc(clusters.classes_of(cluster) + batch.labels[row]);
-              if (clusters.recent != 0) {
-                Kokkos::atomic_inc(clusters.classes_of(cluster + clusters.recent) +
+              Kokkos::atomic_inc(counter.classes_of(cluster) + batch.labels[row]);
+              if (counter.recent != 0) {
+                Kokkos::atomic_inc(counter.classes_of(cluster + counter.recent) +
                                    batch.labels[row]);
               }
             }
@@ -88,8 +88,7 @@ void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int 
         }
       });
 
-  communicator_.sum(exec_, {sums_.data(), sums_.size()});
-  communicator_.max<std::int64_t>(exec_, {newest_.data(), newest_.size()});
+  if (batch.deal.shared()) exchange_.add_up(*batch.deal.ranks, sums, storage, first);
 
   for_each_worker(
       "shoal::stream::move_centroids", exec_, storage.count() - first,
@@ -128,7 +127,7 @@ Absorber::Unabsorbed Absorber::collect(int rows) {
   return mailbox_.await(exec_);
 }
 
-void Absorber::reach_leftovers(int count, const ClusterStorage& storage) {
+void Absorber::reach_leftovers(int count, const Deal& deal, const ClusterStorage& storage) {
   double* const reach = storage.view().reach;
   const int* const rows = leftovers();
   const Nearest found = nearest();
@@ -136,7 +135,7 @@ void Absorber::reach_leftovers(int count, const ClusterStorage& storage) {
       "shoal::stream::reach_leftovers", range(exec_, count), KOKKOS_LAMBDA(std::int64_t i) {
         Kokkos::atomic_max(reach + found.index[rows[i]], found.squared_distance[rows[i]]);
       });
-  communicator_.max<double>(exec_, {reach, static_cast<std::size_t>(storage.count())});
+  if (deal.shared()) deal.ranks->max(exec_, std::span(reach, storage.count()));
 }
 
 }  // namespace shoal::detail

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <shoal/communicator.hpp>
 #include <shoal/detail/centre_search.hpp>
 #include <shoal/detail/solo_team.hpp>
 
-#include "clusters.hpp"
+#include "sum_exchange.hpp"
 
 namespace shoal::detail {
 
@@ -25,7 +24,9 @@ struct Batch {
   RowSet<T> rows;
   const int* labels;  ///< by row of the points; null for none
   RowTimes times;
-  std::int64_t first_row;  ///< rows in the stream before the first of the points
+  std::int64_t first_row;  ///< rows in the stream before this step
+  Deal deal;
+  int total;  ///< rows.size, summed over the ranks
 };
 
 /// Adds rows to their nearest micro-clusters. A row's offset from its centroid is bounded by the
@@ -37,8 +38,7 @@ class Absorber {
     int rejected;   ///< not usable
   };
 
-  Absorber(const ExecutionSpace& exec, const Communicator& communicator, int max_rows, int capacity,
-           int dims);
+  Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int dims);
 
   /// Where a search leaves each row's nearest cluster for absorb().
   [[nodiscard]] Nearest nearest() const { return {index_.data(), squared_distance_.data()}; }
@@ -54,11 +54,11 @@ class Absorber {
   [[nodiscard]] const int* leftovers() const { return leftovers_.data(); }
 
   /// Widens each cluster's reach to the leftovers that are nearest to it.
-  void reach_leftovers(int count, const ClusterStorage& storage);
+  void reach_leftovers(int count, const Deal& deal, const ClusterStorage& storage);
 
  private:
   ExecutionSpace exec_;
-  Communicator communicator_;
+  SumExchange exchange_;
   int replicas_;
   Vector<std::int64_t> sums_;
   Vector<std::int64_t> newest_;

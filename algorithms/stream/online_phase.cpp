@@ -42,12 +42,30 @@ void empty_idle(const ExecutionSpace& exec, const ClusterStorage& storage, doubl
       });
 }
 
+/// The least and the greatest time of a step.
+std::pair<double, double> time_span(std::span<const double> times, const Deal& deal) {
+  std::pair span(infinity<double>, -infinity<double>);
+  for (const double time : times) span = {std::min(span.first, time), std::max(span.second, time)};
+  if (!deal.shared()) return span;
+  return {deal.ranks->min_of(span.first), deal.ranks->max_of(span.second)};
+}
+
+/// Each rank merges for itself, which gives one model only where they all round alike.
+void require_same_count(const Communicator& ranks, int clusters) {
+  const std::vector<int> counts = ranks.each(clusters);
+  if (std::ranges::count(counts, clusters) == ranks.size()) return;
+  throw Error(
+      "the ranks have come to different models; give all the same options, build and kind of "
+      "processor");
+}
+
 }  // namespace
 
 template <class T>
-void OnlinePhase::step(const Input<T>& input) {
+void OnlinePhase::step(const Input<T>& input, const Deal& deal) {
   const Kokkos::Profiling::ScopedRegion region("shoal::stream::step");
-  const Batch<T> batch = advance_clock(input);
+  if (deal.shared()) require_same_count(*deal.ranks, clusters_.count());
+  const Batch<T> batch = advance_clock(input, deal);
   find_nearest(batch);
   Batch<T> leftovers = absorb(batch);
   if (batch.first_row == 0) {
@@ -58,33 +76,36 @@ void OnlinePhase::step(const Input<T>& input) {
     create(leftovers, seeding_rounds);
   }
   placements_.report(clusters_, absorber_.nearest().index, batch.first_row, batch.rows.size,
-                     std::span<const int>(leftovers.rows.list, leftovers.rows.size));
+                     std::span<const int>(leftovers.rows.list, leftovers.rows.size), deal);
   expire();
   merge_if_due();
   absorption_.mark(counts_.rows, counts_.points() - counts_.initial, counts_.absorbed, now());
 }
 
-template void OnlinePhase::step(const Input<float>&);
-template void OnlinePhase::step(const Input<double>&);
+template void OnlinePhase::step(const Input<float>&, const Deal&);
+template void OnlinePhase::step(const Input<double>&, const Deal&);
 
 template <class T>
-Batch<T> OnlinePhase::advance_clock(const Input<T>& input) {
+Batch<T> OnlinePhase::advance_clock(const Input<T>& input, const Deal& deal) {
   const std::int64_t first_row = counts_.rows;
-  counts_.rows += input.points.size;
+  counts_.rows += deal.rows;
   std::pair span(static_cast<double>(first_row + 1), static_cast<double>(counts_.rows));
-  if (input.times != nullptr) {
-    const auto [least, most] = std::ranges::minmax(std::span(input.host_times, input.points.size));
-    span = {least, most};
-    if (first_row == 0) clock_ = {true, input.host_times[0], most};
-    clock_.newest = std::max(clock_.newest, most);
+  if (first_row == 0 && input.times != nullptr) {
+    clock_ = {true, input.host_times[0], input.host_times[0]};
+  }
+  if (clock_.timed) {
+    span = time_span(std::span(input.host_times, input.points.size), deal);
+    clock_.newest = std::max(clock_.newest, span.second);
   }
   const double width = span.second - span.first;
-  const RowTimes times{input.times, span.first, power_of_two(exponent_above_root(width * width))};
-  return {{input.points}, input.labels, times, first_row};
+  const RowTimes times{clock_.timed ? input.times : deal.numbers, span.first,
+                       power_of_two(exponent_above_root(width * width))};
+  return {{input.points}, input.labels, times, first_row, deal, deal.rows};
 }
 
 template <class T>
 void OnlinePhase::find_nearest(const Batch<T>& batch) {
+  if (batch.rows.size == 0) return;
   if (!screen_is_current_) {
     search_.set_centres(clusters_.view().centroid, clusters_.count(), batch.rows);
     screen_is_current_ = true;
@@ -96,22 +117,26 @@ void OnlinePhase::find_nearest(const Batch<T>& batch) {
 template <class T>
 Batch<T> OnlinePhase::absorb(const Batch<T>& batch) {
   absorber_.absorb(batch, clusters_, 0, boundary_, search_.screen());
-  const auto [leftovers, rejected] = absorber_.collect(batch.rows.size);
-  counts_.absorbed += batch.rows.size - leftovers - rejected;
+  const Absorber::Unabsorbed own = absorber_.collect(batch.rows.size);
+  const int leftovers = batch.deal.sum_of(own.leftovers);
+  const int rejected = batch.deal.sum_of(own.rejected);
+  counts_.absorbed += batch.total - leftovers - rejected;
   counts_.rejected += rejected;
-  return {{batch.rows.points, absorber_.leftovers(), leftovers},
+  return {{batch.rows.points, absorber_.leftovers(), own.leftovers},
           batch.labels,
           batch.times,
-          batch.first_row};
+          batch.first_row,
+          batch.deal,
+          leftovers};
 }
 
 template <class T>
 void OnlinePhase::create(const Batch<T>& leftovers, int rounds) {
-  if (leftovers.rows.size == 0) return;
+  if (leftovers.total == 0) return;
   settled_ = false;
   const int first = clusters_.count();
   seeder_.seed(leftovers, absorber_.nearest(), rounds, clusters_, counts_.next_id);
-  if (seeder_.seeds_all(leftovers.rows.size)) {
+  if (seeder_.seeds_all(leftovers.total)) {
     absorber_.absorb(leftovers, clusters_, first, boundary_, search_.screen());
   } else {
     place(leftovers);
@@ -121,7 +146,7 @@ void OnlinePhase::create(const Batch<T>& leftovers, int rounds) {
 /// Adds each leftover to its nearest cluster, however far that is.
 template <class T>
 void OnlinePhase::place(const Batch<T>& leftovers) {
-  absorber_.reach_leftovers(leftovers.rows.size, clusters_);
+  absorber_.reach_leftovers(leftovers.rows.size, leftovers.deal, clusters_);
   absorber_.absorb(leftovers, clusters_, 0, boundary_, search_.screen());
   has_empty_clusters_ = true;
 }
@@ -216,9 +241,9 @@ OnlinePhase::OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptio
       boundary_{options.expanding_factor},
       clusters_(exec, options.capacity(), dims, options.snapshots.has_value()),
       search_(exec, options.capacity(), dims),
-      absorber_(exec, communicator_, max_step_rows(), options.capacity(), dims),
-      seeder_(exec, communicator_, max_step_rows(), options.capacity() - options.micro_clusters,
-              dims, options.seed),
+      absorber_(exec, max_step_rows(), options.capacity(), dims),
+      seeder_(exec, max_step_rows(), options.capacity() - options.micro_clusters, dims,
+              options.seed),
       merger_(exec, clusters_, options.merging_factor),
       expired_("shoal::stream::expired"),
       placements_(exec, max_step_rows()) {

@@ -37,15 +37,16 @@ class OnlinePhase {
   [[nodiscard]] int step_rows() const;
   [[nodiscard]] int max_step_rows() const;
 
-  /// Whether a snapshot must be taken before a row with this time.
-  [[nodiscard]] bool snapshot_is_due(double time) const {
-    return history_ && counts_.rows > 0 && history_->ticks().is_due(time);
+  /// A snapshot must be taken before a row with a later time than this.
+  [[nodiscard]] double next_tick() const {
+    return history_ && counts_.rows > 0 ? history_->ticks().schedule().next_tick : infinity<double>;
   }
   void take_snapshot(double next_time);
 
-  /// Takes up to step_rows() rows, whose coordinates are adjacent.
+  /// Takes up to step_rows() rows, whose coordinates are adjacent. Ranks that share a step each
+  /// give their own rows, and come to the same micro-clusters. The first step cannot be shared.
   template <class T>
-  void step(const Input<T>& input);
+  void step(const Input<T>& input, const Deal& deal);
 
   /// Merges are put off while there is room. This does those that new clusters are waiting for.
   void flush();
@@ -65,7 +66,7 @@ class OnlinePhase {
 
  private:
   template <class T>
-  Batch<T> advance_clock(const Input<T>& input);
+  Batch<T> advance_clock(const Input<T>& input, const Deal& deal);
   template <class T>
   void find_nearest(const Batch<T>& batch);
   template <class T>
@@ -87,7 +88,6 @@ class OnlinePhase {
 
   ExecutionSpace exec_;
   StreamOptions options_;
-  Communicator communicator_;
   StreamCounts counts_;
   StreamClock clock_;
   AbsorptionSeries absorption_;

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "clusters.hpp"
+#include "deal.hpp"
 
 namespace shoal::detail {
 
@@ -19,7 +20,7 @@ class PlacementReport {
 
   /// `cluster`, by row, and the list of leftovers are on the device.
   void report(const ClusterStorage& storage, const int* cluster, std::int64_t first_row, int rows,
-              std::span<const int> leftovers) const {
+              std::span<const int> leftovers, const Deal& deal) const {
     if (!observer_) return;
     const ClusterHeader* const header = storage.view().header;
     const int* const leftover = leftovers.data();
@@ -33,11 +34,28 @@ class PlacementReport {
     Kokkos::parallel_for(
         "shoal::stream::report_leftovers", range(exec_, std::ssize(leftovers)),
         KOKKOS_LAMBDA(std::int64_t i) { absorbed(leftover[i]) = 0; });
+    if (deal.shared()) {
+      gather(ids_, first_row, rows, deal);
+      gather(absorbed_, first_row, rows, deal);
+    }
     exec_.fence("shoal::stream::report");
-    observer_({first_row, ids, absorbed});
+    const std::pair all(0, deal.rows);
+    observer_({first_row, Kokkos::subview(ids_, all), Kokkos::subview(absorbed_, all)});
   }
 
  private:
+  /// Replaces the values for this rank's rows by those for all rows of the step.
+  template <class T>
+  void gather(const Vector<T>& values, std::int64_t first_row, int rows, const Deal& deal) const {
+    const std::vector<T> own = to_vector(exec_, values, rows);
+    std::vector<std::int64_t> all(deal.rows);
+    for (int i = 0; i < rows; ++i) {
+      all[static_cast<std::int64_t>(deal.host_numbers[i]) - first_row - 1] = own[i];
+    }
+    deal.ranks->sum(all);
+    from_vector(exec_, values, std::vector<T>(all.begin(), all.end()));
+  }
+
   ExecutionSpace exec_;
   int max_rows_;
   std::function<void(const Placements&)> observer_;

@@ -11,11 +11,11 @@ class RowBuffer {
       : exec_(exec), capacity_(capacity), dims_(dims) {}
 
   [[nodiscard]] int size() const { return size_; }
-  [[nodiscard]] bool timed() const { return !host_times_.empty(); }
 
   [[nodiscard]] Input<double> input() const {
-    return {as_points(values_).slice(0, size_), labels_.data(), timed() ? times_.data() : nullptr,
-            timed() ? host_times_.data() : nullptr};
+    const bool timed = !host_times_.empty();
+    return {as_points(values_).slice(0, size_), labels_.data(), timed ? times_.data() : nullptr,
+            timed ? host_times_.data() : nullptr};
   }
 
   void clear() {

@@ -8,13 +8,10 @@ namespace shoal::detail {
 class Seeder {
  public:
   /// At most `room` clusters are started at a time.
-  Seeder(const ExecutionSpace& exec, const Communicator& communicator, int max_rows, int room,
-         int dims, std::uint64_t seed);
+  Seeder(const ExecutionSpace& exec, int max_rows, int room, int dims, std::uint64_t seed);
 
   /// Whether each of that many leftovers gets a cluster of its own.
-  [[nodiscard]] bool seeds_all(int leftovers) const {
-    return communicator_.share(leftovers).total <= room_;
-  }
+  [[nodiscard]] bool seeds_all(int leftovers) const { return leftovers <= room_; }
 
   /// If there are too many leftovers, seeds are drawn in rounds as in k-means||: a row's chance
   /// goes with its squared distance from every cluster so far, so a far row is seldom missed.
@@ -23,12 +20,16 @@ class Seeder {
             std::int64_t& next_id);
 
  private:
+  /// Of the rows that the ranks propose, lists in `chosen_` the `wanted` with the least keys, in
+  /// the order of the stream, and with -1 for another rank's. Without keys, all are equal.
+  void elect(const Deal& deal, const int* rows, const int* keys, int count, int wanted);
+
   ExecutionSpace exec_;
-  Communicator communicator_;
   int room_;
   std::uint64_t seed_;
   Vector<int> keys_;
   Vector<int> chosen_;
+  Vector<int> chosen_keys_;
   CentreSearch search_;
 };
 

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <shoal/detail/checks.hpp>
+#include <shoal/detail/message.hpp>
 #include <shoal/stream.hpp>
 
-#include "row_buffer.hpp"
+#include "dealt_buffer.hpp"
+#include "row_queue.hpp"
 
 namespace shoal {
 namespace {
@@ -42,12 +44,14 @@ const StreamOptions& checked(int dims, const StreamOptions& options) {
 /// Cuts the caller's rows into steps. Whole steps are read in place; other rows wait in a buffer.
 class Stream::Buffered {
  public:
-  Buffered(const ExecutionSpace& exec, int dims, const StreamOptions& options)
+  Buffered(const ExecutionSpace& exec, int dims, const StreamOptions& options,
+           const StreamRanks& ranks)
       : exec_(exec),
         dims_(dims),
         options_(checked(dims, options)),
+        ranks_(ranks),
         online_(exec, dims, options),
-        waiting_(exec, online_.max_step_rows(), dims) {}
+        waiting_(exec, ranks.communicator, ranks.order, online_.max_step_rows(), dims) {}
 
   Buffered(const Buffered&) = delete;
   Buffered& operator=(const Buffered&) = delete;
@@ -56,45 +60,50 @@ class Stream::Buffered {
   [[nodiscard]] detail::OnlinePhase& online() { return online_; }
 
   void load(const StreamState& state) {
-    state.validate(options_);
-    online_.load(state);
-    if (std::ssize(state.waiting.labels) >= online_.step_rows()) {
-      throw InvalidArgument("the state holds more waiting rows than a buffer of these options");
-    }
-    waiting_.load(state.waiting);
+    detail::together(ranks_.communicator, [&] {
+      state.validate(options_);
+      online_.load(state);
+      if (std::ssize(state.waiting.labels) >= online_.step_rows()) {
+        throw InvalidArgument("the state holds more waiting rows than a buffer of these options");
+      }
+    });
+    waiting_.load(state.waiting, online_.counts().rows);
+    timed_ = ranks_.communicator.value_of(0, !state.waiting.times.empty());
   }
 
   [[nodiscard]] StreamState state() const {
     StreamState state = online_.state();
-    state.waiting = waiting_.to_host();
+    state.waiting = waiting_.gathered();
     return state;
   }
 
   template <class T>
   void update(Points<T> points, const Vector<const int>& labels,
               const Vector<const double>& times) {
-    const bool timed = times.size() != 0;
-    detail::require_dims(points.dims, dims_);
-    if (labels.size() != 0) detail::require_length("labels", labels.size(), points.size);
-    if (timed) detail::require_length("times", times.size(), points.size);
-    if (points.size == 0) return;
-    if (rows() > 0 && timed != (online_.clock().timed || waiting_.timed())) {
-      throw InvalidArgument("either every row of a stream has a time, or none has");
-    }
-    const std::vector<double> host_times =
-        timed ? checked_times(exec_, times) : std::vector<double>();
-    if (labels.size() != 0) online_.reserve_classes(count_classes(exec_, labels));
+    std::vector<double> host_times;
+    Call own{points.size, 0, times.size() != 0};
+    detail::together(ranks_.communicator, [&] {
+      detail::require_dims(points.dims, dims_);
+      if (labels.size() != 0) detail::require_length("labels", labels.size(), points.size);
+      if (own.timed) detail::require_length("times", times.size(), points.size);
+      if (own.timed) host_times = checked_times(exec_, times);
+      if (labels.size() != 0) own.classes = count_classes(exec_, labels);
+    });
+    detail::RowQueue queue = admit(own, host_times);
 
     const detail::Input<T> input{points, labels.size() == 0 ? nullptr : labels.data(),
-                                 timed ? times.data() : nullptr,
-                                 timed ? host_times.data() : nullptr};
-    for (std::int64_t first = 0; first < points.size;) {
-      first += take(input.slice(first, points.size - first));
+                                 own.timed ? times.data() : nullptr,
+                                 own.timed ? host_times.data() : nullptr};
+    while (!queue.empty()) {
+      const int wanted = online_.step_rows() - waiting_.size();
+      const auto [from, share, due] = queue.next(rows(), wanted, online_.next_tick());
+      waiting_.take(online_, input.slice(from, share.count), share, due || share.total == wanted);
+      if (due) online_.take_snapshot(*due);
     }
   }
 
   void flush() {
-    step_waiting();
+    waiting_.step(online_);
     online_.flush();
   }
 
@@ -102,64 +111,68 @@ class Stream::Buffered {
   template <class Read>
   auto read_flushed(const Read& read) const {
     if (waiting_.size() == 0 && online_.settled()) return read(online_);
-    Buffered copy(exec_, dims_, options_);
+    Buffered copy(exec_, dims_, options_, ranks_);
     copy.load(state());
     copy.flush();
     return read(copy.online_);
   }
 
  private:
+  /// What one rank gives to update().
+  struct Call {
+    std::int64_t rows;
+    int classes;
+    bool timed;
+  };
+
   [[nodiscard]] std::int64_t rows() const { return online_.counts().rows + waiting_.size(); }
 
-  /// Takes rows up to the end of a buffer or a snapshot, and returns how many.
-  template <class T>
-  std::int64_t take(const detail::Input<T>& input) {
-    const auto time = [&, before = rows()](std::int64_t i) {
-      return input.times == nullptr ? static_cast<double>(before + i + 1) : input.host_times[i];
-    };
-    const int wanted = online_.step_rows() - waiting_.size();
-    const std::int64_t most = std::min<std::int64_t>(wanted, input.points.size);
-    // Row numbers rise, so where the last is not due, none is.
-    std::int64_t count =
-        input.times == nullptr && !online_.snapshot_is_due(time(most - 1)) ? most : 0;
-    if (!options_.snapshots) count = most;
-    while (count < most && !online_.snapshot_is_due(time(count))) ++count;
-
-    const bool at_tick = count < most;
-    const bool ends_step = at_tick || count == wanted;
-    if (count > 0 && ends_step && waiting_.size() == 0 && input.points.has_contiguous_rows()) {
-      online_.step(input.slice(0, count));
-    } else {
-      waiting_.add(input.slice(0, count));
-      if (ends_step) step_waiting();
+  detail::RowQueue admit(const Call& own, std::span<const double> times) {
+    std::optional<bool> timed;
+    if (rows() > 0) timed = online_.counts().rows > 0 ? online_.clock().timed : timed_;
+    std::vector<std::int64_t> counts;
+    int classes = 0;
+    for (const Call& call : ranks_.communicator.each(own)) {
+      counts.push_back(call.rows);
+      if (call.rows == 0) continue;
+      if (!call.timed && ranks_.order == RowOrder::by_time) {
+        throw InvalidArgument("rows that are merged by time need times");
+      }
+      if (call.timed != timed.value_or(call.timed)) {
+        throw InvalidArgument("either every row of a stream has a time, or none has");
+      }
+      timed = call.timed;
+      classes = std::max(classes, call.classes);
     }
-    if (at_tick) online_.take_snapshot(time(count));
-    return count;
-  }
-
-  void step_waiting() {
-    if (waiting_.size() > 0) online_.step(waiting_.input());
-    waiting_.clear();
+    timed_ = timed.value_or(false);
+    online_.reserve_classes(classes);
+    return {ranks_.communicator, ranks_.order, std::move(counts),
+            timed_ ? std::optional(times) : std::nullopt};
   }
 
   ExecutionSpace exec_;
   int dims_;
   StreamOptions options_;
+  StreamRanks ranks_;
   detail::OnlinePhase online_;
-  detail::RowBuffer waiting_;
+  detail::DealtBuffer waiting_;
+  bool timed_ = false;  ///< whether the rows that wait have times
 };
 
-Stream::Stream(const ExecutionSpace& exec, int dims, const StreamOptions& options)
-    : buffered_(std::make_unique<Buffered>(exec, dims, options)) {}
+Stream::Stream(const ExecutionSpace& exec, int dims, const StreamOptions& options,
+               const StreamRanks& ranks)
+    : buffered_(std::make_unique<Buffered>(exec, dims, options, ranks)) {}
 
-Stream::Stream(const ExecutionSpace& exec, const StreamModel& model, const StreamOptions& options)
-    : Stream(exec, model.dims, options) {
+Stream::Stream(const ExecutionSpace& exec, const StreamModel& model, const StreamOptions& options,
+               const StreamRanks& ranks)
+    : Stream(exec, model.dims, options, ranks) {
   model.validate();
   buffered_->online().load(model);
 }
 
-Stream::Stream(const ExecutionSpace& exec, const StreamState& state, const StreamOptions& options)
-    : Stream(exec, state.model.dims, options) {
+Stream::Stream(const ExecutionSpace& exec, const StreamState& state, const StreamOptions& options,
+               const StreamRanks& ranks)
+    : Stream(exec, state.model.dims, options, ranks) {
   buffered_->load(state);
 }
 

@@ -2,8 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <shoal/communicator.hpp>
+#include <shoal/row_order.hpp>
 #include <shoal/stream_state.hpp>
-#include <shoal/views.hpp>
 
 namespace shoal {
 
@@ -27,18 +28,29 @@ struct Placements {
   Vector<const std::uint8_t> absorbed;
 };
 
+/// Ranks that keep one stream. They make every call on it together, with the same options, and each
+/// gives update() rows of its own, or none. A buffer is the next rows in `order`, on whichever
+/// ranks they are: by rank, a call with buffer / size() rows from each shares the work evenly.
+struct StreamRanks {
+  Communicator communicator;
+  RowOrder order = RowOrder::by_rank;
+};
+
 /// PaStream's online phase: one pass over any number of rows, into a bounded set of
 /// micro-clusters. Rows are clustered a buffer at a time, and the result does not depend on how
 /// they are split among calls of update().
 class Stream {
  public:
-  Stream(const ExecutionSpace& exec, int dims, const StreamOptions& options = {});
+  Stream(const ExecutionSpace& exec, int dims, const StreamOptions& options = {},
+         const StreamRanks& ranks = {});
 
   /// Carries on from a model: its counts, clock and ids. Windows count its rows as missing.
-  Stream(const ExecutionSpace& exec, const StreamModel& model, const StreamOptions& options = {});
+  Stream(const ExecutionSpace& exec, const StreamModel& model, const StreamOptions& options = {},
+         const StreamRanks& ranks = {});
 
-  /// Carries on exactly, from what state() gave under the same options.
-  Stream(const ExecutionSpace& exec, const StreamState& state, const StreamOptions& options);
+  /// Carries on exactly, from what state() gave under the same options, on any number of ranks.
+  Stream(const ExecutionSpace& exec, const StreamState& state, const StreamOptions& options,
+         const StreamRanks& ranks = {});
 
   Stream(Stream&&) noexcept;
   Stream& operator=(Stream&&) noexcept;
@@ -61,7 +73,8 @@ class Stream {
   void update(Points<double> points, const Vector<const int>& labels = {},
               const Vector<const double>& times = {});
 
-  /// Has update() and flush() call `observer` for each buffer, in order. It must not throw.
+  /// Has update() and flush() call `observer` for each buffer, in order. It must not throw. Every
+  /// rank is shown all rows, which costs two words a row in traffic.
   void observe(std::function<void(const Placements&)> observer);
 
   /// Clusters the rows of a part-filled buffer now.
@@ -70,6 +83,7 @@ class Stream {
   /// The state after every row so far, part-filled buffer included. The stream is not changed.
   [[nodiscard]] MicroClusters micro_clusters() const;
   [[nodiscard]] StreamModel model() const;
+  /// Only that of rank 0 holds the waiting rows, and a new stream takes them only from there.
   [[nodiscard]] StreamState state() const;
 
   /// The micro-clusters of the rows in a window of time, those that expired included. It needs

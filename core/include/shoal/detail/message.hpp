@@ -79,6 +79,18 @@ void adopt(const HostCommunicator& ranks, int root, T&... values) {
   if (ranks.rank() != root) sent.read(values...);
 }
 
+/// This rank's part of rank 0's `rows` rows, cut evenly. `items` has the same number for each row.
+template <Plain T>
+[[nodiscard]] std::vector<T> deal_out(const HostCommunicator& ranks, const std::vector<T>& items,
+                                      std::int64_t rows) {
+  std::vector<std::span<const T>> parts(ranks.size());
+  for (int rank = 0; ranks.rank() == 0 && rows > 0 && rank < ranks.size(); ++rank) {
+    const auto start = [&](int r) { return rows * r / ranks.size() * (std::ssize(items) / rows); };
+    parts[rank] = std::span(items).subspan(start(rank), start(rank + 1) - start(rank));
+  }
+  return ranks.exchange(parts);
+}
+
 /// An error as text, and back. The types of errors.hpp are kept. No error is the empty string.
 [[nodiscard]] std::string error_to_text(const std::exception_ptr& error);
 [[nodiscard]] std::exception_ptr error_from_text(const std::string& text);

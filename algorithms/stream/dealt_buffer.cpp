@@ -1,0 +1,93 @@
+#include "dealt_buffer.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <shoal/detail/message.hpp>
+
+namespace shoal::detail {
+namespace {
+
+template <class T>
+std::vector<T> on_first_rank(const Communicator& ranks, const std::vector<T>& own) {
+  std::vector<std::span<const T>> parts(ranks.size());
+  parts.front() = own;
+  return ranks.exchange(parts);
+}
+
+/// `items` has the same number, or none, for each row.
+template <class T>
+std::vector<T> reordered(const std::vector<T>& items, const std::vector<std::size_t>& rows) {
+  std::vector<T> result(items.size());
+  const std::size_t width = rows.empty() ? 0 : items.size() / rows.size();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    std::copy_n(items.data() + rows[i] * width, width, result.data() + i * width);
+  }
+  return result;
+}
+
+}  // namespace
+
+DealtBuffer::DealtBuffer(const ExecutionSpace& exec, const Communicator& ranks, RowOrder order,
+                         int capacity, int dims)
+    : exec_(exec),
+      ranks_(ranks),
+      order_(order),
+      dims_(dims),
+      own_(exec, capacity, dims),
+      device_numbers_(allocate<Vector<double>>(exec, "shoal::stream::row_numbers",
+                                               ranks.alone() ? 0 : capacity)) {}
+
+void DealtBuffer::enter(std::int64_t clustered, Communicator::Share share) {
+  if (!ranks_.alone()) {
+    numbers_.resize(numbers_.size() + share.count);
+    std::iota(numbers_.end() - share.count, numbers_.end(), clustered + size_ + share.first + 1);
+  }
+  size_ += static_cast<int>(share.total);
+}
+
+Deal DealtBuffer::deal() {
+  if (ranks_.alone()) return {.rows = size_};
+  from_vector(exec_, device_numbers_, numbers_);
+  return {&ranks_, size_, device_numbers_.data(), numbers_.data()};
+}
+
+void DealtBuffer::clear() {
+  size_ = 0;
+  own_.clear();
+  numbers_.clear();
+}
+
+void DealtBuffer::step(OnlinePhase& online) {
+  if (size_ == 0) return;
+  if (must_gather(online)) {
+    const WaitingRows rows = gathered();
+    own_.load({ranks_.list_of(0, rows.values), ranks_.list_of(0, rows.labels),
+               ranks_.list_of(0, rows.times)});
+    online.step(own_.input(), {.rows = size_});
+  } else {
+    online.step(own_.input(), deal());
+  }
+  clear();
+}
+
+WaitingRows DealtBuffer::gathered() const {
+  WaitingRows own = own_.to_host();
+  if (ranks_.alone()) return own;
+  const std::vector<double> keys =
+      on_first_rank(ranks_, order_ == RowOrder::by_time ? arrival_times(own.times) : numbers_);
+  std::vector<std::size_t> rows(keys.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return keys[row]; });
+  return {reordered(on_first_rank(ranks_, own.values), rows),
+          reordered(on_first_rank(ranks_, own.labels), rows),
+          reordered(on_first_rank(ranks_, own.times), rows)};
+}
+
+void DealtBuffer::load(const WaitingRows& rows, std::int64_t before) {
+  const std::int64_t count = std::ssize(rows.labels);
+  own_.load({deal_out(ranks_, rows.values, count), deal_out(ranks_, rows.labels, count),
+             deal_out(ranks_, rows.times, count)});
+  enter(before, ranks_.share(own_.size()));
+}
+
+}  // namespace shoal::detail
