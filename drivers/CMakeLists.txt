@@ -26,7 +26,10 @@ add_executable(shoal_program
   stream/describe_store.cpp
   stream/intake.cpp
   stream/live.cpp
+  stream/merged_supply.cpp
   stream/stream_call.cpp
+  stream/stream_input.cpp
+  stream/supply.cpp
   stream/times.cpp
   support/clever_options.cpp
   support/command_line.cpp

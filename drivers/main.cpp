@@ -9,7 +9,7 @@
 #include "commands.hpp"
 #include "device/runtime.hpp"
 #include "io/text.hpp"
-#include "job/job.hpp"
+#include "job/each_rank.hpp"
 #include "support/console.hpp"
 
 namespace shoal::cli {
@@ -22,7 +22,7 @@ struct Command {
 };
 
 constexpr std::array<Command, 6> commands = {{{"generate", run_generate},
-                                              {"stream", run_stream},
+                                              {"stream", run_stream, true},
                                               {"macro", run_macro},
                                               {"clever", run_clever},
                                               {"assign", run_assign},
@@ -49,12 +49,14 @@ Example:
 void dispatch(const Arguments& arguments) {
   if (arguments.empty()) throw InvalidArgument("name a command; see shoal --help");
   const std::string& name = arguments.front();
+  require_same_call({name});
   if (name == "--help" || name == "-h" || name == "help") return print(help);
   if (name == "--version") return print("shoal " + std::string(version) + '\n');
   const auto* command = std::ranges::find(commands, name, &Command::name);
   if (command == commands.end()) {
     throw InvalidArgument(io::excerpt(name) + " is not a command; see shoal --help");
   }
+  if (!command->uses_ranks) require_same_call(arguments);
   if (command->uses_ranks || leads_job()) command->run({arguments.begin() + 1, arguments.end()});
 }
 

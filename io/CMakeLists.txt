@@ -18,6 +18,7 @@ add_library(shoal_io
   read/columns.cpp
   read/inputs.cpp
   read/read_ahead.cpp
+  read/read_split.cpp
   read/source.cpp
   read/table_reader.cpp
   read/text/arff.cpp
@@ -30,7 +31,9 @@ add_library(shoal_io
   read/text/row_parser.cpp
   read/text/sample.cpp
   read/text/scanner.cpp
+  read/text/slices.cpp
   read/text/text_source.cpp
+  read/turns.cpp
   text.cpp
   write/csv_writer.cpp
   write/output_file.cpp

@@ -26,6 +26,7 @@ if(SHOAL_ENABLE_MPI)
   # Lets Open MPI 4 and 5 run in a container: as root, and with more ranks than cores.
   set(SHOAL_MPI_TEST_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
       OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-      OMP_NUM_THREADS=1 CACHE STRING "Variables for the tests that start several ranks")
+      OMPI_MCA_mpi_yield_when_idle=1 OMP_NUM_THREADS=1
+      CACHE STRING "Variables for the tests that start several ranks")
   add_subdirectory(ranks)
 endif()

@@ -1,8 +1,8 @@
 #include "dealt_buffer.hpp"
 
-#include <algorithm>
 #include <numeric>
 #include <shoal/detail/message.hpp>
+#include <shoal/detail/reorder.hpp>
 
 namespace shoal::detail {
 namespace {
@@ -12,17 +12,6 @@ std::vector<T> on_first_rank(const Communicator& ranks, const std::vector<T>& ow
   std::vector<std::span<const T>> parts(ranks.size());
   parts.front() = own;
   return ranks.exchange(parts);
-}
-
-/// `items` has the same number, or none, for each row.
-template <class T>
-std::vector<T> reordered(const std::vector<T>& items, const std::vector<std::size_t>& rows) {
-  std::vector<T> result(items.size());
-  const std::size_t width = rows.empty() ? 0 : items.size() / rows.size();
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    std::copy_n(items.data() + rows[i] * width, width, result.data() + i * width);
-  }
-  return result;
 }
 
 }  // namespace
@@ -75,9 +64,7 @@ WaitingRows DealtBuffer::gathered() const {
   if (ranks_.alone()) return own;
   const std::vector<double> keys =
       on_first_rank(ranks_, order_ == RowOrder::by_time ? arrival_times(own.times) : numbers_);
-  std::vector<std::size_t> rows(keys.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return keys[row]; });
+  const std::vector<std::size_t> rows = order_of(keys);
   return {reordered(on_first_rank(ranks_, own.values), rows),
           reordered(on_first_rank(ranks_, own.labels), rows),
           reordered(on_first_rank(ranks_, own.times), rows)};

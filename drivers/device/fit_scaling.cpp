@@ -4,7 +4,7 @@
 #include <shoal/errors.hpp>
 
 #include "device/transfer.hpp"
-#include "support/interrupts.hpp"
+#include "job/each_rank.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -13,39 +13,71 @@ namespace {
 constexpr std::int64_t store_budget = 256 << 20;
 
 /// The rows that stand for a whole input until more is known.
-std::int64_t first_rows(const Input& input) {
-  const std::int64_t row_bytes = input.columns() * std::int64_t{sizeof(double)};
-  return std::min<std::int64_t>(65'536, store_budget / row_bytes);
+std::int64_t first_rows(int columns) {
+  return std::min<std::int64_t>(65'536, store_budget / (columns * std::int64_t{sizeof(double)}));
 }
 
-/// Fits a scaling to the first `limit` rows of the chunks that `next` gives.
-template <class Next>
-Scaling fit_to(const ExecutionSpace& exec, const StreamJob& job, const Input& input,
-               std::int64_t limit, const Next& next) {
-  const Scaling unscaled = Scaling::unscaled(input.columns(), job.sphere);
-  MomentCounter counter(for_light_work(exec), unscaled.dims());
-  PointLoader load(exec, unscaled);
-  while (counter.rows() < limit) {
-    const io::Chunk* chunk = next();
-    if (chunk == nullptr) break;
-    if (chunk->rows() == 0) continue;
-    const Points<double> points = load(chunk->values);
-    counter.add(points.slice(0, std::min(points.size, limit - counter.rows())));
+/// Chan, Golub and LeVeque's update.
+void join(Moments& sum, const Moments& part) {
+  if (part.count == 0) return;
+  if (sum.count == 0) {
+    sum = part;
+    return;
   }
-  return Scaling::fit(job.normalize.value_or(Normalization::minmax), counter.moments(), job.sphere);
+  const double shift = part.mean - sum.mean;
+  const double share =
+      static_cast<double>(part.count) / static_cast<double>(sum.count + part.count);
+  sum = {sum.count + part.count, std::min(sum.min, part.min), std::max(sum.max, part.max),
+         sum.mean + shift * share,
+         sum.m2 + part.m2 + shift * shift * static_cast<double>(sum.count) * share};
 }
 
-constexpr std::int64_t all_rows = std::numeric_limits<std::int64_t>::max();
+std::vector<Moments> of_all_ranks(const std::vector<Moments>& own) {
+  const std::vector<Moments> all = job_ranks().joined(own);
+  std::vector<Moments> sums(own.size());
+  for (std::size_t i = 0; i < all.size(); ++i) join(sums[i % own.size()], all[i]);
+  return sums;
+}
 
-Scaling fit_to_ranges(const ExecutionSpace& exec, const StreamJob& job, const Input& input) try {
+/// Measures the rows that this rank reads.
+class Measure {
+ public:
+  Measure(const ExecutionSpace& exec, const StreamJob& job, int columns)
+      : unscaled_(Scaling::unscaled(columns, job.sphere)),
+        counter_(for_light_work(exec), unscaled_.dims()),
+        load_(exec, unscaled_) {}
+
+  /// Takes the chunks that `next` gives, until there are `limit` rows in all.
+  template <class Next>
+  void take(const Next& next, std::int64_t limit = std::numeric_limits<std::int64_t>::max()) {
+    while (counter_.rows() < limit) {
+      const io::Chunk* chunk = next();
+      if (chunk == nullptr) break;
+      if (chunk->values.empty()) continue;
+      const Points<double> points = load_(chunk->values);
+      counter_.add(points.slice(0, std::min(points.size, limit - counter_.rows())));
+    }
+  }
+
+  /// On all ranks together.
+  [[nodiscard]] Scaling fit(Normalization method) const {
+    return Scaling::fit(method, of_all_ranks(counter_.moments()), unscaled_.sphere);
+  }
+
+ private:
+  Scaling unscaled_;
+  MomentCounter counter_;
+  PointLoader load_;
+};
+
+void measure_ranges(Measure& measure, const StreamJob& job, const StreamInput& input) try {
   io::ReadOptions options;
-  options.model_columns = input.reader().columns();
+  options.model_columns = input.columns();
   Console silent(true);
   Input ranges({job.ranges}, options, silent);
   ranges.expect_places(job.sphere);
-  Scaling scaling = fit_to(exec, job, ranges, all_rows, [&] { return ranges.next(); });
+  measure.take([&] { return ranges.next(); });
   if (ranges.rows() - ranges.skipped_rows() < 2) throw DataError(job.ranges + " has only one row");
-  return scaling;
 } catch (const DataError& error) {
   throw DataError(
       "--ranges takes a table with the input's columns, such as a row of lows and a row of "
@@ -53,35 +85,35 @@ Scaling fit_to_ranges(const ExecutionSpace& exec, const StreamJob& job, const In
       std::string(error.what()));
 }
 
-/// Keeps the rows if they fit, which saves parsing them again.
-Scaling fit_to_files(const ExecutionSpace& exec, const StreamJob& job, Input& input,
-                     RowStore& kept) {
-  bool fits = true;
-  Scaling scaling = fit_to(exec, job, input, all_rows, [&]() -> const io::Chunk* {
-    if (interrupted) throw Error("stopped by a signal, before any row was clustered");
+/// Keeps the rows if there is a place for them and they fit, which saves parsing them again.
+void measure_files(Measure& measure, Input& input, RowStore* kept) {
+  bool fits = kept != nullptr;
+  measure.take([&]() -> const io::Chunk* {
+    if (input.is_interrupted()) throw Error("stopped by a signal, before any row was clustered");
     const io::Chunk* chunk = input.next();
-    if (chunk == nullptr) return nullptr;
+    if (chunk == nullptr || !fits) return chunk;
     // Input that is far too large shows it early. An estimate costs time at worst, as rows that
     // are read again give the same result.
     const double share = std::min(1.0, 0.1 + 2 * input.reader().progress().value_or(1));
-    fits = fits && static_cast<double>(kept.bytes()) <= store_budget * share;
-    fits ? kept.append(*chunk) : kept.clear();
+    fits = static_cast<double>(kept->bytes()) <= store_budget * share;
+    fits ? kept->append(*chunk) : kept->clear();
     return chunk;
   });
-  if (!fits) input.restart();
-  return scaling;
+  if (input.ranks().min_of(fits)) return;
+  if (kept != nullptr) kept->clear();
+  input.restart();
 }
 
 /// It makes do with fewer rows if they are slow to come, or if the run must stop: then they still
 /// reach the checkpoint, and the input's error is met again after them.
-Scaling fit_to_pipe(const ExecutionSpace& exec, const StreamJob& job, Input& input,
-                    RowStore& kept) {
+void measure_pipe(Measure& measure, Input& input, RowStore& kept) {
   constexpr double patience = 5;
   constexpr std::int64_t enough_rows = 100;
   const double start = input.seconds();
-  return fit_to(exec, job, input, first_rows(input), [&]() -> const io::Chunk* {
-    if (interrupted && kept.rows() == 0) throw Error("stopped by a signal");
-    if (interrupted || (input.seconds() - start > patience && kept.rows() >= enough_rows)) {
+  const auto next = [&]() -> const io::Chunk* {
+    if (input.is_interrupted() && kept.rows() == 0) throw Error("stopped by a signal");
+    if (input.is_interrupted() ||
+        (input.seconds() - start > patience && kept.rows() >= enough_rows)) {
       return nullptr;
     }
     try {
@@ -92,33 +124,51 @@ Scaling fit_to_pipe(const ExecutionSpace& exec, const StreamJob& job, Input& inp
       if (kept.rows() < enough_rows) throw;
       return nullptr;
     }
+  };
+  measure.take(next, first_rows(input.columns()));
+}
+
+void measure_input(Measure& measure, StreamInput& input, RowStore& kept) {
+  if (input.mode() == StreamInput::Mode::split) {
+    return measure_files(measure, input.own().front(), &kept);
+  }
+  on_each_rank([&] {
+    for (Input& own : input.own()) {
+      if (!input.repeatable()) {
+        measure_pipe(measure, own, kept);
+      } else {
+        measure_files(measure, own, input.mode() == StreamInput::Mode::merged ? nullptr : &kept);
+      }
+    }
   });
 }
 
 }  // namespace
 
-RowStore settle_scaling(const ExecutionSpace& exec, const StreamJob& job, Input& input,
+RowStore settle_scaling(const ExecutionSpace& exec, const StreamJob& job, StreamInput& input,
                         io::Checkpoint& record, Console& console) {
-  RowStore kept(input.columns());
+  RowStore kept(input.width());
   console.begin("measuring");
+  const auto fit_to_ranges = [&](Normalization method) {
+    Measure measure(exec, job, input.width());
+    on_first_rank([&] { measure_ranges(measure, job, input); });
+    return measure.fit(method);
+  };
   if (job.resumes) {
-    StreamJob same = job;
-    same.normalize = record.scaling.method;
-    if (!job.ranges.empty() &&
-        (record.scaling_source != "ranges" || fit_to_ranges(exec, same, input) != record.scaling)) {
+    if (!job.ranges.empty() && (record.scaling_source != "ranges" ||
+                                fit_to_ranges(record.scaling.method) != record.scaling)) {
       throw InvalidArgument("--resume cannot change --ranges: the stream has another scaling");
     }
   } else if (!job.ranges.empty()) {
     record.scaling_source = "ranges";
-    record.scaling = fit_to_ranges(exec, job, input);
+    record.scaling = fit_to_ranges(job.normalize.value_or(Normalization::minmax));
   } else if (job.normalize.value_or(Normalization::none) == Normalization::none) {
-    record.scaling = Scaling::unscaled(input.columns(), job.sphere);
-  } else if (input.reader().repeatable()) {
-    record.scaling_source = "input";
-    record.scaling = fit_to_files(exec, job, input, kept);
+    record.scaling = Scaling::unscaled(input.width(), job.sphere);
   } else {
-    record.scaling_source = "first rows";
-    record.scaling = fit_to_pipe(exec, job, input, kept);
+    Measure measure(exec, job, input.width());
+    measure_input(measure, input, kept);
+    record.scaling_source = input.repeatable() ? "input" : "first rows";
+    record.scaling = measure.fit(*job.normalize);
   }
   return kept;
 }
@@ -127,47 +177,46 @@ void warn_of_spread(const io::SavedModel& model, Console& console) {
   const StreamModel& micro = model.micro;
   std::vector<Moments> moments(micro.dims);
   for (std::size_t i = 0; i < micro.centroid.size(); ++i) {
-    Moments& sum = moments[i % micro.dims];
-    const std::int64_t weight = micro.weight[i / micro.dims];
     const double centre = micro.centroid[i];
-    const double shift = centre - sum.mean;
-    sum.min = sum.count == 0 ? centre : std::min(sum.min, centre);
-    sum.max = sum.count == 0 ? centre : std::max(sum.max, centre);
-    sum.count += weight;
-    sum.mean += shift * (static_cast<double>(weight) / static_cast<double>(sum.count));
-    sum.m2 += micro.m2[i] + static_cast<double>(weight) * shift * (centre - sum.mean);
+    join(moments[i % micro.dims],
+         {micro.weight[i / micro.dims], centre, centre, centre, micro.m2[i]});
   }
   const auto problem = spread_complaint(moments, model.scaling.sphere, model.columns, "");
   if (problem) console.warn(*problem);
 }
 
-SpreadWatch::SpreadWatch(const ExecutionSpace& exec, const Scaling& scaling, const Input& input)
+SpreadWatch::SpreadWatch(const ExecutionSpace& exec, const Scaling& scaling,
+                         const StreamInput& input)
     : counter_(for_light_work(exec), scaling.dims()), sphere_(scaling.sphere), input_(&input) {}
 
 void SpreadWatch::add(Points<double> points) {
-  const std::int64_t missing = first_rows(*input_) - counter_.rows();
-  if (missing > 0 && missing <= points.size) {
-    counter_.add(points.slice(0, missing));
-    const auto problem = complaint(" in the first " + count_of(counter_.rows(), "row"));
+  if (!has_passed()) {
+    const HostCommunicator::Share share = job_ranks().share(points.size);
+    const std::int64_t taken = std::min(share.total, first_rows(input_->width()) - rows_);
+    const std::int64_t own = std::clamp<std::int64_t>(taken - share.first, 0, points.size);
+    counter_.add(points.slice(0, own));
+    points = points.slice(own, points.size - own);
+    rows_ += taken;
+    if (!has_passed()) return;
+    const auto problem = complaint(" in the first " + count_of(rows_, "row"));
     if (problem) throw DataError(*problem);
-    points = points.slice(missing, points.size - missing);
   }
   counter_.add(points);
 }
 
-bool SpreadWatch::has_passed() const { return counter_.rows() >= first_rows(*input_); }
+bool SpreadWatch::has_passed() const { return rows_ == first_rows(input_->width()); }
 
 void SpreadWatch::finish(Console& console) const {
   const auto problem = complaint("");
   if (!problem) return;
-  if (input_->reader().repeatable() || counter_.rows() < first_rows(*input_)) {
+  if (input_->repeatable() || !has_passed()) {
     throw DataError(*problem);
   }
   console.warn(*problem);
 }
 
 std::optional<std::string> SpreadWatch::complaint(const std::string& among) const {
-  return spread_complaint(counter_.moments(), sphere_, input_->reader().columns(), among);
+  return spread_complaint(of_all_ranks(counter_.moments()), sphere_, input_->columns(), among);
 }
 
 std::optional<std::string> spread_complaint(std::span<const Moments> moments,

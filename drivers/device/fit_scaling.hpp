@@ -11,7 +11,7 @@ namespace shoal::cli {
 /// the first rows of a pipe. Returns the rows that the input has delivered, and will not deliver
 /// again. A resumed stream keeps its scaling, and --ranges must agree with it.
 [[nodiscard]] RowStore settle_scaling(const ExecutionSpace& exec, const StreamJob& job,
-                                      Input& input, io::Checkpoint& record, Console& console);
+                                      StreamInput& input, io::Checkpoint& record, Console& console);
 
 /// For a resumed stream, whose earlier rows only the micro-clusters know.
 void warn_of_spread(const io::SavedModel& model, Console& console);
@@ -24,9 +24,10 @@ void warn_of_spread(const io::SavedModel& model, Console& console);
 
 /// Watches unscaled points for a dominant column as they are clustered, which takes no pass of its
 /// own. It looks after the first rows, so that the usual case stops at once, and at the end.
+/// All ranks call it together, each with its own points.
 class SpreadWatch {
  public:
-  SpreadWatch(const ExecutionSpace& exec, const Scaling& scaling, const Input& input);
+  SpreadWatch(const ExecutionSpace& exec, const Scaling& scaling, const StreamInput& input);
 
   /// Throws DataError if a column dominates the first rows.
   void add(Points<double> points);
@@ -40,7 +41,8 @@ class SpreadWatch {
 
   MomentCounter counter_;
   std::optional<Sphere> sphere_;
-  const Input* input_;
+  std::int64_t rows_ = 0;  ///< of all ranks, up to the first check
+  const StreamInput* input_;
 };
 
 }  // namespace shoal::cli

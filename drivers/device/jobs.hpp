@@ -8,7 +8,7 @@
 #include <shoal/io/saved_model.hpp>
 
 #include "stream/checkpoints.hpp"
-#include "support/input.hpp"
+#include "stream/stream_input.hpp"
 
 namespace shoal::cli {
 
@@ -32,9 +32,11 @@ struct StreamJob {
 };
 
 /// Both phases, from `record` on, which ends as the last checkpoint. It fills in the time of each.
-[[nodiscard]] io::SavedModel cluster_stream(const StreamJob& job, Input& input,
-                                            io::Checkpoint& record, Checkpoints& checkpoints,
-                                            io::RunReport& report, Console& console);
+/// All ranks call it, and rank 0 gets the result.
+[[nodiscard]] std::optional<io::SavedModel> cluster_stream(const StreamJob& job, StreamInput& input,
+                                                           io::Checkpoint& record,
+                                                           Checkpoints& checkpoints,
+                                                           io::RunReport& report, Console& console);
 
 /// The clusters of a window. With neither of its options, those of the stream's own micro-clusters.
 [[nodiscard]] io::SavedModel cluster_window(const io::Checkpoint& record,

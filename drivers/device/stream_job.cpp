@@ -5,8 +5,9 @@
 #include "device/fit_scaling.hpp"
 #include "device/jobs.hpp"
 #include "device/transfer.hpp"
-#include "stream/intake.hpp"
+#include "job/each_rank.hpp"
 #include "stream/live.hpp"
+#include "stream/supply.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -14,16 +15,18 @@ namespace {
 /// A stream that takes chunks from the host, and prints where their rows went if that is asked for.
 class FedStream {
  public:
-  FedStream(const ExecutionSpace& exec, const StreamJob& job, const io::Checkpoint& record)
-      : stream_(job.resumes ? Stream(exec, record.state, job.stream)
-                            : Stream(exec, record.scaling.dims(), job.stream)),
+  FedStream(const ExecutionSpace& exec, const StreamJob& job, const io::Checkpoint& record,
+            const StreamRanks& ranks)
+      : stream_(job.resumes ? Stream(exec, record.state, job.stream, ranks)
+                            : Stream(exec, record.scaling.dims(), job.stream, ranks)),
         load_(exec, record.scaling),
         upload_labels_(exec),
         upload_times_(exec),
         earlier_far_rows_(record.far_rows) {
     if (!job.print_rows) return;
-    printer_.emplace(record.input_rows, record.input_rows - record.skipped_rows);
+    if (leads_job()) printer_.emplace(record.input_rows, record.input_rows - record.skipped_rows);
     stream_.observe([this, exec](const Placements& rows) {
+      if (!printer_) return;
       printer_->place(rows.first_row, detail::to_vector(exec, rows.ids),
                       detail::to_vector(exec, rows.absorbed));
     });
@@ -49,11 +52,9 @@ class FedStream {
   }
 
   /// Brings the record level with the rows that were taken.
-  void describe(const io::TableReader& reader, io::Checkpoint& record) const {
+  void describe(io::Checkpoint& record) const {
     record.state = stream_.state();
-    record.far_rows = earlier_far_rows_ + load_.far_rows();
-    record.classes = reader.classes();
-    record.classes_overflowed = record.classes_overflowed || reader.classes_overflowed();
+    record.far_rows = earlier_far_rows_ + job_ranks().sum_of(load_.far_rows());
   }
 
  private:
@@ -65,50 +66,67 @@ class FedStream {
   std::optional<RowPrinter> printer_;
 };
 
+/// What rank 0, by its clock, has all ranks do after some rows.
+struct Orders {
+  bool save;
+  bool stop;
+};
+
 /// Takes the input to its end, and leaves the last checkpoint. That comes before the flush, so that
 /// a later run goes on as if this one had not ended.
-void feed(const StreamJob& job, Input& input, Intake& intake, std::optional<SpreadWatch>& watch,
-          FedStream& fed, io::Checkpoint& record, Checkpoints& checkpoints, Console& console) {
-  const bool is_live = !input.reader().repeatable();
-  const auto save = [&] {
+void feed(const StreamJob& job, const StreamInput& input, Supply& supply,
+          std::optional<SpreadWatch>& watch, FedStream& fed, io::Checkpoint& record,
+          Checkpoints& checkpoints, Console& console) {
+  const bool is_live = !input.repeatable();
+  const auto save = [&](bool replaces) {
     const Stopwatch taken;
-    fed.describe(input.reader(), record);
-    checkpoints.save(record, taken);
+    fed.describe(record);
+    supply.update_record();
+    console.collect();
+    on_first_rank([&] {
+      checkpoints.save(record, taken);
+      if (replaces) checkpoints.remove_outdated();
+    });
   };
   FlushTimer timer(job.stream.buffer, job.print_rows ? 0.1 : 1);
-  std::optional<std::string> failure;
+  std::optional<Supply::Failure> failure;
   console.begin("clustering");
-  while (const io::Chunk* chunk = failure ? nullptr : intake.next()) {
+  while (const io::Chunk* chunk = supply.next()) {
     fed.take(*chunk, watch);
-    if (is_live && timer.is_due(chunk->rows(), input.seconds())) fed.flush();
+    if (is_live && job_ranks().value_of(0, timer.is_due(chunk->rows(), input.seconds()))) {
+      fed.flush();
+    }
     try {
       fed.print();
     } catch (const IoError& error) {
-      failure = error.what();
+      failure = {error.what()};
     }
     // Files that are about to be refused for their scaling must leave the folder free for a rerun.
     const bool may_be_refused = watch && !is_live && !watch->has_passed();
-    if (may_be_refused || !checkpoints.is_due(record.input_rows)) continue;
-    save();
-    checkpoints.remove_outdated();
+    const Orders orders = job_ranks().value_of(
+        0, Orders{!may_be_refused && checkpoints.is_due(record.input_rows), failure.has_value()});
+    if (orders.save) save(true);
+    if (!orders.stop) continue;
+    failure = failure.value_or(Supply::Failure{});
+    break;
   }
 
   const bool can_print = !failure;
-  if (!failure) failure = intake.failure();
+  if (!failure) failure = supply.failure();
   if (!failure) {
     if (watch) watch->finish(console);
-    save();
-  } else if (record.input_rows > std::max(checkpoints.rows(), record.skipped_rows) &&
-             (is_live || !(intake.reversed() || checkpoints.would_replace_another()))) {
+    save(false);
+  } else if (job_ranks().value_of(
+                 0, record.input_rows > std::max(checkpoints.rows(), record.skipped_rows) &&
+                        (is_live || !(failure->reversed || checkpoints.would_replace_another())))) {
     // Files can be read again, so a failed start does not cost the result that was there.
-    save();
-    checkpoints.remove_outdated();
+    save(true);
   }
   fed.flush();
-  if (can_print) fed.print();
+  if (can_print) on_first_rank([&] { fed.print(); });
   if (!failure) return;
-  if (checkpoints.rows() == 0) throw Error(*failure);
-  throw Error(*failure + "; the checkpoint holds " + count_of(checkpoints.rows(), "row") +
+  if (checkpoints.rows() == 0) throw Error(failure->message);
+  throw Error(failure->message + "; the checkpoint holds " + count_of(checkpoints.rows(), "row") +
               ", and --resume carries on from there");
 }
 
@@ -153,22 +171,30 @@ void find_clusters(const ExecutionSpace& exec, io::SavedModel& model, io::RunRep
 
 }  // namespace
 
-io::SavedModel cluster_stream(const StreamJob& job, Input& input, io::Checkpoint& record,
-                              Checkpoints& checkpoints, io::RunReport& report, Console& console) {
+std::optional<io::SavedModel> cluster_stream(const StreamJob& job, StreamInput& input,
+                                             io::Checkpoint& record, Checkpoints& checkpoints,
+                                             io::RunReport& report, Console& console) {
   const ExecutionSpace exec;
-  input.expect_places(job.sphere);
+  for (Input& own : input.own()) own.expect_places(job.sphere);
   const Stopwatch online;
   const double read_before = input.seconds();
-  Intake intake(input, settle_scaling(exec, job, input, record, console), checkpoints.folder(),
-                record, console);
+  const std::unique_ptr<Supply> supply =
+      make_supply(input, settle_scaling(exec, job, input, record, console), checkpoints.folder(),
+                  record, console);
   std::optional<SpreadWatch> watch;
-  if (!job.resumes && !record.scaling_chosen && input.columns() >= DominantColumn::least_columns) {
+  if (!job.resumes && !record.scaling_chosen && input.width() >= DominantColumn::least_columns) {
     watch.emplace(exec, record.scaling, input);
   }
-  FedStream fed(exec, job, record);
-  feed(job, input, intake, watch, fed, record, checkpoints, console);
+  const bool merges = input.mode() == StreamInput::Mode::merged;
+  FedStream fed(exec, job, record,
+                {Communicator(job_ranks()), merges ? RowOrder::by_time : RowOrder::by_rank});
+  feed(job, input, *supply, watch, fed, record, checkpoints, console);
+  StreamModel micro = fed.stream().model();
+  report.ranks = job_ranks().size();
+  report.bytes_sent = job_ranks().max_of(job_ranks().bytes_sent());
+  if (!leads_job()) return {};
 
-  io::SavedModel model = model_of(record, job.peaks, fed.stream().model());
+  io::SavedModel model = model_of(record, job.peaks, std::move(micro));
   if (job.resumes && !record.scaling_chosen) warn_of_spread(model, console);
   report.seconds.online =
       online.seconds() - (input.seconds() - read_before) - checkpoints.seconds();

@@ -1,10 +1,11 @@
 #include "stream/intake.hpp"
 
+#include <cmath>
+#include <shoal/detail/message.hpp>
 #include <shoal/errors.hpp>
 #include <utility>
 
 #include "io/text.hpp"
-#include "support/interrupts.hpp"
 
 namespace shoal::cli {
 
@@ -29,9 +30,9 @@ Intake::Intake(Input& input, RowStore kept, const std::string& folder, io::Check
   }
 }
 
-const io::Chunk* Intake::next() {
+io::Chunk* Intake::next() {
   // Files can be read again. What has left a pipe must be taken now, or never.
-  if (interrupted && input_->reader().repeatable()) {
+  if (input_->is_interrupted() && input_->reader().repeatable()) {
     failure_ = "stopped by a signal";
     return nullptr;
   }
@@ -40,10 +41,48 @@ const io::Chunk* Intake::next() {
     out_ = {};
     return ended_ ? nullptr : &out_;
   }
+  hand_out(INFINITY);
+  return &out_;
+}
+
+std::optional<int> Intake::next_owner() {
+  if (!ended_ && held_.empty()) read();
+  return held_.empty() ? std::nullopt : std::optional(held_.front().owner);
+}
+
+double Intake::read_ahead(std::int64_t rows) {
+  std::vector<double> times;
+  for (std::size_t seen = 0; seen < held_.size() || (!ended_ && std::ssize(times) < rows);) {
+    if (seen == held_.size()) {
+      read();
+    } else {
+      times.insert(times.end(), held_[seen].times.begin(), held_[seen].times.end());
+      ++seen;
+    }
+  }
+  TimeGuard guard = record_->guard;
+  std::span<const double> left = times;
+  for (; !left.empty(); left = left.subspan(1)) {
+    const Verdict verdict = guard.judge(left, ended_);
+    if (verdict != Verdict::accepted && !is_skipped(verdict)) break;
+  }
+  if (left.empty() && ended_ && !failure_) return INFINITY;
+  return guard.accepted > 0 ? guard.newest : -INFINITY;
+}
+
+const io::Chunk* Intake::next_until(double time) {
+  if (held_.empty() || std::exchange(wants_more_, false)) return nullptr;
+  hand_out(time);
+  return &out_;
+}
+
+void Intake::hand_out(double until) {
   spare_ = std::exchange(out_, std::move(held_.front()));
   held_.pop_front();
   wants_more_ = false;
-  const std::uint64_t digest = screen_times();
+  const bool is_shared = !input_->ranks().alone() && !out_.times.empty();
+  const std::uint64_t digest = is_shared ? screen_shared_times() : screen_times(until);
+  for (const std::string& warning : std::exchange(warnings_, {})) console_->warn(warning);
 
   rows_[out_.input] += out_.input_rows;
   record_->input_rows += out_.input_rows;
@@ -52,7 +91,6 @@ const io::Chunk* Intake::next() {
     record_->files[entry].rows += out_.input_rows;
     record_->files[entry].digest += digest;
   }
-  return &out_;
 }
 
 void Intake::read() try {
@@ -62,9 +100,9 @@ void Intake::read() try {
     const double share = static_cast<double>(done) / static_cast<double>(kept_rows_);
     console_->progress(done, input_->reader().repeatable() ? std::optional(share) : std::nullopt);
   } else {
-    if (!interrupted) chunk = input_->next();
+    if (!input_->is_interrupted()) chunk = input_->next();
     // The signal may have ended the pipe's writer too, in the middle of a number.
-    if (interrupted) throw Error("stopped by a signal");
+    if (input_->is_interrupted()) throw Error("stopped by a signal");
   }
   if (chunk != nullptr && chunk->input_rows == 0) return;
 
@@ -83,7 +121,7 @@ void Intake::read() try {
 void Intake::pass_over(io::Chunk& chunk) {
   Arrears& arrears = arrears_[chunk.input];
   if (arrears.rows == 0) return;
-  io::Chunk rest = chunk.split_off(std::min(arrears.rows, chunk.input_rows));
+  io::Chunk rest = io::split_off(input_->ranks(), chunk, std::min(arrears.rows, chunk.input_rows));
   arrears.rows -= chunk.input_rows;
   arrears.digest -= chunk.digest;
   rows_[chunk.input] += chunk.input_rows;
@@ -106,18 +144,50 @@ std::vector<double> Intake::times_ahead() const {
   return times;
 }
 
-std::uint64_t Intake::screen_times() {
+bool Intake::is_skipped(Verdict verdict) const {
+  return verdict == Verdict::ahead || (verdict == Verdict::late && record_->skip_bad_rows);
+}
+
+std::uint64_t Intake::screen_shared_times() {
+  const HostCommunicator& ranks = input_->ranks();
+  const int owner = out_.owner;
+  const std::int64_t rows = out_.rows();
+  std::uint64_t digest = input_->owns(out_) ? screen_times(INFINITY) : 0;
+  struct Outcome {
+    TimeGuard guard;
+    bool is_whole;
+  };
+  const Outcome outcome = ranks.value_of(owner, Outcome{record_->guard, out_.rows() == rows});
+  record_->guard = outcome.guard;
+  if (outcome.is_whole) return out_.digest;
+
+  std::size_t held = held_.size();
+  detail::adopt(ranks, owner, digest, held, wants_more_, ended_, reversed_, reported_, failure_,
+                warnings_);
+  io::share_outline(ranks, out_);
+  if (held == 0) held_.clear();
+  if (wants_more_) {
+    if (ranks.rank() != owner) held_.push_front({.owner = owner});
+    io::share_outline(ranks, held_.front());
+  }
+  return digest;
+}
+
+std::uint64_t Intake::screen_times(double until) {
   const std::vector<double> times = times_ahead();
   std::vector<std::int64_t> skipped;
   for (std::int64_t row = 0; row < std::ssize(out_.times); ++row) {
-    const Verdict verdict = record_->guard.judge(std::span(times).subspan(row), ended_);
+    const std::span<const double> ahead = std::span(times).subspan(row);
+    const bool waits =
+        times[row] > until && TimeGuard(record_->guard).judge(ahead, ended_) == Verdict::accepted;
+    const Verdict verdict = waits ? Verdict::undecided : record_->guard.judge(ahead, ended_);
     if (verdict == Verdict::accepted) continue;
     if (verdict == Verdict::undecided) {
       held_.push_front(out_.split_off(out_.position(row)));
       wants_more_ = true;
-    } else if (verdict == Verdict::ahead || (verdict == Verdict::late && record_->skip_bad_rows)) {
+    } else if (is_skipped(verdict)) {
       if (!std::exchange(reported_[verdict == Verdict::ahead ? 1 : 0], true)) {
-        console_->warn("skipped " + complaint(verdict, row));
+        warnings_.push_back("skipped " + complaint(verdict, row));
       }
       skipped.push_back(row);
     } else {

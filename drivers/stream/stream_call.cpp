@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <map>
 #include <shoal/errors.hpp>
+#include <shoal/limits.hpp>
 
 #include "io/results/model_options.hpp"
 #include "io/text.hpp"
+#include "job/each_rank.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -33,6 +35,12 @@ std::map<std::string, std::string> texts_of(const StreamOptions& options) {
     texts[name] = text_of(value);
   });
   return texts;
+}
+
+/// Every rank repeats the merges of a step, so a step must bring each one many rows.
+int shared_buffer(int ranks) {
+  constexpr std::int64_t rows_of_a_rank = 16'384;
+  return static_cast<int>(std::min<std::int64_t>(ranks * rows_of_a_rank, max_buffer));
 }
 
 }  // namespace
@@ -69,7 +77,8 @@ StreamCall::StreamCall()
                "euclidean, or haversine (the default for columns named latitude and longitude)");
   line_.section("Micro-clusters");
   line_.option("micro-clusters", "Q", stream.micro_clusters, "the most that are kept");
-  line_.option("buffer", "B", stream.buffer, "rows in one step");
+  line_.option("buffer", "B", stream.buffer,
+               "rows in one step; under MPI, 16384 for each rank unless given");
   line_.option("expanding-factor", "F", stream.expanding_factor,
                "absorb rows within this many RMS deviations");
   line_.option("merging-factor", "F", stream.merging_factor,
@@ -77,6 +86,8 @@ StreamCall::StreamCall()
   line_.section("Time (T is in rows, in the units of --time, or with dates such as 90m, 12h, 7d)");
   line_.option("time", "COL", read.time,
                "a column of numbers or ISO 8601 dates, oldest first (default: the row number)");
+  line_.flag("merge-by-time", merge_by_time_,
+             "the files cover the same times, side by side (default: they follow each other)");
   line_.option("max-lateness", "T", max_lateness_,
                "how far a time may lie behind the newest so far (default 0)");
   line_.option("expire-after", "T", expire_after_,
@@ -102,6 +113,14 @@ bool StreamCall::parse(const Arguments& arguments) {
   if (output.empty() || output == "-") {
     throw InvalidArgument("name a folder for the result with -o DIR");
   }
+  Arguments options = arguments;
+  std::erase_if(options, [&](const std::string& word) {
+    return word.starts_with("--kokkos-") || std::ranges::count(inputs, word) > 0;
+  });
+  require_same_call(options);
+  if (!job_ranks().alone() && !line_.was_given("buffer")) {
+    job.stream.buffer = shared_buffer(job_ranks().size());
+  }
   job.stream.seed = common.seed;
   job.stream.validate();
   job.peaks.validate();
@@ -126,16 +145,21 @@ void StreamCall::read_like(const io::Checkpoint& earlier) {
   read.model_columns = earlier.columns;
   read.known_classes = earlier.classes;
   read.skip_bad_rows = read.skip_bad_rows || earlier.skip_bad_rows;
+  if (!line_.was_given("buffer")) job.stream.buffer = earlier.stream_options.buffer;
 }
 
-io::Checkpoint StreamCall::settle(const Input& input, std::optional<io::Checkpoint> earlier,
+StreamInput::Plan StreamCall::input_plan() const {
+  return {merge_by_time_, job.print_rows, job.stream.buffer};
+}
+
+io::Checkpoint StreamCall::settle(const StreamInput& input, std::optional<io::Checkpoint> earlier,
                                   Console& console) {
-  const io::TimeColumn time = {read.time, input.reader().has_dates()};
+  const io::TimeColumn time = {read.time, input.has_dates()};
   if (max_lateness_ && time.name.empty()) throw InvalidArgument("--max-lateness needs --time");
   job.stream.expire_after = length_of("--expire-after", expire_after_, time);
   job.stream.snapshots->interval = length_of("--snapshot-every", snapshot_every_, time);
   job.stream.validate();
-  const std::vector<io::Column>& columns = input.reader().columns();
+  const std::vector<io::Column>& columns = input.columns();
   job.sphere =
       earlier && !metric_ ? earlier->scaling.sphere : find_sphere(columns, metric_, console);
   job.resumes = earlier.has_value();
@@ -158,16 +182,16 @@ io::Checkpoint StreamCall::settle(const Input& input, std::optional<io::Checkpoi
   return record;
 }
 
-void StreamCall::require_same_columns(const io::Checkpoint& earlier, const Input& input) const {
-  if (input.reader().has_dates() != earlier.time.dates) {
+void StreamCall::require_same_columns(const io::Checkpoint& earlier,
+                                      const StreamInput& input) const {
+  if (input.has_dates() != earlier.time.dates) {
     fail_mismatch("the kind of times", earlier.time.dates ? "dates" : "numbers");
   }
   const auto same = [](const io::Column& a, const io::Column& b) {
     return a.name.empty() || b.name.empty() ? a.number == b.number
                                             : io::folded(a.name) == io::folded(b.name);
   };
-  if (!read.columns.empty() &&
-      !std::ranges::equal(input.reader().columns(), earlier.columns, same)) {
+  if (!read.columns.empty() && !std::ranges::equal(input.columns(), earlier.columns, same)) {
     std::vector<std::string> titles;
     std::ranges::transform(earlier.columns, std::back_inserter(titles), io::column_title);
     fail_mismatch("--columns", io::listed(titles));

@@ -23,8 +23,10 @@ class StreamCall {
   void read_like(const io::Checkpoint& earlier);
   /// Once the input is open: completes `job`, and returns the record that the run starts from.
   /// Throws InvalidArgument if the call contradicts `earlier`.
-  [[nodiscard]] io::Checkpoint settle(const Input& input, std::optional<io::Checkpoint> earlier,
-                                      Console& console);
+  [[nodiscard]] io::Checkpoint settle(const StreamInput& input,
+                                      std::optional<io::Checkpoint> earlier, Console& console);
+
+  [[nodiscard]] StreamInput::Plan input_plan() const;
 
   Arguments inputs;
   std::string output;
@@ -36,9 +38,10 @@ class StreamCall {
 
  private:
   void require_same_method(const io::Checkpoint& earlier) const;
-  void require_same_columns(const io::Checkpoint& earlier, const Input& input) const;
+  void require_same_columns(const io::Checkpoint& earlier, const StreamInput& input) const;
 
   CommandLine line_;
+  bool merge_by_time_ = false;
   std::optional<Metric> metric_;
   std::optional<Duration> expire_after_, snapshot_every_, max_lateness_;
 };

@@ -6,8 +6,10 @@
 #include <cmath>
 #include <cstdio>
 #include <iomanip>
+#include <shoal/detail/message.hpp>
 #include <shoal/io/output_file.hpp>
 #include <sstream>
+#include <utility>
 
 #include "io/text.hpp"
 #include "job/job.hpp"
@@ -56,7 +58,7 @@ std::string fixed(double value, int decimals) {
 }
 
 Console::Console(bool quiet)
-    : quiet_(quiet || !leads_job()),
+    : quiet_(quiet),
       terminal_(::isatty(STDERR_FILENO) == 1),
       next_progress_(terminal_ ? long_run_seconds : log_interval) {}
 
@@ -71,6 +73,21 @@ void Console::warn(const std::string& text) {
   messages_.push_back("warning: " + text);
 }
 
+void Console::collect() {
+  detail::Message own;
+  if (!leads_job()) own.write(std::exchange(messages_, {}), std::exchange(warnings_, {}));
+  detail::Message all(job_ranks().joined(own.bytes()));
+  for (int rank = 1; leads_job() && rank < job_ranks().size(); ++rank) {
+    for (std::vector<std::string>* const list : {&messages_, &warnings_}) {
+      std::vector<std::string> texts;
+      all.read(texts);
+      for (const std::string& text : texts) {
+        if (std::ranges::find(*list, text) == list->end()) list->push_back(text);
+      }
+    }
+  }
+}
+
 void Console::begin(const std::string& activity) {
   activity_ = activity;
   activity_time_ = {};
@@ -78,7 +95,7 @@ void Console::begin(const std::string& activity) {
 
 bool Console::progress_is_due() {
   const double now = seconds();
-  if (now < long_run_seconds) return false;
+  if (now < long_run_seconds || !leads_job()) return false;
   show_messages();
   if (quiet_ || now < next_progress_) return false;
   // A job that runs for days logs a line every ten minutes.
@@ -110,7 +127,7 @@ void Console::finish(const std::string& what, const std::string& output,
                      const std::string& details) {
   erase_progress();
   show_messages();
-  if (quiet_ || output == "-") return;
+  if (quiet_ || output == "-" || !leads_job()) return;
   to_stderr(details + "wrote " + what + " to " + io::printable(output) + " in " +
             fixed(seconds(), 2) + " s\n");
 }

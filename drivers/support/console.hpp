@@ -37,6 +37,9 @@ class Console {
   void warn(const std::string& text);
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+  /// On all ranks together: passes their notes and warnings on to rank 0.
+  void collect();
+
   /// Names what progress() counts from now on.
   void begin(const std::string& activity);
   /// `share` is how much of the activity is done, if that is known.

@@ -11,11 +11,20 @@ namespace shoal::cli {
 /// A TableReader as the subcommands use it: timed, with its notes and progress on the console.
 class Input {
  public:
-  Input(std::vector<std::string> paths, io::ReadOptions options, Console& console);
+  Input(std::vector<std::string> paths, io::ReadOptions options, Console& console,
+        io::ReadSplit split = {});
 
   [[nodiscard]] const io::TableReader& reader() const { return *reader_; }
   [[nodiscard]] int columns() const { return static_cast<int>(reader_->columns().size()); }
 
+  /// Those that share the reading, and make every call together.
+  [[nodiscard]] const HostCommunicator& ranks() const { return split_.ranks; }
+  [[nodiscard]] bool owns(const io::Chunk& chunk) const { return chunk.owner == ranks().rank(); }
+  /// Whether a signal has come. Those ranks all learn of it at the same chunk.
+  [[nodiscard]] bool is_interrupted() const;
+
+  /// For an input that is one of several.
+  void hide_progress() { shows_progress_ = false; }
   /// Makes a row whose place is not on the globe a bad row.
   void expect_places(std::optional<Sphere> sphere) { sphere_ = sphere; }
 
@@ -34,11 +43,16 @@ class Input {
   void warn_of_skipped(std::int64_t count) const;
 
  private:
-  void skip_off_globe_rows();
+  void screen_places();
+  /// Returns a note for the user, or nothing.
+  std::string skip_off_globe_rows();
 
   std::vector<std::string> paths_;
   io::ReadOptions options_;
+  io::ReadSplit split_;
   Console* console_;
+  bool shows_progress_ = true;
+  bool interrupted_ = false;
   std::optional<io::TableReader> reader_;
   std::optional<Sphere> sphere_;
   io::Chunk chunk_;

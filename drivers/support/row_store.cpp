@@ -26,8 +26,9 @@ void RowStore::append(const io::Chunk& chunk) {
   const double* values = chunk.values.data();
   Block& block = blocks_.emplace_back();
   block.size = chunk.values.size();
-  block.rest = {chunk.input, chunk.input_rows, {},          chunk.labels,
-                chunk.times, chunk.skipped,    chunk.digest};
+  block.rest = {chunk.input, chunk.input_rows, {},           chunk.labels,
+                chunk.times, chunk.skipped,    chunk.digest, chunk.owner};
+  rows_ += chunk.rows();
   if (block.size == 0) return;
   block.changed.reserve(block.size / word_bits + 1);
   scratch_.resize(block.size);
@@ -39,7 +40,6 @@ void RowStore::append(const io::Chunk& chunk) {
     for (; word != 0; word &= word - 1) *kept++ = values[first + std::countr_zero(word)];
   }
   block.values.assign(scratch_.data(), kept);
-  rows_ += chunk.rows();
   bytes_ += std::span(block.changed).size_bytes() + std::span(block.values).size_bytes() +
             std::span(chunk.labels).size_bytes() + std::span(chunk.times).size_bytes();
 }

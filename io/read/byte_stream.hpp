@@ -33,6 +33,8 @@ class ByteStream {
 
   /// The length of a regular file that is not compressed. Only these allow read_at().
   [[nodiscard]] std::optional<std::uint64_t> length() const;
+  /// Of the next byte in such a file.
+  [[nodiscard]] std::uint64_t offset() const { return raw_bytes_ - (peeked_.size() - taken_); }
   void read_at(std::uint64_t offset, char* out, std::size_t count) const;
 
   [[nodiscard]] const std::string& name() const { return name_; }

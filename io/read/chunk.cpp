@@ -49,7 +49,9 @@ Chunk Chunk::split_off(std::int64_t count) {
                 take_tail(values, kept, all),
                 take_tail(labels, kept, all),
                 take_tail(times, kept, all),
-                {later, skipped.end()}};
+                {later, skipped.end()},
+                0,
+                owner};
   for (std::int64_t& row : tail.skipped) row -= count;
   skipped.erase(later, skipped.end());
   input_rows = count;

@@ -37,23 +37,28 @@ void refuse_other_formats(std::string_view start, const std::string& name) {
 
 }  // namespace
 
-Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options,
+Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options, ReadSplit split,
                const std::atomic<bool>& stop)
-    : options_(options), stop_(stop) {
+    : options_(options), split_(std::move(split)), stop_(stop) {
   if (names.empty()) throw InvalidArgument("no input is given");
   if (std::count(names.begin(), names.end(), "-") > 1) {
     throw InvalidArgument("stdin (-) can be read only once");
   }
-  for (const std::string& name : names) inputs_.push_back(locate(name));
+  for (const std::string& name : names) {
+    InputFile& input = inputs_.emplace_back(locate(name));
+    if (!split_.ranks.alone()) input.bytes = split_.bytes.at(inputs_.size() - 1);
+    repeatable_ = repeatable_ && input.repeatable;
+    total_bytes_ += static_cast<double>(input.bytes);
+  }
   name_ = names.size() > 1 ? "the input" : input_name(names[0]);
-  if (!advance()) throw DataError(name_ + " has no rows");
+  if (!advance()) throw NoRowsError(name_ + " has no rows");
   first_schema_ = source_->schema;
   first_selection_ = select_columns(*source_, options);
-  source_->select(first_selection_);
+  select(first_selection_);
   for (const int k : first_selection_.columns) columns_.push_back({first_schema_.names[k], k + 1});
 }
 
-InputFile Inputs::locate(const std::string& name) {
+InputFile locate(const std::string& name) {
   InputFile input{name, {}};
   struct stat status {};
   // A file's name and a dataset's may both hold colons: the longest name of a file wins.
@@ -66,9 +71,7 @@ InputFile Inputs::locate(const std::string& name) {
   }
   if (S_ISDIR(status.st_mode)) throw IoError(printable(input.path) + " is a folder, not a table");
   input.repeatable = S_ISREG(status.st_mode) && name != "/dev/stdin";
-  repeatable_ = repeatable_ && input.repeatable;
   input.bytes = status.st_size;
-  total_bytes_ += static_cast<double>(input.bytes);
   return input;
 }
 
@@ -105,9 +108,20 @@ std::vector<std::string> Inputs::take_notes() {
   return std::exchange(notes_, {});
 }
 
+void Inputs::select(const Selection& selection) {
+  source_->select(selection);
+  if (!split_.ranks.alone()) source_->split(inputs_[current()].bytes, split_.share_rows);
+}
+
 std::shared_ptr<const Source> Inputs::fetch(Block& block) {
-  while (source_ && !source_->fetch(block)) {
-    if (advance()) source_->select(match_columns(first_schema_, first_selection_, source_->schema));
+  while (source_) {
+    const bool is_own = turn_ == split_.ranks.rank();
+    if (is_own ? source_->fetch(block) : source_->pass()) {
+      turn_ = (turn_ + 1) % split_.ranks.size();
+      if (is_own) break;
+    } else if (advance()) {
+      select(match_columns(first_schema_, first_selection_, source_->schema));
+    }
   }
   return source_;
 }

@@ -7,11 +7,14 @@
 
 namespace shoal::io {
 
+/// Throws IoError unless the input exists.
+[[nodiscard]] InputFile locate(const std::string& name);
+
 /// Several inputs as one sequence of blocks with the same columns. They are opened one at a time.
 class Inputs {
  public:
   /// Checks that all exist, and opens the first that has rows. Setting `stop` ends any wait.
-  Inputs(const std::vector<std::string>& names, const ReadOptions& options,
+  Inputs(const std::vector<std::string>& names, const ReadOptions& options, ReadSplit split,
          const std::atomic<bool>& stop);
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
@@ -22,19 +25,21 @@ class Inputs {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::vector<std::string> take_notes();
 
-  /// Reads the next block and returns what decodes it, or null at the end.
+  /// Reads this rank's next block and returns what decodes it, or null at the end.
   std::shared_ptr<const Source> fetch(Block& block);
   /// Which input the last block came from.
   [[nodiscard]] std::size_t current() const { return opened_ - 1; }
   [[nodiscard]] double progress() const;
 
  private:
-  InputFile locate(const std::string& name);
   [[nodiscard]] std::unique_ptr<Source> open(const InputFile& input) const;
   /// Moves on to the next input that has rows.
   bool advance();
+  void select(const Selection& selection);
 
   const ReadOptions& options_;
+  ReadSplit split_;
+  int turn_ = 0;  ///< the rank whose block is next
   const std::atomic<bool>& stop_;
   std::vector<InputFile> inputs_;
   std::string name_;

@@ -98,6 +98,7 @@ void ReadAhead::work() {
   while (Slot* slot = fetch(block, source)) {
     try {
       if (source) source->decode(block, slot->batch);
+      if (slot->batch.asked.end > 0) slot->batch.source = source;
       slot->batch.chunk.update_digest();
     } catch (...) {
       slot->batch.reset();

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <shoal/io/table_reader.hpp>
 #include <shoal/limits.hpp>
 #include <string>
@@ -56,6 +57,20 @@ struct Selection {
   [[nodiscard]] std::vector<int> decoded() const;
 };
 
+/// Bytes of a text file that is split among ranks. They stand for the records that begin in them.
+struct Slice {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;   ///< 0 for no slice
+  std::int64_t line = 0;  ///< that of the record at `begin`; 0 if none is known to begin there
+};
+
+/// Where the records of a slice lie.
+struct Found {
+  std::int64_t begin = -1;
+  std::int64_t end = 0;
+  std::int64_t lines = 0;
+};
+
 /// Whole rows as the input stores them.
 struct Block {
   std::string bytes;
@@ -63,6 +78,7 @@ struct Block {
   std::vector<std::string> dates;   ///< likewise
   std::int64_t first = 0;           ///< the line or row where the block starts, from 1
   std::int64_t rows = 0;            ///< of a binary format
+  Slice slice;                      ///< in place of the rest, for decode() to read
 };
 
 /// Numbers labels in order of appearance.
@@ -81,6 +97,8 @@ class Classes {
   int last_ = -1;
 };
 
+class Source;
+
 /// A decoded block. Its labels index its own classes.
 struct Batch {
   Chunk chunk;
@@ -92,6 +110,9 @@ struct Batch {
   std::vector<std::string> notes;
   std::exception_ptr error;  ///< what ends the stream after these rows
   double progress = 0;
+  Slice asked;
+  Found found;
+  std::shared_ptr<const Source> source;  ///< of a slice, which may have to be decoded again
 
   /// Empties all but chunk.values, whose size spares the next decoder from filling it with zeros.
   void reset();
@@ -115,6 +136,10 @@ class Source {
   virtual void select(const Selection& selection) = 0;
   /// Reads the next block, or returns false at the end. One thread at a time.
   virtual bool fetch(Block& block) = 0;
+  /// After select(), for a plain file of that size: cuts blocks as ReadSplit::share_rows says.
+  virtual void split(std::int64_t bytes, std::int64_t share_rows) = 0;
+  /// After split(): as fetch(), but leaves the block unread.
+  virtual bool pass() = 0;
   /// The share of the input that has been fetched.
   [[nodiscard]] virtual double progress() const = 0;
   /// Any number of threads at once, also during fetch().

@@ -4,6 +4,7 @@
 
 #include "read/read_ahead.hpp"
 #include "read/text/layout.hpp"
+#include "read/turns.hpp"
 #include "text.hpp"
 
 namespace shoal::io {
@@ -32,21 +33,22 @@ ReadOptions validated(ReadOptions options) {
 /// caller's thread.
 class TableReader::Pipeline {
  public:
-  Pipeline(const std::vector<std::string>& names, ReadOptions read_options)
+  Pipeline(const std::vector<std::string>& names, ReadOptions read_options, const ReadSplit& split)
       : options(validated(std::move(read_options))),
-        inputs(names, options, stop),
+        inputs(names, options, split, stop),
         notes(inputs.take_notes()),
         ahead(inputs, stop, options.threads) {
+    if (!split.ranks.alone()) turns.emplace(split.ranks, ahead);
     for (const std::string& name : options.known_classes) classes.index(name);
   }
 
   bool next(Chunk& chunk) {
     while (more && !batch.error) {
-      if (options.patience && !ahead.await(*options.patience)) {
+      if (!turns && options.patience && !ahead.await(*options.patience)) {
         chunk = {};
         return true;
       }
-      more = ahead.next(batch);
+      more = turns ? turns->next(batch) : ahead.next(batch);
       progress = batch.progress;
       notes.insert(notes.end(), batch.notes.begin(), batch.notes.end());
       number_classes();
@@ -117,6 +119,7 @@ class TableReader::Pipeline {
   }
 
   ReadAhead ahead;
+  std::optional<Turns> turns;
   Batch batch;
   bool more = true;
   bool comment_noted = false;
@@ -125,8 +128,9 @@ class TableReader::Pipeline {
   std::string first_reason;
 };
 
-TableReader::TableReader(const std::vector<std::string>& inputs, ReadOptions options)
-    : pipeline_(std::make_unique<Pipeline>(inputs, std::move(options))) {}
+TableReader::TableReader(const std::vector<std::string>& inputs, ReadOptions options,
+                         const ReadSplit& split)
+    : pipeline_(std::make_unique<Pipeline>(inputs, std::move(options), split)) {}
 
 TableReader::~TableReader() = default;
 

@@ -1,6 +1,13 @@
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("program")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("ranks") and "MPIEXEC" not in os.environ:
+        pytest.skip("MPIEXEC names no launcher")
 
 
 @pytest.fixture(autouse=True)

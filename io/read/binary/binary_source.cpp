@@ -119,6 +119,18 @@ bool BinarySource::fetch(Block& block) {
   return true;
 }
 
+/// A whole number of blocks makes a share.
+void BinarySource::split(std::int64_t /*bytes*/, std::int64_t share_rows) {
+  const std::int64_t blocks = (share_rows + block_rows_ - 1) / block_rows_;
+  block_rows_ = (share_rows + blocks - 1) / blocks;
+}
+
+bool BinarySource::pass() {
+  if (fetched_ == rows_) return false;
+  fetched_ = std::min(fetched_ + block_rows_, rows_);
+  return true;
+}
+
 double BinarySource::progress() const {
   return static_cast<double>(fetched_) / static_cast<double>(rows_);
 }

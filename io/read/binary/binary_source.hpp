@@ -13,6 +13,8 @@ class BinarySource : public Source {
   bool holds_dates(int column) override { return !fields_[column].element.is_number(); }
   void select(const Selection& selection) override;
   bool fetch(Block& block) override;
+  void split(std::int64_t bytes, std::int64_t share_rows) override;
+  bool pass() override;
   [[nodiscard]] double progress() const override;
   void decode(const Block& block, Batch& batch) const override;
 
@@ -26,7 +28,7 @@ class BinarySource : public Source {
   explicit BinarySource(const ReadOptions& options) : block_bytes_(options.block_bytes) {}
 
   /// Reads `count` rows of a part from row `first`. The sample is read first, and then all rows in
-  /// order.
+  /// order, but for those that pass() leaves out.
   virtual void read(std::size_t part, std::int64_t first, std::int64_t count, char* out,
                     bool sample) = 0;
   /// For a part that takes no bytes in a block because its text is of varying length.

@@ -3,6 +3,7 @@
 
 #include "read/formats.hpp"
 #include "read/text/row_parser.hpp"
+#include "read/text/slices.hpp"
 
 namespace shoal::io {
 namespace {
@@ -53,13 +54,33 @@ class TextSource : public Source {
       notes.push_back(schema.input + ": the decimal mark is a comma");
     }
     parser_.emplace(layout_, schema, selection, style, options_.skip_bad_rows);
+    for (const Record& row : layout_.rows) row_bytes_ += row.text.size();
+    row_bytes_ /= std::max<std::size_t>(layout_.rows.size(), 1);
     layout_.rows = {};
     // In ARFF, a sparse row of three bytes becomes a value for each column.
     const std::size_t growth = layout_.is_declared() ? 1 + selection.columns.size() / 16 : 1;
     block_bytes_ = std::max<std::size_t>(options_.block_bytes / growth, 1);
   }
 
+  /// The rows in a block vary, so it takes several blocks to make an even share.
+  void split(std::int64_t bytes, std::int64_t share_rows) override {
+    constexpr std::size_t blocks = 4;
+    block_bytes_ = std::min(block_bytes_, 1 + row_bytes_ * share_rows / blocks);
+    size_ = bytes;
+    next_ = {.begin = static_cast<std::int64_t>(stream_->offset()), .line = line_};
+  }
+
+  bool pass() override {
+    if (next_.begin >= *size_) return false;
+    next_ = {.begin = next_end()};
+    return true;
+  }
+
   bool fetch(Block& block) override {
+    if (size_) {
+      block.slice = {next_.begin, next_end(), next_.line};
+      return pass();
+    }
     std::string& text = block.bytes;
     std::size_t size = rest_.size();
     std::size_t whole = 0;
@@ -84,11 +105,29 @@ class TextSource : public Source {
     return true;
   }
 
-  [[nodiscard]] double progress() const override { return stream_->progress(); }
+  [[nodiscard]] double progress() const override {
+    return size_ ? static_cast<double>(next_.begin) / static_cast<double>(*size_)
+                 : stream_->progress();
+  }
 
-  void decode(const Block& block, Batch& batch) const override { parser_->parse(block, batch); }
+  void decode(const Block& block, Batch& batch) const override {
+    if (!size_) return parser_->parse(block, batch);
+    batch.asked = block.slice;
+    Block whole{.first = block.slice.line};
+    try {
+      batch.found = read_slice(*stream_, *size_, layout_.scanner, block.slice, whole.bytes);
+    } catch (const Error&) {
+      whole.bytes.clear();
+      batch.error = std::current_exception();
+    }
+    parser_->parse(whole, batch);
+  }
 
  private:
+  [[nodiscard]] std::int64_t next_end() const {
+    return std::min(next_.begin + static_cast<std::int64_t>(block_bytes_), *size_);
+  }
+
   std::unique_ptr<ByteStream> stream_;
   Layout layout_;
   const ReadOptions& options_;
@@ -96,6 +135,9 @@ class TextSource : public Source {
   std::size_t block_bytes_ = 0;
   std::string rest_;  ///< the start of the record that the last block cut
   std::int64_t line_;
+  std::size_t row_bytes_ = 0;         ///< the mean of the sample
+  std::optional<std::int64_t> size_;  ///< of a file that is split
+  Slice next_;
 };
 
 }  // namespace

@@ -98,16 +98,18 @@ template <Plain T>
 /// If any rank has an error, all throw that of the lowest such rank.
 void throw_together(const HostCommunicator& ranks, const std::exception_ptr& error);
 
+template <class Work>
+[[nodiscard]] std::exception_ptr error_of(const Work& work) try {
+  work();
+  return nullptr;
+} catch (const std::exception&) {
+  return std::current_exception();
+}
+
 /// Runs work that involves no other rank, and fails on all ranks if it fails on one.
 template <class Work>
 void together(const HostCommunicator& ranks, const Work& work) {
-  std::exception_ptr error;
-  try {
-    work();
-  } catch (const std::exception&) {
-    error = std::current_exception();
-  }
-  throw_together(ranks, error);
+  throw_together(ranks, error_of(work));
 }
 
 }  // namespace shoal::detail

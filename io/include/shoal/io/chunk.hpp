@@ -23,6 +23,9 @@ struct Chunk {
   /// A sum of hashes of the kept rows' values and times. Over an input, it does not depend on
   /// where chunks end.
   std::uint64_t digest = 0;
+  /// Under a ReadSplit, the rank that has the rows. The others have an outline: no values, no
+  /// labels and only the first TimeGuard::lookahead times.
+  int owner = 0;
 
   [[nodiscard]] std::int64_t rows() const {
     return input_rows - static_cast<std::int64_t>(skipped.size());

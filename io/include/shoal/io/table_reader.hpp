@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <shoal/io/chunk.hpp>
+#include <shoal/errors.hpp>
+#include <shoal/io/read_split.hpp>
 #include <string>
 #include <vector>
 
@@ -74,11 +75,19 @@ struct InputFile {
   bool repeatable = false;  ///< whether it can be read a second time
 };
 
+/// No input has a row.
+class NoRowsError : public DataError {
+ public:
+  using DataError::DataError;
+};
+
 /// Reads several inputs as one stream of numeric rows, in bounded memory, ahead of the caller.
 class TableReader {
  public:
   /// An input is a path, "file.h5:/dataset" or "-" for stdin. Reads enough to settle the columns.
-  TableReader(const std::vector<std::string>& inputs, ReadOptions options);
+  /// With a split, all its ranks call next() together.
+  TableReader(const std::vector<std::string>& inputs, ReadOptions options,
+              const ReadSplit& split = {});
   ~TableReader();
 
   [[nodiscard]] const std::vector<Column>& columns() const;

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+
+#include "stream/intake.hpp"
+#include "stream/supply.hpp"
+
+namespace shoal::cli {
+
+/// Files that run side by side in time. In each call, all advance as far as the one that has read
+/// the least, so a checkpoint holds every row up to one time, on any number of ranks.
+class MergedSupply : public Supply {
+ public:
+  MergedSupply(StreamInput& input, const std::string& folder, io::Checkpoint& record,
+               Console& console);
+
+  [[nodiscard]] const io::Chunk* next() override;
+  [[nodiscard]] std::optional<Failure> failure() const override { return failure_; }
+  void update_record() override;
+
+ private:
+  /// One file, with accounts and a guard of its own.
+  struct Lane {
+    Lane(Input& input, const std::string& folder, const io::Checkpoint& start, Console& console);
+
+    const io::TableReader* reader;
+    io::Checkpoint record;
+    Intake intake;
+    std::vector<int> labels;  ///< the stream's number for each of the reader's classes
+  };
+
+  /// Appends the lane's rows up to that time to `pool_`, and their arrival times to `arrivals_`.
+  void draw(Lane& lane, double until);
+  /// Tells all ranks the counts, the new classes and any failure.
+  void share_accounts();
+  void number_classes(Lane& lane) const;
+  void sort_pool();
+
+  std::deque<Lane> lanes_;
+  io::Checkpoint* record_;
+  Console* console_;
+  std::size_t earlier_files_;
+  std::int64_t earlier_rows_;
+  std::map<std::string, int> class_numbers_;
+  std::optional<Failure> failure_;
+  bool ended_ = false;
+
+  io::Chunk pool_;  ///< the rows of this call, lane after lane
+  std::vector<double> arrivals_;
+  std::vector<std::size_t> lane_ends_;
+  io::Chunk own_;
+};
+
+}  // namespace shoal::cli
