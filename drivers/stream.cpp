@@ -79,13 +79,13 @@ void run_stream(const Arguments& arguments) {
   if (resumes) call.read_like(earlier.emplace(load_on_each_rank(store)));
   if (call.resume && !resumes)
     console.note("there is no checkpoint yet, so the stream starts here");
+  catch_interrupts();
   StreamInput input(call.inputs, call.read, call.input_plan(), console);
   io::Checkpoint record = call.settle(input, std::move(earlier), console);
   const auto interval =
       call.checkpoint_every ? std::optional(call.checkpoint_every->value) : std::nullopt;
   Checkpoints checkpoints(store, interval, record.input_rows, outdated_files(call, store));
 
-  catch_interrupts();
   const StreamJob& job = call.job;
   const Runtime runtime(call.common, 1.0 * job.stream.buffer * job.stream.micro_clusters *
                                          input.width() / job_ranks().size());

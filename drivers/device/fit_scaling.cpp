@@ -12,6 +12,11 @@ namespace {
 /// The memory for rows that wait for their scaling.
 constexpr std::int64_t store_budget = 256 << 20;
 
+/// A run that stops before a pipe has sent this many rows saves them under a provisional scaling,
+/// which the next run fits again.
+constexpr std::int64_t enough_rows = 100;
+constexpr const char* provisional = "first few rows";
+
 /// The rows that stand for a whole input until more is known.
 std::int64_t first_rows(int columns) {
   return std::min<std::int64_t>(65'536, store_budget / (columns * std::int64_t{sizeof(double)}));
@@ -45,7 +50,16 @@ class Measure {
   Measure(const ExecutionSpace& exec, const StreamJob& job, int columns)
       : unscaled_(Scaling::unscaled(columns, job.sphere)),
         counter_(for_light_work(exec), unscaled_.dims()),
-        load_(exec, unscaled_) {}
+        load_(exec, unscaled_),
+        upload_(exec) {}
+
+  [[nodiscard]] std::int64_t rows() const { return counter_.rows(); }
+
+  /// Unscaled points, whose places are unit vectors already.
+  void take_points(std::span<const double> values) {
+    const int dims = unscaled_.dims();
+    counter_.add(Matrix<const double>(upload_(values).data(), values.size() / dims, dims));
+  }
 
   /// Takes the chunks that `next` gives, until there are `limit` rows in all.
   template <class Next>
@@ -68,6 +82,7 @@ class Measure {
   Scaling unscaled_;
   MomentCounter counter_;
   PointLoader load_;
+  Upload<double> upload_;
 };
 
 void measure_ranges(Measure& measure, const StreamJob& job, const StreamInput& input) try {
@@ -105,42 +120,66 @@ void measure_files(Measure& measure, Input& input, RowStore* kept) {
 }
 
 /// It makes do with fewer rows if they are slow to come, or if the run must stop: then they still
-/// reach the checkpoint, and the input's error is met again after them.
-void measure_pipe(Measure& measure, Input& input, RowStore& kept) {
+/// reach the checkpoint, and the input's error is met again after them. Returns whether it must.
+bool measure_pipe(Measure& measure, Input& input, RowStore& kept) {
   constexpr double patience = 5;
-  constexpr std::int64_t enough_rows = 100;
   const double start = input.seconds();
+  bool fails = false;
   const auto next = [&]() -> const io::Chunk* {
-    if (input.is_interrupted() && kept.rows() == 0) throw Error("stopped by a signal");
-    if (input.is_interrupted() ||
-        (input.seconds() - start > patience && kept.rows() >= enough_rows)) {
-      return nullptr;
-    }
+    if (input.seconds() - start > patience && measure.rows() >= enough_rows) return nullptr;
     try {
       const io::Chunk* chunk = input.next();
       if (chunk != nullptr) kept.append(*chunk);
       return chunk;
     } catch (const DataError&) {
-      if (kept.rows() < enough_rows) throw;
+      if (kept.rows() == 0) throw;
+      fails = true;
       return nullptr;
     }
   };
   measure.take(next, first_rows(input.columns()));
+  if (input.is_interrupted() && kept.rows() == 0) throw Error("stopped by a signal");
+  return fails || input.is_interrupted();
 }
 
-void measure_input(Measure& measure, StreamInput& input, RowStore& kept) {
+/// Returns the source of the scaling, as in RunReport.
+std::string measure_input(Measure& measure, StreamInput& input, RowStore& kept) {
   if (input.mode() == StreamInput::Mode::split) {
-    return measure_files(measure, input.own().front(), &kept);
+    measure_files(measure, input.own().front(), &kept);
+    return "input";
   }
+  bool too_few = false;
   on_each_rank([&] {
     for (Input& own : input.own()) {
       if (!input.repeatable()) {
-        measure_pipe(measure, own, kept);
+        too_few = measure_pipe(measure, own, kept) && measure.rows() < enough_rows;
       } else {
         measure_files(measure, own, input.mode() == StreamInput::Mode::merged ? nullptr : &kept);
       }
     }
   });
+  if (input.repeatable()) return "input";
+  return job_ranks().value_of(0, too_few) ? provisional : "first rows";
+}
+
+/// Fits the scaling to the input, and to any rows that wait in the record under a provisional one.
+void fit_to_input(const ExecutionSpace& exec, const StreamJob& job, Normalization method,
+                  StreamInput& input, RowStore& kept, io::Checkpoint& record) {
+  std::vector<double>& waiting = record.state.waiting.values;
+  const Scaling& scaling = record.scaling;
+  const auto change_waiting = [&](auto change) {
+    for (std::size_t i = 0; i < waiting.size(); ++i) {
+      const std::size_t k = i % scaling.dims();
+      waiting[i] = change(waiting[i], scaling.offset[k], scaling.scale[k]);
+    }
+  };
+  change_waiting([](double value, double offset, double scale) { return value * scale + offset; });
+  Measure measure(exec, job, input.width());
+  if (leads_job()) measure.take_points(waiting);
+  record.scaling_source = measure_input(measure, input, kept);
+  record.scaling = measure.fit(method);
+  change_waiting(
+      [](double value, double offset, double scale) { return (value - offset) / scale; });
 }
 
 }  // namespace
@@ -159,16 +198,16 @@ RowStore settle_scaling(const ExecutionSpace& exec, const StreamJob& job, Stream
                                 fit_to_ranges(record.scaling.method) != record.scaling)) {
       throw InvalidArgument("--resume cannot change --ranges: the stream has another scaling");
     }
+    if (record.scaling_source == provisional && record.state.model.counts.rows == 0) {
+      fit_to_input(exec, job, record.scaling.method, input, kept, record);
+    }
   } else if (!job.ranges.empty()) {
     record.scaling_source = "ranges";
     record.scaling = fit_to_ranges(job.normalize.value_or(Normalization::minmax));
   } else if (job.normalize.value_or(Normalization::none) == Normalization::none) {
     record.scaling = Scaling::unscaled(input.width(), job.sphere);
   } else {
-    Measure measure(exec, job, input.width());
-    measure_input(measure, input, kept);
-    record.scaling_source = input.repeatable() ? "input" : "first rows";
-    record.scaling = measure.fit(*job.normalize);
+    fit_to_input(exec, job, *job.normalize, input, kept, record);
   }
   return kept;
 }

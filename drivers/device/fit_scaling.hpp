@@ -9,7 +9,8 @@ namespace shoal::cli {
 
 /// Gives a new stream's record its scaling: from --ranges, from a first pass over files, or from
 /// the first rows of a pipe. Returns the rows that the input has delivered, and will not deliver
-/// again. A resumed stream keeps its scaling, and --ranges must agree with it.
+/// again. A resumed stream keeps its scaling unless that was provisional, and --ranges must agree
+/// with it.
 [[nodiscard]] RowStore settle_scaling(const ExecutionSpace& exec, const StreamJob& job,
                                       StreamInput& input, io::Checkpoint& record, Console& console);
 

@@ -100,9 +100,10 @@ void Intake::read() try {
     const double share = static_cast<double>(done) / static_cast<double>(kept_rows_);
     console_->progress(done, input_->reader().repeatable() ? std::optional(share) : std::nullopt);
   } else {
-    if (!input_->is_interrupted()) chunk = input_->next();
-    // The signal may have ended the pipe's writer too, in the middle of a number.
-    if (input_->is_interrupted()) throw Error("stopped by a signal");
+    chunk = input_->next();
+    // A pipe's reader ends by itself, after the rows that it has.
+    const bool can_stop = chunk == nullptr || input_->reader().repeatable();
+    if (can_stop && input_->is_interrupted()) throw Error("stopped by a signal");
   }
   if (chunk != nullptr && chunk->input_rows == 0) return;
 

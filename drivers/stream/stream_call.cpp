@@ -8,6 +8,7 @@
 #include "io/results/model_options.hpp"
 #include "io/text.hpp"
 #include "job/each_rank.hpp"
+#include "support/interrupts.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -131,6 +132,7 @@ bool StreamCall::parse(const Arguments& arguments) {
     throw InvalidArgument("--resume carries on, and --force starts afresh: give one of them");
   }
   read = with_common(read, common);
+  read.interrupted = &interrupted;
   read.patience = std::chrono::milliseconds(50);
   return true;
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <shoal/errors.hpp>
+#include <thread>
 
 #include "text.hpp"
 
@@ -42,9 +43,11 @@ struct ByteStream::Inflater {
   bool in_member = true;
 };
 
-ByteStream::ByteStream(const std::string& path, const std::atomic<bool>& stop)
+ByteStream::ByteStream(const std::string& path, const std::atomic<bool>& stop,
+                       const std::atomic<bool>* interrupted)
     : name_(input_name(path)),
       stop_(&stop),
+      interrupted_(interrupted),
       // Without O_NONBLOCK, opening a FIFO waits for a writer, beyond the reach of `stop`.
       file_(path == "-" ? ::dup(STDIN_FILENO)
                         : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
@@ -63,9 +66,18 @@ ByteStream::ByteStream(const std::string& path, const std::atomic<bool>& stop)
 
 ByteStream::~ByteStream() = default;
 
+bool ByteStream::heed_interruption() {
+  if (interrupted_ == nullptr || file_size_) return false;
+  // The same signal may have ended the writer in the middle of a number, and not be here yet.
+  if (raw_ended_ && in_line_) std::this_thread::sleep_for(patience);
+  was_cut_ = *interrupted_;
+  raw_ended_ = raw_ended_ || was_cut_;
+  return was_cut_;
+}
+
 /// Gives 0 at the end, and if nothing comes before the deadline.
 std::size_t ByteStream::read_raw(char* out, std::size_t count, Clock::time_point deadline) {
-  while (!raw_ended_) {
+  while (!raw_ended_ && !heed_interruption()) {
     if (*stop_) throw IoError("the reading of " + name_ + " was stopped");
     if (!file_size_) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
@@ -78,9 +90,11 @@ std::size_t ByteStream::read_raw(char* out, std::size_t count, Clock::time_point
     const ssize_t got = ::read(file_.get(), out, count);
     if (got > 0) {
       raw_bytes_ += got;
+      in_line_ = out[got - 1] != '\n';
       return got;
     }
     raw_ended_ = got == 0;
+    if (raw_ended_) heed_interruption();
     if (got < 0 && errno != EINTR && errno != EAGAIN) fail_with_errno("cannot read " + name_);
   }
   return 0;
@@ -109,7 +123,8 @@ std::size_t ByteStream::inflate(char* out, std::size_t count, Clock::time_point 
     if (stream.avail_in > 0) continue;
     gzip.offer(read_raw(gzip.input.data(), gzip.input.size(), deadline));
     if (stream.avail_in > 0) continue;
-    if (raw_ended_ && gzip.in_member) throw DataError(name_ + ": the gzip data is cut short");
+    if (raw_ended_ && gzip.in_member && !was_cut_)
+      throw DataError(name_ + ": the gzip data is cut short");
     return 0;
   }
 }

@@ -16,8 +16,10 @@ namespace shoal::io {
 /// for pipes: it waits until its buffer is full, and cannot be interrupted.
 class ByteStream {
  public:
-  /// A wait for a pipe ends with an IoError soon after `stop` is set.
-  ByteStream(const std::string& path, const std::atomic<bool>& stop);
+  /// A wait for a pipe ends with an IoError soon after `stop` is set, and as if the pipe had ended
+  /// after `interrupted` is.
+  ByteStream(const std::string& path, const std::atomic<bool>& stop,
+             const std::atomic<bool>* interrupted = nullptr);
   ~ByteStream();
 
   /// Gives fewer than `count` bytes at the end, or if a pipe has no more within a moment.
@@ -30,6 +32,8 @@ class ByteStream {
   void skip(std::size_t count) { taken_ += count; }
   /// Whether nothing follows the bytes that have been read or peeked.
   [[nodiscard]] bool ended() const { return ended_; }
+  /// Whether it was an interruption that ended them, perhaps in the middle of a row.
+  [[nodiscard]] bool was_cut() const { return was_cut_; }
 
   /// The length of a regular file that is not compressed. Only these allow read_at().
   [[nodiscard]] std::optional<std::uint64_t> length() const;
@@ -45,16 +49,21 @@ class ByteStream {
   using Clock = std::chrono::steady_clock;
   struct Inflater;
 
+  /// Ends a pipe if it is interrupted, and says whether it was.
+  bool heed_interruption();
   std::size_t read_raw(char* out, std::size_t count, Clock::time_point deadline);
   std::size_t inflate(char* out, std::size_t count, Clock::time_point deadline);
   std::size_t produce(char* out, std::size_t count);
 
   std::string name_;
   const std::atomic<bool>* stop_;
+  const std::atomic<bool>* interrupted_;
   Descriptor file_;
   std::optional<std::uint64_t> file_size_;
   std::uint64_t raw_bytes_ = 0;
   bool raw_ended_ = false;
+  bool was_cut_ = false;
+  bool in_line_ = false;  ///< whether the last raw byte is no line break
   bool ended_ = false;
   std::unique_ptr<Inflater> inflater_;
   std::string peeked_;

@@ -51,7 +51,8 @@ Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options
     total_bytes_ += static_cast<double>(input.bytes);
   }
   name_ = names.size() > 1 ? "the input" : input_name(names[0]);
-  if (!advance()) throw NoRowsError(name_ + " has no rows");
+  if (!advance() && is_interrupted()) throw Error("stopped by a signal");
+  if (!source_) throw NoRowsError(name_ + " has no rows");
   first_schema_ = source_->schema;
   first_selection_ = select_columns(*source_, options);
   select(first_selection_);
@@ -76,7 +77,7 @@ InputFile locate(const std::string& name) {
 }
 
 std::unique_ptr<Source> Inputs::open(const InputFile& input) const {
-  auto stream = std::make_unique<ByteStream>(input.path, stop_);
+  auto stream = std::make_unique<ByteStream>(input.path, stop_, options_.interrupted);
   const std::string_view start = stream->peek(8);
   if (start == "\x89HDF\r\n\x1A\n" || !input.object.empty()) {
     if (!stream->length() || input.path == "-") {
@@ -89,10 +90,14 @@ std::unique_ptr<Source> Inputs::open(const InputFile& input) const {
   return open_text(std::move(stream), options_);
 }
 
+bool Inputs::is_interrupted() const {
+  return !repeatable_ && options_.interrupted != nullptr && *options_.interrupted;
+}
+
 bool Inputs::advance() {
   notes_ = take_notes();
   source_ = nullptr;
-  while (!source_ && opened_ < inputs_.size()) {
+  while (!source_ && opened_ < inputs_.size() && !is_interrupted()) {
     const InputFile& input = inputs_[opened_++];
     opened_bytes_ += static_cast<double>(input.bytes);
     source_ = open(input);
@@ -114,6 +119,7 @@ void Inputs::select(const Selection& selection) {
 }
 
 std::shared_ptr<const Source> Inputs::fetch(Block& block) {
+  if (is_interrupted() && inputs_[current()].repeatable) source_ = nullptr;
   while (source_) {
     const bool is_own = turn_ == split_.ranks.rank();
     if (is_own ? source_->fetch(block) : source_->pass()) {

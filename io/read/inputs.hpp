@@ -35,6 +35,7 @@ class Inputs {
   [[nodiscard]] std::unique_ptr<Source> open(const InputFile& input) const;
   /// Moves on to the next input that has rows.
   bool advance();
+  [[nodiscard]] bool is_interrupted() const;
   void select(const Selection& selection);
 
   const ReadOptions& options_;

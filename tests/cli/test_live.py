@@ -1,10 +1,15 @@
 """A pipe that stays open. No test is timed: each waits for what the program prints or writes."""
 
+import fcntl
+import gzip
+import io
 import signal
 import subprocess
+import termios
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from program import SHOAL, Result, as_text, blobs, refused, run, stream
 
@@ -48,6 +53,48 @@ def test_a_signal_on_a_quiet_pipe_leaves_a_checkpoint(live, number):
     printed = run("stream - -o out --resume --print-rows", input="x,y\n0.5,0.5\n").stdout
     assert [line.split(",")[0] for line in printed.splitlines()] == ["row", "1501"]
     assert Result("out").summary["points"] == 1501
+
+
+def unfinished(kind, rows):
+    """The start of a longer input, up to the middle of the row after these."""
+    if kind == "npy":
+        whole = io.BytesIO()
+        np.save(whole, np.vstack([rows, rows]))
+        return whole.getvalue()[: 3 - rows.nbytes]
+    text = (as_text(rows) + "0.5,0.2").encode()
+    return gzip.compress(text)[:-8] if kind == "gzip" else text
+
+
+@pytest.mark.parametrize("count", [3, 30_000])
+@pytest.mark.parametrize(
+    ("kind", "options"), [("text", ""), ("text", "--normalize zscore"), ("gzip", ""), ("npy", "")]
+)
+def test_a_signal_loses_no_whole_row_that_has_left_the_pipe(kind, options, count):
+    rows = blobs([[0, 0], [1, 1]], count)
+    command = [SHOAL, *f"stream - -o out --micro-clusters 10 {options}".split()]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(unfinished(kind, rows))
+        process.stdin.flush()
+        while any(fcntl.ioctl(process.stdin, termios.FIONREAD, bytes(4))):
+            time.sleep(0.001)
+        process.send_signal(signal.SIGUSR1)
+        assert process.wait() == 1
+        assert f"signal; the checkpoint holds {count:,} rows" in process.stderr.read().decode()
+    run("macro out -o result")
+    np.testing.assert_allclose(Result("result").mean, rows.mean(axis=0), rtol=1e-9)
+
+
+def test_the_few_rows_before_a_bad_one_are_kept_but_do_not_fix_the_scaling():
+    line = "stream - -o out --normalize minmax --resume"
+    broken = as_text(ROWS[:40:2]) + "1,oops\n"
+    assert "holds 20 rows" in run(line, input=broken, status=1).stderr
+    run(line, input=as_text(ROWS[40:]))
+    resumed = Result("out")
+    rows = np.vstack([ROWS[:40:2], ROWS[40:]])
+    unbroken = stream("- --normalize minmax", input=as_text(rows), out="unbroken")
+    assert (resumed.summary["far_rows"], resumed.summary["scaling_source"]) == (0, "first rows")
+    np.testing.assert_allclose(resumed.mean, rows.mean(axis=0), rtol=1e-9)
+    assert resumed.micro["radius"].max() == pytest.approx(unbroken.micro["radius"].max(), rel=0.5)
 
 
 @pytest.mark.usefixtures("live")

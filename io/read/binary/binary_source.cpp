@@ -65,7 +65,8 @@ std::vector<Profile> BinarySource::profile() {
   Block block;
   block.first = 1;
   const auto fitting = static_cast<std::int64_t>(1 + 4 * sample_bytes / packing.row_bytes);
-  block.rows = std::min<std::int64_t>({rows_, sample_rows, fitting});
+  block.rows = available(std::min<std::int64_t>({rows_, sample_rows, fitting}));
+  if (block.rows == 0) throw Error("stopped by a signal");
   load(packing, block, true);
   for (const int k : numeric) {
     Profile& profile = profiles[k];
@@ -106,7 +107,8 @@ void BinarySource::select(const Selection& selection) {
 bool BinarySource::fetch(Block& block) {
   if (fetched_ == rows_) return false;
   block.first = fetched_ + 1;
-  block.rows = std::min(block_rows_, rows_ - fetched_);
+  block.rows = available(std::min(block_rows_, rows_ - fetched_));
+  if (block.rows == 0) return false;
   load(packing_, block, false);
   const auto text_apart = [&](int column) {
     const bool apart = column >= 0 && row_bytes_[fields_[column].part] == 0;

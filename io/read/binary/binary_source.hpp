@@ -31,6 +31,8 @@ class BinarySource : public Source {
   /// order, but for those that pass() leaves out.
   virtual void read(std::size_t part, std::int64_t first, std::int64_t count, char* out,
                     bool sample) = 0;
+  /// How many of the next `count` rows can be read. An interrupted pipe has fewer.
+  virtual std::int64_t available(std::int64_t count) { return count; }
   /// For a part that takes no bytes in a block because its text is of varying length.
   virtual std::vector<std::string> read_text(std::size_t /*part*/, std::int64_t /*first*/,
                                              std::int64_t /*count*/) {

@@ -66,6 +66,12 @@ class NpySource : public BinarySource {
     throw DataError(schema.input + " holds more data than its header claims");
   }
 
+  std::int64_t available(std::int64_t count) override {
+    if (stream_->length()) return count;
+    const std::size_t bytes = stream_->peek(count * row_bytes_[0]).size();
+    return stream_->was_cut() ? static_cast<std::int64_t>(bytes / row_bytes_[0]) : count;
+  }
+
   void read(std::size_t part, std::int64_t first, std::int64_t count, char* out,
             bool sample) override {
     const std::size_t bytes = count * row_bytes_[part];

@@ -39,7 +39,8 @@ std::string_view TextHead::peek_lines(bool sample) {
   int rows = 0;
   for (std::size_t wanted = 0;;) {
     const std::string_view bytes = stream_->peek_some(wanted);
-    const std::string_view text = stream_->ended() ? bytes : whole_lines(bytes);
+    const std::string_view text =
+        stream_->ended() && !stream_->was_cut() ? bytes : whole_lines(bytes);
     for (; length < text.size(); ++lines) {
       const std::string_view line = first_line(text.substr(length));
       if (line.size() > max_line_bytes) fail_long_line(name(), line_ + lines);

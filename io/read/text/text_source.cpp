@@ -92,6 +92,8 @@ class TextSource : public Source {
       const std::size_t got = stream_->read_some(&text[size], text.size() - size);
       size += got;
       if (size < text.size() && stream_->ended()) {
+        if (stream_->was_cut())
+          size = layout_.scanner.whole_records(whole_lines({text.data(), size})).size();
         if (size == 0) return false;
         if (!is_line_break(text[size - 1])) text[size++] = '\n';
         whole = size;

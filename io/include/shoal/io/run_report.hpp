@@ -31,7 +31,8 @@ struct RunReport {
   std::string ranges_file;
   /// As they were asked for, in the units of the times.
   std::optional<double> max_lateness, horizon, at;
-  /// Where the scaling came from: "input", "first rows" or "ranges". Empty if there is none.
+  /// Where the scaling came from: "input", "first rows", "first few rows" or "ranges". Empty if
+  /// there is none.
   std::string scaling_source;
   std::int64_t skipped_rows = 0;
   std::int64_t far_rows = 0;

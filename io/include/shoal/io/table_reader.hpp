@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -48,6 +49,9 @@ struct ReadOptions {
   std::vector<std::string> known_classes;
   /// With this, next() gives a chunk of no rows when none has come for so long.
   std::optional<std::chrono::milliseconds> patience;
+  /// Once this is set, inputs that cannot be read again end early, but only after every whole row
+  /// that has left a pipe.
+  const std::atomic<bool>* interrupted = nullptr;
   /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
   bool skip_bad_rows = false;
   /// The most threads that parse. 0: one for each core that the process may use.

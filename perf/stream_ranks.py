@@ -1,0 +1,114 @@
+"""Runs `shoal stream` on more and more ranks of one thread, as a Markdown table.
+
+usage: python3 perf/stream_ranks.py SHOAL [RANKS...]
+
+MPIEXEC is the launcher, up to the number of ranks: by default "mpirun -n". ROWS scales the input.
+The table is one generated file, named many times, so it is read from the page cache. The seconds
+are those that summary.json gives in all, which leave out the launcher's own start.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Case(NamedTuple):
+    dims: int
+    ending: str
+    file_rows: int
+    copies: int
+    options: str = ""
+
+
+CASES = [
+    Case(34, "npy", 500_000, 32),
+    Case(8, "npy", 2_000_000, 16),
+    Case(8, "csv", 500_000, 24),
+]
+# Starts a rank, and appends its peak resident memory to a file.
+WATCH = """
+import os, sys
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+with open("memory", "a") as file:
+    print(os.environ.get("PMIX_RANK", os.environ.get("PMI_RANK")), usage.ru_maxrss, file=file)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+def stream(shoal: str, ranks: int, words: list[str]) -> tuple[dict[str, Any], list[float]]:
+    """The summary, and the megabytes of each rank."""
+    launcher = [*os.environ.get("MPIEXEC", "mpirun -n").split(), str(ranks)]
+    Path("memory").write_text("")
+    call = [shoal, "stream", *words, "-o", "result", "--force", "--quiet", "--threads", "1"]
+    subprocess.run([*launcher, sys.executable, "-S", "-c", WATCH, *call], check=True)
+    peaks = sorted(
+        tuple(map(int, line.split())) for line in Path("memory").read_text().splitlines()
+    )
+    return json.loads(Path("result/summary.json").read_text()), [kb / 1e3 for _, kb in peaks]
+
+
+def measure(shoal: str, case: Case, counts: list[int]) -> None:
+    table = f"table.{case.ending}"
+    rows = int(case.file_rows * float(os.environ.get("ROWS", "1")))
+    generate = f"generate gaussians --points {rows} --dims {case.dims} -o {table} --force --quiet"
+    subprocess.run([shoal, *generate.split()], check=True)
+    words = [*[table] * case.copies, "--columns", f"1-{case.dims}", *case.options.split()]
+    first = None
+    for ranks in counts:
+        summary, memory = stream(shoal, ranks, words)
+        seconds, buffer = summary["seconds"]["total"], summary["options"]["buffer"]
+        first = first or seconds
+        cells = [
+            f"{summary['points']:,} x {case.dims}, `.{case.ending}`",
+            str(ranks),
+            f"{buffer:,}",
+            f"{seconds:.2f}",
+            f"{first / seconds:.1f}",
+            f"{memory[0]:.0f}",
+            f"{max(memory[1:], default=0):.0f}",
+            f"{summary['bytes_sent'] / 1e6:.1f}",
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
+        print(ranks, summary["seconds"], file=sys.stderr)
+
+
+def measure_traffic(shoal: str, dims: int, ranks: int) -> None:
+    """Two streams without ticks differ by whole buffers, and so by what those send."""
+    start, more = 10_000, 8
+    for buffer in [16_384, 262_144]:
+        for name, rows in [("start.npy", start), ("buffer.npy", buffer)]:
+            generate = f"generate gaussians --points {rows} --dims {dims} -o {name} --force --quiet"
+            subprocess.run([shoal, *generate.split()], check=True)
+        options = (
+            f"--columns 1-{dims} --buffer {buffer} --snapshot-every 1e18 --checkpoint-every 1e9"
+        )
+        short, long = (
+            stream(shoal, ranks, ["start.npy", *["buffer.npy"] * count, *options.split()])[0]
+            for count in [2, 2 + more]
+        )
+        kilobytes = (long["bytes_sent"] - short["bytes_sent"]) / more / 1e3
+        print(f"| {dims} | {ranks} | {buffer:,} | {kilobytes:,.0f} |", flush=True)
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    shoal = str(Path(sys.argv[1]).resolve())
+    counts = [int(word) for word in sys.argv[2:]] or [1, 2, 4, 8, 16]
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        print("| input | ranks | buffer | seconds | speed-up | MB, rank 0 | MB, others | MB sent |")
+        print("|---" * 8 + "|")
+        for case in CASES:
+            measure(shoal, case, counts)
+        print("\n| columns | ranks | buffer | kB sent for a buffer |\n" + "|---" * 4 + "|")
+        for dims in [8, 34]:
+            measure_traffic(shoal, dims, counts[-1])
+
+
+if __name__ == "__main__":
+    main()
