@@ -46,11 +46,15 @@ target_link_libraries(shoal_program
                       PRIVATE shoal_program_device shoal_results Boost::program_options)
 set_target_properties(shoal_program PROPERTIES OUTPUT_NAME shoal)
 
+# A target in every build, so that the linter knows how to compile it.
+add_library(shoal_program_alone OBJECT EXCLUDE_FROM_ALL job/without_mpi.cpp)
+target_include_directories(shoal_program_alone PRIVATE .)
+target_link_libraries(shoal_program_alone PRIVATE shoal_data)
 if(SHOAL_ENABLE_MPI)
   add_library(shoal_program_mpi OBJECT job/with_mpi.cpp)
   target_include_directories(shoal_program_mpi PRIVATE . ..)
   target_link_libraries(shoal_program_mpi PRIVATE shoal_mpi)
   target_link_libraries(shoal_program PRIVATE shoal_program_mpi)
 else()
-  target_sources(shoal_program PRIVATE job/without_mpi.cpp)
+  target_link_libraries(shoal_program PRIVATE shoal_program_alone)
 endif()

@@ -5,3 +5,9 @@ foreach(name cluster_a_stream own_distance own_fitness)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
 endforeach()
+
+if(SHOAL_ENABLE_MPI)
+  # tests/ranks starts it.
+  add_executable(stream_on_ranks stream_on_ranks.cpp)
+  target_link_libraries(stream_on_ranks PRIVATE shoal::shoal)
+endif()

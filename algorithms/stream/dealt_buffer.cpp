@@ -21,7 +21,6 @@ DealtBuffer::DealtBuffer(const ExecutionSpace& exec, const Communicator& ranks, 
     : exec_(exec),
       ranks_(ranks),
       order_(order),
-      dims_(dims),
       own_(exec, capacity, dims),
       device_numbers_(allocate<Vector<double>>(exec, "shoal::stream::row_numbers",
                                                ranks.alone() ? 0 : capacity)) {}

@@ -48,7 +48,6 @@ class DealtBuffer {
   ExecutionSpace exec_;
   Communicator ranks_;
   RowOrder order_;
-  int dims_;
   int size_ = 0;
   RowBuffer own_;
   std::vector<double> numbers_;  ///< as in Deal

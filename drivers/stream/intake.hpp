@@ -31,9 +31,6 @@ class Intake {
   [[nodiscard]] const io::Chunk* next_until(double time);
   [[nodiscard]] bool is_spent() const { return ended_ && held_.empty(); }
 
-  /// The place of an input in the record's files.
-  [[nodiscard]] int entry(std::size_t input) const { return entries_[input]; }
-
   /// Why the rows ended early.
   [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
   /// Whether the failure is that the times run backwards.

@@ -15,25 +15,32 @@ constexpr std::int64_t rows_ahead = 4096;
 }  // namespace
 
 MergedSupply::Lane::Lane(Input& input, const std::string& folder, const io::Checkpoint& start,
-                         Console& console)
-    : reader(&input.reader()),
+                         int entry, const io::TakenFile& file, Console& console)
+    : entry(entry),
+      reader(&input.reader()),
       record{.time = start.time,
              .skip_bad_rows = start.skip_bad_rows,
-             .files = start.files,
+             .files = {file},
              .guard = start.guard},
       intake(input, RowStore(input.columns()), folder, record, console) {}
 
 MergedSupply::MergedSupply(StreamInput& input, const std::string& folder, io::Checkpoint& record,
                            Console& console)
     : record_(&record), console_(&console), earlier_rows_(record.input_rows) {
-  // As each intake will, so that a file has the same position in every list.
+  // As enter_files() will, so that a file has the same position in every list.
   std::erase_if(record.files, [](const io::TakenFile& file) { return file.rows == 0; });
   earlier_files_ = record.files.size();
   for (const std::string& name : record.classes) {
     class_numbers_.emplace(name, static_cast<int>(class_numbers_.size()));
   }
+  std::vector<io::InputFile> inputs;
+  for (const Input& own : input.own()) inputs.push_back(own.reader().files().front());
+  std::vector<io::TakenFile> files = record.files;
+  const std::vector<int> entries = io::enter_files(inputs, folder, files, job_ranks());
   on_each_rank([&] {
-    for (Input& file : input.own()) lanes_.emplace_back(file, folder, record, console);
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      lanes_.emplace_back(input.own()[i], folder, record, entries[i], files[entries[i]], console);
+    }
   });
 }
 
@@ -132,10 +139,9 @@ void MergedSupply::sort_pool() {
 void MergedSupply::update_record() {
   detail::Message own;
   for (const Lane& lane : lanes_) {
-    const int entry = lane.intake.entry(0);
-    const io::TakenFile& file = lane.record.files[entry];
-    own.write(entry, file.path, file.object, file.bytes, file.head_crc, file.tail_crc, file.rows,
-              file.digest, lane.record.guard, lane.reader->classes_overflowed());
+    const io::TakenFile& file = lane.record.files.front();
+    own.write(lane.entry, file.path, file.object, file.bytes, file.head_crc, file.tail_crc,
+              file.rows, file.digest, lane.record.guard, lane.reader->classes_overflowed());
   }
   detail::Message all(job_ranks().joined(own.bytes()));
   record_->files.resize(earlier_files_);

@@ -21,8 +21,10 @@ class MergedSupply : public Supply {
  private:
   /// One file, with accounts and a guard of its own.
   struct Lane {
-    Lane(Input& input, const std::string& folder, const io::Checkpoint& start, Console& console);
+    Lane(Input& input, const std::string& folder, const io::Checkpoint& start, int entry,
+         const io::TakenFile& file, Console& console);
 
+    int entry;  ///< among the files of the stream's record, or past them if the file is new
     const io::TableReader* reader;
     io::Checkpoint record;
     Intake intake;

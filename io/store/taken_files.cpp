@@ -54,7 +54,7 @@ class Present {
 }  // namespace
 
 std::vector<int> enter_files(const std::vector<InputFile>& inputs, const std::string& folder,
-                             std::vector<TakenFile>& taken) {
+                             std::vector<TakenFile>& taken, const HostCommunicator& ranks) {
   std::erase_if(taken, [](const TakenFile& file) { return file.rows == 0; });
   std::map<std::size_t, Present> unplaced;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -62,18 +62,24 @@ std::vector<int> enter_files(const std::vector<InputFile>& inputs, const std::st
   }
 
   std::vector<int> positions(inputs.size(), -1);
-  std::vector<bool> claimed(taken.size());
-  const auto place = [&](auto matches) {
+  std::vector<char> claimed(taken.size());
+  const auto place_own = [&](auto matches) {
     for (auto& [input, present] : unplaced) {
       for (int k = 0; k < std::ssize(taken) && positions[input] < 0; ++k) {
-        if (claimed[k] || taken[k].object != present.entry.object) continue;
+        if (claimed[k] != 0 || taken[k].object != present.entry.object) continue;
         if (!matches(present, taken[k])) continue;
         present.entry.rows = taken[k].rows;
         present.entry.digest = taken[k].digest;
         taken[k] = present.entry;
-        claimed[k] = true;
+        claimed[k] = 1;
         positions[input] = k;
       }
+    }
+  };
+  const auto place = [&](auto matches) {
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      if (rank == ranks.rank()) place_own(matches);
+      ranks.broadcast(std::span(claimed), rank);
     }
   };
   // In this order, a rotated log is known under its new name, and its successor is new.

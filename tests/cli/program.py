@@ -108,3 +108,12 @@ def stream(line, *more, out="out", **options):
 def launcher(ranks):
     """The words that start that many ranks. MPIEXEC is set only for a build with MPI."""
     return [*os.environ["MPIEXEC"].split(), str(ranks)]
+
+
+def run_apart(*commands):
+    """A job with one rank for each shell command, in which $0 is the program."""
+    *start, flag, one = launcher(1)
+    words = [word for line in commands for word in [":", flag, one, "sh", "-c", line, SHOAL]]
+    return subprocess.run(
+        [*start, *words[1:]], capture_output=True, input="", text=True, check=False, timeout=300
+    )

@@ -1,11 +1,10 @@
 """Files that cover the same times, on one rank and on several."""
 
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from program import SHOAL, Result, blobs, launcher, refused, run, stream
+from program import Result, blobs, refused, run, run_apart, stream
 
 COUNT = 40_000
 ROWS = blobs([[0, 0], [1, 1], [0, 1]], COUNT) + np.linspace(0, 2, COUNT)[:, None]
@@ -88,10 +87,7 @@ def test_what_cannot_be_merged_is_refused():
 @pytest.mark.ranks
 def test_each_rank_may_be_given_a_file_of_its_own():
     def launch(options):
-        first, *_, flag, _ = launcher(1)
-        parts = [f"{flag} 1 {SHOAL} stream {rank}.csv -o out {options}" for rank in range(3)]
-        command = [first, *" : ".join(parts).split()]
-        return subprocess.run(command, capture_output=True, text=True, check=False, timeout=300)
+        return run_apart(*(f"$0 stream {rank}.csv -o out {options}" for rank in range(3)))
 
     write_sources()
     assert launch("").stderr.count("a file for each rank needs --time") == 1

@@ -10,7 +10,18 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from program import SHOAL, Result, as_text, blobs, launcher, messages, run, stream, write_table
+from program import (
+    SHOAL,
+    Result,
+    as_text,
+    blobs,
+    launcher,
+    messages,
+    run,
+    run_apart,
+    stream,
+    write_table,
+)
 
 pytestmark = pytest.mark.ranks
 
@@ -178,3 +189,14 @@ def test_a_signal_to_the_launcher_leaves_a_checkpoint():
         assert job.wait() == 1
     write("rest.csv", [LINES[0], *LINES[12_346:]])
     assert stream("rest.csv --resume", ranks=2).summary["points"] == 30_000
+
+
+@pytest.mark.parametrize("merges", [False, True])
+def test_a_signal_to_one_rank_stops_all_at_one_checkpoint(merges):
+    np.save("in.npy", np.column_stack([ROWS, np.zeros(len(ROWS))]))
+    inputs = "in.npy " * 150 + f"--columns 1,2 {SMALL}" + " --time 3 --merge-by-time" * merges
+    line = f"$0 stream {inputs} -o out --checkpoint-every 0"
+    watcher = "until [ -e out/snapshots/checkpoint.h5 ]; do sleep 0.01; done; kill -TERM $$"
+    done = run_apart(f"exec {line}", f"({watcher}) & exec {line}")
+    assert (done.returncode, done.stderr.count("stopped by a signal; the checkpoint")) == (1, 1)
+    assert stream(f"{inputs} --resume").summary["points"] == 150 * len(ROWS)

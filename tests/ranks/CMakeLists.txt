@@ -9,3 +9,7 @@ foreach(ranks 1 2 3)
   set_tests_properties(ranks_${ranks} PROPERTIES ENVIRONMENT "${SHOAL_MPI_TEST_ENVIRONMENT}"
                                                  TIMEOUT 300)
 endforeach()
+
+add_test(NAME stream_on_ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+                                      ${MPIEXEC_PREFLAGS} $<TARGET_FILE:stream_on_ranks>)
+set_tests_properties(stream_on_ranks PROPERTIES ENVIRONMENT "${SHOAL_MPI_TEST_ENVIRONMENT}")

@@ -33,12 +33,13 @@ TEST(Communicator, ReducesOnTheHostAndOnTheDevice) {
   EXPECT_EQ(ranks.max_of(ranks.rank() - 0.5), size - 1.5);
   EXPECT_EQ(ranks.min_of(-ranks.rank()), 1 - size);
   EXPECT_TRUE(ranks.max_of(ranks.rank() == size - 1));
-  EXPECT_EQ(on_device(Words{big + 1, -2}, [&](auto exec, auto words) { ranks.sum(exec, words); }),
-            (Words{size * (big + 1), -2 * size}));
+  EXPECT_EQ(
+      on_device(Words{big + 1, -2}, [&](const auto& exec, auto words) { ranks.sum(exec, words); }),
+      (Words{size * (big + 1), -2 * size}));
   const std::vector<double> own = {1.0 * ranks.rank(), -1.0 * ranks.rank()};
-  EXPECT_EQ(on_device(own, [&](auto exec, auto values) { ranks.max(exec, values); }),
+  EXPECT_EQ(on_device(own, [&](const auto& exec, auto values) { ranks.max(exec, values); }),
             (std::vector<double>{size - 1.0, 0}));
-  EXPECT_EQ(on_device(own, [&](auto exec, auto values) { ranks.min(exec, values); }),
+  EXPECT_EQ(on_device(own, [&](const auto& exec, auto values) { ranks.min(exec, values); }),
             (std::vector<double>{0, 1.0 - size}));
 }
 
@@ -48,7 +49,7 @@ TEST(Communicator, BroadcastsFromAnyRank) {
     EXPECT_EQ(ranks.value_of(root, ranks.rank()), root);
     EXPECT_EQ(ranks.list_of(root, uneven_list(ranks.rank())), uneven_list(root));
     EXPECT_EQ(on_device(Words{ranks.rank()},
-                        [&](auto exec, auto words) { ranks.broadcast(exec, words, root); }),
+                        [&](const auto& exec, auto words) { ranks.broadcast(exec, words, root); }),
               Words{root});
   }
 }
@@ -62,9 +63,9 @@ TEST(Communicator, GathersUnevenAndEmptyParts) {
   EXPECT_EQ(share.first, std::ssize(uneven_lists(ranks.rank())));
   Words own(share.total, -1);
   std::fill_n(own.begin() + share.first, share.count, ranks.rank());
-  EXPECT_EQ(
-      on_device(own, [&](auto exec, auto words) { ranks.gather(exec, share, words.data(), 1); }),
-      all);
+  EXPECT_EQ(on_device(own, [&](const auto& exec,
+                               auto words) { ranks.gather(exec, share, words.data(), 1); }),
+            all);
 }
 
 TEST(Communicator, ExchangesPartsAndCountsWhatLeaves) {
