@@ -1,4 +1,4 @@
-"""Uses a build as its users do: installed, as a CMake package, as a subproject and as an archive."""
+"""Uses a build as its users do: installed, as a package, as a subproject and as an archive."""
 
 import json
 import os

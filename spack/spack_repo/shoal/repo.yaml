@@ -1,0 +1,3 @@
+repo:
+  namespace: shoal
+  api: v2.0
