@@ -5,6 +5,7 @@ usage: python3 perf/commands.py SHOAL [KDD_FILE]
 With the gzipped KDD'99 file, it also times `stream` on that, in turns with pandas.read_csv.
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -57,14 +58,17 @@ def time_tables(shoal: Path, folder: str) -> None:
         )
 
 
-def time_kdd(shoal: Path, folder: str, kdd: Path) -> None:
+def time_kdd(shoal: Path, folder: str, kdd: Path, threads: int) -> list[float]:
+    """The seconds of `stream`, and of pandas.read_csv, on that many cores."""
     import pandas
 
-    ours, theirs = medians(
-        command(shoal, folder, f"stream {KDD_OPTIONS} -o result", kdd),
-        partial(pandas.read_csv, kdd, header=None),
-    )
-    print(f"\nKDD'99: shoal stream {ours:.3f} s, pandas {pandas.__version__} {theirs:.3f} s")
+    cores = os.sched_getaffinity(0)
+    stream = command(shoal, folder, f"stream {KDD_OPTIONS} -o result", kdd)
+    os.sched_setaffinity(0, sorted(cores)[:threads])
+    try:
+        return medians(stream, partial(pandas.read_csv, kdd, header=None))
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def main() -> None:
@@ -74,7 +78,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         time_tables(shoal, folder)
         if kdd:
-            time_kdd(shoal, folder, kdd[0])
+            ours, theirs = time_kdd(shoal, folder, kdd[0], 2)
+            print(f"\nKDD'99 on two cores: shoal stream {ours:.3f} s, pandas {theirs:.3f} s")
 
 
 if __name__ == "__main__":

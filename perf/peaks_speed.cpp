@@ -1,10 +1,9 @@
 // Times all of density peaks on uniform points in device memory: d_c, the decision graph,
-// clusters and outliers. Prints the median of three runs after a first.
+// clusters and outliers. Prints one JSON line a case, with the median of the runs after a first.
 //
 //   peaks_speed POINTS DIMS [POINTS DIMS]...
 
 #include <algorithm>
-#include <array>
 #include <iostream>
 #include <shoal/density_peaks.hpp>
 
@@ -12,15 +11,30 @@
 
 namespace {
 
-double milliseconds(const shoal::Matrix<float>& points, const shoal::PeaksOptions& options) {
-  std::array<double, 4> runs{};
-  for (double& run : runs) {
+/// At least three runs, and more while they take under a tenth of a second in all.
+double seconds(const shoal::Matrix<float>& points, const shoal::PeaksOptions& options) {
+  shoal::density_peaks(shoal::ExecutionSpace(), points, options);
+  std::vector<double> runs;
+  for (const Kokkos::Timer all; runs.size() < 3 || all.seconds() < 0.1;) {
     const Kokkos::Timer timer;
     shoal::density_peaks(shoal::ExecutionSpace(), points, options);
-    run = 1000 * timer.seconds();
+    runs.push_back(timer.seconds());
   }
-  std::sort(runs.begin() + 1, runs.end());
-  return runs[2];
+  std::ranges::sort(runs);
+  return runs[runs.size() / 2];
+}
+
+/// All that one call allocates, which bounds what it holds at once.
+std::uint64_t bytes(const shoal::Matrix<float>& points) {
+  static std::uint64_t total = 0;
+  total = 0;
+  Kokkos::Tools::Experimental::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t size) {
+        total += size;
+      });
+  shoal::density_peaks(shoal::ExecutionSpace(), points);
+  Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
+  return total;
 }
 
 }  // namespace
@@ -30,9 +44,10 @@ int main(int argc, char** argv) try {
   for (int i = 1; i + 1 < argc; i += 2) {
     const shoal::Matrix<float> points("points", std::stoi(argv[i]), std::stoi(argv[i + 1]));
     fill_uniform(shoal::ExecutionSpace(), points, 0);
-    std::cout << argv[i] << " points of " << argv[i + 1] << ": " << milliseconds(points, {})
-              << " ms by default, " << milliseconds(points, {.clusters = 10, .paper_rule = true})
-              << " ms by the paper's rule" << std::endl;
+    std::cout << R"({"points": )" << points.extent(0) << R"(, "dims": )" << points.extent(1)
+              << R"(, "seconds": )" << seconds(points, {}) << R"(, "paper_rule_seconds": )"
+              << seconds(points, {.clusters = 10, .paper_rule = true}) << R"(, "bytes": )"
+              << bytes(points) << "}" << std::endl;
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
