@@ -3,8 +3,8 @@
 usage: python3 perf/stream_ranks.py SHOAL [RANKS...]
 
 MPIEXEC is the launcher, up to the number of ranks: by default "mpirun -n". ROWS scales the input.
-The table is one generated file, named many times, so it is read from the page cache. The seconds
-are those that summary.json gives in all, which leave out the launcher's own start.
+It is one generated file, named as often as gives each rank the same rows, and so is read from the
+page cache. The seconds are the total of summary.json, which leaves out the start of MPI.
 """
 
 import json
@@ -20,15 +20,10 @@ class Case(NamedTuple):
     dims: int
     ending: str
     file_rows: int
-    copies: int
-    options: str = ""
+    copies: int  # for each rank
 
 
-CASES = [
-    Case(34, "npy", 500_000, 32),
-    Case(8, "npy", 2_000_000, 16),
-    Case(8, "csv", 500_000, 24),
-]
+CASES = [Case(34, "npy", 500_000, 8), Case(8, "csv", 500_000, 16)]
 # Starts a rank, and appends its peak resident memory to a file.
 WATCH = """
 import os, sys
@@ -51,38 +46,42 @@ def stream(shoal: str, ranks: int, words: list[str]) -> tuple[dict[str, Any], li
     return json.loads(Path("result/summary.json").read_text()), [kb / 1e3 for _, kb in peaks]
 
 
+def generate(shoal: str, name: str, rows: int, dims: int) -> None:
+    line = f"generate gaussians --points {rows} --dims {dims} -o {name} --force --quiet"
+    subprocess.run([shoal, *line.split()], check=True)
+
+
 def measure(shoal: str, case: Case, counts: list[int]) -> None:
     table = f"table.{case.ending}"
-    rows = int(case.file_rows * float(os.environ.get("ROWS", "1")))
-    generate = f"generate gaussians --points {rows} --dims {case.dims} -o {table} --force --quiet"
-    subprocess.run([shoal, *generate.split()], check=True)
-    words = [*[table] * case.copies, "--columns", f"1-{case.dims}", *case.options.split()]
+    generate(shoal, table, int(case.file_rows * float(os.environ.get("ROWS", "1"))), case.dims)
     first = None
     for ranks in counts:
+        words = [*[table] * (case.copies * ranks), "--columns", f"1-{case.dims}"]
         summary, memory = stream(shoal, ranks, words)
-        seconds, buffer = summary["seconds"]["total"], summary["options"]["buffer"]
-        first = first or seconds
+        seconds = summary["seconds"]
+        rate = summary["points"] / seconds["total"] / 1e6
+        first = first or rate
         cells = [
-            f"{summary['points']:,} x {case.dims}, `.{case.ending}`",
+            f"{case.dims}, `.{case.ending}`",
             str(ranks),
-            f"{buffer:,}",
-            f"{seconds:.2f}",
-            f"{first / seconds:.1f}",
+            f"{summary['points'] / 1e6:g}",
+            f"{seconds['total']:.2f}",
+            f"{seconds['checkpoints']:.2f}",
+            f"{rate:.2f}",
+            f"{rate / first:.1f}",
             f"{memory[0]:.0f}",
-            f"{max(memory[1:], default=0):.0f}",
-            f"{summary['bytes_sent'] / 1e6:.1f}",
+            f"{max(memory[1:]):.0f}" if ranks > 1 else "",
+            f"{summary['bytes_sent'] / 1e6:.0f}",
         ]
         print(f"| {' | '.join(cells)} |", flush=True)
-        print(ranks, summary["seconds"], file=sys.stderr)
 
 
 def measure_traffic(shoal: str, dims: int, ranks: int) -> None:
     """Two streams without ticks differ by whole buffers, and so by what those send."""
     start, more = 10_000, 8
     for buffer in [16_384, 262_144]:
-        for name, rows in [("start.npy", start), ("buffer.npy", buffer)]:
-            generate = f"generate gaussians --points {rows} --dims {dims} -o {name} --force --quiet"
-            subprocess.run([shoal, *generate.split()], check=True)
+        generate(shoal, "start.npy", start, dims)
+        generate(shoal, "buffer.npy", buffer, dims)
         options = (
             f"--columns 1-{dims} --buffer {buffer} --snapshot-every 1e18 --checkpoint-every 1e9"
         )
@@ -101,13 +100,14 @@ def main() -> None:
     counts = [int(word) for word in sys.argv[2:]] or [1, 2, 4, 8, 16]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        print("| input | ranks | buffer | seconds | speed-up | MB, rank 0 | MB, others | MB sent |")
-        print("|---" * 8 + "|")
+        print(
+            "| columns | ranks | million rows | seconds | in checkpoints | million rows a second "
+            "| speed-up | MB on rank 0 | MB on another | MB sent |\n" + "|---" * 10 + "|"
+        )
         for case in CASES:
             measure(shoal, case, counts)
         print("\n| columns | ranks | buffer | kB sent for a buffer |\n" + "|---" * 4 + "|")
-        for dims in [8, 34]:
-            measure_traffic(shoal, dims, counts[-1])
+        measure_traffic(shoal, CASES[0].dims, counts[-1])
 
 
 if __name__ == "__main__":

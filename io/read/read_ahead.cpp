@@ -28,12 +28,13 @@ cpu_set_t process_cores() {
 
 }  // namespace
 
-ReadAhead::ReadAhead(Inputs& inputs, std::atomic<bool>& stop, int threads)
+ReadAhead::ReadAhead(Inputs& inputs, std::atomic<bool>& stop, int threads, bool in_step)
     : inputs_(inputs),
       stop_(stop),
       cores_(process_cores()),
       most_threads_(std::clamp(threads > 0 ? threads : CPU_COUNT(&cores_), 1, thread_limit)),
-      slots_(2 * most_threads_ + 6) {}
+      own_block_(in_step && most_threads_ == 1 ? std::optional(Block{}) : std::nullopt),
+      slots_(own_block_ ? 1 : 2 * most_threads_ + 6) {}
 
 ReadAhead::~ReadAhead() {
   {
@@ -56,6 +57,7 @@ bool ReadAhead::await(std::chrono::milliseconds patience) {
 }
 
 bool ReadAhead::next(Batch& batch) {
+  if (own_block_) fill(*own_block_);
   std::unique_lock lock(mutex_);
   Slot& slot = wanted_slot();
   filled_.wait(lock, [&] { return slot.ready; });
@@ -94,22 +96,28 @@ ReadAhead::Slot* ReadAhead::fetch(Block& block, std::shared_ptr<const Source>& s
 void ReadAhead::work() {
   sched_setaffinity(0, sizeof cores_, &cores_);
   Block block;
-  std::shared_ptr<const Source> source;
-  while (Slot* slot = fetch(block, source)) {
-    try {
-      if (source) source->decode(block, slot->batch);
-      if (slot->batch.asked.end > 0) slot->batch.source = source;
-      slot->batch.chunk.update_digest();
-    } catch (...) {
-      slot->batch.reset();
-      slot->batch.error = std::current_exception();
-    }
-    {
-      const std::lock_guard lock(mutex_);
-      slot->ready = true;
-    }
-    filled_.notify_one();
+  while (fill(block)) {
   }
+}
+
+bool ReadAhead::fill(Block& block) {
+  std::shared_ptr<const Source> source;
+  Slot* const slot = fetch(block, source);
+  if (slot == nullptr) return false;
+  try {
+    if (source) source->decode(block, slot->batch);
+    if (slot->batch.asked.end > 0) slot->batch.source = source;
+    slot->batch.chunk.update_digest();
+  } catch (...) {
+    slot->batch.reset();
+    slot->batch.error = std::current_exception();
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    slot->ready = true;
+  }
+  filled_.notify_one();
+  return true;
 }
 
 }  // namespace shoal::io

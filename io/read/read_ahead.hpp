@@ -16,7 +16,9 @@ namespace shoal::io {
 class ReadAhead {
  public:
   /// `stop` is the flag that `inputs` heeds. `threads` is the most to use; 0 for one a core.
-  ReadAhead(Inputs& inputs, std::atomic<bool>& stop, int threads);
+  /// A consumer that is `in_step` with other ranks, and has one core, decodes for itself: a thread
+  /// would take that core at odd moments, and hold them all up.
+  ReadAhead(Inputs& inputs, std::atomic<bool>& stop, int threads, bool in_step);
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
   ~ReadAhead();
@@ -36,6 +38,8 @@ class ReadAhead {
   /// The slot of the next batch. It adds a thread if that is not ready. Hold `mutex_`.
   Slot& wanted_slot();
   void work();
+  /// Fills the next slot, or returns false if there is no more to do.
+  bool fill(Block& block);
   /// Waits for room, then reads a block. Returns its slot, or null if there is no more to do.
   Slot* fetch(Block& block, std::shared_ptr<const Source>& source);
 
@@ -43,7 +47,8 @@ class ReadAhead {
   std::atomic<bool>& stop_;
   cpu_set_t cores_;
   std::size_t most_threads_;
-  std::vector<Slot> slots_;  ///< a ring
+  std::optional<Block> own_block_;  ///< of a consumer that decodes for itself
+  std::vector<Slot> slots_;         ///< a ring
 
   std::mutex fetching_;
   std::uint64_t fetched_ = 0;

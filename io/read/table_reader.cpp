@@ -37,7 +37,7 @@ class TableReader::Pipeline {
       : options(validated(std::move(read_options))),
         inputs(names, options, split, stop),
         notes(inputs.take_notes()),
-        ahead(inputs, stop, options.threads) {
+        ahead(inputs, stop, options.threads, !split.ranks.alone()) {
     if (!split.ranks.alone()) turns.emplace(split.ranks, ahead);
     for (const std::string& name : options.known_classes) classes.index(name);
   }
