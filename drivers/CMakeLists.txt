@@ -17,6 +17,10 @@ target_compile_options(shoal_program_device PRIVATE ${SHOAL_UNFUSED})
 add_executable(shoal_program
   assign.cpp
   clever.cpp
+  clever/clever_options.cpp
+  clever/label_relay.cpp
+  clever/object_table.cpp
+  clever/read_objects.cpp
   generate.cpp
   info.cpp
   macro.cpp
@@ -31,7 +35,6 @@ add_executable(shoal_program
   stream/stream_input.cpp
   stream/supply.cpp
   stream/times.cpp
-  support/clever_options.cpp
   support/command_line.cpp
   support/common_options.cpp
   support/console.cpp
@@ -39,7 +42,6 @@ add_executable(shoal_program
   support/describe_regions.cpp
   support/geometry.cpp
   support/input.cpp
-  support/object_table.cpp
   support/row_store.cpp)
 target_include_directories(shoal_program PRIVATE .. ../algorithms/include)
 target_link_libraries(shoal_program

@@ -5,12 +5,13 @@
 #include <shoal/quality.hpp>
 #include <sstream>
 
+#include "clever/label_relay.hpp"
+#include "clever/read_objects.hpp"
 #include "commands.hpp"
 #include "device/clever_job.hpp"
 #include "device/runtime.hpp"
-#include "io/text.hpp"
+#include "job/each_rank.hpp"
 #include "support/describe.hpp"
-#include "support/geometry.hpp"
 #include "support/interrupts.hpp"
 
 namespace shoal::cli {
@@ -25,41 +26,33 @@ io::SavedRegions settings_of(const CleverCall& call) {
           .fitness = std::string(fitness_names.at(static_cast<int>(*call.fitness)))};
 }
 
-void settle_geometry(const CleverCall& call, Input& input, Console& console,
-                     io::SavedRegions& saved) {
-  std::optional<Sphere> sphere;
-  if (call.metric.value_or(Distance::haversine) == Distance::haversine) {
-    sphere = find_sphere(saved.columns,
-                         call.metric ? std::optional(Metric::haversine) : std::nullopt, console);
-  }
-  input.expect_places(sphere);
-  saved.scaling = Scaling::unscaled(static_cast<int>(saved.columns.size()), sphere);
-  const Distance metric = sphere ? Distance::haversine : call.metric.value_or(Distance::euclidean);
-  saved.metric = distance_names.at(static_cast<int>(metric));
-}
-
-ObjectTable read_input(const CleverCall& call, const io::ReadOptions& options, Console& console,
-                       io::SavedRegions& saved) {
-  ObjectTable table;
-  std::optional<std::int64_t> rows;
-  if (!call.inputs.empty()) {
-    Input input(call.inputs, options, console);
-    const io::TableReader& reader = input.reader();
-    const std::vector<io::Column>& columns = reader.columns();
-    saved.columns.assign(columns.begin(), columns.begin() + reader.coordinates());
-    for (const int position : reader.value_positions()) saved.values.push_back(columns[position]);
-    if (call.distances.empty()) settle_geometry(call, input, console, saved);
-    console.begin("reading");
-    table = read_objects(input);
-    rows = input.rows();
-    saved.classes = reader.classes();
-    if (reader.classes_overflowed()) {
-      throw DataError("--label has over " + count_of(std::ssize(saved.classes), "distinct value"));
+/// The right to write the result, which rank 0 alone takes.
+struct Output {
+  explicit Output(const CleverCall& call)
+      : folder(call.output,
+               call.common.force || call.earlier ? io::Existing::replace : io::Existing::refuse,
+               io::Method::clever),
+        lock(call.output) {
+    for (const std::string& file : io::result_files(call.output, io::Method::clever)) {
+      require_not_input(file, call.inputs);
+      require_not_input(file, {call.distances});
     }
-    input.warn_of_skipped(input.skipped_rows());
   }
-  if (!call.distances.empty()) read_distances(call.distances, options, rows, table);
-  return table;
+
+  io::ResultFolder folder;
+  io::FolderLock lock;
+};
+
+/// Each rank reads the result to resume for itself.
+std::optional<CleverCall> parse_on_each_rank(const Arguments& arguments) {
+  require_same_call(arguments);
+  std::optional<CleverCall> call;
+  on_each_rank([&] { call = parse_clever(arguments); });
+  const std::int64_t work = call && call->earlier ? call->earlier->model.neighbours() : -1;
+  if (job_ranks().min_of(work) != job_ranks().max_of(work)) {
+    throw IoError("the ranks see different results in " + call->output);
+  }
+  return call;
 }
 
 /// On few objects a run takes a moment, and depends the most on its start.
@@ -68,7 +61,7 @@ void settle_restarts(std::int64_t objects, CleverOptions& search) {
   search.restarts = std::clamp<std::int64_t>(10'000 / std::max<std::int64_t>(objects, 1), 1, 10);
 }
 
-CleverControl control_of(const CleverCall& call, Console& console) {
+CleverControl control_of(const CleverCall& call, const ObjectTable& table, Console& console) {
   const auto proceed = [&call, &console](int number, const CleverRun& run) {
     if (console.progress_is_due()) {
       std::ostringstream line;
@@ -78,24 +71,12 @@ CleverControl control_of(const CleverCall& call, Console& console) {
     }
     return !interrupted && !(call.time_limit && console.seconds() >= *call.time_limit);
   };
-  return {call.earlier ? call.earlier->model.runs : std::vector<CleverRun>{}, proceed};
+  return {call.earlier ? call.earlier->model.runs : std::vector<CleverRun>{},
+          proceed,
+          {job_ranks(), *call.spread, table.stretches()}};
 }
 
-/// Why no region has a reward, should that happen. It must be asked while the values are there.
-std::optional<std::string> constant_value(const RowBlocks& values,
-                                          const std::vector<io::Column>& columns) {
-  for (int k = 0; k < values.columns; ++k) {
-    const auto is_constant = [&](const std::vector<double>& block) {
-      std::size_t at = k;
-      while (at < block.size() && block[at] == values.blocks[0][k]) at += values.columns;
-      return at >= block.size();
-    };
-    if (std::ranges::all_of(values.blocks, is_constant)) return io::column_title(columns[k]);
-  }
-  return {};
-}
-
-void warn_of_ending(const io::SavedRegions& saved, const std::optional<std::string>& constant,
+void warn_of_ending(const io::SavedRegions& saved, std::optional<int> constant_value,
                     Console& console) {
   if (saved.model.interrupted) {
     console.warn("the search was cut short; --resume carries it on");
@@ -106,8 +87,8 @@ void warn_of_ending(const io::SavedRegions& saved, const std::optional<std::stri
   }
   if (saved.model.fitness() != 0 || !saved.reward.threshold) return;
   std::ostringstream why;
-  if (constant) {
-    why << *constant << " is constant";
+  if (constant_value) {
+    why << io::column_title(saved.values[*constant_value]) << " is constant";
   } else {
     why << "no region that was tried passes the threshold of " << *saved.reward.threshold
         << "; try another --threshold, or more --initial-regions";
@@ -116,13 +97,15 @@ void warn_of_ending(const io::SavedRegions& saved, const std::optional<std::stri
 }
 
 std::optional<io::Quality> agreement(const io::SavedRegions& saved, const std::vector<int>& regions,
-                                     const std::vector<int>& labels) {
+                                     const ObjectTable& table) {
   const int classes = static_cast<int>(saved.classes.size());
   if (classes == 0) return {};
+  const std::vector<int>& labels = table.labels;
   std::vector<std::int64_t> counts(saved.model.regions.size() * classes);
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (labels[i] >= 0) ++counts[std::int64_t{regions[i]} * classes + labels[i]];
   }
+  table.shards.sum(counts);
   return io::Quality{.purity = purity(counts, classes),
                      .ari = adjusted_rand_index(counts, classes)};
 }
@@ -130,44 +113,49 @@ std::optional<io::Quality> agreement(const io::SavedRegions& saved, const std::v
 }  // namespace
 
 void run_clever(const Arguments& arguments) {
-  std::optional<CleverCall> parsed = parse_clever(arguments);
+  std::optional<CleverCall> parsed = parse_on_each_rank(arguments);
   if (!parsed) return;
   CleverCall& call = *parsed;
-  const bool replaces = call.common.force || call.earlier;
-  const io::ResultFolder folder(
-      call.output, replaces ? io::Existing::replace : io::Existing::refuse, io::Method::clever);
-  const io::FolderLock lock(call.output);
-  for (const std::string& file : io::result_files(call.output, io::Method::clever)) {
-    require_not_input(file, call.inputs);
-    require_not_input(file, {call.distances});
-  }
+  std::optional<Output> output;
+  on_first_rank([&] { output.emplace(call); });
 
   Console console(call.common.quiet);
   if (call.resume && !call.earlier) console.note("there is no search to resume; starting one");
   io::RunReport report{.inputs = call.inputs, .read_options = with_common(call.read, call.common)};
   io::SavedRegions saved = settings_of(call);
-  ObjectTable table = read_input(call, report.read_options, console, saved);
-  settle_restarts(std::max(table.coordinates.rows, table.distances.rows), call.search);
+  ObjectTable table = read_objects(call, report.read_options, console, saved);
+  settle_restarts(table.all_objects, call.search);
+  if (call.spread == Spread::runs && call.search.run_count() < job_ranks().size()) {
+    console.note("there are fewer runs than ranks; more --restarts would use them all");
+  }
   saved.options = call.search;
   saved.statistic_names = statistic_names(*call.fitness, saved.values);
-  const std::optional<std::string> constant = constant_value(table.values, saved.values);
-  const io::ObjectSample sample = table.coordinates.sample();
+  const std::optional<int> constant = table.constant_value();
+  io::ObjectSample sample = table.sample();
   report.seconds.read = console.seconds();
 
   const Runtime runtime(call.common);
   catch_interrupts();
   const Stopwatch watch;
-  const std::vector<int> regions = find_regions(call, table, control_of(call, console), saved);
+  const std::vector<int> regions =
+      find_regions(call, table, control_of(call, table, console), saved);
   report.seconds.search = watch.seconds();
+  if (table.shards.alone() && !leads_job()) return;
 
+  sample.regions = table.collect<std::int64_t>(
+      sample.objects, 1, [&](std::int64_t own, auto&&...) { return std::array{regions[own]}; });
   warn_of_ending(saved, constant, console);
-  report.skipped_rows = std::ssize(table.skipped);
-  report.quality = agreement(saved, regions, table.labels);
+  report.skipped_rows = table.all_rows - table.all_objects;
+  report.quality = agreement(saved, regions, table);
   report.backend = runtime.backend();
   report.threads = runtime.threads();
+  report.ranks = job_ranks().size();
+  report.bytes_sent = table.shards.max_of(job_ranks().bytes_sent());
   report.warnings = console.warnings();
   report.seconds.total = console.seconds();
-  folder.write(saved, {regions, table.skipped}, sample, report);
+  LabelRelay(table, regions).serve([&](const io::LabelSource& labels) {
+    output->folder.write(saved, labels, sample, report);
+  });
   console.finish("the result", call.output, describe_result(saved));
 }
 

@@ -24,7 +24,7 @@ struct Command {
 constexpr std::array<Command, 6> commands = {{{"generate", run_generate},
                                               {"stream", run_stream, true},
                                               {"macro", run_macro},
-                                              {"clever", run_clever},
+                                              {"clever", run_clever, true},
                                               {"assign", run_assign},
                                               {"info", run_info}}};
 

@@ -17,6 +17,13 @@ enum class Version : std::uint8_t {
   task_level,   ///< one neighbour for each thread
 };
 
+/// How many of `count` rising rows are below `row`.
+KOKKOS_FORCEINLINE_FUNCTION int count_below(const int* rows, int count, int row) {
+  int below = 0;
+  for (; count > 1; count -= count / 2) below += rows[below + count / 2 - 1] < row ? count / 2 : 0;
+  return below + int{count == 1 && rows[below] < row};
+}
+
 /// The representatives of several solutions, each in rising order.
 struct Solutions {
   Matrix<int> rows;
@@ -34,6 +41,7 @@ struct FormAndSum {
   int first_solution;
   Kokkos::View<std::int64_t****, Kokkos::LayoutRight, MemorySpace> records;
   Vector<int> owners;
+  Vector<int> slots;  ///< of the owners, for the sampler
   Vector<double> keys;
   const Move* move;  ///< from the solution of `owners`, for incremental updating; or null
   bool keep;         ///< whether to store the owners
@@ -46,22 +54,24 @@ struct FormAndSum {
     const std::int64_t part = item % parts;
     const int end = static_cast<int>((part + 1) * coordinates.size / parts);
     for (int object = static_cast<int>(part * coordinates.size / parts); object < end; ++object) {
-      const bool stays =
-          move != nullptr && !contains(move->removed, move->removals, owners(object));
-      int owner = stays ? owners(object) : int{no_row};
+      bool stays = move != nullptr;
+      for (int r = 0; stays && r < move->removals; ++r) stays = move->removed[r] != owners(object);
+      int owner = stays ? owners(object) : largest<int>;
       double key = stays ? keys(object) : infinity<double>;
-      const int* const rivals = stays ? move->added : rows;
       for (int r = 0; r < (stays ? move->additions : size); ++r) {
-        const double offered = key_between(metric, coordinates, object, rivals[r]);
-        if (offered > key || (offered == key && rivals[r] > owner)) continue;
-        owner = rivals[r];
+        const int rival = stays ? static_cast<int>(move->added[r]) : rows[r];
+        const double offered = key_between(metric, coordinates, object, coordinates, rival);
+        if (offered > key || (offered == key && rival > owner)) continue;
+        owner = rival;
         key = offered;
       }
+      const int region = count_below(rows, size, owner);
       if (keep) {
+        slots(object) = first_slot + region;
         owners(object) = owner;
         keys(object) = key;
       }
-      std::int64_t* const record = &records(solution, part, count_below(rows, size, owner), 0);
+      std::int64_t* const record = &records(solution, part, region, 0);
       ++record[0];
       const double distance = UsesDistance<F> ? distance_of(metric, key) : 0;
       add_statistics(fitness, object, &distance, Terms(record + 1, 1, scales));
@@ -89,20 +99,6 @@ struct SumRewards {
   }
 };
 
-struct DrawMoves {
-  Sampler sampler;
-  Sample sample;
-  Vector<int> representatives;
-  Ownership ownership;
-  Vector<Move> moves;
-
-  KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
-    const Move move = sampler.draw(worker, sample, number, representatives.data(),
-                                   representatives.extent_int(0), ownership);
-    if (worker.leads()) moves(number) = move;
-  }
-};
-
 template <class M, class F>
 class PaperClimber final : public Climber {
  public:
@@ -113,30 +109,36 @@ class PaperClimber final : public Climber {
         coordinates_(objects.coordinates),
         metric_(metric),
         fitness_(std::move(fitness)),
-        sampler_(options, coordinates_.size),
+        positions_("positions", coordinates_.size),
         owners_("owners", coordinates_.size),
-        keys_("keys", coordinates_.size) {
+        slots_("slots", coordinates_.size),
+        keys_("keys", coordinates_.size),
+        board_(exec, objects, {positions_.data(), slots_.data(), keys_.data()}, options, 1,
+               largest<int>) {
     const FitnessData data = survey(exec, objects, metric, options);
     scales_ = upload(scales_for(fitness_.prepare(data), data.resolution));
     std::vector<int> positions(coordinates_.size);
     std::iota(positions.begin(), positions.end(), 0);
-    positions_ = upload(positions);
+    from_vector(exec, positions_, positions);
   }
 
   [[nodiscard]] std::int64_t objects() const override { return coordinates_.size; }
 
   double start(const Rows& representatives) override {
-    current_ = representatives;
+    hold(representatives);
     return evaluate({current_}, nullptr, true).front();
   }
 
   std::optional<Step> improve(const Sample& sample, double fitness) override {
-    const Vector<Move> moves("moves", sample.count);
-    for_each_worker(
-        "baseline::draw", exec_, moves.extent_int(0),
-        DrawMoves{sampler_, sample, upload(std::vector<int>(current_.begin(), current_.end())),
-                  ownership(), moves});
-    const std::vector<Move> drawn = to_vector(exec_, moves);
+    std::vector<Move> drawn;
+    while (std::ssize(drawn) < sample.count) {
+      const Batch batch =
+          board_.draw({sample.run, sample.iteration, sample.first + std::ssize(drawn),
+                       sample.count - std::ssize(drawn)});
+      for (const Move& move : to_vector(exec_, Vector<Move>(batch.moves, batch.count)))
+        drawn.push_back(move);
+    }
+    const Vector<Move> moves = upload(drawn);
     std::vector<Rows> neighbours;
     for (const Move& move : drawn) neighbours.push_back(after(move, current_));
     const bool updates = version_ == Version::incremental;
@@ -145,13 +147,13 @@ class PaperClimber final : public Climber {
 
     const auto best = std::max_element(scores.begin(), scores.end()) - scores.begin();
     if (!(scores[best] > fitness)) return std::nullopt;
-    current_ = neighbours[best];
+    hold(neighbours[best]);
     evaluate({current_}, updates ? moves.data() + best : nullptr, true);
     return Step{drawn[best], scores[best]};
   }
 
-  [[nodiscard]] std::vector<Standing> standings() const override {
-    return standings_of(exec_, ownership(), coordinates_.size);
+  [[nodiscard]] Rows rows_with(Standing standing) const override {
+    return board_.rows_with(standing);
   }
 
   /// The fitness of each solution. `moves` lead to them from the current one, or are null.
@@ -169,6 +171,7 @@ class PaperClimber final : public Climber {
                           decltype(form.records)("records", count, parts, solutions.rows.extent(1),
                                                  1 + scales_.size()),
                           owners_,
+                          slots_,
                           keys_,
                           nullptr,
                           keep};
@@ -183,8 +186,9 @@ class PaperClimber final : public Climber {
   }
 
  private:
-  [[nodiscard]] Ownership ownership() const {
-    return {positions_.data(), owners_.data(), keys_.data()};
+  void hold(const Rows& representatives) {
+    current_ = representatives;
+    static_cast<void>(board_.start(current_));
   }
 
   template <class T>
@@ -212,11 +216,12 @@ class PaperClimber final : public Climber {
   Coordinates coordinates_;
   M metric_;
   F fitness_;
-  Sampler sampler_;
   Vector<double> scales_;
   Vector<int> positions_;
   Vector<int> owners_;
+  Vector<int> slots_;
   Vector<double> keys_;
+  Scoreboard board_;  ///< only draws the neighbours
   Rows current_;
 };
 

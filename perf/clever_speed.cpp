@@ -1,9 +1,10 @@
 // Times whole CLEVER searches, set-up included, and prints one JSON line for each version.
 //
-//   clever_speed CASE VERSION:ITERATIONS...
+//   clever_speed CASE VERSION:ITERATIONS[:paper]...
 //
-// CASE is earthquakes=FILE[:N:K] (variance of depth), or gaussians[:N:D:K] (compactness).
-// VERSION is engine, loop, incremental or task.
+// CASE is earthquakes=FILE[:N:K] (variance of depth), gaussians[:N:D:K] (compactness) or ovals
+// (purity). VERSION is engine, loop, incremental or task. K is fixed and P is 100, unless `paper`
+// asks for the search options of the paper's table 4.
 
 #include <sys/resource.h>
 
@@ -27,9 +28,13 @@ std::istringstream fields_of(std::string text) {
 }
 
 template <class F>
-void measure(const Matrix<double>& points, F fitness, int regions, const std::string& request) {
+void measure(const Matrix<double>& points, F fitness, const CleverOptions& in_paper,
+             const std::string& request) {
   const ExecutionSpace exec;
-  CleverOptions options{.regions = regions, .samples = 100, .neighbourhood = 3};
+  const int regions = in_paper.initial_regions;
+  CleverOptions options =
+      request.ends_with(":paper") ? in_paper : CleverOptions{.regions = regions};
+  options.neighbourhood = 3;
   std::string version;
   fields_of(request) >> version >> options.max_iterations;
   const std::vector<std::string> baselines = {"loop", "incremental", "task"};
@@ -105,17 +110,26 @@ int main(int argc, char** argv) try {
     const Matrix<double> depths("depths", places.extent(0), 1);
     resample(path, places, depths);
     const Variance fitness(depths, {.threshold = 1.2, .nu = 2, .beta = 1.4});
-    const int regions = next(50);
-    for (const std::string& request : requests) measure(places, fitness, regions, request);
+    const CleverOptions options{
+        .initial_regions = next(50), .samples = 15, .resample = 12, .local = 0};
+    for (const std::string& request : requests) measure(places, fitness, options, request);
   } else if (data == "gaussians") {
     const int objects = next(2'910'613);
     const Matrix<double> points("points", objects, next(8));
     generate(ExecutionSpace(), points, {}, {.clusters = 200, .sigma = 0.1});
     const Compactness fitness({.nu = 1.2, .beta = 1.000001});
-    const int regions = next(80);
-    for (const std::string& request : requests) measure(points, fitness, regions, request);
+    const CleverOptions options{
+        .initial_regions = next(80), .samples = 5, .resample = 12, .local = 0};
+    for (const std::string& request : requests) measure(points, fitness, options, request);
+  } else if (data == "ovals") {
+    const Matrix<double> points("points", 3359, 2);
+    const Vector<int> labels("labels", points.extent(0));
+    generate(ExecutionSpace(), points, labels, {.kind = DataKind::ovals});
+    const Purity fitness(labels, {.threshold = 0.6, .nu = 1.1, .beta = 1.6});
+    const CleverOptions options{.initial_regions = 10, .samples = 100, .resample = 27, .local = 0};
+    for (const std::string& request : requests) measure(points, fitness, options, request);
   } else {
-    throw InvalidArgument("a case is earthquakes=FILE[:N:K] or gaussians[:N:D:K]");
+    throw InvalidArgument("a case is earthquakes=FILE[:N:K], gaussians[:N:D:K] or ovals");
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

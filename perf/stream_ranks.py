@@ -34,11 +34,11 @@ sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
-def stream(shoal: str, ranks: int, words: list[str]) -> tuple[dict[str, Any], list[float]]:
+def launch(shoal: str, ranks: int, words: list[str]) -> tuple[dict[str, Any], list[float]]:
     """The summary, and the megabytes of each rank."""
     launcher = [*os.environ.get("MPIEXEC", "mpirun -n").split(), str(ranks)]
     Path("memory").write_text("")
-    call = [shoal, "stream", *words, "-o", "result", "--force", "--quiet", "--threads", "1"]
+    call = [shoal, *words, "-o", "result", "--force", "--quiet", "--threads", "1"]
     subprocess.run([*launcher, sys.executable, "-S", "-c", WATCH, *call], check=True)
     peaks = sorted(
         tuple(map(int, line.split())) for line in Path("memory").read_text().splitlines()
@@ -57,7 +57,7 @@ def measure(shoal: str, case: Case, counts: list[int]) -> None:
     first = None
     for ranks in counts:
         words = [*[table] * (case.copies * ranks), "--columns", f"1-{case.dims}"]
-        summary, memory = stream(shoal, ranks, words)
+        summary, memory = launch(shoal, ranks, ["stream", *words])
         seconds = summary["seconds"]
         rate = summary["points"] / seconds["total"] / 1e6
         first = first or rate
@@ -86,7 +86,9 @@ def measure_traffic(shoal: str, dims: int, ranks: int) -> None:
             f"--columns 1-{dims} --buffer {buffer} --snapshot-every 1e18 --checkpoint-every 1e9"
         )
         short, long = (
-            stream(shoal, ranks, ["start.npy", *["buffer.npy"] * count, *options.split()])[0]
+            launch(
+                shoal, ranks, ["stream", "start.npy", *["buffer.npy"] * count, *options.split()]
+            )[0]
             for count in [2, 2 + more]
         )
         kilobytes = (long["bytes_sent"] - short["bytes_sent"]) / more / 1e3

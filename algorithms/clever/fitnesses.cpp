@@ -3,10 +3,9 @@
 // A default threshold comes from the interest of all objects as one region, so that only what
 // stands out is rewarded. Each beta is above 1, so that splitting a region has to pay for itself.
 
-#include <shoal/communicator.hpp>
 #include <shoal/detail/clever/survey.hpp>
+#include <shoal/detail/message.hpp>
 #include <shoal/fitnesses.hpp>
-#include <shoal/scaler.hpp>
 
 namespace shoal {
 namespace {
@@ -26,10 +25,10 @@ class WholeData {
     from_vector(data.exec, scales, scales_);
     Kokkos::parallel_for("shoal::clever::sum_all", range(data.exec, parts),
                          SumParts<F>{fitness, data.objects, scales, sums});
-    Communicator().sum(data.exec, {sums.data(), sums.size()});
     const std::vector<std::int64_t> words = to_vector(data.exec, sums);
     record_[0] = data.objects;
     for (std::size_t i = 0; i < words.size(); ++i) record_[1 + i % bounds.size()] += words[i];
+    data.ranks.sum(record_);
   }
 
   [[nodiscard]] Sums sums() const { return {record_.data(), scales_.data()}; }
@@ -67,7 +66,7 @@ double max_over_objects(const FitnessData& data, const Value& value) {
   double greatest = 0;
   Kokkos::parallel_reduce("shoal::clever::max", range(data.exec, data.objects),
                           Maximum<Value>{value}, Kokkos::Max<double>(greatest));
-  return greatest;
+  return data.ranks.max_of(greatest);
 }
 
 struct Strength {
@@ -81,7 +80,7 @@ double just_above(double interest) { return std::max(0.0, interest) + 1e-9; }
 }  // namespace
 
 std::vector<double> Purity::prepare(const FitnessData& data) {
-  require_length("labels", labels_.size(), data.objects);
+  together(data.ranks, [&] { require_length("labels", labels_.size(), data.objects); });
   const double last = max_over_objects(data, labels_);
   if (last < 0) throw DataError("purity needs labels, and no object has one");
   if (last >= max_classes) {
@@ -115,17 +114,17 @@ std::vector<double> Medoids::prepare(const FitnessData& data) {
 
 std::vector<double> ZScores::standardize(const FitnessData& data, const char* name, int least,
                                          int most) {
-  if (columns() < least || columns() > most) {
-    throw InvalidArgument(std::string(name) + " takes " + std::to_string(least) +
-                          (most > 1 ? " to " + std::to_string(most) + " columns" : " column") +
-                          " of values, not " + std::to_string(columns()));
-  }
-  require_length("values", values_.extent(0), data.objects);
-  require_usable(data.exec, as_points(values_), "value");
-  MomentCounter counter(data.exec, columns());
-  counter.add(values_);
+  together(data.ranks, [&] {
+    if (columns() < least || columns() > most) {
+      throw InvalidArgument(std::string(name) + " takes " + std::to_string(least) +
+                            (most > 1 ? " to " + std::to_string(most) + " columns" : " column") +
+                            " of values, not " + std::to_string(columns()));
+    }
+    require_length("values", values_.extent(0), data.objects);
+  });
+  climb::require_usable_shard(data.exec, as_points(values_), "value", data.ranks);
   std::vector<double> extremes;
-  for (const Moments& moments : counter.moments()) {
+  for (const Moments& moments : climb::moments_of(data.exec, values_, data.ranks)) {
     const std::size_t c = extremes.size();
     const bool varies = moments.min < moments.max && moments.m2 > 0;
     mean_[c] = moments.mean;
@@ -190,7 +189,7 @@ std::vector<double> Correlation::describe(Sums sums) const {
 std::vector<double> Regression::prepare(const FitnessData& data) {
   std::vector<double> bounds = prepare_sums(data, "regression", 2, max_columns);
   const WholeData whole(static_cast<const Comoments&>(*this), data, bounds);
-  const double overall = data.objects > columns() ? interest(whole.sums()) : 0;
+  const double overall = data.all_objects > columns() ? interest(whole.sums()) : 0;
   form = Reward{just_above(overall), 1, 1.3}.overridden(given);
   return bounds;
 }

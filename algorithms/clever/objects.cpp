@@ -1,4 +1,5 @@
-#include <shoal/detail/clever/survey.hpp>
+#include <shoal/detail/clever/objects.hpp>
+#include <shoal/detail/message.hpp>
 
 namespace shoal::detail::climb {
 
@@ -37,42 +38,44 @@ Objects objects_of(const ExecutionSpace& exec, const GivenDistances& distances) 
                     std::to_string(column) + " of the matrix is not " +
                     (row == column ? "0" : "a number from 0 to 1e100"));
   }
-  return {Coordinates(as_points(rows)), rows, greatest.val};
+  return {Coordinates(as_points(rows)), rows, Shard::of(exec, size, {}), greatest.val};
 }
 
-std::vector<double> scales_for(const std::vector<double>& bounds, double resolution) {
-  if (bounds.empty()) throw InvalidArgument("a fitness of sums needs at least one statistic");
-  std::vector<double> scales;
-  for (const double bound : bounds) {
-    if (!(bound >= 0 && std::isfinite(bound))) {
-      throw InvalidArgument("the bounds from a fitness's prepare() must be finite and at least 0");
-    }
-    scales.push_back(std::ldexp(1 / resolution, -std::ilogb(std::max(bound, 1e-280))));
-  }
-  return scales;
+template <class T>
+void require_usable_shard(const ExecutionSpace& exec, Points<T> points, const std::string& noun,
+                          const Communicator& ranks) {
+  if (ranks.sum_of(points.size) == 0) throw DataError("there are no " + noun + "s");
+  const int dims = ranks.max_of(points.dims);
+  const std::string own =
+      ranks.alone() ? noun : "rank " + std::to_string(ranks.rank()) + ' ' + noun;
+  together(ranks, [&] {
+    require_dims(points.dims, dims);
+    if (points.size > 0) require_usable(exec, points, own);
+  });
 }
 
-std::pair<double, double> mean_and_max(const ExecutionSpace& exec,
-                                       const Vector<double>& distances) {
-  const auto count = static_cast<std::int64_t>(distances.size());
-  double max = 0;
-  Kokkos::parallel_reduce(
-      "shoal::clever::max_distance", range(exec, count),
-      KOKKOS_LAMBDA(std::int64_t i, double& greatest) {
-        greatest = Greater{}(distances(i) >= 0 ? distances(i) : infinity<double>, greatest);
-      },
-      Kokkos::Max<double>(max));
-  if (std::isinf(max)) throw DataError("the metric gave a distance that is negative or not finite");
+template void require_usable_shard(const ExecutionSpace&, Points<float>, const std::string&,
+                                   const Communicator&);
+template void require_usable_shard(const ExecutionSpace&, Points<double>, const std::string&,
+                                   const Communicator&);
 
-  const double scale = scales_for({max}, resolution_for(count)).front();
-  std::int64_t total = 0;
-  Kokkos::parallel_reduce(
-      "shoal::clever::mean_distance", range(exec, count),
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) {
-        sum += static_cast<std::int64_t>(distances(i) * scale);
-      },
-      total);
-  return {static_cast<double>(total) / scale / static_cast<double>(count), max};
+Matrix<double> points_at(const ExecutionSpace& exec, const Objects& objects,
+                         const std::vector<std::int64_t>& rows) {
+  const Coordinates coordinates = objects.coordinates;
+  const RowIndex index = objects.shard.index();
+  const auto wanted = allocate<Vector<std::int64_t>>(exec, "shoal::clever::wanted", rows.size());
+  auto points =
+      allocate<Matrix<double>>(exec, "shoal::clever::points", rows.size(), coordinates.dims);
+  from_vector(exec, wanted, rows);
+  Kokkos::parallel_for(
+      "shoal::clever::points_at", range(exec, std::ssize(rows)), KOKKOS_LAMBDA(std::int64_t i) {
+        const int object = index.object_at(wanted(i));
+        for (int k = 0; k < coordinates.dims; ++k) {
+          points(i, k) = object < 0 ? 0 : coordinates(object, k);
+        }
+      });
+  objects.shard.share(exec, {points.data(), points.size()});
+  return points;
 }
 
 }  // namespace shoal::detail::climb

@@ -1,5 +1,9 @@
+#include <array>
+#include <set>
 #include <shoal/detail/clever/scoreboard.hpp>
 #include <shoal/detail/solo_team.hpp>
+
+#include "sampling.hpp"
 
 namespace shoal::detail::climb {
 namespace {
@@ -9,97 +13,90 @@ constexpr std::int64_t batch_words = 1 << 21;
 
 struct Outcome {
   Step step;
+  Edit edit;
   bool improved;
   bool reward_not_finite;
   bool term_out_of_bounds;
 };
 
+/// The slots that the additions of the next move get.
+struct SpareSlots {
+  int slots[CleverOptions::max_neighbourhood];
+};
+
 struct SolutionStorage {
-  Vector<int> rows;
   Vector<double> panel;
+  Vector<std::int64_t> rows;
+  Vector<int> slots;
+  Vector<int> marks;
   Vector<std::int64_t> records;
   Vector<double> rewards;
 
   /// Keeps the contents.
   void grow(const ExecutionSpace& exec, std::size_t regions, int dims, int width) {
-    Kokkos::resize(Kokkos::view_alloc(exec), rows, regions);
     Kokkos::resize(Kokkos::view_alloc(exec), panel, regions * (dims + 1));
+    Kokkos::resize(Kokkos::view_alloc(exec), rows, regions);
+    Kokkos::resize(Kokkos::view_alloc(exec), slots, regions);
+    Kokkos::resize(Kokkos::view_alloc(exec), marks, first_slot + regions);
     Kokkos::resize(Kokkos::view_alloc(exec), records, regions * width);
     Kokkos::resize(Kokkos::view_alloc(exec), rewards, regions);
   }
   [[nodiscard]] Solution solution(int size, int dims) const {
-    return {size, dims, rows.data(), panel.data(), records.data(), rewards.data()};
+    return {size,         dims,         panel.data(),   rows.data(),
+            slots.data(), marks.data(), records.data(), rewards.data()};
   }
 };
 
-/// A column past the last representative gets the coordinates of some object, and no row.
-KOKKOS_FUNCTION void fill_column(const Solution& solution, const Coordinates& coordinates,
-                                 int index) {
-  int row = index < solution.size ? index : 0;
-  if (solution.rows != nullptr) row = solution.rows[row];
+/// A column past the last representative needs the coordinates of some object, and gets no mark.
+template <class Coordinate>
+KOKKOS_FUNCTION void fill_column(const Solution& solution, int index,
+                                 const Coordinate& coordinate) {
   double* const column = solution.column(index);
-  for (int k = 0; k < solution.dims; ++k) column[std::int64_t{k} * block] = coordinates(row, k);
-  column[std::int64_t{solution.dims} * block] = index < solution.size ? row : int{no_row};
+  for (int k = 0; k < solution.dims; ++k) column[std::int64_t{k} * block] = coordinate(k);
+  column[std::int64_t{solution.dims} * block] =
+      index < solution.size ? mark_of(index) : int{nobody_mark};
 }
 
-void fill_panel(const ExecutionSpace& exec, const Solution& solution,
-                const Coordinates& coordinates) {
+void fill_panel(const ExecutionSpace& exec, const Solution& solution, const Coordinates& points) {
   Kokkos::parallel_for(
       "shoal::clever::fill_panel", range(exec, round_up(solution.size, block)),
-      KOKKOS_LAMBDA(std::int64_t i) { fill_column(solution, coordinates, static_cast<int>(i)); });
-}
-
-void draw_moves(const ExecutionSpace& exec, const Sampler& sampler, const Sample& sample,
-                const Solution& current, const Ownership& ownership, const Coordinates& coordinates,
-                const Batch& batch) {
-  for_each_worker(
-      "shoal::clever::draw_moves", exec, batch.count,
-      KOKKOS_LAMBDA(const Worker& worker, int number) {
-        const Move move = batch.fresh ? Move{}
-                                      : sampler.draw(worker, sample, number, current.rows,
-                                                     current.size, ownership);
-        if (worker.leads()) batch.moves[number] = move;
-        const int dims = coordinates.dims;
-        worker.each(batch.neighbourhood * dims, [&](int i) {
-          const int site = i / dims;
-          const int k = i % dims;
-          batch.site(site, k, dims)[number] =
-              site < move.removals ? coordinates(move.removed[site], k) : infinity<double>;
-          batch.site(batch.neighbourhood + site, k, dims)[number] =
-              site < move.additions ? coordinates(move.added[site], k) : infinity<double>;
-        });
-        worker.each(batch.neighbourhood, [&](int site) {
-          batch.removed_bits[site * batch.site_stride + number] =
-              site < move.removals ? static_cast<std::int64_t>(owner_bit(move.removed[site])) : 0;
-        });
-        for (int r = number * Worker::lanes + worker.lane(); r < current.size;
-             r += batch.count * Worker::lanes) {
-          batch.column_by_row[current.rows[r]] = r;
-        }
-        std::int64_t* const records = batch.record(number, 0);
-        worker.each(batch.columns * batch.width, [&](int word) { records[word] = 0; });
+      KOKKOS_LAMBDA(std::int64_t i) {
+        const int index = static_cast<int>(i);
+        fill_column(solution, index,
+                    [&](int k) { return points(index < points.size ? index : 0, k); });
       });
 }
 
 KOKKOS_FUNCTION void copy_neighbour(const SoloTeam& team, const Solution& current,
-                                    const Batch& batch, int number, const Coordinates& coordinates,
+                                    const Batch& batch, int number, const SpareSlots& spare,
                                     Solution next) {
-  const Neighbour neighbour{current, batch.moves[number]};
+  const Neighbour neighbour{current.size, batch.edits[number]};
   next.size = neighbour.size();
   team.each(neighbour.columns(), [&](int column) {
     const int index = neighbour.index_of(column);
+    const int added = column - current.size;
+    const int slot = added < 0 ? current.slots[column] : spare.slots[added];
+    next.marks[slot] = index < 0 ? int{lost_mark} : mark_of(index);
     if (index < 0) return;
-    next.rows[index] = neighbour.row_of(column);
+    next.slots[index] = slot;
+    next.rows[index] = added < 0 ? current.rows[column] : batch.moves[number].added[added];
     next.rewards[index] = batch.rewards_of(number)[index];
+    const std::int64_t* record = batch.record(number, column);
+    if (record[0] == 0) record = current.records + std::int64_t{column} * batch.width;
     for (int word = 0; word < batch.width; ++word) {
-      next.records[std::int64_t{index} * batch.width + word] = batch.record(number, column)[word];
+      next.records[std::int64_t{index} * batch.width + word] = record[word];
     }
+    const double* const point = added < 0 ? current.column(column) : batch.point(number, added);
+    fill_column(next, index, [&](std::int64_t k) { return point[added < 0 ? k * block : k]; });
   });
-  team.each(round_up(next.size, block), [&](int index) { fill_column(next, coordinates, index); });
+  team.each(round_up(next.size, block) - next.size, [&](int i) {
+    fill_column(next, next.size + i, [&](std::int64_t k) { return current.panel[k * block]; });
+  });
+  team.each(first_slot, [&](int slot) { next.marks[slot] = current.marks[slot]; });
 }
 
 void choose_best(const ExecutionSpace& exec, const Solution& current, const Batch& batch,
-                 const Coordinates& coordinates, const Solution& next, Outcome* outcome, bool first,
+                 const SpareSlots& spare, const Solution& next, Outcome* outcome, bool first,
                  double fitness) {
   run_solo(
       "shoal::clever::choose", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
@@ -113,11 +110,12 @@ void choose_best(const ExecutionSpace& exec, const Solution& current, const Batc
         }));
         // The reduction gives the lowest finite number if every neighbour is ruled out.
         const bool improves = number < batch.count && best > to_beat;
-        if (improves) copy_neighbour(team, current, batch, number, coordinates, next);
+        if (improves) copy_neighbour(team, current, batch, number, spare, next);
         if (!team.leads()) return;
-        if (first) *outcome = {{{}, fitness}, false, false, false};
+        if (first) *outcome = {{{}, fitness}, {}, false, false, false};
         if (improves) {
           outcome->step = {batch.moves[number], best};
+          outcome->edit = batch.edits[number];
           outcome->improved = true;
         }
         if (best == infinity<double>) outcome->reward_not_finite = true;
@@ -131,48 +129,102 @@ Vector<double> panel_of(const ExecutionSpace& exec, const Coordinates& coordinat
   auto panel = allocate<Vector<double>>(
       exec, "shoal::clever::panel",
       std::size_t(round_up(coordinates.size, block)) * (coordinates.dims + 1));
-  fill_panel(exec, {coordinates.size, coordinates.dims, nullptr, panel.data()}, coordinates);
+  fill_panel(exec, {coordinates.size, coordinates.dims, panel.data()}, coordinates);
   return panel;
+}
+
+void merge_copies(const ExecutionSpace& exec, const Batch& batch, std::int64_t* copies, int count) {
+  Kokkos::parallel_for(
+      "shoal::clever::merge_copies", range(exec, batch.count), KOKKOS_LAMBDA(std::int64_t number) {
+        std::int64_t* const records = batch.record(static_cast<int>(number), 0);
+        const int words = batch.columns * batch.width;
+        for (std::int64_t copy = 0; copy < count; ++copy) {
+          std::int64_t* const changes = copies + (copy * batch.count + number) * words;
+          for (int word = 0; word < words; ++word) {
+            // Most are zero, and their lines can then stay in the cache of the copy's thread.
+            if (changes[word] == 0) continue;
+            records[word] += changes[word];
+            changes[word] = 0;
+          }
+        }
+      });
 }
 
 struct Scoreboard::State {
   ExecutionSpace exec;
-  Coordinates coordinates;
+  Objects objects;
   Ownership ownership;
-  Sampler sampler;
   int neighbourhood;
+  int dims;
   int width;
   int max_batch;
+  Sampler sampler;
 
   int regions = 0;
   SolutionStorage current{};
   SolutionStorage next{};
+  std::set<int> free_slots{};
+  Edit last_edit{};
   Vector<Move> moves = allocate<Vector<Move>>(exec, "shoal::clever::moves", max_batch);
+  Vector<Edit> edits = allocate<Vector<Edit>>(exec, "shoal::clever::edits", max_batch);
+  Matrix<double> points =
+      allocate<Matrix<double>>(exec, "shoal::clever::points", max_batch, neighbourhood* dims);
   // Rows a power of two apart would share one set of a cache.
-  Matrix<double> sites =
-      zeros<Matrix<double>>(exec, "shoal::clever::sites", 2 * neighbourhood * coordinates.dims,
-                            round_up(max_batch, block) + 8);
+  Matrix<double> sites = zeros<Matrix<double>>(exec, "shoal::clever::sites", neighbourhood* dims,
+                                               round_up(max_batch, block) + 8);
+  Matrix<std::int64_t> removed_slots =
+      zeros<Matrix<std::int64_t>>(exec, "shoal::clever::removed", neighbourhood, sites.extent(1));
   Vector<std::int64_t> records{};
   Vector<double> rewards{};
   Vector<double> fitness = allocate<Vector<double>>(exec, "shoal::clever::fitness", max_batch);
   Vector<int> fault = zeros<Vector<int>>(exec, "shoal::clever::fault", 1);
-  Vector<int> column_by_row =
-      allocate<Vector<int>>(exec, "shoal::clever::columns", coordinates.size);
-  Matrix<std::int64_t> removed_bits =
-      zeros<Matrix<std::int64_t>>(exec, "shoal::clever::removed", neighbourhood, sites.extent(1));
   Mailbox<Outcome> mailbox{"shoal::clever::outcome"};
 
   /// Makes room for the neighbours of a solution of `size` regions.
   void hold(int size) {
     regions = size;
-    if (size + neighbourhood <= current.rows.extent_int(0)) return;
+    const int held = current.rows.extent_int(0);
+    if (size + neighbourhood <= held) return;
+    if (size >= index_at(nobody_mark) / 2) throw InvalidArgument("there are too many regions");
     const int capacity = round_up(size + size / 2 + neighbourhood, block);
-    current.grow(exec, capacity, coordinates.dims, width);
-    next.grow(exec, capacity, coordinates.dims, width);
+    current.grow(exec, capacity, dims, width);
+    next.grow(exec, capacity, dims, width);
+    for (int slot = held; slot < capacity; ++slot) free_slots.insert(first_slot + slot);
     const std::int64_t columns =
         capacity * std::clamp<std::int64_t>(batch_words / width / capacity, 1, max_batch);
     records = allocate<Vector<std::int64_t>>(exec, "shoal::clever::records", columns * width);
     rewards = allocate<Vector<double>>(exec, "shoal::clever::rewards", columns);
+  }
+
+  /// Gives the representatives of the current solution the first slots.
+  void reset_slots() {
+    std::vector<int> marks(current.marks.size(), lost_mark);
+    marks[filler_slot] = filler_mark;
+    marks[nobody_slot] = nobody_mark;
+    std::vector<int> slots;
+    free_slots.clear();
+    for (int slot = first_slot; slot < std::ssize(marks); ++slot) {
+      if (slot - first_slot < regions) {
+        marks[slot] = mark_of(slot - first_slot);
+        slots.push_back(slot);
+      } else {
+        free_slots.insert(slot);
+      }
+    }
+    from_vector(exec, current.slots, slots);
+    from_vector(exec, current.marks, marks);
+  }
+
+  void apply(const Edit& edit) {
+    const Neighbour neighbour{regions, edit};
+    last_edit = edit;
+    for (int a = 0; a < edit.additions; ++a) {
+      last_edit.added[a] = mark_of(neighbour.index_of(regions + a));
+      free_slots.erase(free_slots.begin());
+    }
+    free_slots.insert(edit.removed_slots, edit.removed_slots + edit.removals);
+    std::swap(current, next);
+    hold(neighbour.size());
   }
 
   [[nodiscard]] Batch draw(const Sample& sample, bool fresh) const {
@@ -180,42 +232,48 @@ struct Scoreboard::State {
     const int room = std::min(max_batch, rewards.extent_int(0) / columns);
     const Batch batch{static_cast<int>(std::min<std::int64_t>(sample.count, room)),
                       neighbourhood,
+                      dims,
                       columns,
                       width,
                       fresh,
                       moves.data(),
+                      edits.data(),
+                      points.data(),
                       sites.data(),
+                      removed_slots.data(),
                       sites.extent_int(1),
                       records.data(),
                       rewards.data(),
                       fitness.data(),
-                      fault.data(),
-                      removed_bits.data(),
-                      column_by_row.data()};
-    draw_moves(exec, sampler, sample, current.solution(regions, coordinates.dims), ownership,
-               coordinates, batch);
+                      fault.data()};
+    sampler.draw(sample, current.solution(regions, dims), ownership, batch);
     return batch;
   }
 };
 
-Scoreboard::Scoreboard(const ExecutionSpace& exec, const Coordinates& coordinates,
+Scoreboard::Scoreboard(const ExecutionSpace& exec, const Objects& objects,
                        const Ownership& ownership, const CleverOptions& options, int width,
-                       int max_batch)
-    : state_(new State{exec, coordinates, ownership, Sampler(options, coordinates.size),
-                       options.neighbourhood, width, std::min(max_batch, 2048)}) {}
+                       int max_batch) {
+  const int dims = objects.coordinates.dims;
+  const auto most = static_cast<int>(std::clamp<std::int64_t>(
+      batch_words / 4 / options.neighbourhood / dims, 1, std::min(max_batch, 2048)));
+  state_.reset(new State{exec, objects, ownership, options.neighbourhood, dims, width, most,
+                         Sampler(exec, objects, options, most)});
+}
 
 Scoreboard::~Scoreboard() = default;
 
 Solution Scoreboard::current() const {
-  return state_->current.solution(state_->regions, state_->coordinates.dims);
+  return state_->current.solution(state_->regions, state_->dims);
 }
 
 Batch Scoreboard::start(const Rows& representatives) {
   State& s = *state_;
   s.hold(static_cast<int>(representatives.size()));
-  from_vector(s.exec, s.current.rows,
-              std::vector<int>(representatives.begin(), representatives.end()));
-  fill_panel(s.exec, current(), s.coordinates);
+  const Matrix<double> points = points_at(s.exec, s.objects, representatives);
+  fill_panel(s.exec, current(), Coordinates(as_points(points)));
+  from_vector(s.exec, s.current.rows, representatives);
+  s.reset_slots();
   return s.draw({.count = 1}, true);
 }
 
@@ -223,42 +281,72 @@ Batch Scoreboard::draw(const Sample& sample) { return state_->draw(sample, false
 
 void Scoreboard::choose(const Batch& batch, std::optional<double> fitness) {
   const State& s = *state_;
-  choose_best(s.exec, current(), batch, s.coordinates, s.next.solution(0, s.coordinates.dims),
-              s.mailbox.slot(), fitness.has_value(), fitness.value_or(0));
+  SpareSlots spare{};
+  std::copy_n(s.free_slots.begin(), s.neighbourhood, spare.slots);
+  choose_best(s.exec, current(), batch, spare, s.next.solution(0, s.dims), s.mailbox.slot(),
+              fitness.has_value(), fitness.value_or(0));
 }
 
 std::optional<Step> Scoreboard::outcome() {
   State& s = *state_;
   const Outcome outcome = s.mailbox.await(s.exec);
-  if (outcome.term_out_of_bounds) {
+  // Ranks that came to different solutions would wait for each other for ever.
+  std::array<double, 4> worst = {outcome.term_out_of_bounds ? 1.0 : 0.0,
+                                 outcome.reward_not_finite ? 1.0 : 0.0, outcome.step.fitness,
+                                 -outcome.step.fitness};
+  s.objects.shard.ranks().max(std::span<double>(worst));
+  if (worst[0] != 0) {
     throw DataError("a term of the fitness is NaN, or past the bound that its prepare() gave");
   }
-  if (outcome.reward_not_finite) throw DataError("the fitness gave a reward that is not finite");
+  if (worst[1] != 0) throw DataError("the fitness gave a reward that is not finite");
+  if (worst[2] != -worst[3]) {
+    throw InvalidArgument(
+        "the ranks disagree on the fitness; they need the same options, rewards and kind of "
+        "processor");
+  }
   if (!outcome.improved) return std::nullopt;
-  std::swap(s.current, s.next);
-  s.hold(s.regions + outcome.step.move.additions - outcome.step.move.removals);
+  s.apply(outcome.edit);
   return outcome.step;
 }
 
-std::vector<Standing> standings_of(const ExecutionSpace& exec, const Ownership& ownership,
-                                   int objects) {
-  const auto standings = allocate<Vector<Standing>>(exec, "shoal::clever::standings", objects);
+const Edit& Scoreboard::last_edit() const { return state_->last_edit; }
+
+Rows Scoreboard::rows_with(Standing wanted) const {
+  const State& s = *state_;
+  const Solution solution = current();
+  const Ownership ownership = s.ownership;
+  const RowIndex index = s.objects.shard.index();
+  const int objects = s.objects.coordinates.size;
+  const auto standings = allocate<Vector<Standing>>(s.exec, "shoal::clever::standings", objects);
   Kokkos::parallel_for(
-      "shoal::clever::standings", range(exec, objects), KOKKOS_LAMBDA(std::int64_t row) {
-        standings(row) = ownership.standing(static_cast<int>(row));
+      "shoal::clever::standings", range(s.exec, objects), KOKKOS_LAMBDA(std::int64_t i) {
+        const int object = static_cast<int>(i);
+        const int region = ownership.region(solution, object);
+        if (region < solution.size && index.object_at(solution.rows[region]) == object) {
+          standings(i) = Standing::representative;
+        } else {
+          standings(i) = ownership.key(object) > 0 ? Standing::apart : Standing::coincident;
+        }
       });
-  return to_vector(exec, standings);
+  const std::vector<Standing> found = to_vector(s.exec, standings);
+  auto standing = found.begin();
+  Rows rows;
+  for (const Stretch& stretch : s.objects.shard.stretches()) {
+    for (std::int64_t row = stretch.first; row < stretch.first + stretch.count; ++row) {
+      if (*standing++ == wanted) rows.push_back(row);
+    }
+  }
+  return rows;
 }
 
 Vector<int> Scoreboard::labels() const {
   const Solution solution = current();
   const Ownership ownership = state_->ownership;
-  const int objects = state_->coordinates.size;
+  const std::int64_t objects = state_->objects.coordinates.size;
   auto labels = allocate<Vector<int>>(state_->exec, "shoal::labels", objects);
   Kokkos::parallel_for(
-      "shoal::clever::labels", range(state_->exec, objects), KOKKOS_LAMBDA(std::int64_t row) {
-        labels(row) =
-            count_below(solution.rows, solution.size, ownership.owner(static_cast<int>(row)));
+      "shoal::clever::labels", range(state_->exec, objects), KOKKOS_LAMBDA(std::int64_t object) {
+        labels(object) = ownership.region(solution, static_cast<int>(object));
       });
   return labels;
 }

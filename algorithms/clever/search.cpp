@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 #include <shoal/detail/clever/search.hpp>
+#include <shoal/detail/message.hpp>
 #include <shoal/errors.hpp>
 #include <string>
 
@@ -23,18 +24,23 @@ Rows draw_distinct(std::mt19937_64& random, std::int64_t count, std::int64_t end
   return {drawn.begin(), drawn.end()};
 }
 
-Rows rows_with(const std::vector<Standing>& standings, Standing wanted) {
-  Rows rows;
-  for (std::int64_t row = 0; row < std::ssize(standings); ++row) {
-    if (standings[row] == wanted) rows.push_back(row);
-  }
-  return rows;
+/// The first `count` rows in a random order of all, which is the same on every rank.
+Rows first_at_random(Rows rows, std::int64_t count, std::uint64_t salt) {
+  const auto place = [salt](std::int64_t row) { return mixed(salt + row); };
+  const auto end = rows.begin() + std::min(count, std::ssize(rows));
+  std::ranges::partial_sort(rows.begin(), end, rows.end(), {}, place);
+  return {rows.begin(), end};
 }
 
 class Search {
  public:
   Search(Climber& climber, const CleverOptions& options, const CleverControl& control)
-      : climber_(climber), options_(options), control_(control) {
+      : climber_(climber),
+        options_(options),
+        control_(control),
+        shards_(shards_of(control.ranks)),
+        runners_(control.ranks.spread == Spread::runs ? control.ranks.communicator
+                                                      : HostCommunicator()) {
     model_.runs = control.resume;
     check_resumed();
     model_.runs.resize(options.run_count());
@@ -42,7 +48,7 @@ class Search {
 
   CleverModel run() {
     if (options_.race) race();
-    for (int run = 0; run < options_.run_count(); ++run) climb(run, options_.max_iterations);
+    advance(options_.max_iterations);
     for (int run = 0; run < options_.run_count(); ++run) {
       if (model_.runs[run].started() && is_better(run, model_.best_run)) model_.best_run = run;
     }
@@ -51,6 +57,29 @@ class Search {
   }
 
  private:
+  /// Takes each run that can go on to `limit` iterations. Where runs are spread, it deals them out.
+  void advance(std::int64_t limit) {
+    std::vector<int> due;
+    for (int number = 0; number < options_.run_count(); ++number) {
+      const CleverRun& run = model_.runs[number];
+      if (!run.started() || (run.state == State::climbing && run.iterations() < limit)) {
+        due.push_back(number);
+      }
+    }
+    const int size = runners_.size();
+    const std::exception_ptr error = error_of([&] {
+      for (int i = runners_.rank(); i < std::ssize(due); i += size) climb(due[i], limit);
+    });
+    runners_.wait_for_all();
+    throw_together(runners_, error);
+    for (int i = 0; i < std::ssize(due); ++i) {
+      CleverRun& run = model_.runs[due[i]];
+      adopt(runners_, i % size, run.representatives, run.history, run.neighbours, run.state);
+      if (i % size != runners_.rank() && held_ == due[i]) held_ = -1;
+    }
+    model_.interrupted = runners_.max_of(model_.interrupted);
+  }
+
   /// The paper's figure 1, until the run has `limit` iterations.
   void climb(int number, std::int64_t limit) {
     CleverRun& run = model_.runs[number];
@@ -71,13 +100,12 @@ class Search {
   void race() {
     std::int64_t length = first_round;
     for (int field = options_.run_count(); field > 1; field = (field + 1) / 2, length *= 2) {
+      advance(std::min(length, options_.max_iterations));
+      if (model_.interrupted) return;
       std::vector<int> racing;
       for (int run = 0; run < options_.run_count(); ++run) {
-        if (model_.runs[run].state == State::dropped) continue;
-        climb(run, std::min(length, options_.max_iterations));
-        racing.push_back(run);
+        if (model_.runs[run].state != State::dropped) racing.push_back(run);
       }
-      if (model_.interrupted) return;
       std::ranges::sort(racing, [&](int a, int b) { return is_better(a, b); });
       for (std::size_t place = (field + 1) / 2; place < racing.size(); ++place) {
         model_.runs[racing[place]].state = State::dropped;
@@ -104,14 +132,13 @@ class Search {
     Rows rows = draw_distinct(random, wanted, climber_.objects());
     double fitness = climber_.start(rows);
     for (std::size_t reached = 0; std::isinf(fitness);) {
-      const std::vector<Standing> standings = climber_.standings();
-      rows = rows_with(standings, Standing::representative);
-      const Rows apart = rows.size() > reached ? rows_with(standings, Standing::apart) : Rows{};
+      rows = shards_.joined(climber_.rows_with(Standing::representative));
+      const std::int64_t lacking = rows.size() > reached ? wanted - std::ssize(rows) : 0;
       reached = rows.size();
-      for (const std::int64_t i :
-           draw_distinct(random, wanted - std::ssize(rows), std::ssize(apart))) {
-        rows.push_back(apart[i]);
-      }
+      const std::uint64_t salt = random();
+      const Rows own = first_at_random(climber_.rows_with(Standing::apart), lacking, salt);
+      std::ranges::copy(first_at_random(shards_.joined(own), lacking, salt),
+                        std::back_inserter(rows));
       if (rows.empty()) throw InvalidArgument("the distance from an object to itself must be 0");
       std::ranges::sort(rows);
       fitness = climber_.start(rows);
@@ -139,7 +166,10 @@ class Search {
   }
 
   bool may_proceed(int number) {
-    model_.interrupted = control_.proceed && !control_.proceed(number, model_.runs[number]);
+    bool ends = false;
+    together(shards_,
+             [&] { ends = control_.proceed && !control_.proceed(number, model_.runs[number]); });
+    model_.interrupted = shards_.max_of(ends);
     return !model_.interrupted;
   }
 
@@ -165,11 +195,23 @@ class Search {
   Climber& climber_;
   const CleverOptions& options_;
   const CleverControl& control_;
+  HostCommunicator shards_;
+  HostCommunicator runners_;
   CleverModel model_;
   int held_ = -1;
 };
 
 }  // namespace
+
+std::uint64_t mixed(std::uint64_t number) {
+  number = (number ^ number >> 30U) * 0xBF58476D1CE4E5B9U;
+  number = (number ^ number >> 27U) * 0x94D049BB133111EBU;
+  return number ^ number >> 31U;
+}
+
+HostCommunicator shards_of(const CleverRanks& ranks) {
+  return ranks.spread == Spread::objects ? ranks.communicator : HostCommunicator();
+}
 
 Rows after(const Move& move, Rows representatives) {
   for (int r = 0; r < move.removals; ++r) std::erase(representatives, move.removed[r]);

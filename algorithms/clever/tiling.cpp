@@ -1,9 +1,11 @@
 // A k-d tree is built on the host from a sample, and the device sorts all objects into its leaves.
 
 #include <algorithm>
+#include <bit>
 #include <shoal/detail/clever/tiling.hpp>
 #include <shoal/random.hpp>
 #include <span>
+#include <utility>
 
 namespace shoal::detail::climb {
 namespace {
@@ -18,12 +20,24 @@ struct Split {
   double at;
 };
 
+using HostRange = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
+
 class TreeBuilder {
  public:
   TreeBuilder(std::vector<double> sample, int dims, int leaves)
       : sample_(std::move(sample)), dims_(dims), splits_(leaves), order_(sample_.size() / dims) {
     for (std::size_t i = 0; i < order_.size(); ++i) order_[i].second = i * dims;
-    divide(0, leaves);
+    // The nodes of a level share no samples, so the host's threads divide them side by side.
+    for (std::vector<std::pair<int, int>> level = {{0, leaves}}; !level.empty();) {
+      Kokkos::parallel_for(
+          "shoal::clever::build_tree", HostRange(0, level.size()),
+          [&](std::size_t node) { divide(level[node].first, level[node].second); });
+      Kokkos::DefaultHostExecutionSpace().fence("shoal::clever::build_tree");
+      for (const auto& [first, end] : std::exchange(level, {})) {
+        const int middle = (first + end) / 2;
+        if (end - first > 2) level.insert(level.end(), {{first, middle}, {middle, end}});
+      }
+    }
   }
 
   [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
@@ -41,8 +55,6 @@ class TreeBuilder {
     std::ranges::nth_element(part, part.begin() + (start(middle) - start(first)), {},
                              &Entry::first);
     splits_[middle] = {dim, start(middle)->first};
-    divide(first, middle);
-    divide(middle, end);
   }
 
   [[nodiscard]] int widest(std::span<const Entry> part) const {
@@ -87,18 +99,30 @@ std::vector<int> find_leaves(const ExecutionSpace& exec, const Coordinates& coor
   const int leaves = static_cast<int>(divide_up(coordinates.size, mean_leaf));
   const Vector<Split> splits = build_tree(exec, coordinates, leaves);
   const auto sizes = zeros<Vector<int>>(exec, "shoal::clever::leaf_sizes", leaves);
+  // Each step of a descent waits for the one before, so a CPU makes several descents at once.
+  constexpr int together = Traits::gpu ? 1 : 8;
+  const int levels = static_cast<int>(std::bit_width(static_cast<unsigned>(leaves - 1)));
   Kokkos::parallel_for(
-      "shoal::clever::find_leaves", range(exec, coordinates.size), KOKKOS_LAMBDA(std::int64_t row) {
-        int first = 0;
-        for (int end = leaves; end - first > 1;) {
-          const int middle = (first + end) / 2;
-          const bool below =
-              coordinates(static_cast<int>(row), splits(middle).dim) < splits(middle).at;
-          first = below ? first : middle;
-          end = below ? middle : end;
+      "shoal::clever::find_leaves", range(exec, divide_up(coordinates.size, together)),
+      KOKKOS_LAMBDA(std::int64_t group) {
+        const int row = static_cast<int>(group) * together;
+        const int rows = Kokkos::min(coordinates.size - row, int{together});
+        int firsts[together] = {};
+        int counts[together];
+        for (int& count : counts) count = leaves;
+        for (int level = 0; level < levels; ++level) {
+          for (int r = 0; r < rows; ++r) {
+            const int half = counts[r] / 2;
+            const Split split = splits(firsts[r] + half);
+            const int above = int{coordinates(row + r, split.dim) >= split.at};
+            firsts[r] += above * half;
+            counts[r] = half + (above & counts[r]);
+          }
         }
-        leaf_of(row) = first;
-        Kokkos::atomic_inc(&sizes(first));
+        for (int r = 0; r < rows; ++r) {
+          leaf_of(row + r) = firsts[r];
+          Kokkos::atomic_inc(&sizes(firsts[r]));
+        }
       });
   return to_vector(exec, sizes);
 }
@@ -129,7 +153,7 @@ void finish_tiles(const ExecutionSpace& exec, const Coordinates& coordinates, co
           if (fills) rows(at) = rows(tile.first);
           for (int rank = 0; rank < 2; ++rank) {
             tiles.keys[rank][at] = -1;
-            tiles.owners[rank][at] = fills ? -1 : 0;
+            tiles.owners[rank][at] = fills ? int{filler_slot} : int{nobody_slot};
           }
         });
         for (int k = 0; k < coordinates.dims; ++k) {
@@ -153,6 +177,7 @@ void finish_tiles(const ExecutionSpace& exec, const Coordinates& coordinates, co
 
 Tiling::Tiling(const ExecutionSpace& exec, const Coordinates& coordinates)
     : positions_(allocate<Vector<int>>(exec, "shoal::clever::positions", coordinates.size)) {
+  if (coordinates.size == 0) return;
   std::vector<int> starts;
   std::vector<Tile> list;
   int end = 0;

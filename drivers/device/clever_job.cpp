@@ -56,20 +56,30 @@ Matrix<double> drain(const ExecutionSpace& exec, RowBlocks& rows) {
 }
 
 Matrix<double> scaled_points(const ExecutionSpace& exec, std::optional<Normalization> normalize,
-                             RowBlocks& rows, io::SavedRegions& saved) {
-  if (normalize != Normalization::none && (normalize || rows.columns > 2)) {
-    MomentCounter counter(exec, saved.scaling.dims());
-    PointLoader load(exec, saved.scaling);
-    for (const std::vector<double>& block : rows.blocks) counter.add(load(block));
-    const std::optional<Sphere> sphere = saved.scaling.sphere;
-    if (normalize) {
-      saved.scaling = Scaling::fit(*normalize, counter.moments(), sphere);
-    } else if (const auto problem =
-                   spread_complaint(counter.moments(), sphere, saved.columns, "")) {
-      throw DataError(*problem);
-    }
+                             ObjectTable& table, io::SavedRegions& saved) {
+  RowBlocks& rows = table.coordinates;
+  if (normalize == Normalization::none || (!normalize && rows.columns <= 2)) {
+    return drain(exec, rows, saved.dims(), Placer(exec, saved));
   }
-  return drain(exec, rows, saved.dims(), Placer(exec, saved));
+  const std::optional<Sphere> sphere = saved.scaling.sphere;
+  PointLoader load(exec, saved.scaling);
+  Matrix<double> points = drain(exec, rows, saved.scaling.dims(), [&](const auto& block) {
+    const Points<double> loaded = load(block);
+    return std::span(loaded.data, loaded.size * loaded.dims);
+  });
+  const std::vector<Moments> moments =
+      detail::climb::moments_of(exec, points, Communicator(table.shards));
+  if (normalize) {
+    saved.scaling = Scaling::fit(*normalize, moments, sphere);
+    Scaling of_points = saved.scaling;
+    of_points.sphere.reset();
+    Scaler scaler(exec, of_points);
+    scaler.apply(points, points);
+    exec.fence("shoal::clever::scale");
+  } else if (const auto problem = spread_complaint(moments, sphere, saved.columns, "")) {
+    throw DataError(*problem);
+  }
+  return points;
 }
 
 /// Calls search(fitness) with the fitness of the call.
@@ -113,8 +123,7 @@ std::vector<int> find_regions(const CleverCall& call, ObjectTable& table,
   const ExecutionSpace exec;
   const bool given = saved.columns.empty();
   const Matrix<double> objects =
-      given ? drain(exec, table.distances)
-            : scaled_points(exec, call.normalize, table.coordinates, saved);
+      given ? drain(exec, table.distances) : scaled_points(exec, call.normalize, table, saved);
   const CleverResult result = with_fitness(exec, call, table, [&](auto fitness) {
     CleverResult found =
         given ? clever(exec, DistanceMatrix<Matrix<double>>{objects}, fitness, call.search, control)
@@ -126,12 +135,12 @@ std::vector<int> find_regions(const CleverCall& call, ObjectTable& table,
   });
 
   saved.model = static_cast<const CleverModel&>(result);
-  for (const Region& region : result.regions) {
-    saved.input_rows.push_back(table.input_row(region.representative));
-    if (given) continue;
-    const auto point =
-        detail::to_vector(exec, Kokkos::subview(objects, region.representative, Kokkos::ALL));
-    saved.points.insert(saved.points.end(), point.begin(), point.end());
+  const std::vector<std::int64_t>& representatives = result.best().representatives;
+  saved.input_rows = table.input_rows(representatives);
+  if (!given) {
+    saved.points = table.collect<double>(representatives, saved.dims(), [&](auto own, auto&&...) {
+      return detail::to_vector(exec, Kokkos::subview(objects, own, Kokkos::ALL));
+    });
   }
   return detail::to_vector(exec, result.labels);
 }

@@ -2,8 +2,9 @@
 
 // CLEVER's work on the device, behind a header without Kokkos. Each function needs a Runtime.
 
-#include "support/clever_options.hpp"
-#include "support/object_table.hpp"
+#include "clever/clever_options.hpp"
+#include "clever/object_table.hpp"
+#include "support/input.hpp"
 
 namespace shoal::cli {
 

@@ -25,14 +25,12 @@ Json region_json(const SavedRegions& saved, int number) {
 }
 
 /// The plane holds the sampled objects, and then the representatives of the listed regions.
-Json map_json(const SavedRegions& saved, std::span<const int> listed, const RowLabels& labels,
-              const ObjectSample& sample) {
+Json map_json(const SavedRegions& saved, std::span<const int> listed, const ObjectSample& sample) {
   if (saved.columns.empty()) return {};
   std::vector<double> rows = sample.coordinates;
   for (const int r : listed) std::ranges::copy(coordinates_of(saved, r), std::back_inserter(rows));
   const std::vector<double> weights(sample.objects.size() + listed.size(), 1);
-  const auto region_of = [&](std::int64_t object) { return labels.regions[object]; };
-  return {{"regions", first_of(sample.objects, sample.objects.size(), region_of)},
+  return {{"regions", sample.regions},
           {"plane", plane_json(lay_out(rows, weights, saved.scaling))}};
 }
 
@@ -57,8 +55,8 @@ Json runs_json(const CleverModel& model) {
 
 }  // namespace
 
-void write_report(const SavedRegions& saved, const RowLabels& labels, const ObjectSample& sample,
-                  const RunReport& report, OutputFile& out) {
+void write_report(const SavedRegions& saved, const ObjectSample& sample, const RunReport& report,
+                  OutputFile& out) {
   const CleverModel& model = saved.model;
   std::vector<int> listed = saved.ranking();
   listed.resize(std::min(listed.size(), most_table_rows));
@@ -75,7 +73,7 @@ void write_report(const SavedRegions& saved, const RowLabels& labels, const Obje
       {"statistics", first_of(saved.statistic_names, most_statistics, short_name)},
       {"statistic_count", saved.statistic_names.size()},
       {"regions", first_of(listed, listed.size(), [&](int r) { return region_json(saved, r); })},
-      {"map", map_json(saved, listed, labels, sample)},
+      {"map", map_json(saved, listed, sample)},
       {"runs", runs_json(model)}};
   write_page(data, saved.columns, report, out);
 }

@@ -8,6 +8,7 @@
 #include <shoal/version.hpp>
 
 #include "archive.hpp"
+#include "text.hpp"
 
 namespace shoal::io {
 
@@ -85,6 +86,38 @@ void transfer_columns(auto& file, auto& model, auto& flat) {
   file.array("scale", model.scaling.scale);
   file.array("low", model.scaling.low);
   file.array("high", model.scaling.high);
+}
+
+/// Checks the model, and has transfer(file, flat) write it. `name` is for messages.
+void write_model_file(const auto& model, Format format, const OutputFile& out,
+                      const std::string& name, const auto& transfer) {
+  model.validate();
+  ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
+  write_format(file, format);
+  const Flattened flat = flatten(model);
+  transfer(file, flat);
+  file.close();
+}
+
+/// transfer(file, model, flat) reads the file, and complete(model) restores what else it holds in
+/// another form.
+template <class Model>
+Model read_model_file(const std::string& path, Format format, const auto& transfer,
+                      const auto& complete) {
+  const std::string damaged = printable(path) + " is damaged";
+  ArchiveReader file(path, damaged);
+  check_format(file, format, printable(path));
+  Model model;
+  Flattened flat;
+  transfer(file, model, flat);
+  try {
+    restore(flat, model);
+    complete(model);
+    model.validate();
+  } catch (const Error& error) {
+    throw DataError(damaged + ": " + error.what());
+  }
+  return model;
 }
 
 }  // namespace shoal::io

@@ -15,8 +15,8 @@ void write_report(const SavedModel& model, const RunReport& report, OutputFile& 
 
 void write_summary(const SavedRegions& saved, const RunReport& report, OutputFile& out);
 void write_region_table(const SavedRegions& saved, OutputFile& out);
-void write_report(const SavedRegions& saved, const RowLabels& labels, const ObjectSample& sample,
-                  const RunReport& report, OutputFile& out);
+void write_report(const SavedRegions& saved, const ObjectSample& sample, const RunReport& report,
+                  OutputFile& out);
 
 struct ClassShare {
   std::size_t index;

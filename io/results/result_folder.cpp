@@ -84,13 +84,14 @@ void ResultFolder::write(const SavedModel& model, const RunReport& report) const
   });
 }
 
-void ResultFolder::write(const SavedRegions& model, const RowLabels& labels,
+void ResultFolder::write(const SavedRegions& model, const LabelSource& labels,
                          const ObjectSample& sample, const RunReport& report) const {
   publish([&](std::span<OutputFile, 5> files) {
     write_model(model, files[0], Paths(path_, method_).model);
-    LabelWriter(files[1]).write(labels);
+    LabelWriter writer(files[1]);
+    labels(writer);
     write_region_table(model, files[2]);
-    write_report(model, labels, sample, report, files[3]);
+    write_report(model, sample, report, files[3]);
     write_summary(model, report, files[4]);
   });
 }

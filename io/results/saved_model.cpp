@@ -4,7 +4,6 @@
 
 #include "model_file.hpp"
 #include "stream_layout.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {
@@ -55,28 +54,13 @@ std::string column_title(const Column& column) {
 }
 
 void write_model(const SavedModel& model, const OutputFile& out, const std::string& name) {
-  model.validate();
-  ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
-  write_format(file, format);
-  const Flattened flat = flatten(model);
-  transfer(file, model, flat);
-  file.close();
+  write_model_file(model, format, out, name,
+                   [&](auto& file, auto& flat) { transfer(file, model, flat); });
 }
 
 SavedModel read_model(const std::string& path) {
-  const std::string damaged = printable(path) + " is damaged";
-  ArchiveReader file(path, damaged);
-  check_format(file, format, printable(path));
-  SavedModel model;
-  Flattened flat;
-  transfer(file, model, flat);
-  try {
-    restore(flat, model);
-    model.validate();
-  } catch (const Error& error) {
-    throw DataError(damaged + ": " + error.what());
-  }
-  return model;
+  return read_model_file<SavedModel>(
+      path, format, [](auto&... parts) { transfer(parts...); }, [](SavedModel& /*model*/) {});
 }
 
 }  // namespace shoal::io

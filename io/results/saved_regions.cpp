@@ -3,7 +3,6 @@
 
 #include "model_file.hpp"
 #include "model_options.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {
@@ -163,31 +162,16 @@ void SavedRegions::validate() const {
 }
 
 void write_model(const SavedRegions& saved, const OutputFile& out, const std::string& name) {
-  saved.validate();
-  ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
-  write_format(file, format);
-  const Flattened flat = flatten(saved);
   const Arrays arrays = arrays_of(saved);
-  transfer(file, saved, flat, arrays);
-  file.close();
+  write_model_file(saved, format, out, name,
+                   [&](auto& file, auto& flat) { transfer(file, saved, flat, arrays); });
 }
 
 SavedRegions read_regions(const std::string& path) {
-  const std::string damaged = printable(path) + " is damaged";
-  ArchiveReader file(path, damaged);
-  check_format(file, format, printable(path));
-  SavedRegions saved;
-  Flattened flat;
   Arrays arrays;
-  transfer(file, saved, flat, arrays);
-  try {
-    restore(flat, saved);
-    restore_arrays(arrays, saved);
-    saved.validate();
-  } catch (const Error& error) {
-    throw DataError(damaged + ": " + error.what());
-  }
-  return saved;
+  return read_model_file<SavedRegions>(
+      path, format, [&](auto&... parts) { transfer(parts..., arrays); },
+      [&](SavedRegions& saved) { restore_arrays(arrays, saved); });
 }
 
 }  // namespace shoal::io

@@ -42,6 +42,7 @@ Space matrix_space(const Rows& places) {
 std::vector<Space> spaces() {
   return {points_space("euclidean", grid_rows(1500, 2, 24, 1), Euclidean{}),
           points_space("euclidean, 5-d", grid_rows(700, 5, 3, 2), Euclidean{}),
+          points_space("euclidean, 11-d", grid_rows(700, 11, 2, 6), Euclidean{}),
           points_space("manhattan", grid_rows(900, 3, 9, 3), Manhattan{}),
           points_space("haversine", shifted(grid_rows(900, 2, 19, 4), -90, 10), Haversine{}),
           matrix_space(grid_rows(300, 2, 12, 5))};
@@ -129,6 +130,27 @@ TEST(IncrementalScores, Medoids) {
   expect_exact_everywhere([](const Rows& /*values*/) { return Medoids(); }, true);
 }
 
+/// Single precision must hide no change: not among near ties, nor where it underflows or overflows.
+TEST(IncrementalScores, AtAnyScaleInManyDimensions) {
+  Rows near_ties = grid_rows(600, 7, 2, 1);
+  const Rows jitter = uniform_rows(600, 7, 2);
+  for (int i = 0; i < 600; ++i) near_ties[i][i % 7] += 1e-9 * jitter[i][0];
+  const Rows rows = uniform_rows(600, 19, 3);
+  const CleverOptions options{.regions = 12, .neighbourhood = 3};
+  for (const Rows& places :
+       {near_ties, shifted(rows, 1e8), shifted(rows, 0, 1e-21), shifted(rows, 0, 1e19),
+        shifted(rows, 0, 1e90), rows + shifted(uniform_rows(20, 19, 4), 0, 1e7)}) {
+    const Space space = points_space("euclidean", places, Euclidean{});
+    PaperClimber plain(ExecutionSpace(), Version::task_level, space.objects, space.metric,
+                       Medoids(), options);
+    expect_exact_scores(space, Medoids(), options,
+                        [&](const auto& current, const auto& neighbours) {
+                          plain.start(current);
+                          return plain.evaluate(neighbours, nullptr, false);
+                        });
+  }
+}
+
 /// It changes with every member, its place in the list and its distance.
 struct Fingerprint {
   KOKKOS_FUNCTION static double reward(Members members) {
@@ -200,6 +222,55 @@ TEST(Baselines, AgreeOverSeveralBatches) {
   const Space space = points_space("euclidean", uniform_rows(60, 2, 1), Euclidean{});
   expect_one_path(space, Medoids(),
                   {.regions = 20, .samples = 2100, .resample = 0, .max_iterations = 6});
+}
+
+/// The objects are 100 stretches among 2^33 rows, of which the others are on no rank.
+TEST(Sampler, DrawsRowsPast32Bits) {
+  const ExecutionSpace exec;
+  const Rows places = uniform_rows(100'000, 2, 1);
+  Space space = points_space("euclidean", places, Euclidean{});
+  constexpr std::int64_t gap = (std::int64_t{1} << 33) / 100;
+  std::vector<Stretch> stretches;
+  for (int s = 0; s < 100; ++s) stretches.push_back({s * gap, 1000});
+  space.objects.shard = climb::Shard(exec, {}, stretches, 100 * gap);
+  Medoids fitness;
+  Engine<AnyMetric, Medoids> engine(exec, space.objects, space.metric, fitness, {.regions = 3});
+  climb::Rows rows = {5, 40 * gap, 99 * gap + 999};
+  double total = engine.start(rows);
+  std::int64_t highest = 0;
+  for (int iteration = 0; iteration < 6; ++iteration) {
+    const auto step = engine.improve({.iteration = iteration, .count = 1000}, total);
+    if (!step) continue;
+    rows = after(step->move, rows);
+    total = step->fitness;
+    highest = std::max(highest, step->move.added[step->move.additions - 1]);
+  }
+  EXPECT_GT(highest, std::int64_t{1} << 32);
+  Rows centres;
+  for (const std::int64_t row : rows) centres.push_back(places.at(row / gap * 1000 + row % gap));
+  double distances = 0;
+  for (const Row& place : places) {
+    distances += std::sqrt(squared_distance(place, centres[nearest_of(place, centres)]));
+  }
+  EXPECT_NEAR(total, -distances, 1e-6 * distances);
+  EXPECT_EQ(engine.rows_with(climb::Standing::representative), rows);
+}
+
+TEST(Moments, StayAccurateFarFromZeroAndBesideAnOutlier) {
+  Rows rows;
+  for (int i = 0; i < 1001; ++i) rows.push_back({1e12 + i, i == 7 ? 1e9 : 0, -0.1});
+  const auto moments = climb::moments_of(ExecutionSpace(), to_device(rows), {});
+  EXPECT_EQ(moments[0], (Moments{1001, 1e12, 1e12 + 1000, 1e12 + 500, 500.0 * 501 * 1001 / 3}));
+  EXPECT_NEAR(moments[1].m2, 1e18 * 1000 / 1001, 1e4);
+  EXPECT_EQ(moments[2], (Moments{1001, -0.1, -0.1, -0.1, 0}));
+}
+
+TEST(Arcs, AreTheHaversineDistances) {
+  for (int step = 0; step <= 2010; ++step) {
+    const double key = step * step / 1e6;
+    const double expected = Haversine{}.finish(key);
+    EXPECT_NEAR(distance_of(AnyMetric(Haversine{}), key), expected, 2e-15 * expected);
+  }
 }
 
 TEST(Sampler, FollowsTheProbabilities) {

@@ -1,3 +1,5 @@
+import csv
+import gzip
 import json
 import os
 import signal
@@ -196,4 +198,8 @@ def test_the_best_regions_of_earthquakes_are_deep():
         DATA / "earthquakes/world.csv.gz",
     )
     assert all(float(region["mean"]) > 120 for region in result.table[:3])
-    assert abs(float(result.table[0]["longitude"])) > 160  # Tonga and Fiji
+    with gzip.open(DATA / "earthquakes/world.csv.gz", "rt") as file:
+        places = np.array([(r["latitude"], r["longitude"]) for r in csv.DictReader(file)], float)
+    latitude, longitude = np.median(places[result.members(result.table[0])], axis=0)
+    assert -30 < latitude < -10  # Tonga and Fiji
+    assert abs(longitude) > 160

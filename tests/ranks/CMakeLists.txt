@@ -1,4 +1,4 @@
-add_executable(rank_tests main.cpp communicator_test.cpp reader_test.cpp stream_test.cpp)
+add_executable(rank_tests main.cpp clever_test.cpp communicator_test.cpp reader_test.cpp stream_test.cpp)
 target_include_directories(rank_tests PRIVATE ..)
 target_link_libraries(rank_tests PRIVATE shoal_algorithms shoal_io shoal_mpi GTest::gtest)
 target_compile_options(rank_tests PRIVATE -O1)

@@ -7,7 +7,7 @@
 namespace shoal {
 
 struct CleverResult : CleverModel {
-  Vector<int> labels;  ///< each object's index into `regions`
+  Vector<int> labels;  ///< for each object of this rank, its index into `regions`
 };
 
 /// A square View in which row r holds the distances from object r, as a representative, to all.
@@ -56,9 +56,11 @@ struct LabelPoints {
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     double key = 0;
-    NearestTwo(metric, solution, Move{}, [&](int k) {
+    int mark = 0;
+    NearestTwo(metric, solution, Edit{}, [&](int k) {
       return points(static_cast<int>(i), k);
-    }).take(key, labels(i));
+    }).take(key, mark);
+    labels(i) = index_at(mark);
   }
 };
 
@@ -71,14 +73,18 @@ template <PointView V, Metric M, class F>
 requires Fitness<std::remove_reference_t<F>> CleverResult
 clever(const ExecutionSpace& exec, const V& points, const M& metric, F&& fitness,
        const CleverOptions& options = {}, const CleverControl& control = {}) {
-  return detail::climb::dispatch(exec, detail::climb::objects_of(exec, as_points(points), metric),
-                                 metric, fitness, options, control);
+  return detail::climb::dispatch(
+      exec, detail::climb::objects_of(exec, as_points(points), metric, control.ranks), metric,
+      fitness, options, control);
 }
 
 template <class V, class F>
 requires Fitness<std::remove_reference_t<F>> CleverResult
 clever(const ExecutionSpace& exec, const DistanceMatrix<V>& distances, F&& fitness,
        const CleverOptions& options = {}, const CleverControl& control = {}) {
+  if (!detail::climb::shards_of(control.ranks).alone()) {
+    throw InvalidArgument("a matrix of distances must be whole on each rank; spread the runs");
+  }
   const detail::climb::GivenDistances metric{detail::climb::Coordinates(as_points(distances.view))};
   return detail::climb::dispatch(exec, detail::climb::objects_of(exec, metric), metric, fitness,
                                  options, control);
@@ -95,8 +101,7 @@ Vector<int> assign_regions(const ExecutionSpace& exec, const V& points, const R&
   const Objects objects = objects_of(exec, as_points(points), metric);
   const Objects centres = objects_of(exec, as_points(representatives), metric);
   const Vector<double> panel = panel_of(exec, centres.coordinates);
-  const Solution solution{centres.coordinates.size, centres.coordinates.dims, nullptr,
-                          panel.data()};
+  const Solution solution{centres.coordinates.size, centres.coordinates.dims, panel.data()};
   Kokkos::parallel_for("shoal::assign_regions", detail::range(exec, objects.coordinates.size),
                        LabelPoints<M>{metric, objects.coordinates, solution, labels});
   exec.fence("shoal::assign_regions");

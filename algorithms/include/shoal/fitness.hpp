@@ -8,6 +8,7 @@
 //   KOKKOS_FUNCTION void statistics(std::int64_t object, double distance, Terms) const;
 //   KOKKOS_FUNCTION double reward(Sums) const;
 //   std::vector<double> describe(Sums) const;            optional, for Region::statistics
+//   KOKKOS_FUNCTION const void* data_of(std::int64_t object) const;      optional, to prefetch
 //
 // statistics() is quicker without its distance parameter. The second form is for rewards that sums
 // cannot give, and its prepare() is optional:
@@ -15,22 +16,29 @@
 //   KOKKOS_FUNCTION double reward(Members) const;
 //
 // A reward is any finite number. No region is empty.
+//
+// An object is known by its index on this rank. If the objects are sharded, all ranks call
+// prepare() together, and must come to the same bounds and rewards: FitnessData::ranks joins what
+// they find.
 
 #include <shoal/clever_model.hpp>
-#include <shoal/views.hpp>
+#include <shoal/communicator.hpp>
 #include <vector>
 
 namespace shoal {
 
 struct FitnessData {
   ExecutionSpace exec;
-  std::int64_t objects = 0;
+  std::int64_t objects = 0;  ///< on this rank
   /// The mean distance from the objects to a central one, and a bound on every distance.
   double mean_distance = 0;
   double max_distance = 0;
   /// A term is rounded to within this share of its bound.
   double resolution = 0;
   bool regions_are_fixed = false;
+  /// The ranks among which the objects are sharded, and the objects on all of them.
+  Communicator ranks;
+  std::int64_t all_objects = 0;
 };
 
 /// Takes one object's terms. They become integers, whose sums are exact in any order.
@@ -38,8 +46,14 @@ class Terms {
  public:
   KOKKOS_FUNCTION Terms(std::int64_t* first, int stride, const double* scales)
       : first_(first), stride_(stride), scales_(scales) {}
+  /// Only notes which statistics get a term.
+  KOKKOS_FUNCTION explicit Terms(std::int64_t* used) : first_(used) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void add(int statistic, double term) const {
+    if (stride_ == 0) {
+      first_[statistic] = 1;
+      return;
+    }
     // NaN and terms far past their bound become the limit, which the search reports.
     constexpr double limit = 0x1p62;
     const double scaled = term * scales_[statistic];
@@ -49,8 +63,8 @@ class Terms {
 
  private:
   std::int64_t* first_;
-  int stride_;
-  const double* scales_;
+  int stride_ = 0;
+  const double* scales_ = nullptr;
 };
 
 /// The sums of a region's terms.
@@ -70,7 +84,12 @@ class Sums {
   /// Which of the first `count` sums is the greatest; the first of equals.
   [[nodiscard]] KOKKOS_FUNCTION int greatest(int count) const {
     int best = 0;
-    for (int s = 1; s < count; ++s) best = (*this)[s] > (*this)[best] ? s : best;
+    double most = (*this)[0];
+    for (int s = 1; s < count; ++s) {
+      const double sum = (*this)[s];
+      best = sum > most ? s : best;
+      most = sum > most ? sum : most;
+    }
     return best;
   }
 

@@ -71,6 +71,9 @@ class ZScores {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double z(std::int64_t object, int column) const {
     return (values_(object, column) - mean_[column]) * per_deviation_[column];
   }
+  [[nodiscard]] KOKKOS_FUNCTION const void* data_of(std::int64_t object) const {
+    return &values_(object, 0);
+  }
 
  protected:
   /// Checks the values, of which the fitness `name` takes from `least` to `most` columns. Returns

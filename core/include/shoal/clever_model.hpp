@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <shoal/host_communicator.hpp>
 #include <vector>
 
 namespace shoal {
@@ -59,11 +60,34 @@ struct CleverRun {
   bool operator==(const CleverRun&) const = default;
 };
 
+/// What ranks share out among themselves.
+enum class Spread : std::uint8_t {
+  objects,  ///< each gives its own, or none
+  runs,     ///< each gives all objects, and makes some of the restarts or of a race's runs
+};
+
+/// Consecutive rows.
+struct Stretch {
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+};
+
+/// Ranks that make one search. They call it together with the same options, and each gets the model
+/// that one rank would have got. An error in the data or the fitness is thrown on all of them.
+struct CleverRanks {
+  HostCommunicator communicator;
+  Spread spread = Spread::objects;
+  /// The rows of this rank's objects, rising. If no rank gives any, they follow in order of rank.
+  std::vector<Stretch> rows;
+};
+
 struct CleverControl {
   /// The runs of an earlier search of the same objects, with the same fitness, to carry on from.
   std::vector<CleverRun> resume;
-  /// Called before each iteration, with a run's number and state. False ends the search.
+  /// Called before each iteration, with a run's number and state. False ends the search: if the
+  /// runs are spread, the other ranks first end their runs or their round.
   std::function<bool(int, const CleverRun&)> proceed;
+  CleverRanks ranks;
 };
 
 struct Region {

@@ -30,6 +30,7 @@ struct ObjectSample {
 
   std::vector<std::int64_t> objects;  ///< positions among the rows that were kept
   std::vector<double> coordinates;    ///< row-major, in the input's units
+  std::vector<std::int64_t> regions;
 };
 
 }  // namespace shoal::io

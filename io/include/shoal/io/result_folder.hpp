@@ -21,7 +21,7 @@ class ResultFolder {
 
   /// No file gets its name before all are on disk, and summary.json gets its name last.
   void write(const SavedModel& model, const RunReport& report) const;
-  void write(const SavedRegions& model, const RowLabels& labels, const ObjectSample& sample,
+  void write(const SavedRegions& model, const LabelSource& labels, const ObjectSample& sample,
              const RunReport& report) const;
 
  private:

@@ -67,4 +67,7 @@ class LabelWriter {
   std::int64_t rows_ = 0;
 };
 
+/// Gives a writer all rows, in order.
+using LabelSource = std::function<void(LabelWriter&)>;
+
 }  // namespace shoal::io

@@ -14,13 +14,14 @@ class Engine final : public Climber {
          const CleverOptions& options)
       : exec_(exec),
         coordinates_(objects.coordinates),
+        rows_(objects.shard.rows()),
         metric_(metric),
         ledger_(fitness, survey(exec, objects, metric, options)),
         tiling_(exec, coordinates_),
-        board_(exec, coordinates_, ownership_of(tiling_.tiles()), options, ledger_.width(),
+        board_(exec, objects, ownership_of(tiling_.tiles()), options, ledger_.width(),
                ledger_.max_batch()) {}
 
-  [[nodiscard]] std::int64_t objects() const override { return coordinates_.size; }
+  [[nodiscard]] std::int64_t objects() const override { return rows_; }
 
   double start(const Rows& representatives) override {
     const Batch batch = board_.start(representatives);
@@ -39,12 +40,12 @@ class Engine final : public Climber {
       rest.count -= batch.count;
     }
     const std::optional<Step> step = board_.outcome();
-    if (step) form_regions(step->move, false);
+    if (step) form_regions(board_.last_edit(), false);
     return step;
   }
 
-  [[nodiscard]] std::vector<Standing> standings() const override {
-    return standings_of(exec_, ownership_of(tiling_.tiles()), coordinates_.size);
+  [[nodiscard]] Rows rows_with(Standing standing) const override {
+    return board_.rows_with(standing);
   }
 
   [[nodiscard]] Scoreboard& board() { return board_; }
@@ -56,7 +57,7 @@ class Engine final : public Climber {
   [[nodiscard]] std::vector<Region> regions() const {
     const Solution current = board_.current();
     const std::size_t width = ledger_.width();
-    const auto rows = to_vector(exec_, Vector<int>(current.rows, current.size));
+    const auto rows = to_vector(exec_, Vector<std::int64_t>(current.rows, current.size));
     const auto rewards = to_vector(exec_, Vector<double>(current.rewards, current.size));
     const auto records =
         to_vector(exec_, Vector<std::int64_t>(current.records, current.size * width));
@@ -72,13 +73,14 @@ class Engine final : public Climber {
   }
 
  private:
-  void form_regions(const Move& move, bool fresh) const {
-    FormRegions<M>{metric_, coordinates_, tiling_.tiles(), board_.current(), move, fresh}.launch(
+  void form_regions(const Edit& edit, bool fresh) const {
+    FormRegions<M>{metric_, coordinates_, tiling_.tiles(), board_.current(), edit, fresh}.launch(
         exec_);
   }
 
   ExecutionSpace exec_;
   Coordinates coordinates_;
+  std::int64_t rows_;
   M metric_;
   std::conditional_t<SumFitness<F>, SumLedger<F>, MemberLedger<F>> ledger_;
   Tiling tiling_;

@@ -3,113 +3,132 @@
 // The two kernels that form regions: one for a batch of neighbours, one for the move that is made.
 
 #include <shoal/detail/clever/items.hpp>
-#include <shoal/detail/clever/staged_tile.hpp>
+#include <shoal/detail/clever/screen.hpp>
 
 // Offsets within a tile or a block fit an int, which is quicker on a GPU.
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
+/// The parts are runs of the batch's neighbours.
+inline Deal deal_batch(const ExecutionSpace& exec, const Tiles& tiles, const Batch& batch,
+                       std::int64_t max_crew) {
+  return deal(exec, tiles.count, static_cast<int>(divide_up(batch.count, 8)),
+              std::min<std::int64_t>(max_crew, tiles.count / 4));
+}
+
 /// Finds the objects that change region in each neighbour, and tells a recorder, which has:
 ///
 ///   std::int64_t scratch_words(batch);
-///   void open(tile, batch, scratch);                          before a tile's first change
-///   void record(tile, batch, number, neighbour, scratch);     it may overwrite tile.after
+///   void open(tile, batch, scratch);                       before a tile's first change
+///   void record(tile, batch, number, member, scratch);     it may overwrite tile.after
 template <class M, class Recorder>
 struct FormNeighbours {
   /// The neighbours whose sites are bounded together.
-  static constexpr int group = Traits::gpu ? 32 : 128;
+  static constexpr int group = Traits::gpu ? 32 : 64;
 
   M metric;
   Coordinates coordinates;
   Tiles tiles;
   Solution current;
   Batch batch;
+  Deal deal;
   Recorder recorder;
-  /// The workers that share a tile's groups. Each stages the tile, so there are few if possible.
-  int parts = 1;
 
-  void launch(const ExecutionSpace& exec) {
-    const int workers = Traits::gpu ? exec.concurrency() / 16 : 4 * exec.concurrency();
-    parts =
-        static_cast<int>(std::min(divide_up(workers, tiles.count), divide_up(batch.count, group)));
-    for_each_item("shoal::clever::form_neighbours", exec, tiles.count * parts,
+  void launch(const ExecutionSpace& exec) const {
+    for_each_item("shoal::clever::form_neighbours", exec, deal,
                   recorder_offset() + recorder.scratch_words(batch), *this);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, int item,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, Item item,
                                               double* scratch) const {
-    StagedTile<M> tile(worker, metric, coordinates, tiles, item / parts, scratch + bounds_size());
+    StagedTile<M> tile(worker, metric, coordinates, tiles, item.tile, scratch + bounds_size());
+    Screen<M> screen(tile, scratch + screen_offset());
     double* const notes = scratch + recorder_offset();
-    const double reach = batch.fresh ? infinity<double> : tile.tile.reach[0];
+    const int end = (item.part + 1) * batch.count / deal.parts;
     bool staged = false;
     bool opened = false;
-    for (int first = item % parts * group; first < batch.count; first += parts * group) {
-      const int count = Kokkos::min(batch.count - first, int{group});
-      bound_sites(tile, first, count, scratch);
-      for (int n = 0; n < count; ++n) {
-        if (scratch[n] > reach) continue;
-        if (!staged) tile.stage(0);
+    for (int first = item.part * batch.count / deal.parts; first < end; first += group) {
+      const int count = Kokkos::min(end - first, int{group});
+      for (auto rest = bound_sites(tile, first, count, scratch); rest != 0; rest &= rest - 1) {
+        const int n = Kokkos::Experimental::countr_zero_builtin(rest);
+        if (!staged) tile.stage(current);
         staged = true;
-        const Move& move = batch.moves[first + n];
-        if (!form(tile, move, scratch + group + n)) continue;
+        if (!form(tile, screen, first + n, scratch + n)) continue;
         if (!opened) recorder.open(tile, batch, notes);
         opened = true;
-        recorder.record(tile, batch, first + n, Neighbour{current, move}, notes);
+        recorder.record(tile, batch, first + n, item.member, notes);
       }
     }
   }
 
  private:
   [[nodiscard]] KOKKOS_FUNCTION int bounds_size() const {
-    return (2 + batch.neighbourhood) * group;
+    return (1 + batch.neighbourhood) * group;
   }
-  [[nodiscard]] KOKKOS_FUNCTION std::int64_t recorder_offset() const {
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t screen_offset() const {
     return bounds_size() + StagedTile<M>::scratch_words(coordinates.dims);
   }
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t recorder_offset() const {
+    return screen_offset() + divide_up(Screen<M>::scratch_words(metric, coordinates.dims), 8) * 8;
+  }
 
-  /// For a group of neighbours: the least bound of all their sites, the least of those that they
-  /// remove, and then the bound of each that they add.
-  KOKKOS_FORCEINLINE_FUNCTION void bound_sites(const StagedTile<M>& tile, int first, int count,
-                                               double* bounds) const {
+  /// For a group of neighbours: the least bound of what they add, or -1 if they may remove an owner
+  /// of this tile; and then the bound of each site that they add. Returns a bit for each neighbour
+  /// that may change the tile.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t bound_sites(const StagedTile<M>& tile, int first,
+                                                        int count, double* bounds) const {
     const std::int64_t stride = batch.site_stride;
+    const double reach = batch.fresh ? infinity<double> : tile.tile.reach[0];
+    Pack<std::int64_t> near{};
     tile.worker.barrier();
     for_packs(tile.worker, count, [&](int n) {
-      const int count_of_each = batch.neighbourhood;
-      const auto owner_bits = static_cast<std::int64_t>(tile.tile.owner_bits);
       Doubles least = splat(infinity<double>);
       SHOAL_KEEP_LOOP
-      for (int site = 0; site < 2 * count_of_each; ++site) {
-        const double* const at = batch.site(site, 0, coordinates.dims) + first + n;
-        Doubles bound = tile.bound([&](int k) { return load<double>(at + k * stride); });
-        if (site < count_of_each) {
-          const auto bit = load<std::int64_t>(batch.removed_bits + site * stride + first + n);
-          bound = (bit & owner_bits) != 0 ? bound : splat(infinity<double>);
-        }
-        least = Lesser{}(bound, least);
-        const int row = site < count_of_each ? 1 : 2 + site - count_of_each;
-        store(bounds + row * group + n, site < count_of_each ? least : bound);
+      for (int site = 0; site < batch.neighbourhood; ++site) {
+        const auto slots = load<std::int64_t>(batch.removed_slots + site * stride + first + n);
+        const double* const at = batch.site(site, 0) + first + n;
+        const Doubles bound = tile.bound([&](int k) { return load<double>(at + k * stride); });
+        store(bounds + (1 + site) * group + n, bound);
+        least = tile.tile.owners[0].may_hold(slots) ? splat(-1.0) : Lesser{}(bound, least);
       }
       store(bounds + n, least);
+      near = least > reach ? near : near | splat(std::int64_t{1}) << count_from<double>(n);
     });
     tile.worker.barrier();
+    const std::uint64_t bits =
+        tile.worker.bits_of_lanes(join_elements<std::int64_t>(near, BitOr{}));
+    return bits & ~std::uint64_t{0} >> (64 - count);
   }
 
   /// Returns false if no object changes region, and then leaves tile.after undefined.
-  KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, const Move& move,
+  KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, Screen<M>& screen, int number,
                                         const double* bounds) const {
     if (batch.fresh) {
-      tile.recall();
+      tile.seat_as(tile.before);
       return true;
     }
-    const double reach = tile.tile.reach[0];
-    const double fallen = bounds[0] <= reach ? tile.withdraw(current, move) : -1;
+    const Edit& edit = batch.edits[number];
+    const double fallen = bounds[0] < 0 ? tile.withdraw(current, edit) : -1;
+    const double reach = Greater{}(tile.tile.reach[0], fallen);
     bool moved = fallen >= 0;
     SHOAL_KEEP_LOOP
-    for (int a = 0; a < move.additions; ++a) {
-      if (bounds[(1 + a) * group] > Greater{}(reach, fallen)) continue;
-      moved = tile.offer(move.added[a], moved);
+    for (int a = 0; a < edit.additions; ++a) {
+      if (bounds[(1 + a) * group] > reach) continue;
+      moved = offer(tile, screen, Site{edit.added[a], batch.point(number, a), 1}, moved);
     }
     return moved;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool offer(StagedTile<M>& tile, [[maybe_unused]] Screen<M>& screen,
+                                         const Site& site, bool moved) const {
+    if constexpr (!Traits::gpu) {
+      if (Screen<M>::serves(metric, coordinates.dims)) {
+        PackList near;
+        screen.select(site.point, moved ? tile.after.keys : tile.before.keys, near);
+        return near.count == 0 ? moved : tile.offer(site, near, moved);
+      }
+    }
+    return tile.offer(site, tile.all_packs(), moved);
   }
 };
 
@@ -120,68 +139,76 @@ struct FormRegions {
   Coordinates coordinates;
   Tiles tiles;
   Solution solution;
-  Move move;
+  Edit edit;  ///< that led to the solution, with the marks that its additions have there
   bool fresh;
 
   void launch(const ExecutionSpace& exec) const {
-    for_each_item("shoal::clever::form_regions", exec, tiles.count,
+    for_each_item("shoal::clever::form_regions", exec, deal(exec, tiles.count, 1, largest<int>),
                   StagedTile<M>::scratch_words(coordinates.dims), *this);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, int item,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, Item item,
                                               double* scratch) const {
-    StagedTile<M> tile(worker, metric, coordinates, tiles, item, scratch);
-    bool touched = fresh;
-    for (int r = 0; r < move.removals; ++r) touched = touched || reaches(tile, move.removed[r]);
-    for (int a = 0; a < move.additions; ++a) touched = touched || reaches(tile, move.added[a]);
-    if (!touched) return;
-
-    tile.stage(1);
-    tile.recall();
-    for (int a = 0; a < move.additions; ++a) static_cast<void>(tile.offer(move.added[a], true));
+    StagedTile<M> tile(worker, metric, coordinates, tiles, item.tile, scratch);
+    if (!fresh && !touches(tile)) return;
+    tile.stage(solution);
+    tile.seat_as(tile.second);
+    for (int a = 0; a < edit.additions; ++a) {
+      static_cast<void>(tile.offer(addition(a), tile.all_packs(), true));
+    }
     const int first = tile.tile.first;
-    // An object whose second nearest has now changed must be searched. So mark those that lose one.
-    tile.each_pack([&](int slot, int i) {
-      const Owners nearest = load<Owner>(tiles.owners[0] + first + i);
-      const Owners second = load<Owner>(tile.before.owners + slot);
-      const Owners mark = splat(Owner{-1});
-      Owners owner = fresh ? mark : load<Owner>(tile.after.owners + slot);
-      for (int r = 0; r < move.removals; ++r) {
-        const Owner removed = move.removed[r];
-        owner = nearest == removed ? mark : (second == removed ? mark : owner);
-      }
-      store(tile.after.owners + slot, owner);
+    const ObjectSet unsettled = tile.where([&](int slot) {
+      const Owners nearest = load<Owner>(tile.before.owners + slot);
+      const Owners second = load<Owner>(tile.second.owners + slot);
+      if (fresh) return nearest != Owner{filler_mark};
+      return load<Owner>(tile.after.owners + slot) != second || nearest == Owner{lost_mark} ||
+             second == Owner{lost_mark};
     });
-    tile.search_where(
-        [&](int slot, int /*i*/) { return tile.after.owners[slot] != tile.before.owners[slot]; },
-        solution, Move{},
-        [&](int /*slot*/, int i, NearestTwo& found) {
-          found.take(tiles.keys[0][first + i], tiles.owners[0][first + i]);
-          found.take(tiles.keys[1][first + i], tiles.owners[1][first + i]);
-        });
-    summarize(tile, tiles.tiles[item]);
+    tile.search(unsettled, solution, Edit{}, [&](int /*slot*/, int i, NearestTwo& found) {
+      for (int rank = 0; rank < 2; ++rank) {
+        int mark = 0;
+        found.take(tiles.keys[rank][first + i], mark);
+        tiles.owners[rank][first + i] = solution.slot_of(mark);
+      }
+    });
+    summarize(tile, tiles.tiles[item.tile]);
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool reaches(const StagedTile<M>& tile, int row) const {
-    const Doubles bound = tile.bound([&](int k) { return splat(coordinates(row, k)); });
-    return element<double>(bound, 0) <= tile.tile.reach[1];
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Site addition(int a) const {
+    return {edit.added[a], solution.column(index_at(edit.added[a])), block};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool touches(const StagedTile<M>& tile) const {
+    for (int r = 0; r < edit.removals; ++r) {
+      const std::int64_t slot = edit.removed_slots[r];
+      if (tile.tile.owners[0].may_hold(slot) || tile.tile.owners[1].may_hold(slot)) return true;
+    }
+    for (int a = 0; a < edit.additions; ++a) {
+      const Site site = addition(a);
+      const Doubles bound = tile.bound([&](int k) { return splat(site[k]); });
+      if (element<double>(bound, 0) <= tile.tile.reach[1]) return true;
+    }
+    return false;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void summarize(const StagedTile<M>& tile, Tile& stored) const {
-    Tile summary = tile.tile;
-    Doubles reach[2] = {};
-    std::uint64_t bits = 0;
-    tile.each_pack([&](int /*slot*/, int i) {
-      reach[0] = Greater{}(load<double>(tiles.keys[0] + summary.first + i), reach[0]);
-      reach[1] = Greater{}(load<double>(tiles.keys[1] + summary.first + i), reach[1]);
-    });
-    tile.each_object(
-        [&](int /*slot*/, int i) { bits |= owner_bit(tiles.owners[0][summary.first + i]); });
-    summary.reach[0] = tile.worker.template max<double>(reach[0]);
-    summary.reach[1] = tile.worker.template max<double>(reach[1]);
-    summary.owner_bits = tile.worker.bits_of_lanes(bits);
-    if (tile.worker.leads()) stored = summary;
+    const int first = tile.tile.first;
+    for (int rank = 0; rank < 2; ++rank) {
+      Doubles reach{};
+      SlotSet owners{};
+      tile.each_pack([&](int /*slot*/, int i) {
+        reach = Greater{}(load<double>(tiles.keys[rank] + first + i), reach);
+      });
+      tile.each_object([&](int /*slot*/, int i) { owners.insert(tiles.owners[rank][first + i]); });
+      const double greatest = tile.worker.template max<double>(reach);
+      for (std::int64_t& word : owners.words) {
+        word = static_cast<std::int64_t>(tile.worker.bits_of_lanes(word));
+      }
+      if (!tile.worker.leads()) continue;
+      stored.reach[rank] = greatest;
+      stored.owners[rank] = owners;
+    }
   }
 };
 

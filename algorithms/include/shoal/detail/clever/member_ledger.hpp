@@ -4,7 +4,6 @@
 // incrementally, and only those that change are listed and rewarded.
 
 #include <shoal/detail/clever/formation.hpp>
-#include <shoal/detail/clever/sampling.hpp>
 #include <shoal/fitness.hpp>
 
 namespace shoal::detail::climb::inline SHOAL_ABI {
@@ -28,14 +27,14 @@ struct SeatRecorder {
 
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void record(const StagedTile<M>& tile, const Batch& batch, int number,
-                                          const Neighbour& neighbour, double* /*scratch*/) const {
+                                          int /*member*/, double* /*scratch*/) const {
     tile.each_object([&](int slot, int i) {
       const int owner = static_cast<int>(tile.after.owners[slot]);
       const int old = static_cast<int>(tile.before.owners[slot]);
-      if (owner == old || owner == no_row || old == no_row) return;
-      const int column = neighbour.column_of(owner, batch);
+      if (owner == old || owner == nobody_mark || old == nobody_mark) return;
+      const int column = batch.column_of(owner);
       seats[std::int64_t{number} * objects + tile.rows()[i]] = {column, tile.after.keys[slot]};
-      for (const int changed : {column, neighbour.column_of(old, batch)}) {
+      for (const int changed : {column, batch.column_of(old)}) {
         Kokkos::atomic_store(batch.record(number, changed), std::int64_t{1});
       }
     });
@@ -51,7 +50,7 @@ struct CopySeats {
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const int row = static_cast<int>(i);
-    const Seat seat{count_below(current.rows, current.size, ownership.owner(row)),
+    const Seat seat{Kokkos::min(ownership.region(current, row), current.size - 1),
                     ownership.key(row)};
     for (std::int64_t copy = 0; copy < copies; ++copy) seats[copy * objects + row] = seat;
   }
@@ -71,7 +70,7 @@ struct RewardMembers {
   int* cursors;  ///< for each neighbour and column, one for each lane
 
   KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
-    const Neighbour neighbour{current, batch.moves[number]};
+    const Neighbour neighbour{current.size, batch.edits[number]};
     const std::int64_t offset = std::int64_t{number} * objects;
     list_members(worker, number, neighbour.columns());
 
@@ -158,8 +157,13 @@ class MemberLedger {
     Kokkos::parallel_for(
         "shoal::clever::copy_seats", range(exec_, objects),
         CopySeats{ownership_of(tiles), current, seats_.data(), objects, batch.count});
-    FormNeighbours<M, SeatRecorder>{metric,  coordinates, tiles,
-                                    current, batch,       {seats_.data(), objects}}
+    FormNeighbours<M, SeatRecorder>{metric,
+                                    coordinates,
+                                    tiles,
+                                    current,
+                                    batch,
+                                    deal_batch(exec_, tiles, batch, largest<int>),
+                                    {seats_.data(), objects}}
         .launch(exec_);
     for_each_worker("shoal::clever::reward_members", exec_, batch.count,
                     RewardMembers<M, F>{metric, fitness_, current, batch, objects, seats_.data(),
@@ -169,7 +173,10 @@ class MemberLedger {
   [[nodiscard]] static std::vector<double> describe(const std::int64_t* /*record*/) { return {}; }
 
  private:
-  static F& prepared(F& fitness, [[maybe_unused]] const FitnessData& data) {
+  static F& prepared(F& fitness, const FitnessData& data) {
+    if (!data.ranks.alone()) {
+      throw InvalidArgument("a fitness of members needs all objects on each rank; spread the runs");
+    }
     if constexpr (requires { fitness.prepare(data); }) fitness.prepare(data);
     return fitness;
   }

@@ -6,17 +6,15 @@
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-using Doubles = Pack<double>;
-
 /// The two least keys of one object, with ties to the lowest row.
 class NearestTwo {
-  static constexpr double none = no_row;
+  static constexpr double none = nobody_mark;
 
  public:
-  /// Searches the representatives that `move` leaves. coordinate(k) is the object's.
+  /// Searches the representatives that `edit` leaves. coordinate(k) is the object's.
   template <class M, class Coordinate>
   KOKKOS_FORCEINLINE_FUNCTION NearestTwo(const M& metric, const Solution& solution,
-                                         const Move& move, const Coordinate& coordinate) {
+                                         const Edit& edit, const Coordinate& coordinate) {
     constexpr int packs = Traits::gpu ? 4 : 2;
     constexpr int step = pack_size<double>;
     with_terms(metric, [&](const auto& m) {
@@ -36,39 +34,39 @@ class NearestTwo {
           if constexpr (pack_size<double> == 1) {
             if (!(element<double>(sums[p], 0) < element<double>(keys_[1], 0))) continue;
           }
-          const Doubles rows = load<double>(panel + solution.dims * block + p * step);
+          const Doubles marks = load<double>(panel + solution.dims * block + p * step);
           const Doubles far = splat(infinity<double>);
-          Doubles keys = rows < none ? sums[p] : far;
+          Doubles keys = marks < none ? sums[p] : far;
           SHOAL_KEEP_LOOP
-          for (int r = 0; r < move.removals; ++r)
-            keys = rows == double(move.removed[r]) ? far : keys;
-          offer(keys, rows);
+          for (int r = 0; r < edit.removals; ++r)
+            keys = marks == double(edit.removed[r]) ? far : keys;
+          offer(keys, marks);
         }
       }
     });
   }
 
   /// Gives the nearest at the first call, and the second nearest at the next.
-  template <class Row>
-  KOKKOS_FORCEINLINE_FUNCTION void take(double& key, Row& row) {
+  template <class Mark>
+  KOKKOS_FORCEINLINE_FUNCTION void take(double& key, Mark& mark) {
     key = join_elements<double>(keys_[0], Lesser{});
     const double lowest =
-        join_elements<double>(keys_[0] == key ? rows_[0] : splat(double{none}), Lesser{});
-    row = static_cast<Row>(lowest);
-    keys_[0] = rows_[0] == lowest ? keys_[1] : keys_[0];
-    rows_[0] = rows_[0] == lowest ? rows_[1] : rows_[0];
+        join_elements<double>(keys_[0] == key ? marks_[0] : splat(double{none}), Lesser{});
+    mark = static_cast<Mark>(lowest);
+    keys_[0] = marks_[0] == lowest ? keys_[1] : keys_[0];
+    marks_[0] = marks_[0] == lowest ? marks_[1] : marks_[0];
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void offer(Doubles keys, Doubles rows) {
-    rows_[1] = keys < keys_[0] ? rows_[0] : (keys < keys_[1] ? rows : rows_[1]);
+  KOKKOS_FORCEINLINE_FUNCTION void offer(Doubles keys, Doubles marks) {
+    marks_[1] = keys < keys_[0] ? marks_[0] : (keys < keys_[1] ? marks : marks_[1]);
     keys_[1] = keys < keys_[0] ? keys_[0] : Lesser{}(keys, keys_[1]);
-    rows_[0] = keys < keys_[0] ? rows : rows_[0];
+    marks_[0] = keys < keys_[0] ? marks : marks_[0];
     keys_[0] = Lesser{}(keys, keys_[0]);
   }
 
   Doubles keys_[2] = {splat(infinity<double>), splat(infinity<double>)};
-  Doubles rows_[2] = {splat(double{none}), splat(double{none})};
+  Doubles marks_[2] = {splat(double{none}), splat(double{none})};
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI

@@ -1,9 +1,9 @@
 #pragma once
 
-// The objects and their distances, as the search sees them. A *key* is a metric's sum before
-// finish(): it orders distances, and is zero for equal objects.
+// The objects, as the search sees them.
 
 #include <shoal/detail/checks.hpp>
+#include <shoal/detail/clever/shard.hpp>
 #include <shoal/detail/memory.hpp>
 #include <shoal/detail/metric_packs.hpp>
 
@@ -29,7 +29,8 @@ struct Coordinates {
 
 struct Objects {
   Coordinates coordinates;
-  Matrix<double> storage;   ///< of the coordinates, unless they are the caller's
+  Matrix<double> storage;  ///< of the coordinates, unless they are the caller's
+  Shard shard;
   double max_distance = 0;  ///< if it is known
 };
 
@@ -47,80 +48,16 @@ struct GivenDistances {
 /// Checks the matrix, and throws a DataError that names the first cell at fault.
 [[nodiscard]] Objects objects_of(const ExecutionSpace& exec, const GivenDistances& distances);
 
-/// Any built-in metric, chosen outside the inner loops, so that one kernel serves them all.
-struct AnyMetric {
-  enum class Kind : std::uint8_t { euclidean, manhattan, haversine, given };
+/// Checks this rank's points, and throws on all ranks if one fails. `noun` names one of the points.
+template <class T>
+void require_usable_shard(const ExecutionSpace& exec, Points<T> points, const std::string& noun,
+                          const Communicator& ranks);
 
-  Kind kind;
-  Haversine haversine;
-  GivenDistances given;
-
-  explicit AnyMetric(Euclidean /*metric*/) : kind(Kind::euclidean) {}
-  explicit AnyMetric(Manhattan /*metric*/) : kind(Kind::manhattan) {}
-  explicit AnyMetric(Haversine metric) : kind(Kind::haversine), haversine(metric) {}
-  explicit AnyMetric(const GivenDistances& metric) : kind(Kind::given), given(metric) {}
-};
-
-template <class M>
-concept BuiltInMetric = std::same_as<M, Euclidean> || std::same_as<M, Manhattan> ||
-    std::same_as<M, Haversine> || std::same_as<M, GivenDistances>;
+/// The coordinates of these rows, on every rank.
+[[nodiscard]] Matrix<double> points_at(const ExecutionSpace& exec, const Objects& objects,
+                                       const std::vector<std::int64_t>& rows);
 
 inline namespace SHOAL_ABI {
-
-/// Calls use(m) with a metric whose add() is that of `metric`.
-template <class M, class Use>
-KOKKOS_FORCEINLINE_FUNCTION void with_terms(const M& metric, const Use& use) {
-  if constexpr (!std::same_as<M, AnyMetric>) {
-    use(metric);
-  } else if (metric.kind == AnyMetric::Kind::given) {
-    use(metric.given);
-  } else if (metric.kind == AnyMetric::Kind::manhattan) {
-    use(Manhattan{});
-  } else {
-    use(SquaredEuclidean{});
-  }
-}
-
-/// Calls use(m) with a metric whose finish() is that of `metric`.
-template <class M, class Use>
-KOKKOS_FORCEINLINE_FUNCTION void with_finish(const M& metric, const Use& use) {
-  if constexpr (!std::same_as<M, AnyMetric>) {
-    use(metric);
-  } else if (metric.kind == AnyMetric::Kind::euclidean) {
-    use(Euclidean{});
-  } else if (metric.kind == AnyMetric::Kind::haversine) {
-    use(metric.haversine);
-  } else {
-    use(SquaredEuclidean{});
-  }
-}
-
-template <class M>
-KOKKOS_FORCEINLINE_FUNCTION bool bounds_boxes([[maybe_unused]] const M& metric) {
-  if constexpr (std::same_as<M, AnyMetric>) {
-    return metric.kind != AnyMetric::Kind::given;
-  } else {
-    return grows_with_difference<M>;
-  }
-}
-
-template <class M>
-KOKKOS_FUNCTION double distance_of(const M& metric, double key) {
-  with_finish(metric, [&](const auto& m) { key = m.finish(key); });
-  return key;
-}
-
-template <class M>
-KOKKOS_FUNCTION double key_between(const M& metric, const Coordinates& coordinates, int object,
-                                   int representative) {
-  double key = 0;
-  with_terms(metric, [&](const auto& m) {
-    for (int k = 0; k < coordinates.dims; ++k) {
-      key = m.add(key, coordinates(object, k), coordinates(representative, k));
-    }
-  });
-  return key;
-}
 
 template <class T, class M>
 struct Embed {
@@ -134,16 +71,18 @@ struct Embed {
 
 /// Checks the points. They are read in place, unless the metric works on other coordinates.
 template <class T, class M>
-Objects objects_of(const ExecutionSpace& exec, Points<T> points, [[maybe_unused]] const M& metric) {
-  require_usable(exec, points, "object");
+Objects objects_of(const ExecutionSpace& exec, Points<T> points, [[maybe_unused]] const M& metric,
+                   const CleverRanks& ranks = {}) {
+  const Shard shard = Shard::of(exec, points.size, ranks);
+  require_usable_shard(exec, points, "object", shard.ranks());
   if constexpr (EmbeddingMetric<M>) {
     const auto embedded = allocate<Matrix<double>>(exec, "shoal::clever::embedded", points.size,
                                                    metric.embedded_dims(points.dims));
     Kokkos::parallel_for("shoal::clever::embed", range(exec, points.size),
                          Embed<T, M>{{points, metric}, embedded});
-    return {Coordinates(as_points(embedded)), embedded};
+    return {Coordinates(as_points(embedded)), embedded, shard};
   } else {
-    return {Coordinates(points)};
+    return {Coordinates(points), {}, shard};
   }
 }
 

@@ -1,22 +1,22 @@
 #pragma once
 
 #include <memory>
-#include <shoal/detail/clever/sampling.hpp>
+#include <shoal/detail/clever/solution.hpp>
 
 namespace shoal::detail::climb {
 
 /// The panel of a Solution in which every object is a representative.
 [[nodiscard]] Vector<double> panel_of(const ExecutionSpace& exec, const Coordinates& coordinates);
 
-[[nodiscard]] std::vector<Standing> standings_of(const ExecutionSpace& exec,
-                                                 const Ownership& ownership, int objects);
+/// Adds `count` copies of the records to the batch's own, and leaves them zero.
+void merge_copies(const ExecutionSpace& exec, const Batch& batch, std::int64_t* copies, int count);
 
 /// The part of an iteration that needs neither metric nor fitness: it draws the neighbours, and
-/// keeps the best. Only outcome() waits for the device, and only more regions need more memory.
+/// keeps the best. On one rank only outcome() waits for the device.
 class Scoreboard {
  public:
   /// Batches hold at most `max_batch` neighbours, with records of `width` words.
-  Scoreboard(const ExecutionSpace& exec, const Coordinates& coordinates, const Ownership& ownership,
+  Scoreboard(const ExecutionSpace& exec, const Objects& objects, const Ownership& ownership,
              const CleverOptions& options, int width, int max_batch);
   ~Scoreboard();
 
@@ -31,7 +31,10 @@ class Scoreboard {
   void choose(const Batch& batch, std::optional<double> fitness);
   /// Makes what was kept the current solution. Throws if the fitness broke its contract.
   std::optional<Step> outcome();
+  /// What the last outcome did, with the marks that its additions now have.
+  [[nodiscard]] const Edit& last_edit() const;
 
+  [[nodiscard]] Rows rows_with(Standing wanted) const;
   /// Each object's index among the current representatives.
   [[nodiscard]] Vector<int> labels() const;
 

@@ -12,8 +12,8 @@ using Rows = std::vector<std::int64_t>;
 struct Move {
   int removals = 0;
   int additions = 0;
-  int removed[CleverOptions::max_neighbourhood] = {};
-  int added[CleverOptions::max_neighbourhood] = {};
+  std::int64_t removed[CleverOptions::max_neighbourhood] = {};
+  std::int64_t added[CleverOptions::max_neighbourhood] = {};
 };
 
 /// Names some of an iteration's neighbours, which follow from these numbers and the solution.
@@ -37,15 +37,22 @@ class Climber {
  public:
   virtual ~Climber() = default;
 
+  /// On all ranks.
   [[nodiscard]] virtual std::int64_t objects() const = 0;
   /// Makes these representatives the current solution, and returns its fitness. That of a solution
   /// with an empty region is minus infinity.
   virtual double start(const Rows& representatives) = 0;
   /// Moves to the best of these neighbours, the first of equals, if it is above `fitness`.
   virtual std::optional<Step> improve(const Sample& sample, double fitness) = 0;
-  /// For each object. A representative that lost itself to a lower row is only coincident.
-  [[nodiscard]] virtual std::vector<Standing> standings() const = 0;
+  /// This rank's, rising. A representative that lost itself to a lower row is only coincident.
+  [[nodiscard]] virtual Rows rows_with(Standing standing) const = 0;
 };
+
+/// SplitMix64's finalizer, which gives no two numbers the same result.
+[[nodiscard]] std::uint64_t mixed(std::uint64_t number);
+
+/// The ranks among which the objects are sharded: this one alone, if the runs are spread.
+[[nodiscard]] HostCommunicator shards_of(const CleverRanks& ranks);
 
 [[nodiscard]] Rows after(const Move& move, Rows representatives);
 

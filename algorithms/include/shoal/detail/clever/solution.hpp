@@ -1,36 +1,70 @@
 #pragma once
 
+// Kernels know a representative by its *mark*. Marks are in the order of the rows, so they break
+// ties as rows do, but they fit an int and tell where a region's record is. A move changes them.
+
 #include <shoal/detail/clever/search.hpp>
 #include <shoal/detail/clever/tiling.hpp>
 
 namespace shoal::detail::climb {
 
-/// How many of `count` rising rows are below `row`.
-KOKKOS_FORCEINLINE_FUNCTION int count_below(const int* rows, int count, int row) {
-  int below = 0;
-  for (; count > 1; count -= count / 2) below += rows[below + count / 2 - 1] < row ? count / 2 : 0;
-  return below + int{count == 1 && rows[below] < row};
-}
+/// Below the mark of each representative, there is room for all that a move adds.
+inline constexpr int mark_gap = CleverOptions::max_neighbourhood;
+inline constexpr int mark_step = 2 * mark_gap;
+/// The marks of filler_slot, of a slot whose representative is gone, and of nobody_slot.
+inline constexpr int filler_mark = -1;
+inline constexpr int lost_mark = -2;
+inline constexpr int nobody_mark = largest<int>;
 
-KOKKOS_FORCEINLINE_FUNCTION bool contains(const int* rows, int count, int row) {
-  bool found = false;
-  for (int i = 0; i < count; ++i) found = found || rows[i] == row;
-  return found;
+KOKKOS_FORCEINLINE_FUNCTION int mark_of(int index) { return index * mark_step + mark_gap; }
+/// How many representatives of the solution come before the one with this mark.
+KOKKOS_FORCEINLINE_FUNCTION int index_at(int mark) {
+  return static_cast<int>(static_cast<unsigned>(mark) / mark_step);
 }
 
 /// Representatives in rising order of row, and their regions.
 struct Solution {
   int size;
   int dims;
-  int* rows;
-  /// For each block of representatives, a block of each coordinate and then one of their rows.
+  /// For each block of representatives, a block of each coordinate and then one of their marks.
   double* panel;
+  std::int64_t* rows;
+  int* slots;
+  int* marks;             ///< by slot
   std::int64_t* records;  ///< as Sums reads them
   double* rewards;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* column(int index) const {
     return panel + std::int64_t{index / block} * (dims + 1) * block + index % block;
   }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int slot_of(int mark) const {
+    return mark == nobody_mark ? int{nobody_slot} : slots[index_at(mark)];
+  }
+};
+
+/// The region of each of this rank's objects, and its key to the representative.
+struct Ownership {
+  const int* positions;  ///< by object
+  const int* slots;
+  const double* keys;
+
+  [[nodiscard]] KOKKOS_FUNCTION int region(const Solution& solution, int object) const {
+    return index_at(solution.marks[slots[positions[object]]]);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double key(int object) const { return keys[positions[object]]; }
+};
+
+inline Ownership ownership_of(const Tiles& tiles) {
+  return {tiles.positions, tiles.owners[0], tiles.keys[0]};
+}
+
+/// A Move in marks, both lists rising.
+struct Edit {
+  int removals = 0;
+  int additions = 0;
+  int removed[CleverOptions::max_neighbourhood] = {};
+  int removed_slots[CleverOptions::max_neighbourhood] = {};
+  int added[CleverOptions::max_neighbourhood] = {};
 };
 
 /// Neighbours that are scored together. Each has a *column* for every region of the current
@@ -38,23 +72,29 @@ struct Solution {
 struct Batch {
   int count;
   int neighbourhood;
+  int dims;
   int columns;
   int width;  ///< of a record
   /// Whether its one neighbour is the current solution itself, whose records are still to be made.
   bool fresh;
   Move* moves;
-  /// The coordinates of what is removed, and then of what is added. Unused ones are infinite.
+  Edit* edits;
+  double* points;  ///< the coordinates of what is added
+  /// The same with the neighbours side by side. Unused ones are infinite.
   double* sites;
+  std::int64_t* removed_slots;  ///< side by side as well, or -1
   int site_stride;
-  std::int64_t* records;  ///< first the changes, and then the neighbours' own
-  double* rewards;        ///< in the order of the neighbour's representatives
+  /// First the changes, and then the neighbours' own. That of an unchanged region may stay zero.
+  std::int64_t* records;
+  double* rewards;  ///< in the order of the neighbour's representatives
   double* fitness;
   int* term_out_of_bounds;
-  std::int64_t* removed_bits;  ///< the owner_bit() of each site that is removed, or 0
-  int* column_by_row;          ///< set only for the current representatives
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* site(int number, int k, int dims) const {
-    return sites + (std::int64_t{number} * dims + k) * site_stride;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* point(int neighbour, int addition) const {
+    return points + (std::int64_t{neighbour} * neighbourhood + addition) * dims;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* site(int addition, int k) const {
+    return sites + (std::int64_t{addition} * dims + k) * site_stride;
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t* record(int neighbour, int column) const {
     return records + (std::int64_t{neighbour} * columns + column) * width;
@@ -62,35 +102,30 @@ struct Batch {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* rewards_of(int neighbour) const {
     return rewards + std::int64_t{neighbour} * columns;
   }
+  /// For a mark of the current solution, or of an edit to it.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int column_of(int mark) const {
+    return (mark & mark_gap) != 0 ? index_at(mark)
+                                  : columns - neighbourhood + (mark & (mark_gap - 1));
+  }
 };
 
-/// The current solution after a move.
+/// A solution of so many regions, after an edit.
 struct Neighbour {
-  const Solution& current;
-  const Move& move;
+  int regions;
+  const Edit& edit;
 
-  [[nodiscard]] KOKKOS_FUNCTION int columns() const { return current.size + move.additions; }
-  [[nodiscard]] KOKKOS_FUNCTION int size() const { return columns() - move.removals; }
+  [[nodiscard]] KOKKOS_FUNCTION int columns() const { return regions + edit.additions; }
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return columns() - edit.removals; }
 
-  [[nodiscard]] KOKKOS_FUNCTION int row_of(int column) const {
-    return column < current.size ? current.rows[column] : move.added[column - current.size];
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int column_of(int row, const Batch& batch) const {
-    SHOAL_KEEP_LOOP
-    for (int a = 0; a < move.additions; ++a) {
-      if (move.added[a] == row) return current.size + a;
-    }
-    return batch.column_by_row[row];
-  }
   /// Among the neighbour's representatives, or -1 for one that is removed.
   [[nodiscard]] KOKKOS_FUNCTION int index_of(int column) const {
-    const int row = row_of(column);
-    int index = column < current.size ? column : count_below(current.rows, current.size, row);
-    for (int r = 0; r < move.removals; ++r) {
-      if (move.removed[r] == row) return -1;
-      index -= int{move.removed[r] < row};
+    const int mark = column < regions ? mark_of(column) : edit.added[column - regions];
+    int index = index_at(mark);
+    for (int r = 0; r < edit.removals; ++r) {
+      if (edit.removed[r] == mark) return -1;
+      index -= int{edit.removed[r] < mark};
     }
-    for (int a = 0; a < move.additions; ++a) index += int{move.added[a] < row};
+    for (int a = 0; a < edit.additions; ++a) index += int{edit.added[a] < mark};
     return index;
   }
 };

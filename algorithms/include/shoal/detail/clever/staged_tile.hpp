@@ -8,10 +8,10 @@
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-/// A representative's row, in a type whose packs match those of keys.
+/// A representative's mark, in a type whose packs match those of keys.
 using Owner = std::conditional_t<Traits::gpu, int, double>;
 using Owners = Pack<Owner>;
-inline constexpr Owner nobody = no_row;
+inline constexpr Owner nobody = nobody_mark;
 
 /// A lane's share of a tile's objects. On a GPU, arrays of so many stay in registers.
 inline constexpr int slots = tile_capacity / Worker::lanes;
@@ -22,14 +22,53 @@ struct Seating {
   alignas(Traits::load_bytes) Owner owners[slots];
 };
 
+/// A representative that a move adds.
+struct Site {
+  int mark;
+  const double* point;
+  int stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator[](int k) const { return point[k * stride]; }
+};
+
+/// A lane's packs of objects, each given by its first slot: all of them, or some.
+struct AllPacks {
+  int count;
+  KOKKOS_FORCEINLINE_FUNCTION int operator[](int j) const { return j * pack_size<double>; }
+};
+struct PackList {
+  int count;
+  int firsts[slots / pack_size<double>];
+  KOKKOS_FORCEINLINE_FUNCTION int operator[](int j) const {
+    return firsts[Kokkos::min(j, count - 1)];
+  }
+};
+
+struct BitOr {
+  template <class P>
+  KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {
+    return a | b;
+  }
+};
+
+/// A bit for each of a lane's slots.
+struct ObjectSet {
+  using Word = IndexOf<Owner>;
+  static constexpr int word_bits = Traits::gpu ? slots : 64;
+  static constexpr int size = slots / word_bits;
+
+  std::make_unsigned_t<Word> words[size];
+};
+
 template <class M>
 class StagedTile {
  public:
   const Worker& worker;
   const M& metric;
   const Tile tile;
-  /// In the current solution, and after a move.
+  /// The nearest and the second nearest in the current solution, and the nearest after a move.
   Seating before;
+  Seating second;
   Seating after;
 
   KOKKOS_FUNCTION static std::int64_t scratch_words(int dims) {
@@ -72,6 +111,49 @@ class StagedTile {
     each_object<pack_size<double>>(body);
   }
 
+  /// Calls body(slot) for each of this lane's objects in a set. On a GPU the body is compiled once,
+  /// and reaches an array in registers through in_slot() or pick().
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_slot(const ObjectSet& set, const Body& body) const {
+    for (int w = 0; w < ObjectSet::size; ++w) {
+      SHOAL_KEEP_LOOP
+      for (auto rest = set.words[w]; rest != 0; rest &= rest - 1) {
+        body(w * ObjectSet::word_bits + Kokkos::Experimental::countr_zero_builtin(rest));
+      }
+    }
+  }
+  /// Calls body(slot, i) with the slot named by a constant, as registers need.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void in_slot(int slot, const Body& body) const {
+    if constexpr (Traits::gpu) {
+      each_object([&](int own, int i) {
+        if (own == slot) body(own, i);
+      });
+    } else {
+      body(slot, slot);
+    }
+  }
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static T pick(const T (&values)[slots], int slot) {
+    T value = values[Traits::gpu ? 0 : slot];
+    SHOAL_UNROLL
+    for (int own = 1; own < (Traits::gpu ? slots : 0); ++own) {
+      value = own == slot ? values[own] : value;
+    }
+    return value;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION AllPacks all_packs() const {
+    return {tile.size / (pack_size<double> * Worker::lanes)};
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int dims() const { return coordinates_.dims; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double middle(int k) const {
+    return (box_[k] + box_[dims() + k]) / 2;
+  }
+  /// Those of the later objects of its block follow it.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const double& coordinate(int i, int k) const {
+    return object(i)[k * span];
+  }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const int* rows() const {
     return tiles_.rows + tile.first;
   }
@@ -80,16 +162,20 @@ class StagedTile {
     return worker.least_of_lanes(join_elements<Owner>(owners, Lesser{}));
   }
 
-  /// Fetches the coordinates, and seats `before` at the representatives of this rank, from 0.
-  KOKKOS_FORCEINLINE_FUNCTION void stage(int rank) {
+  /// Fetches the coordinates, `before` and `second`.
+  KOKKOS_FORCEINLINE_FUNCTION void stage(const Solution& solution) {
     if (coordinates_.floats.data != nullptr) {
       gather(coordinates_.floats);
     } else {
       gather(coordinates_.doubles);
     }
     each_pack([&](int slot, int i) {
-      store(before.keys + slot, load<double>(tiles_.keys[rank] + tile.first + i));
-      store(before.owners + slot, load<Owner>(tiles_.owners[rank] + tile.first + i));
+      store(before.keys + slot, load<double>(tiles_.keys[0] + tile.first + i));
+      store(second.keys + slot, load<double>(tiles_.keys[1] + tile.first + i));
+    });
+    each_object([&](int slot, int i) {
+      before.owners[slot] = solution.marks[tiles_.owners[0][tile.first + i]];
+      second.owners[slot] = solution.marks[tiles_.owners[1][tile.first + i]];
     });
   }
 
@@ -100,6 +186,7 @@ class StagedTile {
     if (!bounds_boxes(metric)) return sum;
     const int dims = coordinates_.dims;
     with_terms(metric, [&](const auto& m) {
+      SHOAL_PIPELINE
       for (int k = 0; k < dims; ++k) {
         const Doubles at = site(k);
         const Doubles corner = Lesser{}(Greater{}(at, splat(box_[k])), splat(box_[dims + k]));
@@ -109,96 +196,107 @@ class StagedTile {
     return sum * (1 - 1e-12);
   }
 
-  /// Seats every object as before.
-  KOKKOS_FORCEINLINE_FUNCTION void recall() {
+  KOKKOS_FORCEINLINE_FUNCTION void seat_as(const Seating& seating) {
     each_pack([&](int slot, int /*i*/) {
-      store(after.keys + slot, load<double>(before.keys + slot));
-      store(after.owners + slot, load<Owner>(before.owners + slot));
+      store(after.keys + slot, load<double>(seating.keys + slot));
+      store(after.owners + slot, load<Owner>(seating.owners + slot));
     });
   }
 
-  /// Seats every object at the nearest representative that the move leaves. Returns the greatest
-  /// key among those that lose theirs, or -1.
+  /// Seats every object at the nearest representative that the edit leaves. Returns a bound on the
+  /// keys of those that lose theirs, or -1.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double withdraw(const Solution& current,
-                                                            const Move& move) {
-    const double* const second_keys = tiles_.keys[1] + tile.first;
-    const int* const second_owners = tiles_.owners[1] + tile.first;
-    const int removals = move.removals;
+                                                            const Edit& edit) {
+    seat_as(before);
     Doubles worst = splat(-1.0);
-    each_pack([&](int slot, int i) {
-      const Owners nearest = load<Owner>(before.owners + slot);
-      const Owners second = load<Owner>(second_owners + i);
-      Doubles fallback = load<double>(second_keys + i);
-      Owners owner = nearest;
-      SHOAL_KEEP_LOOP
-      for (int r = 0; r < removals; ++r) {
-        const Owner removed = move.removed[r];
-        fallback = second == removed ? splat(infinity<double>) : fallback;
-        owner = nearest == removed ? second : owner;
-      }
-      store(after.keys + slot, owner == nearest ? load<double>(before.keys + slot) : fallback);
-      store(after.owners + slot, owner);
-      worst = Greater{}(owner == nearest ? splat(-1.0) : fallback, worst);
+    // Those that lose their nearest fall back on the second, and may then lose that too.
+    each_removal(edit, tile.owners[0], [&](Owner removed, int slot) {
+      const auto lost = load<Owner>(before.owners + slot) == removed;
+      const Doubles key = load<double>(second.keys + slot);
+      const Owners owner = load<Owner>(second.owners + slot);
+      store(after.keys + slot, lost ? key : load<double>(after.keys + slot));
+      store(after.owners + slot, lost ? owner : load<Owner>(after.owners + slot));
+      worst = Greater{}(lost ? key : splat(-1.0), worst);
     });
+    if (edit.removals > 1) {
+      each_removal(edit, tile.owners[1], [&](Owner removed, int slot) {
+        const auto lost = load<Owner>(after.owners + slot) == removed;
+        store(after.keys + slot, lost ? splat(infinity<double>) : load<double>(after.keys + slot));
+        worst = lost ? splat(infinity<double>) : worst;
+      });
+    }
     const double greatest = worker.max<double>(worst);
     if (greatest == infinity<double>) {
-      search_where([&](int slot, int /*i*/) { return after.keys[slot] == infinity<double>; },
-                   current, move,
-                   [&](int slot, int /*i*/, NearestTwo& found) {
-                     found.take(after.keys[slot], after.owners[slot]);
-                   });
+      search(where([&](int slot) { return load<double>(after.keys + slot) == infinity<double>; }),
+             current, edit, [&](int slot, int /*i*/, NearestTwo& found) {
+               found.take(after.keys[slot], after.owners[slot]);
+             });
     }
     return greatest;
   }
 
-  /// Lets a new representative take the objects to which it is nearer. `moved` says whether `after`
-  /// is in force yet, and so does the result.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool offer(int representative, bool moved) {
+  /// Lets a new representative take the objects of these packs to which it is nearer. `moved` says
+  /// whether `after` is in force yet, and so does the result.
+  template <class Packs>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool offer(const Site& site, const Packs& packs,
+                                                       bool moved) {
     alignas(Traits::load_bytes) double offers[slots];
-    with_terms(metric, [&](const auto& m) { measure(m, representative, offers); });
+    with_terms(metric, [&](const auto& m) { measure(m, site, packs, offers); });
     if (!moved) {
       Doubles margin = splat(infinity<double>);
-      each_pack([&](int slot, int /*i*/) {
+      each_of(packs, [&](int slot, int /*i*/) {
         margin = Lesser{}(load<double>(offers + slot) - load<double>(before.keys + slot), margin);
       });
       if (!worker.any_lane(join_elements<double>(margin, Lesser{}) <= 0)) return false;
-      recall();
+      seat_as(before);
     }
-    const Owners row = splat<Owner>(representative);
-    each_pack([&](int slot, int /*i*/) {
+    const Owners mark = splat<Owner>(site.mark);
+    each_of(packs, [&](int slot, int /*i*/) {
       const Doubles offered = load<double>(offers + slot);
       const Doubles key = load<double>(after.keys + slot);
       const Owners owner = load<Owner>(after.owners + slot);
-      const Owners if_tied = offered == key ? Lesser{}(row, owner) : owner;
-      store(after.owners + slot, offered < key ? row : if_tied);
+      const Owners if_tied = offered == key ? Lesser{}(mark, owner) : owner;
+      store(after.owners + slot, offered < key ? mark : if_tied);
       store(after.keys + slot, Lesser{}(offered, key));
     });
     return true;
   }
 
-  /// Calls use(slot, i, its nearest two) for each object for which wanted(slot, i).
-  template <class Wanted, class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void search_where(const Wanted& wanted, const Solution& solution,
-                                                const Move& move, const Use& use) const {
-    // The search is compiled once, while each slot is named by a constant, as registers need.
-    const auto in_slot = [&](int slot, const auto& body) {
-      if constexpr (Traits::gpu) {
-        each_object([&](int own, int i) {
-          if (own == slot) body(own, i);
-        });
-      } else {
-        body(slot, slot);
+  /// The objects for which holds(slot) is true, which is asked a pack at a time.
+  template <class Holds>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ObjectSet where(const Holds& holds) const {
+    using Word = ObjectSet::Word;
+    const Pack<Word> firsts = splat(Word{1}) << count_from<Owner>(0);
+    ObjectSet set{};
+    for (int w = 0; w < ObjectSet::size; ++w) {
+      Pack<Word> found{};
+      SHOAL_UNROLL
+      for (int bit = 0; bit < ObjectSet::word_bits; bit += pack_size<double>) {
+        const int slot = w * ObjectSet::word_bits + bit;
+        if (slot * Worker::lanes / block * block >= tile.size) break;
+        found = holds(slot) ? found | firsts << bit : found;
       }
-    };
-    SHOAL_KEEP_LOOP
-    for (int slot = 0; slot * Worker::lanes < tile.size; ++slot) {
-      bool is_wanted = false;
-      in_slot(slot, [&](int own, int i) { is_wanted = wanted(own, i); });
-      if (!is_wanted) continue;
-      const double* const point = object(slot * Worker::lanes + worker.lane());
-      NearestTwo found(metric, solution, move, [point](int k) { return point[k * span]; });
-      in_slot(slot, [&](int own, int i) { use(own, i, found); });
+      set.words[w] = join_elements<Word>(found, BitOr{});
     }
+    return set;
+  }
+
+  /// Over all lanes.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size_of(const ObjectSet& set) const {
+    int size = 0;
+    for (const auto word : set.words) size += Kokkos::Experimental::popcount_builtin(word);
+    return worker.sum_of_lanes(size);
+  }
+
+  /// Calls use(slot, i, its nearest two) for each object of the set.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void search(const ObjectSet& set, const Solution& solution,
+                                          const Edit& edit, const Use& use) const {
+    each_slot(set, [&](int slot) {
+      const double* const point = object(slot * Worker::lanes + worker.lane());
+      NearestTwo found(metric, solution, edit, [point](int k) { return point[k * span]; });
+      in_slot(slot, [&](int own, int i) { use(own, i, found); });
+    });
   }
 
  private:
@@ -207,6 +305,7 @@ class StagedTile {
   static constexpr int span = Traits::gpu ? tile_capacity : block;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* object(unsigned i) const {
+    if (Traits::gpu) return staged_ + i;
     return staged_ + std::int64_t{i / span} * coordinates_.dims * span + i % span;
   }
 
@@ -224,35 +323,46 @@ class StagedTile {
     }
   }
 
-  template <class Adder>
-  KOKKOS_FORCEINLINE_FUNCTION void measure(const Adder& adder, int representative,
-                                           double* keys) const {
-    if (coordinates_.floats.data != nullptr) {
-      measure_from(adder, coordinates_.floats, representative, keys);
-    } else {
-      measure_from(adder, coordinates_.doubles, representative, keys);
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_of(AllPacks /*packs*/, const Body& body) const {
+    each_pack(body);
+  }
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_of(const PackList& packs, const Body& body) const {
+    for (int j = 0; j < packs.count; ++j) body(packs.firsts[j], packs.firsts[j]);
+  }
+
+  /// Calls body(mark, slot) for each pack, and each removed representative that may be in the set.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void each_removal(const Edit& edit, const SlotSet& owners,
+                                                const Body& body) const {
+    SHOAL_KEEP_LOOP
+    for (int r = 0; r < edit.removals; ++r) {
+      const Owner removed = edit.removed[r];
+      if (!owners.may_hold(std::int64_t{edit.removed_slots[r]})) continue;
+      each_pack([&](int slot, int /*i*/) { body(removed, slot); });
     }
   }
 
-  template <class Adder, class T>
-  KOKKOS_FORCEINLINE_FUNCTION void measure_from(const Adder& adder, const Points<T> points,
-                                                int representative, double* keys) const {
-    constexpr int step = pack_size<double> * Worker::lanes;
-    const int size = tile.size;
-    for (int first = 0; first < (Traits::gpu ? 1 : size); first += span) {
-      const double* const own = object(first + worker.lane());
-      Doubles sums[span / step] = {};
+  /// Sums four packs side by side. A GPU has no more, and a CPU's blocks are multiples of that.
+  template <class Adder, class Packs>
+  KOKKOS_FORCEINLINE_FUNCTION void measure(const Adder& adder, const Site& site, const Packs& packs,
+                                           double* keys) const {
+    constexpr int together = 4;
+    for (int first = 0; first < (Traits::gpu ? 1 : packs.count); first += together) {
+      Doubles sums[together] = {};
       SHOAL_PIPELINE
-      for (int k = 0; k < points.dims; ++k) {
-        const Doubles at = splat<double>(points(representative, k));
+      for (int k = 0; k < dims(); ++k) {
+        const Doubles at = splat(site[k]);
         SHOAL_UNROLL
-        for (int p = 0; p < span / step; ++p) {
-          if (p * step >= block && p * step >= size) continue;
-          sums[p] = add_packs<double>(adder, sums[p], load<double>(own + k * span + p * step), at);
+        for (int p = 0; p < together; ++p) {
+          if (Traits::gpu && p > 0 && p >= packs.count) continue;
+          const double& own = coordinate(packs[first + p] * Worker::lanes + worker.lane(), k);
+          sums[p] = add_packs<double>(adder, sums[p], load<double>(&own), at);
         }
       }
       SHOAL_UNROLL
-      for (int p = 0; p < span / step; ++p) store(keys + first + p * pack_size<double>, sums[p]);
+      for (int p = 0; p < together; ++p) store(keys + packs[first + p], sums[p]);
     }
   }
 

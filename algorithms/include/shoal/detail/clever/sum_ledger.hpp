@@ -2,8 +2,8 @@
 
 // Scores the neighbours of a fitness of sums, from the objects that change region.
 
-#include <shoal/communicator.hpp>
 #include <shoal/detail/clever/formation.hpp>
+#include <shoal/detail/clever/scoreboard.hpp>
 #include <shoal/detail/clever/sum_recorder.hpp>
 #include <shoal/detail/clever/survey.hpp>
 
@@ -32,25 +32,25 @@ struct RewardSums {
   Batch batch;
 
   KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
-    const Neighbour neighbour{current, batch.moves[number]};
+    const Neighbour neighbour{current.size, batch.edits[number]};
     double* const rewards = batch.rewards_of(number);
     worker.each(neighbour.columns(), [&](int column) {
       const int index = neighbour.index_of(column);
       if (index < 0) return;
       std::int64_t* const record = batch.record(number, column);
-      bool changed = batch.fresh || column >= current.size;
-      if (!changed) {
+      if (!batch.fresh && column < current.size) {
+        std::int64_t changes = record[0];
+        for (int word = 1; word < batch.width; ++word) changes |= record[word];
+        if (changes == 0) {
+          rewards[index] = current.rewards[column];
+          return;
+        }
         for (int word = 0; word < batch.width; ++word) {
-          changed = changed || record[word] != 0;
           record[word] += current.records[std::int64_t{column} * batch.width + word];
         }
       }
-      if (!changed) {
-        rewards[index] = current.rewards[column];
-      } else {
-        rewards[index] = record[0] == 0 ? double{ruled_out}
-                                        : checked_reward(fitness.reward(Sums(record, scales)));
-      }
+      rewards[index] =
+          record[0] == 0 ? double{ruled_out} : checked_reward(fitness.reward(Sums(record, scales)));
     });
     if (worker.leads()) batch.fitness[number] = total_reward(rewards, neighbour.size());
   }
@@ -61,7 +61,8 @@ class SumLedger {
  public:
   SumLedger(F& fitness, const FitnessData& data)
       : exec_(data.exec),
-        host_scales_(scales_for(fitness.prepare(data), data.resolution)),
+        ranks_(data.ranks),
+        host_scales_(agreed_scales(fitness.prepare(data), data)),
         fitness_(fitness),
         scales_(allocate<Vector<double>>(exec_, "shoal::clever::scales", host_scales_.size())),
         term_limit_(static_cast<std::int64_t>(2 / data.resolution)) {
@@ -73,13 +74,25 @@ class SumLedger {
 
   template <class M>
   void score(const M& metric, const Coordinates& coordinates, const Tiles& tiles,
-             const Solution& current, const Batch& batch) const {
+             const Solution& current, const Batch& batch) {
     using Statistics = typename StatisticsOf<F>::type;
     const Statistics& statistics = fitness_;
-    FormNeighbours<M, SumRecorder<Statistics>>{
-        metric, coordinates, tiles, current, batch, {statistics, scales_.data(), term_limit_}}
+    // CPU threads do not share records. Their copies take up to 64 bytes an object.
+    const std::span<std::int64_t> records(batch.records, batch.record(batch.count, 0));
+    const Deal deal = deal_batch(exec_, tiles, batch,
+                                 1 + std::int64_t{8} * coordinates.size / std::ssize(records));
+    const int copies = Traits::gpu ? 0 : deal.crew - 1;
+    if (copies_.size() < copies * records.size()) {
+      copies_ = {};
+      copies_ =
+          zeros<Vector<std::int64_t>>(exec_, "shoal::clever::copies", copies * records.size());
+    }
+    const SumRecorder<Statistics> recorder{statistics, scales_.data(), term_limit_, copies_.data()};
+    FormNeighbours<M, SumRecorder<Statistics>>{metric, coordinates, tiles,   current,
+                                               batch,  deal,        recorder}
         .launch(exec_);
-    communicator_.sum(exec_, {batch.records, batch.record(batch.count, 0)});
+    if (copies > 0) merge_copies(exec_, batch, copies_.data(), copies);
+    ranks_.sum(exec_, records);
     for_each_worker("shoal::clever::reward", exec_, batch.count,
                     RewardSums<F>{fitness_, scales_.data(), current, batch});
   }
@@ -97,11 +110,12 @@ class SumLedger {
 
  private:
   ExecutionSpace exec_;
-  Communicator communicator_;
+  Communicator ranks_;
   std::vector<double> host_scales_;
   F fitness_;
   Vector<double> scales_;
   std::int64_t term_limit_;
+  Vector<std::int64_t> copies_;
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI

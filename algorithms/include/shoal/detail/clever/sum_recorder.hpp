@@ -3,6 +3,7 @@
 #include <shoal/detail/clever/staged_tile.hpp>
 #include <shoal/fitness.hpp>
 
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
 /// The distance is read only if the fitness takes one.
@@ -18,98 +19,123 @@ KOKKOS_FORCEINLINE_FUNCTION void add_statistics(const F& fitness, int row,
 }
 
 /// Takes the terms of a tile's changed objects from their old regions, and adds them to their new
-/// ones. A tile touches few regions, so each gets one masked sum and one atomic update a statistic.
+/// ones: object by object if they are few, and otherwise by one masked sum for each region.
 template <class F>
 struct SumRecorder {
   using Words = Pack<std::int64_t>;
   using Count = IndexOf<Owner>;
   static constexpr int tables = UsesDistance<F> ? 2 : 1;
+  /// Between an object's terms. Rows a power of two apart would share one set of a cache.
+  static constexpr int pitch = tile_capacity + (Traits::gpu ? 0 : 8);
 
   F fitness;
   const double* scales;
   std::int64_t term_limit;
+  /// On a CPU, a copy of the batch's records for each member of a crew but the first.
+  std::int64_t* copies;
 
   /// Scratch memory.
   struct Notes {
     int statistics;
     std::int64_t* old_terms;  ///< for each statistic, a term for each object
     std::int64_t* new_terms;
-    std::int64_t* in_use;  ///< for each statistic, whether the tile has any term of it
+    std::int64_t* in_use;  ///< how many statistics the tile has terms of, and then which
 
     KOKKOS_FORCEINLINE_FUNCTION Notes(const Batch& batch, double* scratch)
         : statistics(batch.width - 1),
           old_terms(reinterpret_cast<std::int64_t*>(scratch)),
-          new_terms(old_terms + std::int64_t{statistics} * tile_capacity * (tables - 1)),
-          in_use(new_terms + std::int64_t{statistics} * tile_capacity) {}
+          new_terms(old_terms + std::int64_t{statistics} * pitch * (tables - 1)),
+          in_use(new_terms + std::int64_t{statistics} * pitch) {}
+
+    template <class Body>
+    KOKKOS_FORCEINLINE_FUNCTION void each_in_use(const Body& body) const {
+      const int count = UsesDistance<F> ? statistics : static_cast<int>(in_use[0]);
+      SHOAL_KEEP_LOOP
+      for (int j = 0; j < count; ++j) body(UsesDistance<F> ? j : static_cast<int>(in_use[1 + j]));
+    }
   };
 
   [[nodiscard]] static std::int64_t scratch_words(const Batch& batch) {
-    return std::int64_t{batch.width - 1} * (tables * tile_capacity + 1);
+    return std::int64_t{batch.width - 1} * (tables * pitch + 1) + 1;
   }
 
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void open(const StagedTile<M>& tile, const Batch& batch,
                                         double* scratch) const {
     const Notes notes(batch, scratch);
+    if constexpr (requires { fitness.data_of(0); }) {
+      tile.each_object(
+          [&](int /*slot*/, int i) { SHOAL_PREFETCH(fitness.data_of(tile.rows()[i])); });
+    }
+    if constexpr (!UsesDistance<F>) list_statistics(tile, notes);
     fill_terms(tile, notes, tile.before.keys, notes.old_terms);
-    SHOAL_KEEP_LOOP
-    for (int s = 0; s < notes.statistics; ++s) {
-      const std::int64_t* const terms = notes.old_terms + std::int64_t{s} * tile_capacity;
-      Words greatest{};
+    Words greatest{};
+    notes.each_in_use([&](int s) {
       tile.each_pack([&](int /*slot*/, int i) {
-        const Words term = load<std::int64_t>(terms + i);
+        const Words term = load<std::int64_t>(notes.old_terms + s * pitch + i);
         greatest = Greater{}(term < 0 ? -term : term, greatest);
       });
-      const auto magnitude = join_elements<std::int64_t>(greatest, Greater{});
-      if (magnitude > term_limit) Kokkos::atomic_store(batch.term_out_of_bounds, 1);
-      const bool in_use = tile.worker.any_lane(magnitude != 0) || UsesDistance<F>;
-      if (tile.worker.leads()) notes.in_use[s] = std::int64_t{in_use};
+    });
+    if (join_elements<std::int64_t>(greatest, Greater{}) > term_limit) {
+      Kokkos::atomic_store(batch.term_out_of_bounds, 1);
     }
-    tile.worker.barrier();
   }
 
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void record(StagedTile<M>& tile, const Batch& batch, int number,
-                                          const Neighbour& neighbour, double* scratch) const {
+                                          int member, double* scratch) const {
     const Notes notes(batch, scratch);
-    // The old and the new owner of each object that changes region, and otherwise nobody.
-    alignas(Traits::load_bytes) Owner losers[slots];
-    Owner* const winners = tile.after.owners;
-    // In a fresh batch every object arrives from nowhere.
-    const bool fresh = batch.fresh;
-    const Owners none = splat(Owner{nobody});
-    Owners lowest[2] = {none, none};
-    tile.each_pack([&](int slot, int /*i*/) {
-      const Owners owner = load<Owner>(winners + slot);
-      const Owners old = fresh ? splat(Owner{-1}) : load<Owner>(tile.before.owners + slot);
-      const Owners loser = owner != old ? old : none;
-      const Owners winner = owner != old ? owner : none;
-      store(losers + slot, loser);
-      store(winners + slot, winner);
-      if constexpr (UsesDistance<F>) {
-        // The others' terms are not used, and a distance of zero is the quickest to finish.
-        store(tile.after.keys + slot,
-              owner != old ? load<double>(tile.after.keys + slot) : Doubles{});
-      }
-      lowest[0] = Lesser{}(loser, lowest[0]);
-      lowest[1] = Lesser{}(winner, lowest[1]);
-    });
-
-    if constexpr (UsesDistance<F>) fill_terms(tile, notes, tile.after.keys, notes.new_terms);
-    std::int64_t* const records = batch.record(number, 0);
-    const auto record_of = [&](Owner row) {
-      return records +
-             std::int64_t{neighbour.column_of(static_cast<int>(row), batch)} * batch.width;
-    };
-    for (Owner winner = tile.lowest(lowest[1]); winner != nobody;) {
-      winner = post(tile, notes, winners, winner, notes.new_terms, 1, record_of(winner));
+    std::int64_t* records = batch.record(number, 0);
+    if (!Traits::gpu && member > 0) {
+      records =
+          copies + (std::int64_t{member - 1} * batch.count + number) * batch.columns * batch.width;
     }
-    for (Owner loser = tile.lowest(lowest[0]); !fresh && loser != nobody;) {
-      loser = post(tile, notes, losers, loser, notes.old_terms, -1, record_of(loser));
+    const auto record_of = [&](Owner owner) {
+      return records + std::int64_t{batch.column_of(static_cast<int>(owner))} * batch.width;
+    };
+    const ObjectSet changed = tile.where([&](int slot) {
+      return load<Owner>(tile.after.owners + slot) != load<Owner>(tile.before.owners + slot);
+    });
+    // A masked sum costs as much as several objects, and each owner in the tile may need one.
+    const int few =
+        4 *
+        (1 + Kokkos::Experimental::popcount_builtin(std::uint64_t(tile.tile.owners[0].words[0])));
+    if (batch.fresh || tile.size_of(changed) > few) {
+      move_by_regions(tile, notes, batch.fresh, record_of);
+    } else {
+      tile.each_slot(changed, [&](int slot) { move_object(tile, notes, slot, record_of); });
     }
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION static void add(std::int64_t* word, std::int64_t change) {
+    if constexpr (Traits::gpu) {
+      Kokkos::atomic_add(word, change);
+    } else {
+      *word += change;
+    }
+  }
+
+  /// Of many statistics, such as one for each class, a tile often has few.
+  template <class M>
+  KOKKOS_FORCEINLINE_FUNCTION void list_statistics(const StagedTile<M>& tile,
+                                                   const Notes& notes) const {
+    const bool probes = notes.statistics > 2;
+    std::int64_t* const used = notes.in_use + 1;
+    tile.worker.each(notes.statistics, [&](int s) { used[s] = std::int64_t{!probes}; });
+    const int* const rows = tile.rows();
+    if (probes) tile.each_object([&](int, int i) { fitness.statistics(rows[i], Terms(used)); });
+    tile.worker.barrier();
+    if (tile.worker.leads()) {
+      int count = 0;
+      for (int s = 0; s < notes.statistics; ++s) {
+        if (used[s] != 0) used[count++] = s;
+      }
+      notes.in_use[0] = count;
+    }
+    tile.worker.barrier();
+  }
+
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void fill_terms(const StagedTile<M>& tile, const Notes& notes,
                                               [[maybe_unused]] const double* keys,
@@ -118,20 +144,65 @@ struct SumRecorder {
     if constexpr (UsesDistance<F>) {
       with_finish(tile.metric, [&](const auto& m) {
         tile.each_pack([&](int slot, int /*i*/) {
-          const Doubles key = Greater{}(load<double>(keys + slot), Doubles{});
-          store(distances + slot,
-                generate_pack<double>([&](int e) { return m.finish(element<double>(key, e)); }));
+          store(distances + slot, finish_pack(m, Greater{}(load<double>(keys + slot), Doubles{})));
         });
       });
     }
-    SHOAL_KEEP_LOOP
-    for (std::int64_t s = 0; s < notes.statistics; ++s) {
-      tile.each_pack([&](int /*slot*/, int i) { store(terms + s * tile_capacity + i, Words{}); });
-    }
+    notes.each_in_use([&](int s) {
+      tile.each_pack([&](int /*slot*/, int i) { store(terms + s * pitch + i, Words{}); });
+    });
     const int* const rows = tile.rows();
     tile.each_object([&](int slot, int i) {
-      add_statistics(fitness, rows[i], distances + slot, Terms(terms + i, tile_capacity, scales));
+      add_statistics(fitness, rows[i], distances + slot, Terms(terms + i, pitch, scales));
     });
+  }
+
+  template <class M, class RecordOf>
+  KOKKOS_FORCEINLINE_FUNCTION void move_object(const StagedTile<M>& tile, const Notes& notes,
+                                               int slot, const RecordOf& record_of) const {
+    const int i = slot * Worker::lanes + tile.worker.lane();
+    if constexpr (UsesDistance<F>) {
+      const double distance = distance_of(tile.metric, tile.pick(tile.after.keys, slot));
+      notes.each_in_use([&](int s) { notes.new_terms[s * pitch + i] = 0; });
+      fitness.statistics(tile.rows()[i], distance, Terms(notes.new_terms + i, pitch, scales));
+    }
+    const auto post_to = [&](Owner owner, const std::int64_t* terms, int sign) {
+      if (owner == nobody) return;
+      std::int64_t* const record = record_of(owner);
+      add(record, sign);
+      notes.each_in_use([&](int s) { add(record + 1 + s, sign * terms[s * pitch + i]); });
+    };
+    post_to(tile.pick(tile.after.owners, slot), notes.new_terms, 1);
+    post_to(tile.pick(tile.before.owners, slot), notes.old_terms, -1);
+  }
+
+  /// In a fresh batch every object arrives from nowhere.
+  template <class M, class RecordOf>
+  KOKKOS_FORCEINLINE_FUNCTION void move_by_regions(StagedTile<M>& tile, const Notes& notes,
+                                                   bool fresh, const RecordOf& record_of) const {
+    // The old and the new owner of each object that changes region, and otherwise nobody.
+    alignas(Traits::load_bytes) Owner losers[slots];
+    Owner* const winners = tile.after.owners;
+    const Owners none = splat(Owner{nobody});
+    Owners lowest[2] = {none, none};
+    tile.each_pack([&](int slot, int /*i*/) {
+      const Owners owner = load<Owner>(winners + slot);
+      const Owners old = fresh ? splat(Owner{filler_mark}) : load<Owner>(tile.before.owners + slot);
+      const Owners loser = owner != old ? old : none;
+      const Owners winner = owner != old ? owner : none;
+      store(losers + slot, loser);
+      store(winners + slot, winner);
+      lowest[0] = Lesser{}(loser, lowest[0]);
+      lowest[1] = Lesser{}(winner, lowest[1]);
+    });
+
+    if constexpr (UsesDistance<F>) fill_terms(tile, notes, tile.after.keys, notes.new_terms);
+    for (Owner winner = tile.lowest(lowest[1]); winner != nobody;) {
+      winner = post(tile, notes, winners, winner, notes.new_terms, 1, record_of(winner));
+    }
+    for (Owner loser = tile.lowest(lowest[0]); !fresh && loser != nobody;) {
+      loser = post(tile, notes, losers, loser, notes.old_terms, -1, record_of(loser));
+    }
   }
 
   /// Adds the objects that `owners` gives to `owner` to a record. Returns the next higher owner.
@@ -141,36 +212,30 @@ struct SumRecorder {
                                                 const std::int64_t* terms, int sign,
                                                 std::int64_t* record) {
     const Worker& worker = tile.worker;
-    const auto add = [&](int word, auto mine) {
+    const auto add_lanes = [&](int word, auto mine) {
       const std::int64_t sum = worker.sum_of_lanes(mine);
-      if (worker.leads()) Kokkos::atomic_add(record + word, sign * sum);
+      if (worker.leads()) add(record + word, sign * sum);
     };
-    // The first statistic, which is often the only one, shares the pass that counts.
     Pack<Count> count{};
-    Words first{};
     const Owners none = splat(Owner{nobody});
     Owners next = none;
-    tile.each_pack([&](int slot, int i) {
+    tile.each_pack([&](int slot, int /*i*/) {
       const Owners own = load<Owner>(owners + slot);
-      const Words term = load<std::int64_t>(terms + i);
       count = own == owner ? count + 1 : count;
-      first = own == owner ? first + term : first;
       next = Lesser{}(own > owner ? own : none, next);
     });
-    add(0, join_elements<Count>(count, Plus{}));
-    add(1, join_elements<std::int64_t>(first, Plus{}));
-    SHOAL_KEEP_LOOP
-    for (int s = 1; s < notes.statistics; ++s) {
-      if (notes.in_use[s] == 0) continue;
+    add_lanes(0, join_elements<Count>(count, Plus{}));
+    notes.each_in_use([&](int s) {
       Words sum{};
       tile.each_pack([&](int slot, int i) {
-        const Words term = load<std::int64_t>(terms + std::int64_t{s} * tile_capacity + i);
+        const Words term = load<std::int64_t>(terms + s * pitch + i);
         sum = load<Owner>(owners + slot) == owner ? sum + term : sum;
       });
-      add(1 + s, join_elements<std::int64_t>(sum, Plus{}));
-    }
+      add_lanes(1 + s, join_elements<std::int64_t>(sum, Plus{}));
+    });
     return tile.lowest(next);
   }
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

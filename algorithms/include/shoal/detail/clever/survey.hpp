@@ -3,8 +3,9 @@
 // What a fitness is told of the objects before the search.
 
 #include <bit>
-#include <shoal/detail/clever/objects.hpp>
+#include <shoal/detail/clever/metric_kinds.hpp>
 #include <shoal/fitness.hpp>
+#include <shoal/scaling.hpp>
 
 namespace shoal::detail::climb {
 
@@ -17,54 +18,74 @@ inline double resolution_for(std::int64_t objects) {
 /// The powers of two that turn terms with these bounds into integers of up to 2 / resolution.
 [[nodiscard]] std::vector<double> scales_for(const std::vector<double>& bounds, double resolution);
 
-/// The mean and the greatest of distances. Throws unless all are finite and at least zero.
+/// The same for a fitness's bounds. Throws on all ranks unless they have the same.
+[[nodiscard]] std::vector<double> agreed_scales(const std::vector<double>& bounds,
+                                                const FitnessData& data);
+
+/// The moments of each column over the rows of all ranks. They are summed in fixed point, so they
+/// do not depend on how the rows are sharded. The values must be usable.
+[[nodiscard]] std::vector<Moments> moments_of(const ExecutionSpace& exec,
+                                              const Matrix<const double>& values,
+                                              const Communicator& ranks);
+
+/// The mean and the greatest of a distance for each object. Throws unless all are finite and at
+/// least zero.
 [[nodiscard]] std::pair<double, double> mean_and_max(const ExecutionSpace& exec,
+                                                     const Objects& objects,
                                                      const Vector<double>& distances);
+
+/// The coordinates of up to `most` evenly spaced rows.
+[[nodiscard]] Matrix<double> spaced_points(const ExecutionSpace& exec, const Objects& objects,
+                                           int most);
 
 inline namespace SHOAL_ABI {
 
-/// The distances from evenly spaced objects to each of some evenly spaced centres.
 template <class M>
-struct SpacedDistances {
+struct DistancesTo {
   M metric;
-  Coordinates coordinates;
-  int objects;
-  int first_centre;
-  int centre_step;
-  double* distances;
+  Coordinates objects;
+  Coordinates centres;
+  double* distances;  ///< for each centre, from each object
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    const int object = static_cast<int>(i % objects * coordinates.size / objects);
-    const int centre = first_centre + static_cast<int>(i / objects) * centre_step;
-    distances[i] = distance_of(metric, key_between(metric, coordinates, object, centre));
+    const int centre = centres.size == 1 ? 0 : static_cast<int>(i / objects.size);
+    const int object = static_cast<int>(i) - centre * objects.size;
+    distances[i] = distance_of(metric, key_between(metric, objects, object, centres, centre));
   }
 };
 
 template <class M>
 FitnessData survey(const ExecutionSpace& exec, const Objects& objects, const M& metric,
                    const CleverOptions& options) {
-  const int size = objects.coordinates.size;
-  const auto measure = [&](int sampled, int centres, int first, int step) {
-    auto distances = allocate<Vector<double>>(exec, "shoal::clever::survey", sampled * centres);
-    Kokkos::parallel_for(
-        "shoal::clever::survey", range(exec, std::int64_t{sampled} * centres),
-        SpacedDistances<M>{metric, objects.coordinates, sampled, first, step, distances.data()});
+  const auto measure = [&](const Coordinates& from, Points<double> to) {
+    const std::int64_t count = from.size * to.size;
+    auto distances = allocate<Vector<double>>(exec, "shoal::clever::survey", count);
+    Kokkos::parallel_for("shoal::clever::survey", range(exec, count),
+                         DistancesTo<M>{metric, from, Coordinates(to), distances.data()});
     return distances;
   };
 
-  const int sampled = std::min(size, 256);
-  const int centres = std::min(size, 64);
-  const int step = size / centres;
-  const std::vector<double> trial = to_vector(exec, measure(sampled, centres, 0, step));
-  std::vector<double> totals(centres);
-  for (std::size_t i = 0; i < trial.size(); ++i) totals[i / sampled] += trial[i];
-  const int centre =
-      static_cast<int>(std::min_element(totals.begin(), totals.end()) - totals.begin());
+  const Matrix<double> sample = spaced_points(exec, objects, 256);
+  const Matrix<double> centres = spaced_points(exec, objects, 64);
+  const std::vector<double> trial =
+      to_vector(exec, measure(Coordinates(as_points(sample)), as_points(centres)));
+  std::vector<double> totals(centres.extent(0));
+  for (std::size_t i = 0; i < trial.size(); ++i) totals[i / sample.extent(0)] += trial[i];
+  const std::int64_t centre = std::min_element(totals.begin(), totals.end()) - totals.begin();
 
-  const auto [mean, max] = mean_and_max(exec, measure(size, 1, centre * step, 0));
+  const auto [mean, max] = mean_and_max(
+      exec, objects, measure(objects.coordinates, as_points(centres).slice(centre, 1)));
   // Twice the greatest would do for a true metric. This also covers the square of one.
   const double bound = std::max(4 * max, objects.max_distance);
-  return {exec, size, mean, bound, resolution_for(size), options.regions.has_value()};
+  const Shard& shard = objects.shard;
+  return {exec,
+          objects.coordinates.size,
+          mean,
+          bound,
+          resolution_for(shard.rows()),
+          options.regions.has_value(),
+          shard.ranks(),
+          shard.rows()};
 }
 
 }  // namespace SHOAL_ABI

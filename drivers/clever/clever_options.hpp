@@ -25,6 +25,8 @@ enum class Distance : std::uint8_t { euclidean, manhattan, haversine };
 inline constexpr std::array<std::string_view, 3> distance_names = {"euclidean", "manhattan",
                                                                    "haversine"};
 
+inline constexpr std::array<std::string_view, 2> spread_names = {"objects", "runs"};
+
 /// A call of `shoal clever`.
 struct CleverCall {
   Arguments inputs;
@@ -38,12 +40,13 @@ struct CleverCall {
   CleverOptions search;
   std::optional<double> time_limit;
   bool resume = false;
+  std::optional<Spread> spread;
   CommonOptions common;
   /// The result to resume, whose options stand where the call gives none.
   std::optional<io::SavedRegions> earlier;
 };
 
-/// Checked, and with its fitness settled. Nothing if the help was asked for.
+/// Checked, and with its fitness and spread settled. Nothing if the help was asked for.
 [[nodiscard]] std::optional<CleverCall> parse_clever(const Arguments& arguments);
 
 /// What a fitness's describe() gives, as the titles of columns.

@@ -1,4 +1,4 @@
-#include "support/clever_options.hpp"
+#include "clever/clever_options.hpp"
 
 #include <shoal/errors.hpp>
 #include <shoal/io/result_folder.hpp>
@@ -51,6 +51,8 @@ void add_search_options(CommandLine& line, CleverCall& call) {
   line.option("restarts", "R", search.restarts,
               "runs to take the best of (default: 10,000 / rows, from 1 to 10; in a race, 16)");
   line.flag("race", search.race, "drop the worse half of the runs each time their length doubles");
+  line.choice("spread", spread_names, call.spread,
+              "what MPI ranks share out: objects (the default), or runs (for --distances)");
   line.option("time-limit", "T", call.time_limit, "end the search after T seconds");
   line.flag("resume", call.resume, "carry on from the result in DIR, with its options");
 }
@@ -124,6 +126,9 @@ void check(const CleverCall& call) {
   if (!call.inputs.empty() && !reads_columns) {
     throw InvalidArgument("beside --distances, an input serves only --label and --values");
   }
+  if (!call.distances.empty() && call.spread == Spread::objects) {
+    throw InvalidArgument("--distances cannot be sharded; leave out --spread objects");
+  }
   if (call.time_limit.value_or(0) < 0) throw InvalidArgument("--time-limit cannot be negative");
   call.search.validate();
   call.reward.validate();
@@ -147,6 +152,7 @@ std::optional<CleverCall> parse_clever(const Arguments& arguments) {
     parse_over(arguments, call);
   }
   if (!call.distances.empty()) call.read.unlisted = io::Unlisted::none;
+  if (!call.spread) call.spread = call.distances.empty() ? Spread::objects : Spread::runs;
   check(call);
   return call;
 }

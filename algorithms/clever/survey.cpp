@@ -1,0 +1,172 @@
+#include <shoal/detail/clever/survey.hpp>
+#include <shoal/detail/message.hpp>
+
+namespace shoal::detail::climb {
+namespace {
+
+/// A kernel's item is one column of so many rows.
+constexpr std::int64_t stretch = 256;
+
+/// Calls body(column, first row, end) for each item.
+template <class Body>
+struct EachStretch {
+  std::int64_t rows;
+  int columns;
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t first = item / columns * stretch;
+    body(static_cast<int>(item % columns), first, Kokkos::min(first + stretch, rows));
+  }
+};
+
+template <class Body>
+void for_each_stretch(const ExecutionSpace& exec, Points<double> values, const Body& body) {
+  Kokkos::parallel_for("shoal::clever::moments",
+                       range(exec, divide_up(values.size, stretch) * values.dims),
+                       EachStretch<Body>{values.size, values.dims, body});
+}
+
+/// For each column, its greatest value and minus its least.
+std::vector<double> extremes_of(const ExecutionSpace& exec, Points<double> values,
+                                const Communicator& ranks) {
+  const auto greatest = allocate<Matrix<double>>(exec, "shoal::clever::extremes", values.dims, 2);
+  Kokkos::deep_copy(exec, greatest, -infinity<double>);
+  for_each_stretch(
+      exec, values, KOKKOS_LAMBDA(int k, std::int64_t first, std::int64_t end) {
+        double high = values(first, k);
+        double low = high;
+        for (std::int64_t i = first; i < end; ++i) {
+          high = Greater{}(values(i, k), high);
+          low = Lesser{}(values(i, k), low);
+        }
+        // Neither is -0, which compares equal to 0 and would make the order matter.
+        Kokkos::atomic_max(&greatest(k, 0), high + 0);
+        Kokkos::atomic_max(&greatest(k, 1), 0 - low);
+      });
+  std::vector<double> extremes = to_vector(exec, greatest);
+  ranks.max(std::span(extremes));
+  return extremes;
+}
+
+struct Term {
+  double origin;
+  double scale;
+};
+
+/// For each column, the sum of value - origin or of its square. A second word takes the fractions.
+std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
+                            const Communicator& ranks, const std::vector<Term>& host_terms,
+                            bool squares, double resolution) {
+  const auto terms = allocate<Vector<Term>>(exec, "shoal::clever::terms", values.dims);
+  const auto words = zeros<Matrix<std::int64_t>>(exec, "shoal::clever::sums", values.dims, 2);
+  from_vector(exec, terms, host_terms);
+  const double fine = 1 / resolution;
+  for_each_stretch(
+      exec, values, KOKKOS_LAMBDA(int k, std::int64_t first, std::int64_t end) {
+        const Term term = terms(k);
+        std::int64_t wholes = 0;
+        std::int64_t fractions = 0;
+        for (std::int64_t i = first; i < end; ++i) {
+          const double offset = values(i, k) - term.origin;
+          const double scaled = (squares ? offset * offset : offset) * term.scale;
+          const auto whole = static_cast<std::int64_t>(scaled);
+          wholes += whole;
+          fractions += static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * fine);
+        }
+        Kokkos::atomic_add(&words(k, 0), wholes);
+        Kokkos::atomic_add(&words(k, 1), fractions);
+      });
+  std::vector<std::int64_t> totals = to_vector(exec, words);
+  ranks.sum(totals);
+  std::vector<double> sums;
+  for (std::size_t k = 0; k < host_terms.size(); ++k) {
+    const double fraction = static_cast<double>(totals[2 * k + 1]) * resolution;
+    sums.push_back((static_cast<double>(totals[2 * k]) + fraction) / host_terms[k].scale);
+  }
+  return sums;
+}
+
+}  // namespace
+
+std::vector<Moments> moments_of(const ExecutionSpace& exec, const Matrix<const double>& values,
+                                const Communicator& ranks) {
+  const Points<double> points = as_points(values);
+  const std::int64_t rows = ranks.sum_of(points.size);
+  std::vector<Moments> moments(points.dims);
+  if (rows == 0) return moments;
+  const double resolution = resolution_for(rows);
+  const std::vector<double> extremes = extremes_of(exec, points, ranks);
+  std::vector<Term> terms;
+  for (std::size_t k = 0; k < moments.size(); ++k) {
+    moments[k].count = rows;
+    moments[k].max = extremes[2 * k];
+    moments[k].min = 0 - extremes[2 * k + 1];
+    terms.push_back({moments[k].min, scales_for({moments[k].max - moments[k].min}, resolution)[0]});
+  }
+  const std::vector<double> sums = sums_of(exec, points, ranks, terms, false, resolution);
+  for (std::size_t k = 0; k < moments.size(); ++k) {
+    const double width = moments[k].max - moments[k].min;
+    moments[k].mean = moments[k].min + sums[k] / static_cast<double>(rows);
+    terms[k] = {moments[k].mean, scales_for({width * width}, resolution)[0]};
+  }
+  const std::vector<double> squares = sums_of(exec, points, ranks, terms, true, resolution);
+  for (std::size_t k = 0; k < moments.size(); ++k) moments[k].m2 = squares[k];
+  return moments;
+}
+
+std::vector<double> scales_for(const std::vector<double>& bounds, double resolution) {
+  if (bounds.empty()) throw InvalidArgument("a fitness of sums needs at least one statistic");
+  std::vector<double> scales;
+  for (const double bound : bounds) {
+    if (!(bound >= 0 && std::isfinite(bound))) {
+      throw InvalidArgument("the bounds from a fitness's prepare() must be finite and at least 0");
+    }
+    scales.push_back(std::ldexp(1 / resolution, -std::ilogb(std::max(bound, 1e-280))));
+  }
+  return scales;
+}
+
+std::vector<double> agreed_scales(const std::vector<double>& bounds, const FitnessData& data) {
+  const std::vector<double> first = data.ranks.list_of(0, bounds);
+  std::vector<double> scales;
+  together(data.ranks, [&] {
+    scales = scales_for(bounds, data.resolution);
+    if (bounds != first) throw InvalidArgument("prepare() must give the same bounds on all ranks");
+  });
+  return scales;
+}
+
+Matrix<double> spaced_points(const ExecutionSpace& exec, const Objects& objects, int most) {
+  const std::int64_t total = objects.shard.rows();
+  std::vector<std::int64_t> rows(std::min<std::int64_t>(total, most));
+  for (std::int64_t i = 0; i < std::ssize(rows); ++i) rows[i] = i * total / std::ssize(rows);
+  return points_at(exec, objects, rows);
+}
+
+std::pair<double, double> mean_and_max(const ExecutionSpace& exec, const Objects& objects,
+                                       const Vector<double>& distances) {
+  const auto count = static_cast<std::int64_t>(distances.size());
+  double max = 0;
+  Kokkos::parallel_reduce(
+      "shoal::clever::max_distance", range(exec, count),
+      KOKKOS_LAMBDA(std::int64_t i, double& greatest) {
+        greatest = Greater{}(distances(i) >= 0 ? distances(i) : infinity<double>, greatest);
+      },
+      Kokkos::Max<double>(max));
+  max = objects.shard.ranks().max_of(max);
+  if (std::isinf(max)) throw DataError("the metric gave a distance that is negative or not finite");
+
+  const double scale = scales_for({max}, resolution_for(objects.shard.rows())).front();
+  std::int64_t total = 0;
+  Kokkos::parallel_reduce(
+      "shoal::clever::mean_distance", range(exec, count),
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) {
+        sum += static_cast<std::int64_t>(distances(i) * scale);
+      },
+      total);
+  total = objects.shard.ranks().sum_of(total);
+  return {static_cast<double>(total) / scale / static_cast<double>(objects.shard.rows()), max};
+}
+
+}  // namespace shoal::detail::climb

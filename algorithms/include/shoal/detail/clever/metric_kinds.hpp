@@ -1,0 +1,140 @@
+#pragma once
+
+// Metrics, as the search sees them. A *key* is a metric's sum before finish(): it orders distances,
+// and is zero for equal objects.
+
+#include <shoal/detail/clever/objects.hpp>
+
+namespace shoal::detail::climb {
+
+/// Any built-in metric, chosen outside the inner loops, so that one kernel serves them all.
+struct AnyMetric {
+  enum class Kind : std::uint8_t { euclidean, manhattan, haversine, given };
+
+  Kind kind;
+  Haversine haversine;
+  GivenDistances given;
+
+  explicit AnyMetric(Euclidean /*metric*/) : kind(Kind::euclidean) {}
+  explicit AnyMetric(Manhattan /*metric*/) : kind(Kind::manhattan) {}
+  explicit AnyMetric(Haversine metric) : kind(Kind::haversine), haversine(metric) {}
+  explicit AnyMetric(const GivenDistances& metric) : kind(Kind::given), given(metric) {}
+};
+
+template <class M>
+concept BuiltInMetric = std::same_as<M, Euclidean> || std::same_as<M, Manhattan> ||
+    std::same_as<M, Haversine> || std::same_as<M, GivenDistances>;
+
+inline namespace SHOAL_ABI {
+
+using Doubles = Pack<double>;
+
+KOKKOS_FORCEINLINE_FUNCTION Doubles root_of(Doubles x) {
+  return generate_pack<double>([&](int e) { return Kokkos::sqrt(element<double>(x, e)); });
+}
+
+/// Haversine::finish() on packs, for which the C library has no arcsine.
+struct Arcs {
+  double radius;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Doubles finish(Doubles squared_chords) const {
+    // Above 1/2, asin(x) = pi/2 - 2 asin(sqrt((1 - x) / 2)). Up to there, 22 terms give every bit.
+    const Doubles sine = Lesser{}(root_of(squared_chords) * 0.5, splat(1.0));
+    const Doubles x = sine > 0.5 ? root_of((1 - sine) * 0.5) : sine;
+    Doubles series = splat(1.0);
+    SHOAL_UNROLL
+    for (int n = 22; n > 0; n -= 2) {
+      series = 1 + series * (x * x * ratio(n));
+      series = 1 + series * (x * x * ratio(n - 1));
+    }
+    return 2 * radius * (sine > 0.5 ? Kokkos::numbers::pi / 2 - 2 * x * series : x * series);
+  }
+
+ private:
+  /// Of a coefficient in the arcsine's series to the one before.
+  KOKKOS_FUNCTION static constexpr double ratio(int n) {
+    return (2.0 * n - 1) * (2.0 * n - 1) / (2.0 * n * (2.0 * n + 1));
+  }
+};
+
+/// Calls use(m) with a metric whose add() is that of `metric`.
+template <class M, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void with_terms(const M& metric, const Use& use) {
+  if constexpr (!std::same_as<M, AnyMetric>) {
+    use(metric);
+  } else if (metric.kind == AnyMetric::Kind::given) {
+    use(metric.given);
+  } else if (metric.kind == AnyMetric::Kind::manhattan) {
+    use(Manhattan{});
+  } else {
+    use(SquaredEuclidean{});
+  }
+}
+
+/// Calls use(m) with something for finish_pack() that finishes keys as `metric` does.
+template <class M, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void with_finish(const M& metric, const Use& use) {
+  if constexpr (!std::same_as<M, AnyMetric>) {
+    use(metric);
+  } else if (metric.kind == AnyMetric::Kind::euclidean) {
+    use(Euclidean{});
+  } else if (metric.kind == AnyMetric::Kind::haversine) {
+    use(Arcs{metric.haversine.radius});
+  } else {
+    use(SquaredEuclidean{});
+  }
+}
+
+template <class M>
+KOKKOS_FORCEINLINE_FUNCTION bool bounds_boxes([[maybe_unused]] const M& metric) {
+  if constexpr (std::same_as<M, AnyMetric>) {
+    return metric.kind != AnyMetric::Kind::given;
+  } else {
+    return grows_with_difference<M>;
+  }
+}
+
+template <class M>
+KOKKOS_FORCEINLINE_FUNCTION bool adds_squares([[maybe_unused]] const M& metric) {
+  if constexpr (std::same_as<M, AnyMetric>) {
+    return metric.kind == AnyMetric::Kind::euclidean || metric.kind == AnyMetric::Kind::haversine;
+  } else {
+    return std::same_as<M, SquaredEuclidean> || std::same_as<M, Euclidean>;
+  }
+}
+
+template <class M>
+KOKKOS_FORCEINLINE_FUNCTION Doubles finish_pack(const M& m, Doubles keys) {
+  if constexpr (std::same_as<M, Arcs>) {
+    return m.finish(keys);
+  } else {
+    return generate_pack<double>([&](int e) { return m.finish(element<double>(keys, e)); });
+  }
+}
+
+template <class M>
+KOKKOS_FORCEINLINE_FUNCTION double distance_of(const M& metric, double key) {
+  with_finish(metric, [&](const auto& m) {
+    if constexpr (std::same_as<decltype(m), const Arcs&>) {
+      key = element<double>(m.finish(splat(key)), 0);
+    } else {
+      key = m.finish(key);
+    }
+  });
+  return key;
+}
+
+template <class M>
+KOKKOS_FUNCTION double key_between(const M& metric, const Coordinates& objects, int object,
+                                   const Coordinates& representatives, int representative) {
+  double key = 0;
+  with_terms(metric, [&](const auto& m) {
+    for (int k = 0; k < objects.dims; ++k) {
+      key = m.add(key, objects(object, k), representatives(representative, k));
+    }
+  });
+  return key;
+}
+
+}  // namespace SHOAL_ABI
+}  // namespace shoal::detail::climb
