@@ -1,6 +1,7 @@
 #include <shoal/detail/centre_search.hpp>
 
-#include "nearest_job.hpp"
+#include "cells.hpp"
+#include "full_search.hpp"
 #include "repeated_rows.hpp"
 
 #ifdef SHOAL_ENABLE_KOKKOS_KERNELS
@@ -34,56 +35,129 @@ KOKKOS_FUNCTION double remedian(const RowSet<T>& rows, int k, int first, int of)
   }
 }
 
+template <class T>
+void choose_origin(const ExecutionSpace& exec, const RowSet<T>& typical, double* origin) {
+  Kokkos::parallel_for(
+      "shoal::nearest::choose_origin", range(exec, typical.points.dims),
+      KOKKOS_LAMBDA(std::int64_t k) {
+        constexpr int samples = 27;
+        origin[k] = remedian<samples>(typical, static_cast<int>(k), 0, samples);
+      });
+}
+
+void fill(const ExecutionSpace& exec, const Screen& screen, PaddedRows centres, int count) {
+  for_each_worker(
+      "shoal::nearest::fill_screen", exec, count,
+      KOKKOS_LAMBDA(const Worker& worker, int j) { screen.set(worker, j, centres); });
+}
+
+/// Fewer centres than this are never pruned.
+constexpr int least_pruned = Traits::gpu ? 256 : 64;
+
+bool could_prune(int rows, int count, int dims) {
+  constexpr int terms_of_a_fold = 8;
+  return count >= least_pruned &&
+         1.0 * rows * count * (dims + terms_of_a_fold) >= Traits::pruning_terms;
+}
+
 }  // namespace
 
 CentreSearch::CentreSearch(const ExecutionSpace& exec, int capacity, int dims)
     : exec_(exec),
+      capacity_(capacity),
       centres_{nullptr, dims},
       origin_(exec, "shoal::nearest::origin", 1, dims),
       half_norms_(
           zeros<Vector<float>>(exec, "shoal::nearest::half_norms", Panel<float>::padded(capacity))),
       panel_(exec, "shoal::nearest::panel", capacity, dims) {}
 
+CentreSearch::~CentreSearch() = default;
+
 Screen CentreSearch::screen() const {
-  return {origin_.rows().data, half_norms_.data(), panel_.panel(), uses_gemm(centres_.dims)};
+  using enum Screen::Layout;
+  return {prunes_ ? cells : (uses_gemm(centres_.dims) ? matrix : panel), origin_.rows().data,
+          half_norms_.data(), panel_.panel(), prunes_ ? cells_->places() : CellPlaces{}};
 }
 
-template <class T>
-void CentreSearch::set_centres(PaddedRows centres, int count, const RowSet<T>& typical) {
+void CentreSearch::set_centres(PaddedRows centres) {
   centres_ = centres;
-  const Screen target = screen();
-  Kokkos::parallel_for(
-      "shoal::nearest::choose_origin", range(exec_, centres.dims), KOKKOS_LAMBDA(std::int64_t k) {
-        constexpr int samples = 27;
-        target.origin[k] = remedian<samples>(typical, static_cast<int>(k), 0, samples);
-      });
-  for_each_worker(
-      "shoal::nearest::fill_screen", exec_, count,
-      KOKKOS_LAMBDA(const Worker& worker, int j) { target.set(worker, j, centres); });
+  is_current_ = false;
 }
 
 template <class T>
 void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest) {
+  if (rows.size == 0) return;
   if (!Traits::gpu && nearest.improve_from < 0 && RowRuns<T>::are_common(rows)) {
     const RowRuns<T> runs(rows);
     find(runs.firsts(), count, nearest);
     runs.spread(nearest);
     return;
   }
-  const Screen own = screen();
-  const float error = screen_error(centres_.dims, own.row_major);
-  const NearestJob<T> job{rows, centres_, count, own, error, nearest};
-#ifdef SHOAL_ENABLE_KOKKOS_KERNELS
-  if (own.row_major && count > 0) {
-    screen_by_gemm(exec_, job, gemm_space_);
-    return;
+  if (prunes_ && count < least_pruned) prunes_ = is_current_ = false;
+  if (rows_until_trial_ <= 0 && could_prune(rows.size, count, centres_.dims))
+    try_pruning(rows, count, nearest);
+  rows_until_trial_ -= rows.size;
+  if (!prunes_) return search_all(rows, count, nearest);
+
+  const int loose = count - cells_->places().placed;
+  if (!is_current_ || loose > std::max(count / 16, NarrowPanel<float>::group))
+    fill_cells(count, cells_->cells());
+  cells_->search(rows, centres_, count, screen(), nearest);
+}
+
+void CentreSearch::fill_cells(int count, int cells) {
+  cells_->place(centres_, count, cells, screen());
+  fill(exec_, screen(), centres_, count);
+  cells_->measure_gaps(screen());
+  is_current_ = true;
+}
+
+/// Draws new pivots, and counts the columns that a few rows need. More cells are tried while they
+/// could save more than they cost.
+template <class T>
+void CentreSearch::try_pruning(const RowSet<T>& rows, int count, const Nearest& nearest) {
+  const int dims = centres_.dims;
+  if (!cells_) {
+    cells_ = std::make_unique<Cells>(exec_, capacity_, dims);
+    panel_ = PanelStorage<float>(exec_, "shoal::nearest::panel", Cells::columns(capacity_), dims);
   }
+  prunes_ = true;
+  choose_origin(exec_, rows, origin_.rows().data);
+  cells_->choose_pivots(rows, centres_, count, screen());
+
+  constexpr int trial_rows = 256;
+  const RowSet<T> few{rows.points, rows.list, std::min(rows.size, trial_rows)};
+  double swept = 0;
+  for (int cells = Cells::usual_cells(count);; cells *= 2) {
+    fill_cells(count, cells);
+    cells_->search(few, centres_, count, screen(), nearest);
+    swept = cells_->columns_swept();
+    if (swept <= 4 * cells || 2 * cells > Cells::most_cells(count)) break;
+  }
+  // A term costs up to twice as much by differences as by products.
+  prunes_ = is_current_ = 2 * (cells_->cells() + swept) < Panel<float>::padded(count);
+  if (0) printf("trial cells %d swept %.0f of %d -> %d\n", cells_->cells(), swept, count, prunes_);
+  // Trials stay a small share of the work, which grows with the centres only in a full search.
+  rows_until_trial_ =
+      std::max<std::int64_t>(64 * std::min(rows.size, 1 << 16), 64 * std::max(count, 1000));
+}
+
+template <class T>
+void CentreSearch::search_all(const RowSet<T>& rows, int count, const Nearest& nearest) {
+  const Screen own = screen();
+  if (!is_current_) {
+    choose_origin(exec_, rows, own.origin);
+    fill(exec_, own, centres_, count);
+    is_current_ = true;
+  }
+  const bool gemm = own.layout == Screen::Layout::matrix;
+  const FullSearch<T> job{{rows, centres_, count, nearest}, own, screen_error(centres_.dims, gemm)};
+#ifdef SHOAL_ENABLE_KOKKOS_KERNELS
+  if (gemm && count > 0) return screen_by_gemm(exec_, job, gemm_space_);
 #endif
   fold_distances("shoal::nearest::search", exec_, rows.size, own.panel, count, job);
 }
 
-template void CentreSearch::set_centres(PaddedRows, int, const RowSet<float>&);
-template void CentreSearch::set_centres(PaddedRows, int, const RowSet<double>&);
 template void CentreSearch::find(const RowSet<float>&, int, const Nearest&);
 template void CentreSearch::find(const RowSet<double>&, int, const Nearest&);
 

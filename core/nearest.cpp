@@ -19,8 +19,7 @@ class NearestCentres::Search {
         count_(static_cast<int>(centres.size)),
         centres_(exec, "shoal::nearest::centres", centres),
         search_(exec, count_, centres.dims) {
-    search_.set_centres(centres_.rows(), count_,
-                        detail::RowSet<double>{centres_.rows().points(count_)});
+    search_.set_centres(centres_.rows());
   }
 
   template <class T>

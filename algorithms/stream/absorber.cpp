@@ -93,9 +93,7 @@ void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int 
   for_each_worker(
       "shoal::stream::move_centroids", exec_, storage.count() - first,
       KOKKOS_LAMBDA(const Worker& worker, int i) {
-        if (sums.commit(worker, clusters, first + i, boundary)) {
-          screen.set(worker, first + i, clusters.centroid);
-        }
+        sums.commit(worker, clusters, first + i, boundary, screen);
       });
 }
 

@@ -105,11 +105,6 @@ Batch<T> OnlinePhase::advance_clock(const Input<T>& input, const Deal& deal) {
 
 template <class T>
 void OnlinePhase::find_nearest(const Batch<T>& batch) {
-  if (batch.rows.size == 0) return;
-  if (!screen_is_current_) {
-    search_.set_centres(clusters_.view().centroid, clusters_.count(), batch.rows);
-    screen_is_current_ = true;
-  }
   search_.find(batch.rows, clusters_.count(), absorber_.nearest());
 }
 
@@ -230,7 +225,7 @@ Quota OnlinePhase::running_quota() const {
 void OnlinePhase::merge(Quota quota) {
   merger_.merge(clusters_, quota, counts_.rows, boundary_,
                 history_ ? history_->heirs() : std::span<int>());
-  screen_is_current_ = false;
+  search_.set_centres(clusters_.view().centroid);
   has_empty_clusters_ = false;
   settled_ = true;
 }
@@ -247,6 +242,7 @@ OnlinePhase::OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptio
       merger_(exec, clusters_, options.merging_factor),
       expired_("shoal::stream::expired"),
       placements_(exec, max_step_rows()) {
+  search_.set_centres(clusters_.view().centroid);
   if (options.snapshots) history_.emplace(exec, options, options.capacity());
 }
 

@@ -95,7 +95,6 @@ class OnlinePhase {
   std::int64_t last_review_ = 0;  ///< when every partner was last searched for
   bool has_empty_clusters_ = false;
   bool settled_ = true;
-  bool screen_is_current_ = false;
 
   ClusterStorage clusters_;
   CentreSearch search_;

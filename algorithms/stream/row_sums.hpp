@@ -56,11 +56,11 @@ struct RowSums {
     }
   }
 
-  /// Moves the sums into the cluster's statistics, and returns whether there were any.
-  KOKKOS_FORCEINLINE_FUNCTION bool commit(const Worker& worker, const Clusters& clusters,
-                                          int cluster, Boundary rule) const {
+  /// Moves the sums into the cluster's statistics, and keeps the screen in step.
+  KOKKOS_FORCEINLINE_FUNCTION void commit(const Worker& worker, const Clusters& clusters,
+                                          int cluster, Boundary rule, const Screen& screen) const {
     const Arrivals arrivals = arrivals_of(cluster);
-    if (arrivals.count == 0) return false;
+    if (arrivals.count == 0) return;
     ClusterHeader header = clusters.header[cluster];
     header.arrivals.join(arrivals);
     const int recent = cluster + clusters.recent;
@@ -74,6 +74,7 @@ struct RowSums {
     double* const centroid = clusters.centroid.row(cluster);
     double* const m2 = clusters.m2.row(cluster);
     Pack<double> squares{};
+    Pack<double> steps{};
     for_packs(worker, clusters.centroid.dims, [&](int k) {
       const Pack<double> s1 = fixed.decode(take_pack(cluster, head + k)) * unit;
       const Pack<double> s2 = fixed.decode(take_pack(cluster, head + width + k)) * unit * unit;
@@ -85,11 +86,14 @@ struct RowSums {
         join_packs(clusters.centroid.row(recent) + k, clusters.m2.row(recent) + k, old + shift,
                    Greater{}(s2 - s1 * shift, splat(0.0)), to_recent);
       }
-      store(centroid + k, old + s1 * per_row);
+      const Pack<double> mean = old + s1 * per_row;
+      steps += (mean - old) * (mean - old);
+      store(centroid + k, mean);
       store(m2 + k, next);
       squares += next;
     });
     header.squares = worker.sum<double>(squares);
+    const float step = Kokkos::sqrt(static_cast<float>(worker.sum<double>(steps))) + 1e-19F;
 
     worker.barrier();
     if (worker.leads()) {
@@ -98,7 +102,7 @@ struct RowSums {
       clusters.reach[cluster] = rule.squared(header);
       clear_heads(cluster);
     }
-    return true;
+    screen.set(worker, cluster, clusters.centroid, step);
   }
 
  private:

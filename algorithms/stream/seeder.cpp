@@ -128,7 +128,7 @@ void Seeder::seed(const Batch<T>& leftovers, const Nearest& nearest, int rounds,
     if (deal.shared()) elect(deal, chosen_.data(), chosen_keys_.data(), own, wanted);
     plant_at(chosen_.data(), wanted);
     if (own == 0) continue;
-    search_.set_centres(storage.view().centroid.from(first), wanted, rows);
+    search_.set_centres(storage.view().centroid.from(first));
     search_.find(rows, wanted, {nearest.index, nearest.squared_distance, first});
   }
 }

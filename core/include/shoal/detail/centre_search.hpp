@@ -1,33 +1,84 @@
 #pragma once
 
+#include <memory>
 #include <shoal/detail/panel.hpp>
 #include <shoal/detail/rows.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// Centres in float, measured from an origin among the data. Half of |c|^2 less x.c orders the
-/// centres as their distances from x do, at one multiply-add a coordinate.
+/// Where a pruned search keeps each centre, and how far that has moved since it was put there.
+struct CellPlaces {
+  int placed = 0;       ///< later centres are *loose*: they are in no cell
+  int first_loose = 0;  ///< the column of the first of those
+  int* column = nullptr;
+  int* cell = nullptr;
+  float* moved = nullptr;
+  float* slack = nullptr;  ///< by cell: the most that any of its centres has moved
+};
+
+/// Centres in float, measured from an origin among the data.
 struct Screen {
+  enum class Layout : std::uint8_t { panel, matrix, cells };
+
+  Layout layout;
   double* origin;
+  /// Half of |c|^2 less x.c orders the centres as their distances from x do, at one multiply-add
+  /// a coordinate. Cells do without it.
   float* half_norms;
-  Panel<float> panel;
-  bool row_major;  ///< whether the panel's memory holds a plain matrix instead, for gemm
+  Panel<float> panel;  ///< the memory of every layout
+  CellPlaces places;
+
+  [[nodiscard]] KOKKOS_FUNCTION NarrowPanel<float> cell_panel() const {
+    return {panel.data, panel.dims};
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION float coordinate(double x, int k) const {
     return static_cast<float>(x - origin[k]);
   }
 
-  /// Brings column j up to date with its centre.
-  KOKKOS_FORCEINLINE_FUNCTION void set(const Worker& worker, int j, PaddedRows centres) const {
+  /// Brings the screen up to date with centre j, which is new or has just moved by `step`.
+  KOKKOS_FORCEINLINE_FUNCTION void set(const Worker& worker, int j, PaddedRows centres,
+                                       float step = 0) const {
     const double* const centre = centres.row(j);
-    if (row_major) {
-      float* const row = panel.data + std::int64_t{j} * panel.dims;
-      worker.each(panel.dims, [&](int k) { row[k] = coordinate(centre[k], k); });
+    if (layout == Layout::cells) {
+      const int column =
+          j < places.placed ? places.column[j] : places.first_loose + j - places.placed;
+      spread(worker, centre, cell_panel().column(column), NarrowPanel<float>::group);
+      if (j < places.placed && worker.leads()) add_step(j, step);
+      return;
+    }
+    if (layout == Layout::matrix) {
+      spread(worker, centre, panel.data + std::int64_t{j} * panel.dims, 1);
     } else {
-      panel.set(worker, j, [&](int k) { return coordinate(centre[k], k); });
+      spread(worker, centre, panel.column(j), Panel<float>::group);
     }
     const double norm = squared_distance(worker, centres.point(j), 0, origin);
     if (worker.leads()) half_norms[j] = static_cast<float>(norm / 2);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void spread(const Worker& worker, const double* centre, float* to,
+                                          int stride) const {
+    constexpr int size = pack_size<double>;
+    for_packs(worker, panel.dims, [&](int k) {
+      float values[size];
+      store<float, size>(values,
+                         convert<float, size>(load<double>(centre + k) - load<double>(origin + k)));
+      float* const first = to + std::int64_t{k} * stride;
+      if (k + size <= panel.dims) {
+        SHOAL_UNROLL
+        for (int e = 0; e < size; ++e) first[e * stride] = values[e];
+      } else {
+        for (int e = 0; e < panel.dims - k; ++e) first[e * stride] = values[e];
+      }
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_step(int j, float step) const {
+    const float moved = (places.moved[j] + step) * (1 + 0x1p-21F);  // rounded up
+    places.moved[j] = moved;
+    float* const slack = places.slack + places.cell[j];
+    if (moved > Kokkos::atomic_load(slack)) Kokkos::atomic_max(slack, moved);
   }
 };
 
@@ -40,16 +91,21 @@ struct Nearest {
   int improve_from = -1;
 };
 
+class Cells;
+
 /// Exact nearest centres at the speed of a float search. The screen finds the best centre and how
-/// close its rivals are; those within the screen's rounding error are compared in double.
+/// close its rivals are; those within the screen's rounding error are compared in double. Where a
+/// trial shows that it pays, the screen skips the cells of centres that are too far from a row.
+/// No answer depends on that choice.
 class CentreSearch {
  public:
   CentreSearch(const ExecutionSpace& exec, int capacity, int dims);
+  CentreSearch(const CentreSearch&) = delete;
+  CentreSearch& operator=(const CentreSearch&) = delete;
+  ~CentreSearch();
 
-  /// Takes new centres, whose memory must outlive the searches. The search is fastest for rows
-  /// near the typical ones, of which there must be at least one.
-  template <class T>
-  void set_centres(PaddedRows centres, int count, const RowSet<T>& typical);
+  /// Takes new centres, whose memory must outlive the searches.
+  void set_centres(PaddedRows centres);
 
   /// For a kernel that moves or adds centres to keep the screen in step.
   [[nodiscard]] Screen screen() const;
@@ -58,13 +114,27 @@ class CentreSearch {
   template <class T>
   void find(const RowSet<T>& rows, int count, const Nearest& nearest);
 
+  /// Whether the last search was pruned.
+  [[nodiscard]] bool prunes() const { return prunes_; }
+
  private:
+  void fill_cells(int count, int cells);
+  template <class T>
+  void try_pruning(const RowSet<T>& rows, int count, const Nearest& nearest);
+  template <class T>
+  void search_all(const RowSet<T>& rows, int count, const Nearest& nearest);
+
   ExecutionSpace exec_;
+  int capacity_;
   PaddedRows centres_;
+  bool is_current_ = false;
+  bool prunes_ = false;
+  std::int64_t rows_until_trial_ = 0;
   PaddedStorage origin_;
   Vector<float> half_norms_;
   PanelStorage<float> panel_;
   Vector<float> gemm_space_;
+  std::unique_ptr<Cells> cells_;
 };
 
 }  // namespace shoal::detail::inline SHOAL_ABI

@@ -10,6 +10,10 @@
 #include <shoal/detail/traits.hpp>
 #include <type_traits>
 
+#if SHOAL_PACK_BYTES == 64
+#include <immintrin.h>
+#endif
+
 namespace shoal::detail::inline SHOAL_ABI {
 
 template <class T>
@@ -79,12 +83,18 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T> generate_pack(const Value& value) {
   }
 }
 
-template <class To, class From>
-KOKKOS_FORCEINLINE_FUNCTION Pack<To> convert(const From& pack) {
+template <class To, int Size = pack_size<To>, class From>
+KOKKOS_FORCEINLINE_FUNCTION Pack<To, Size> convert(const From& pack) {
 #if SHOAL_PACK_BYTES == 0
   return static_cast<To>(pack);
 #else
-  return __builtin_convertvector(pack, Pack<To>);
+#if SHOAL_PACK_BYTES == 64
+  // GCC 12 would convert by halves.
+  if constexpr (std::is_same_v<To, double> && std::is_same_v<From, Pack<float, 8>>) {
+    return _mm512_maskz_cvtps_pd(0xFF, pack);
+  }
+#endif
+  return __builtin_convertvector(pack, Pack<To, Size>);
 #endif
 }
 
@@ -100,9 +110,29 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T> load(const Stored* from) {
   }
 }
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void store(T* to, const Pack<T>& pack) {
-  if constexpr (pack_size<T> == 1) {
+/// Loads the first `count` doubles of a pack, which is zero beyond. `readable` numbers, at least
+/// `count`, lie at that address.
+template <class Stored>
+KOKKOS_FORCEINLINE_FUNCTION Pack<double> load_first(const Stored* from, int count,
+                                                    [[maybe_unused]] std::int64_t readable) {
+#if SHOAL_PACK_BYTES == 64
+  const auto mask = static_cast<__mmask8>((1U << count) - 1);
+  if constexpr (std::is_same_v<Stored, float>) {
+    return _mm512_maskz_cvtps_pd(mask, _mm256_maskz_loadu_ps(mask, from));
+  } else {
+    return _mm512_maskz_loadu_pd(mask, from);
+  }
+#else
+  // A whole load is far faster than a partial one.
+  if (readable >= pack_size<double>)
+    return count_from<double>(0) < count ? load<double>(from) : Pack<double>{};
+  return generate_pack<double>([&](int e) { return e < count ? from[e] : Stored{0}; });
+#endif
+}
+
+template <class T, int Size = pack_size<T>>
+KOKKOS_FORCEINLINE_FUNCTION void store(T* to, const Pack<T, Size>& pack) {
+  if constexpr (Size == 1) {
     *to = pack;
   } else {
     std::memcpy(to, &pack, sizeof pack);

@@ -7,10 +7,11 @@ namespace shoal::detail::inline SHOAL_ABI {
 
 /// The points on the column side of a distance computation, stored so that a worker reads
 /// coordinate k of a whole group of columns with one load a lane. It does not own the data.
-template <class T>
+template <class T, int LoadBytes = Traits::load_bytes>
 struct Panel {
+  using Value = T;
   /// Packs in one load, and columns in one load of a lane and of a worker.
-  static constexpr int run = Traits::load_bytes / int{sizeof(Pack<T>)};
+  static constexpr int run = LoadBytes / int{sizeof(Pack<T>)};
   static constexpr int lane_columns = run * pack_size<T>;
   static constexpr int group = Traits::lanes * lane_columns;
 
@@ -32,6 +33,10 @@ struct Panel {
     worker.each(dims, [&](int k) { first[std::int64_t{k} * group] = coordinate(k); });
   }
 };
+
+/// A panel with the smallest groups, for short ranges of columns.
+template <class T>
+using NarrowPanel = Panel<T, sizeof(Pack<T>)>;
 
 template <class T, class Source>
 struct FillPanel {

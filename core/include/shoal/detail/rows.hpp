@@ -44,11 +44,8 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<double> load_row(const Points<T>& points, std::
   constexpr int size = pack_size<double>;
   const T* const from = points.row(i) + k;
   if (size == 1 || k + size <= points.dims) return load<double>(from);
-  // A whole load is safe wherever later rows follow, and far faster than a partial one.
-  if ((points.size - 1 - i) * points.row_stride >= size) {
-    return count_from<double>(k) < points.dims ? load<double>(from) : Pack<double>{};
-  }
-  return generate_pack<double>([&](int e) { return k + e < points.dims ? from[e] : T{0}; });
+  return load_first(from, points.dims - k,
+                    (points.size - 1 - i) * points.row_stride + points.dims - k);
 }
 
 template <class Lanes, class T>

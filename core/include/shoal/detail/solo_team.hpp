@@ -132,13 +132,15 @@ class SoloTeam {
         });
   }
 
-  /// These two may be called on one place by many threads.
+  /// These two may be called on one place by many threads. The first returns what was there.
   template <class T>
-  KOKKOS_FUNCTION static void add(T& place, T value) {
+  KOKKOS_FUNCTION static T add(T& place, T value) {
     if constexpr (Traits::solo_team == 1) {
+      const T before = place;
       place += value;
+      return before;
     } else {
-      Kokkos::atomic_add(&place, value);
+      return Kokkos::atomic_fetch_add(&place, value);
     }
   }
   template <class T>

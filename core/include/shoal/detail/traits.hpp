@@ -10,7 +10,7 @@
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #define SHOAL_ABI gpu
 #define SHOAL_PACK_BYTES 0
-#elif defined(__AVX512F__)
+#elif defined(__AVX512VL__)
 #define SHOAL_ABI simd64
 #define SHOAL_PACK_BYTES 64
 #elif defined(__AVX__)
@@ -25,16 +25,25 @@
 // which a CPU does by itself. SHOAL_KEEP_LOOP keeps a short or bulky loop from being unrolled.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define SHOAL_UNROLL _Pragma("unroll")
-#define SHOAL_PIPELINE _Pragma("unroll 4")
+#define SHOAL_PRAGMA(text) _Pragma(#text)
+#define SHOAL_PIPELINE_BY(depth) SHOAL_PRAGMA(unroll depth)
 #define SHOAL_KEEP_LOOP _Pragma("unroll 1")
 #elif SHOAL_PACK_BYTES == 0
 #define SHOAL_UNROLL
-#define SHOAL_PIPELINE
+#define SHOAL_PIPELINE_BY(depth)
 #define SHOAL_KEEP_LOOP
 #else
 #define SHOAL_UNROLL _Pragma("GCC unroll 16")
-#define SHOAL_PIPELINE
+#define SHOAL_PIPELINE_BY(depth)
 #define SHOAL_KEEP_LOOP
+#endif
+#define SHOAL_PIPELINE SHOAL_PIPELINE_BY(4)
+
+// A loop over the rows of a tile. GCC vectorises it only if it has not unrolled it first.
+#if SHOAL_PACK_BYTES == 0
+#define SHOAL_ACROSS_ROWS SHOAL_UNROLL
+#else
+#define SHOAL_ACROSS_ROWS _Pragma("GCC unroll 1")
 #endif
 
 // Kokkos's warp collectives take their width from the launch. Told what it is, nvcc unrolls them.
@@ -81,6 +90,13 @@ struct Traits {
   static constexpr int short_tile_rows = gpu ? 2 : tile_rows;
   /// Bytes of each row that scratch memory holds at once. Kokkos gives a CPU team 32 KiB in all.
   static constexpr int staged_bytes = gpu ? 1024 : 4032;
+
+  /// A team of the pruned search has this many workers, and sorts at most this many rows by cell.
+  static constexpr int cell_workers = gpu ? 8 : 1;
+  static constexpr int cell_rows = gpu ? 256 : 1024;
+  static constexpr int cell_staged_bytes = gpu ? 512 : 1984;
+  /// Under this many terms in a full search, pruning saves less than its upkeep costs.
+  static constexpr double pruning_terms = gpu ? 8e7 : 5e5;
 
   /// Copies of a table of sums among which a GPU's workers spread their atomic updates.
   static constexpr int atomic_replicas = 4;

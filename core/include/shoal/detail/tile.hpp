@@ -1,0 +1,170 @@
+#pragma once
+
+#include <shoal/detail/panel.hpp>
+
+namespace shoal::detail::inline SHOAL_ABI {
+
+/// Makes the sums of columns from `end` on infinite.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> mask_columns(Pack<T> sums, int column, int end) {
+  return count_from<T>(column) < end ? sums : splat(infinity<T>);
+}
+
+/// A few of a job's rows, which a worker stages in scratch memory and sweeps over columns in
+/// register tiles. Rows over StagedBytes long are staged piece by piece. tiles.hpp describes jobs.
+template <int Rows, class Columns, int StagedBytes, int MostLoads = Traits::tile_loads>
+class Tile {
+  using T = typename Columns::Value;
+  static constexpr int run = Columns::run;
+  static constexpr int group = Columns::group;
+  static constexpr int max_depth = StagedBytes / int{sizeof(T)};
+  // A GPU reads one coordinate of several rows with a wide load; a CPU stages a row with one.
+  static constexpr int row_step = Traits::gpu ? 1 : max_depth;
+  static constexpr int depth_step = Traits::gpu ? Rows : 1;
+  static constexpr int widest = Traits::load_bytes / int{sizeof(T)};
+  static constexpr int row_run = Traits::gpu ? (Rows < widest ? Rows : widest) : 1;
+  /// Coordinates whose loads a GPU has in flight. A small tile has registers for more.
+  static constexpr int in_flight = Rows * run * sizeof(T) <= 8 ? 16 : 4;
+
+  struct alignas(run * sizeof(Pack<T>)) ColumnRun {
+    Pack<T> packs[run];
+  };
+  struct alignas(row_run * sizeof(T)) RowRun {
+    T values[row_run];
+  };
+
+ public:
+  /// The scratch memory of one worker.
+  [[nodiscard]] KOKKOS_FUNCTION static int bytes(int dims) {
+    const int depth = Traits::gpu ? round_up(Kokkos::min(dims, int{max_depth}), 4) : max_depth;
+    return Rows * depth * int{sizeof(T)};
+  }
+  /// Takes that memory for all of a team's workers, and returns the caller's part.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static T* scratch(const TeamMember& team, int workers,
+                                                              int dims) {
+    void* const all =
+        team.team_scratch(0).get_shmem_aligned(workers * bytes(dims), int{Traits::load_bytes});
+    return static_cast<T*>(all) + team.team_rank() * (bytes(dims) / int{sizeof(T)});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Tile(const Worker& worker, T* scratch, std::int64_t first_row,
+                                   int size)
+      : worker_(worker), staged_(scratch), first_row_(first_row), size_(size) {}
+
+  /// A tile that is not full repeats its last row.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t row(int r) const {
+    return first_row_ + Kokkos::min(r, size_ - 1);
+  }
+
+  /// Folds the rows over the columns in [first, end). `first` must begin a group.
+  template <class Job, class State>
+  KOKKOS_FORCEINLINE_FUNCTION void sweep(const Job& job, Columns panel, int first, int end,
+                                         State (&states)[Rows]) {
+    int column = first;
+    for (; column + (MostLoads - 1) * group < end; column += MostLoads * group) {
+      step<MostLoads>(job, panel, column, end, states);
+    }
+    for (; column < end; column += group) step<1>(job, panel, column, end, states);
+  }
+
+ private:
+  template <class Job>
+  KOKKOS_FORCEINLINE_FUNCTION void stage(const Job& job, int first_k, int depth) {
+    constexpr bool packed = requires { job.coordinates(first_row_, 0); };
+    constexpr int width = packed ? pack_size<double> : 1;
+    // A GPU needs the loads of several rows in flight; a CPU's compiler vectorises along one.
+    constexpr int together = Traits::gpu || packed ? Rows : 1;
+    worker_.barrier();
+    for (int first = 0; first < Rows; first += together) {
+      for (int k = worker_.lane() * width; k < depth; k += Worker::lanes * width) {
+        Pack<T, width> values[together];
+        SHOAL_UNROLL
+        for (int r = 0; r < together; ++r) {
+          if constexpr (packed) {
+            values[r] = convert<T, width>(job.coordinates(row(first + r), first_k + k));
+          } else {
+            values[r] = job.coordinate(row(first + r), first_k + k);
+          }
+        }
+        SHOAL_UNROLL
+        for (int r = 0; r < together; ++r) {
+          store<T, width>(staged_ + (first + r) * row_step + k * depth_step, values[r]);
+        }
+      }
+    }
+    worker_.barrier();
+  }
+
+  template <int Loads, class Job, class State>
+  KOKKOS_FORCEINLINE_FUNCTION void step(const Job& job, Columns panel, int first_column, int end,
+                                        State (&states)[Rows]) {
+    const int own = first_column + worker_.lane() * Columns::lane_columns;
+    const auto column_of = [own](int p) { return own + p / run * group + p % run; };
+
+    // Staging a short row before the sums begin leaves it their registers.
+    if (!is_staged_) stage(job, 0, Kokkos::min(panel.dims, int{max_depth}));
+    is_staged_ = panel.dims <= max_depth;
+    Pack<T> sums[Loads * run][Rows];
+    SHOAL_UNROLL
+    for (int p = 0; p < Loads * run; ++p) {
+      SHOAL_UNROLL
+      for (int r = 0; r < Rows; ++r) sums[p][r] = job.origin(column_of(p));
+    }
+    for (int first_k = 0;;) {
+      const T* const coordinates = panel.column(own) + std::int64_t{first_k} * group;
+      add_terms<Loads>(job, coordinates, panel.dims,
+                       Kokkos::min(panel.dims - first_k, int{max_depth}), sums);
+      first_k += max_depth;
+      if (first_k >= panel.dims) break;
+      stage(job, first_k, Kokkos::min(panel.dims - first_k, int{max_depth}));
+    }
+
+    if (first_column + Loads * group > end) {
+      SHOAL_UNROLL
+      for (int p = (Loads - 1) * run; p < Loads * run; ++p) {
+        SHOAL_UNROLL
+        for (int r = 0; r < Rows; ++r) sums[p][r] = mask_columns<T>(sums[p][r], column_of(p), end);
+      }
+    }
+    SHOAL_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      SHOAL_UNROLL
+      for (int p = 0; p < Loads * run; ++p) job.fold(states[r], column_of(p), sums[p][r]);
+    }
+  }
+
+  template <int Loads, class Job>
+  KOKKOS_FORCEINLINE_FUNCTION void add_terms(const Job& job, const T* own, int dims, int depth,
+                                             Pack<T> (&sums)[Loads * run][Rows]) const {
+    const std::int64_t group_step = std::int64_t{dims} * group;
+    SHOAL_PIPELINE_BY(in_flight)
+    for (int k = 0; k < depth; ++k) {
+      ColumnRun b[Loads];
+      SHOAL_UNROLL
+      for (int l = 0; l < Loads; ++l) {
+        b[l] = *reinterpret_cast<const ColumnRun*>(own + l * group_step + k * group);
+      }
+      SHOAL_UNROLL
+      for (int first = 0; first < Rows; first += row_run) {
+        const auto a =
+            *reinterpret_cast<const RowRun*>(staged_ + first * row_step + k * depth_step);
+        SHOAL_UNROLL
+        for (int r = 0; r < row_run; ++r) {
+          SHOAL_UNROLL
+          for (int p = 0; p < Loads * run; ++p) {
+            Pack<T>& sum = sums[p][first + r];
+            sum = job.add(sum, splat(a.values[r]), b[p / run].packs[p % run]);
+          }
+        }
+      }
+    }
+  }
+
+  const Worker& worker_;
+  T* staged_;
+  std::int64_t first_row_;
+  int size_;
+  bool is_staged_ = false;
+};
+
+}  // namespace shoal::detail::inline SHOAL_ABI

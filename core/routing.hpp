@@ -1,0 +1,48 @@
+#pragma once
+
+#include "cells.hpp"
+#include "exact_choice.hpp"
+
+namespace shoal::detail::inline SHOAL_ABI {
+
+/// The job that finds a point's nearest pivot.
+template <class T>
+struct Routing : SquaredDifferences<float> {
+  ScreenedRows<T> from;
+  CellTable table;
+  bool skips_vacant;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<double> coordinates(std::int64_t member,
+                                                                     int k) const {
+    return from.coordinates(member, k);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<float> origin(int column) const {
+    return skips_vacant ? load<float>(table.vacancy + column) : Pack<float>{};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static void fold(Least<float>& state, int column,
+                                               Pack<float> squared) {
+    state.offer(column, squared);
+  }
+
+  /// Has one lane call found(r, pivot, squared distance) for each of a tile's rows. A row beyond
+  /// the range of a float is infinitely far from pivot 0.
+  template <int Rows, class Staged, class Found>
+  KOKKOS_FORCEINLINE_FUNCTION void route(const Worker& worker, Staged& tile, int size,
+                                         const Found& found) const {
+    Least<float> states[Rows];
+    tile.sweep(*this, table.pivots, 0, table.cells, states);
+    float squared[Rows];
+    int pivot[Rows];
+    least_by_row(worker, squared, [&](int r) { return states[r].value; });
+    least_by_row(worker, pivot, [&](int r) {
+      return states[r].value == squared[r] ? states[r].column : splat(largest<int>);
+    });
+    SHOAL_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      if (r < size && worker.leads())
+        found(r, squared[r] < infinity<float> ? pivot[r] : 0, squared[r]);
+    }
+  }
+};
+
+}  // namespace shoal::detail::inline SHOAL_ABI
