@@ -30,12 +30,13 @@ struct Planner {
         [&](int i, std::int64_t before) {
           plan.slot[i] = stays(i) ? static_cast<int>(before % upper) : -1;
         });
+    const bool is_last = staying % upper <= quota.cap;
     const std::int64_t stale = team.scan(
-        count, [&](int i) { return loses_partner(i) ? 1 : 0; },
+        count, [&](int i) { return stays(i) && next_partner(i, is_last) < 0 ? 1 : 0; },
         [&](int i, std::int64_t position) {
-          const bool lost = loses_partner(i);
-          if (lost) table.stale[position] = plan.slot[i];
-          if (stays(i)) header[i].partner = lost ? -1 : plan.slot[header[i].partner];
+          if (!stays(i)) return;
+          header[i].partner = next_partner(i, is_last);
+          if (header[i].partner < 0) table.stale[position] = plan.slot[i];
         });
 
     // The real part sums the squared deviations, and the imaginary part the rows.
@@ -43,9 +44,9 @@ struct Planner {
       return Kokkos::complex<double>(table.weight[i] > 0 ? header[i].squares : 0, table.weight[i]);
     });
     if (team.leads()) {
-      *outcome = {static_cast<int>(staying % upper), static_cast<int>(stale),
-                  static_cast<int>(staying / upper),
-                  pooled.real() / Kokkos::max(pooled.imag(), 1.0)};
+      const double variance = pooled.real() / Kokkos::max(pooled.imag(), 1.0);
+      *plan.pooled_variance = variance;
+      *outcome = {staying % upper, stale, staying / upper, variance};
     }
   }
 
@@ -106,9 +107,15 @@ struct Planner {
     return table.weight[i] > 0 && plan.into[i] < 0;
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION bool loses_partner(int i) const {
+  /// The partner of a cluster that stays, by its new index, or -1 if it must be searched for. Where
+  /// more rounds follow, that is so for all that a merge touches. After the last, until the next
+  /// review, a cluster makes do with whichever holds its partner's rows.
+  [[nodiscard]] KOKKOS_FUNCTION int next_partner(int i, bool is_last) const {
     const int partner = header[i].partner;
-    return stays(i) && (partner < 0 || plan.last_mover[i] >= 0 || plan.slot[partner] < 0);
+    if (partner < 0) return -1;
+    if (!is_last) return plan.last_mover[i] >= 0 ? -1 : plan.slot[partner];
+    const int holder = plan.into[partner] < 0 ? partner : plan.into[partner];
+    return holder == i ? -1 : plan.slot[holder];
   }
 };
 

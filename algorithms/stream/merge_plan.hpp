@@ -17,9 +17,9 @@ struct Quota {
 /// moved into stays, so merges neither race nor chain.
 struct MergePlan {
   struct Outcome {
-    int count;    ///< clusters that stay
-    int stale;    ///< those of them that need a new partner
-    int blocked;  ///< adjacent pairs that must wait for another round
+    std::int64_t count;    ///< clusters that stay
+    std::int64_t stale;    ///< those of them that need a new partner
+    std::int64_t blocked;  ///< adjacent pairs that must wait for another round
     double pooled_variance;
   };
 
@@ -32,6 +32,8 @@ struct MergePlan {
   int* rate_key;
   std::int64_t* urgency;   ///< zero unless it is chosen to move
   std::int64_t* incoming;  ///< the greatest urgency among those chosen to move into it
+
+  double* pooled_variance;  ///< the outcome's, on the device
 };
 
 /// Fills the plan, rewrites the partners as indices after the merges, and lists the stale ones.

@@ -47,7 +47,7 @@ KOKKOS_FUNCTION ClusterHeader gather(const Worker& worker, const MergePlan& plan
 
 /// Copies the clusters that stay, in order, and moves the heirs along with them.
 void apply(const ExecutionSpace& exec, const MergePlan& plan, const Clusters& from, int count,
-           const Clusters& to, Boundary boundary, std::span<int> heirs) {
+           const Clusters& to, double factor, std::span<int> heirs) {
   int* const heir = heirs.data();
   const auto tracked = static_cast<int>(heirs.size());
   for_each_worker(
@@ -58,7 +58,8 @@ void apply(const ExecutionSpace& exec, const MergePlan& plan, const Clusters& fr
         }
         if (i >= count || plan.slot[i] < 0) return;
         const ClusterHeader header = gather(worker, plan, from, to, i, 0);
-        if (worker.leads()) to.reach[plan.slot[i]] = boundary.squared(header);
+        if (worker.leads())
+          to.reach[plan.slot[i]] = Boundary{factor, *plan.pooled_variance}.squared(header);
         if (to.recent != 0) gather(worker, plan, from, to, i, to.recent);
       });
 }
@@ -72,12 +73,13 @@ Merger::Merger(const ExecutionSpace& exec, const ClusterStorage& like, double me
       plan_indices_(allocate<Matrix<int>>(exec, "shoal::stream::plan", 6, like.capacity())),
       plan_urgencies_(
           allocate<Matrix<std::int64_t>>(exec, "shoal::stream::urgency", 2, like.capacity())),
+      pooled_variance_(allocate<Vector<double>>(exec, "shoal::stream::pooled_variance", 1)),
       mailbox_("shoal::stream::merged") {}
 
 MergePlan Merger::plan() const {
-  return {row_of(plan_indices_, 0),   row_of(plan_indices_, 1),  row_of(plan_indices_, 2),
-          row_of(plan_indices_, 3),   row_of(plan_indices_, 4),  row_of(plan_indices_, 5),
-          row_of(plan_urgencies_, 0), row_of(plan_urgencies_, 1)};
+  return {row_of(plan_indices_, 0),   row_of(plan_indices_, 1),   row_of(plan_indices_, 2),
+          row_of(plan_indices_, 3),   row_of(plan_indices_, 4),   row_of(plan_indices_, 5),
+          row_of(plan_urgencies_, 0), row_of(plan_urgencies_, 1), pooled_variance_.data()};
 }
 
 void Merger::merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary,
@@ -86,14 +88,14 @@ void Merger::merge(ClusterStorage& storage, Quota quota, std::int64_t now, Bound
   spare_.reserve_classes(storage.classes());
   for (int round = 1;; ++round) {
     partners_.update(storage);
-    plan_merges(exec_, storage, partners_.table(), quota, now, plan(), mailbox_.slot());
-    const MergePlan::Outcome outcome = mailbox_.await(exec_);
+    plan_merges(exec_, storage, partners_.table(), quota, now, plan(), mailbox_.expect());
+    apply(exec_, plan(), storage.view(), storage.count(), spare_.view(), boundary.factor, heirs);
+    const MergePlan::Outcome outcome = mailbox_.receive(exec_);
 
     boundary.pooled_variance = outcome.pooled_variance;
-    apply(exec_, plan(), storage.view(), storage.count(), spare_.view(), boundary, heirs);
     std::swap(storage, spare_);
-    storage.set_count(outcome.count);
-    partners_.merged(outcome.count, outcome.stale);
+    storage.set_count(static_cast<int>(outcome.count));
+    partners_.merged(storage.count(), static_cast<int>(outcome.stale));
 
     const bool adjacent_remain = outcome.blocked > 0 && round < rounds_for_adjacent;
     if (outcome.count <= quota.cap && !adjacent_remain) return;

@@ -28,6 +28,7 @@ class Merger {
   ClusterStorage spare_;
   Matrix<int> plan_indices_;
   Matrix<std::int64_t> plan_urgencies_;
+  Vector<double> pooled_variance_;
   Mailbox<MergePlan::Outcome> mailbox_;
 };
 

@@ -13,6 +13,22 @@ KOKKOS_FORCEINLINE_FUNCTION void measure_partner(const Worker& worker, const Clu
   if (worker.leads()) table.squared_distance[i] = squared;
 }
 
+/// A cost and a cluster in one word, which orders by cost to 9 digits, and then by cluster.
+struct Offer {
+  static constexpr int index_bits = 22;
+  static constexpr std::uint64_t index_mask = (std::uint64_t{1} << index_bits) - 1;
+
+  /// The cheapest offer is the greatest, and zero is none.
+  KOKKOS_FUNCTION static std::uint64_t pack(double cost, int cluster) {
+    constexpr std::uint64_t sign = std::uint64_t{1} << 63;
+    const auto bits = Kokkos::bit_cast<std::uint64_t>(cost);
+    return ~((((bits & sign) != 0 ? ~bits : bits | sign) & ~index_mask) | cluster);
+  }
+  KOKKOS_FUNCTION static int cluster(std::uint64_t offer) {
+    return offer == 0 ? -1 : static_cast<int>(~offer & index_mask);
+  }
+};
+
 /// Its rows are the stale clusters, and then those from `seen` on.
 struct PartnerJob : SquaredDifferences<double> {
   struct State {
@@ -26,6 +42,9 @@ struct PartnerJob : SquaredDifferences<double> {
   PartnerTable table;
   int stale;
   int seen;
+  int slices;
+  /// By row: the best offer of the slices that have finished, and their number. Zero between jobs.
+  std::uint64_t* offers;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int cluster(std::int64_t row) const {
     return row < stale ? table.stale[row] : seen + static_cast<int>(row - stale);
@@ -44,9 +63,26 @@ struct PartnerJob : SquaredDifferences<double> {
     state.best.offer(column, where_ranked_above(cost, weight, count_from<double>(column),
                                                 state.weight, state.cluster));
   }
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Worker& worker, std::int64_t /*row*/,
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Worker& worker, std::int64_t row,
                                           const State& state) const {
-    const int partner = state.best.result(worker).column;
+    auto [cost, partner] = state.best.result(worker);
+    if (slices > 1) {
+      // The last slice to finish speaks for them all.
+      constexpr int not_last = largest<int>;
+      int best = not_last;
+      if (worker.leads()) {
+        std::uint64_t* const own = offers + 2 * row;
+        if (partner >= 0) Kokkos::atomic_max(own, Offer::pack(cost, partner));
+        Kokkos::memory_fence();
+        if (static_cast<int>(Kokkos::atomic_fetch_inc(own + 1)) == slices - 1) {
+          Kokkos::memory_fence();
+          best = Offer::cluster(Kokkos::atomic_exchange(own, std::uint64_t{0}));
+          own[1] = 0;
+        }
+      }
+      partner = worker.least_of_lanes(best);
+      if (partner == not_last) return;
+    }
     measure_partner(worker, clusters, table, state.cluster, partner);
     if (worker.leads()) clusters.header[state.cluster].partner = partner;
   }
@@ -62,7 +98,8 @@ Partners::Partners(const ExecutionSpace& exec, int capacity, int dims, double me
           zeros<Vector<double>>(exec, "shoal::stream::weight", Panel<double>::padded(capacity))),
       margin_(zeros<Vector<double>>(exec, "shoal::stream::margin", weight_.size())),
       squared_distance_(zeros<Vector<double>>(exec, "shoal::stream::partner_distance", capacity)),
-      stale_(zeros<Vector<int>>(exec, "shoal::stream::stale", capacity)) {}
+      stale_(zeros<Vector<int>>(exec, "shoal::stream::stale", capacity)),
+      offers_(zeros<Vector<std::uint64_t>>(exec, "shoal::stream::offers", Traits::few_rows)) {}
 
 PartnerTable Partners::table() const {
   return {weight_.data(), margin_.data(), squared_distance_.data(), stale_.data()};
@@ -93,8 +130,11 @@ void Partners::update(const ClusterStorage& storage) const {
           own.margin[i] = factor * deviations;
         }
       });
-  fold_distances("shoal::stream::find_partners", exec_, stale_count_ + storage.count() - seen_,
-                 panel, storage.count(), PartnerJob{{}, clusters, own, stale_count_, seen_});
+  const int rows = stale_count_ + storage.count() - seen_;
+  const int slices = slices_for<double>(rows, storage.count());
+  fold_distances("shoal::stream::find_partners", exec_, rows, panel, storage.count(),
+                 PartnerJob{{}, clusters, own, stale_count_, seen_, slices, offers_.data()},
+                 slices);
 }
 
 void Partners::merged(int count, int stale) {

@@ -24,8 +24,8 @@ struct PartnerTable {
 };
 
 /// Keeps for each micro-cluster its partner: the heavier cluster that it is cheapest to merge
-/// into. This stands in for the paper's distance matrix. Only a cluster that is new, or whose
-/// partner took part in a merge, is searched again.
+/// into. This stands in for the paper's distance matrix. Only a cluster that is new, or that a
+/// merge left without a partner, is searched again.
 class Partners {
  public:
   Partners(const ExecutionSpace& exec, int capacity, int dims, double merging_factor);
@@ -53,6 +53,7 @@ class Partners {
   Vector<double> margin_;
   Vector<double> squared_distance_;
   Vector<int> stale_;
+  Vector<std::uint64_t> offers_;
 };
 
 }  // namespace shoal::detail

@@ -3,6 +3,9 @@
 // Kernels that run as one team. They do the O(q) bookkeeping between the wide kernels, where a
 // barrier costs far less than another launch.
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <shoal/detail/worker.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
@@ -190,7 +193,32 @@ class Mailbox {
     return value_();
   }
 
+  /// These two take the numbers as soon as they are written, so that the host can queue more work
+  /// while later kernels run. The kernel must write each 8-byte member once.
+  [[nodiscard]] T* expect() const {
+    static_assert(sizeof(T) % sizeof blank == 0);
+    std::fill_n(words(), word_count, blank);
+    return slot();
+  }
+  [[nodiscard]] T receive(const ExecutionSpace& exec) const {
+    constexpr int patience = 1 << 22;  // a few milliseconds
+    std::array<std::uint64_t, word_count> copy{};
+    for (int tries = 0; tries < patience; ++tries) {
+      std::copy_n(words(), word_count, copy.begin());
+      if (std::ranges::count(copy, blank) == 0) return std::bit_cast<T>(copy);
+    }
+    return await(exec);
+  }
+
  private:
+  /// No count is this large, and as a double it is a NaN that no arithmetic gives.
+  static constexpr std::uint64_t blank = 0x7FF4'5348'4F41'4C21;
+  static constexpr std::size_t word_count = sizeof(T) / sizeof blank;
+
+  [[nodiscard]] volatile std::uint64_t* words() const {
+    return reinterpret_cast<volatile std::uint64_t*>(slot());
+  }
+
   Kokkos::View<T, Kokkos::SharedHostPinnedSpace> value_;
 };
 

@@ -23,8 +23,6 @@ class Tile {
   static constexpr int depth_step = Traits::gpu ? Rows : 1;
   static constexpr int widest = Traits::load_bytes / int{sizeof(T)};
   static constexpr int row_run = Traits::gpu ? (Rows < widest ? Rows : widest) : 1;
-  /// Coordinates whose loads a GPU has in flight. A small tile has registers for more.
-  static constexpr int in_flight = Rows * run * sizeof(T) <= 8 ? 16 : 4;
 
   struct alignas(run * sizeof(Pack<T>)) ColumnRun {
     Pack<T> packs[run];
@@ -137,6 +135,9 @@ class Tile {
   KOKKOS_FORCEINLINE_FUNCTION void add_terms(const Job& job, const T* own, int dims, int depth,
                                              Pack<T> (&sums)[Loads * run][Rows]) const {
     const std::int64_t group_step = std::int64_t{dims} * group;
+    // Coordinates whose loads a GPU has in flight. A short tile has registers for more.
+    [[maybe_unused]] constexpr int in_flight =
+        Rows > 2 ? 4 : (Loads * sizeof(ColumnRun) > 16 ? 8 : 16);
     SHOAL_PIPELINE_BY(in_flight)
     for (int k = 0; k < depth; ++k) {
       ColumnRun b[Loads];
