@@ -1,6 +1,8 @@
 // Times the whole online step on float rows in device memory, and prints one JSON line a case.
 //
-//   online_speed DATA:DIMS:Q:BUFFER[:snapshots]...      DATA is gaussians, uniform or drift
+//   online_speed DATA:DIMS:Q:BUFFER[:snapshots][:pinned]...
+//
+// DATA is gaussians, uniform or drift. With `pinned`, the rows are in pinned host memory.
 
 #include <algorithm>
 #include <iostream>
@@ -17,6 +19,7 @@ struct Case {
   std::string data;
   int dims = 0;
   shoal::StreamOptions options;
+  bool pinned = false;
 };
 
 Case parse(std::string text) {
@@ -28,7 +31,15 @@ Case parse(std::string text) {
       (parsed.data != "gaussians" && parsed.data != "uniform" && parsed.data != "drift")) {
     throw shoal::InvalidArgument("a case is gaussians|uniform|drift:DIMS:Q:BUFFER");
   }
-  if (std::string extra; fields >> extra) parsed.options.snapshots.emplace();
+  for (std::string extra; fields >> extra;) {
+    if (extra == "snapshots") {
+      parsed.options.snapshots.emplace();
+    } else if (extra == "pinned") {
+      parsed.pinned = true;
+    } else {
+      throw shoal::InvalidArgument("a case may end in :snapshots and :pinned, but not :" + extra);
+    }
+  }
   return parsed;
 }
 
@@ -51,6 +62,9 @@ void measure(const Case& test) {
   const int buffer = test.options.buffer;
   const int buffers = std::max(16, std::min(200, 200'000'000 / test.dims / buffer));
   const shoal::Matrix<float> rows("rows", std::size_t(buffers) * buffer, test.dims);
+  const Kokkos::View<float**, Kokkos::LayoutRight, Kokkos::SharedHostPinnedSpace> pinned(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "pinned"), test.pinned ? rows.extent(0) : 0,
+      test.dims);
   shoal::Stream stream(exec, test.dims, test.options);
 
   std::vector<double> rates;
@@ -59,8 +73,9 @@ void measure(const Case& test) {
   shoal::StreamCounts counts;
   for (int run = 0; run <= runs; ++run) {
     fill(exec, test.data, rows, counts.rows);
+    if (test.pinned) Kokkos::deep_copy(pinned, rows);
     const Kokkos::Timer timer;
-    stream.update(rows);
+    test.pinned ? stream.update(pinned) : stream.update(rows);
     exec.fence();
     const double seconds = timer.seconds();
     const shoal::StreamModel model = stream.model();

@@ -11,7 +11,8 @@ add_subdirectory(results)
 set(SHOAL_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Public data sets; the tests that need them are skipped without it")
 
-add_executable(kernel_tests core/distances_test.cpp core/nearest_test.cpp core/solo_team_test.cpp
+add_executable(kernel_tests core/distances_test.cpp core/nearest_test.cpp core/pruning_test.cpp
+               core/solo_team_test.cpp
                algorithms/peaks_test.cpp algorithms/stream_kernels_test.cpp
                algorithms/stream_test.cpp algorithms/window_test.cpp)
 target_include_directories(kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/algorithms)

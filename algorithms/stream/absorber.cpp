@@ -45,19 +45,24 @@ Absorber::Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int d
       mailbox_("shoal::stream::unabsorbed") {}
 
 template <class T>
-void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int first,
-                      Boundary boundary, Screen screen) {
+RowSums Absorber::sums_of(const Batch<T>& batch, const ClusterStorage& storage) const {
+  const int workers = count_workers(exec_, batch.rows.size);
+  return {sums_.data(),
+          newest_.data(),
+          storage.capacity(),
+          storage.view().centroid.width(),
+          std::clamp(workers, 1, replicas_),
+          workers > replicas_,
+          FixedPoint(batch.deal.rows),
+          batch.times};
+}
+
+template <class T>
+void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
   const Clusters clusters = storage.view();
   const Clusters counter = batch.deal.shared() ? exchange_.label_counter(storage) : clusters;
   const int workers = count_workers(exec_, batch.rows.size);
-  const RowSums sums{sums_.data(),
-                     newest_.data(),
-                     storage.capacity(),
-                     clusters.centroid.width(),
-                     std::clamp(workers, 1, replicas_),
-                     workers > replicas_,
-                     FixedPoint(batch.deal.rows),
-                     batch.times};
+  const RowSums sums = sums_of(batch, storage);
   const Nearest found = nearest();
   std::uint64_t* const marks = marks_.data();
   int* const rejected = rejected_.data();
@@ -87,7 +92,13 @@ void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int 
           }
         }
       });
+}
 
+template <class T>
+void Absorber::commit(const Batch<T>& batch, const ClusterStorage& storage, int first,
+                      Boundary boundary, Screen screen) {
+  const Clusters clusters = storage.view();
+  const RowSums sums = sums_of(batch, storage);
   if (batch.deal.shared()) exchange_.add_up(*batch.deal.ranks, sums, storage, first);
 
   for_each_worker(
@@ -97,14 +108,16 @@ void Absorber::absorb(const Batch<T>& batch, const ClusterStorage& storage, int 
       });
 }
 
-template void Absorber::absorb(const Batch<float>&, const ClusterStorage&, int, Boundary, Screen);
-template void Absorber::absorb(const Batch<double>&, const ClusterStorage&, int, Boundary, Screen);
+template void Absorber::add(const Batch<float>&, const ClusterStorage&);
+template void Absorber::add(const Batch<double>&, const ClusterStorage&);
+template void Absorber::commit(const Batch<float>&, const ClusterStorage&, int, Boundary, Screen);
+template void Absorber::commit(const Batch<double>&, const ClusterStorage&, int, Boundary, Screen);
 
-Absorber::Unabsorbed Absorber::collect(int rows) {
+void Absorber::collect(int rows) {
   std::uint64_t* const marks = marks_.data();
   int* const leftovers = leftovers_.data();
   int* const rejected = rejected_.data();
-  Unabsorbed* const result = mailbox_.slot();
+  Unabsorbed* const result = mailbox_.expect();
   run_solo(
       "shoal::stream::collect_leftovers", exec_, KOKKOS_LAMBDA(const SoloTeam& team) {
         const std::int64_t count = team.scan(
@@ -118,11 +131,10 @@ Absorber::Unabsorbed Absorber::collect(int rows) {
               marks[word] = 0;
             });
         if (team.leads()) {
-          *result = {static_cast<int>(count), *rejected};
+          post(result, {static_cast<int>(count), *rejected});
           *rejected = 0;
         }
       });
-  return mailbox_.await(exec_);
 }
 
 void Absorber::reach_leftovers(int count, const Deal& deal, const ClusterStorage& storage) {

@@ -43,20 +43,28 @@ class Absorber {
   /// Where a search leaves each row's nearest cluster for absorb().
   [[nodiscard]] Nearest nearest() const { return {index_.data(), squared_distance_.data()}; }
 
-  /// Adds each row that is within reach, and marks the others. Rows go only to clusters from
-  /// `first` on, whose centroids, reach and columns of the screen follow.
+  /// Sums up each row that is within reach, and marks the others.
   template <class T>
-  void absorb(const Batch<T>& batch, const ClusterStorage& storage, int first, Boundary boundary,
+  void add(const Batch<T>& batch, const ClusterStorage& storage);
+
+  /// Moves the sums into the clusters from `first` on, which must be all that took a row. Their
+  /// centroids, reach and columns of the screen follow.
+  template <class T>
+  void commit(const Batch<T>& batch, const ClusterStorage& storage, int first, Boundary boundary,
               Screen screen);
 
-  /// Lists the marked rows among the first `rows`, in order. Waits for the device.
-  Unabsorbed collect(int rows);
+  /// Lists the marked rows among the first `rows`, in order. unabsorbed() waits for their number.
+  void collect(int rows);
+  [[nodiscard]] Unabsorbed unabsorbed() const { return mailbox_.receive(exec_); }
   [[nodiscard]] const int* leftovers() const { return leftovers_.data(); }
 
   /// Widens each cluster's reach to the leftovers that are nearest to it.
   void reach_leftovers(int count, const Deal& deal, const ClusterStorage& storage);
 
  private:
+  template <class T>
+  [[nodiscard]] RowSums sums_of(const Batch<T>& batch, const ClusterStorage& storage) const;
+
   ExecutionSpace exec_;
   SumExchange exchange_;
   int replicas_;

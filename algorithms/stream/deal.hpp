@@ -13,8 +13,9 @@ struct Deal {
   const double* host_numbers = nullptr;
 
   [[nodiscard]] bool shared() const { return ranks != nullptr; }
-  [[nodiscard]] int sum_of(int own) const {
-    return shared() ? static_cast<int>(ranks->sum_of(own)) : own;
+  template <class Integer>
+  [[nodiscard]] Integer sum_of(Integer own) const {
+    return shared() ? static_cast<Integer>(ranks->sum_of(own)) : own;
   }
 };
 

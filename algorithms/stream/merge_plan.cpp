@@ -46,7 +46,7 @@ struct Planner {
     if (team.leads()) {
       const double variance = pooled.real() / Kokkos::max(pooled.imag(), 1.0);
       *plan.pooled_variance = variance;
-      *outcome = {staying % upper, stale, staying / upper, variance};
+      post(outcome, {staying % upper, stale, staying / upper, variance});
     }
   }
 

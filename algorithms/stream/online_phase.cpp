@@ -9,7 +9,6 @@
 namespace shoal::detail {
 namespace {
 
-constexpr int seeding_rounds = 4;
 constexpr int start_seeding_rounds = 8;
 constexpr int lloyd_iterations = 2;
 
@@ -73,7 +72,8 @@ void OnlinePhase::step(const Input<T>& input, const Deal& deal) {
     begin_history(input);
     leftovers.rows.size = 0;
   } else {
-    create(leftovers, seeding_rounds);
+    const Sowing sowing = running_sowing(batch.total);
+    create(leftovers, sowing.seeds, sowing);
   }
   placements_.report(clusters_, absorber_.nearest().index, batch.first_row, batch.rows.size,
                      std::span<const int>(leftovers.rows.list, leftovers.rows.size), deal);
@@ -111,8 +111,10 @@ void OnlinePhase::find_nearest(const Batch<T>& batch) {
 /// Returns the leftovers.
 template <class T>
 Batch<T> OnlinePhase::absorb(const Batch<T>& batch) {
-  absorber_.absorb(batch, clusters_, 0, boundary_, search_.screen());
-  const Absorber::Unabsorbed own = absorber_.collect(batch.rows.size);
+  absorber_.add(batch, clusters_);
+  absorber_.collect(batch.rows.size);
+  absorber_.commit(batch, clusters_, 0, boundary_, search_.screen());
+  const Absorber::Unabsorbed own = absorber_.unabsorbed();
   const int leftovers = batch.deal.sum_of(own.leftovers);
   const int rejected = batch.deal.sum_of(own.rejected);
   counts_.absorbed += batch.total - leftovers - rejected;
@@ -126,37 +128,50 @@ Batch<T> OnlinePhase::absorb(const Batch<T>& batch) {
 }
 
 template <class T>
-void OnlinePhase::create(const Batch<T>& leftovers, int rounds) {
+void OnlinePhase::create(const Batch<T>& leftovers, int seed_all_up_to, Sowing sowing) {
   if (leftovers.total == 0) return;
   settled_ = false;
-  const int first = clusters_.count();
-  seeder_.seed(leftovers, absorber_.nearest(), rounds, clusters_, counts_.next_id);
-  if (seeder_.seeds_all(leftovers.total)) {
-    absorber_.absorb(leftovers, clusters_, first, boundary_, search_.screen());
+  if (leftovers.total <= seed_all_up_to) {
+    const int first = clusters_.count();
+    seeder_.seed_all(leftovers, absorber_.nearest(), clusters_, counts_.next_id);
+    absorber_.add(leftovers, clusters_);
+    absorber_.commit(leftovers, clusters_, first, boundary_, search_.screen());
   } else {
+    const int rounds =
+        seeder_.seed_some(leftovers, absorber_.nearest(), sowing, clusters_, counts_.next_id);
+    has_empty_clusters_ = has_empty_clusters_ || rounds > 1;
     place(leftovers);
   }
+}
+
+/// At the cap, most seeds would only be merged away again. So there are as few as leave the other
+/// leftovers, in their nearest clusters, under half the sum of squares of a usual buffer.
+Sowing OnlinePhase::running_sowing(int rows) const {
+  const int cap = options_.micro_clusters;
+  const int seeds = std::max(cap - clusters_.count(), static_cast<int>(divide_up(cap, 32)));
+  return {seeds, 4, rows * boundary_.pooled_variance / 2};
 }
 
 /// Adds each leftover to its nearest cluster, however far that is.
 template <class T>
 void OnlinePhase::place(const Batch<T>& leftovers) {
   absorber_.reach_leftovers(leftovers.rows.size, leftovers.deal, clusters_);
-  absorber_.absorb(leftovers, clusters_, 0, boundary_, search_.screen());
-  has_empty_clusters_ = true;
+  absorber_.add(leftovers, clusters_);
+  absorber_.commit(leftovers, clusters_, 0, boundary_, search_.screen());
 }
 
 template <class T>
 void OnlinePhase::start_by_k_means(const Batch<T>& rows) {
   counts_.initial = rows.rows.size;
   if (rows.rows.size == 0) return;
-  create(rows, start_seeding_rounds);
+  create(rows, seeder_.room(), {seeder_.room() / start_seeding_rounds, 1, 0});
   merge({options_.micro_clusters, options_.micro_clusters, 0});
   for (int iteration = 0; iteration < lloyd_iterations; ++iteration) {
     find_nearest(rows);
     clear_all(exec_, clusters_);
     place(rows);
   }
+  has_empty_clusters_ = true;
   merger_.partners().forget();
 }
 

@@ -72,7 +72,7 @@ class OnlinePhase {
   template <class T>
   Batch<T> absorb(const Batch<T>& batch);
   template <class T>
-  void create(const Batch<T>& leftovers, int seeding_rounds);
+  void create(const Batch<T>& leftovers, int seed_all_up_to, Sowing sowing);
   template <class T>
   void place(const Batch<T>& leftovers);
   template <class T>
@@ -82,6 +82,7 @@ class OnlinePhase {
   void expire();
   void merge_if_due();
   void merge(Quota quota);
+  [[nodiscard]] Sowing running_sowing(int rows) const;
   [[nodiscard]] Quota running_quota() const;
   [[nodiscard]] double now() const { return clock_.now(counts_.rows); }
   void load_clusters(const StreamModel& model, const MergeState& merging);

@@ -6,34 +6,48 @@
 namespace shoal::detail {
 namespace {
 
+/// Priority sampling: the rows with the least u / d^2, for uniform u. First it posts the sum of
+/// the d^2, as a share of the tolerance in fixed point, which is the same on any number of ranks.
 struct Draw {
+  static constexpr std::int64_t whole = std::int64_t{1} << 32;
+
+  const int* rows;
+  int count;
+  std::int64_t first_row;
+  const double* numbers;
+  const double* squared_distance;
+  double tolerance;
+  bool only_if_needed;
   Random random;
   int round;
   int wanted;
   int* keys;
   int* chosen;
   int* chosen_keys;
-};
+  std::int64_t* share;
 
-/// Priority sampling: the rows with the least u / d^2, for uniform u.
-void draw_rows(const ExecutionSpace& exec, const int* rows, int count, std::int64_t first_row,
-               const double* numbers, const double* squared_distance, const Draw& draw) {
-  Kokkos::parallel_for(
-      "shoal::stream::seed_keys", range(exec, count), KOKKOS_LAMBDA(std::int64_t i) {
-        const double weight = Kokkos::min(squared_distance[rows[i]], 1e250);
-        const std::int64_t before = numbers == nullptr
-                                        ? first_row + rows[i]
-                                        : static_cast<std::int64_t>(numbers[rows[i]]) - 1;
-        draw.keys[i] = order_key(draw.random.uniform(before, draw.round) / weight);
-      });
-  run_solo(
-      "shoal::stream::draw_seeds", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
-        team.take_least(count, draw.keys, draw.wanted, [&](int i, int position) {
-          draw.chosen[position] = rows[i];
-          draw.chosen_keys[position] = draw.keys[i];
-        });
-      });
-}
+  KOKKOS_FUNCTION void operator()(const SoloTeam& team) const {
+    const auto sum = team.sum<std::int64_t>(count, [&](int i) {
+      const double squared = squared_distance[rows[i]];
+      if (squared >= tolerance) return squared > 0 ? whole : 0;
+      return static_cast<std::int64_t>(squared / tolerance * whole);
+    });
+    if (team.leads()) post(share, sum);
+    if (wanted == 0 || (only_if_needed && sum < whole)) return;
+
+    team.each(count, [&](int i) {
+      const std::int64_t before = numbers == nullptr
+                                      ? first_row + rows[i]
+                                      : static_cast<std::int64_t>(numbers[rows[i]]) - 1;
+      keys[i] =
+          order_key(random.uniform(before, round) / Kokkos::min(squared_distance[rows[i]], 1e250));
+    });
+    team.take_least(count, keys, wanted, [&](int i, int position) {
+      chosen[position] = rows[i];
+      chosen_keys[position] = keys[i];
+    });
+  }
+};
 
 /// Appends an empty cluster at each row. Another rank knows where the row -1 is.
 template <class T>
@@ -74,6 +88,7 @@ Seeder::Seeder(const ExecutionSpace& exec, int max_rows, int room, int dims, std
       keys_(allocate<Vector<int>>(exec, "shoal::stream::seed_keys", max_rows)),
       chosen_(allocate<Vector<int>>(exec, "shoal::stream::seeds", room)),
       chosen_keys_(allocate<Vector<int>>(exec, "shoal::stream::chosen_keys", room)),
+      share_("shoal::stream::unseeded"),
       search_(exec, room, dims) {}
 
 void Seeder::elect(const Deal& deal, const int* rows, const int* keys, int count, int wanted) {
@@ -103,39 +118,50 @@ void Seeder::elect(const Deal& deal, const int* rows, const int* keys, int count
 }
 
 template <class T>
-void Seeder::seed(const Batch<T>& leftovers, const Nearest& nearest, int rounds,
-                  ClusterStorage& storage, std::int64_t& next_id) {
+void Seeder::seed_all(const Batch<T>& leftovers, const Nearest& nearest, ClusterStorage& storage,
+                      std::int64_t& next_id) {
   const RowSet<T>& rows = leftovers.rows;
   const Deal& deal = leftovers.deal;
-  const auto plant_at = [&](const int* list, int count) {
-    plant(exec_, deal, RowSet<T>{rows.points, list, count}, leftovers.first_row, nearest, storage,
-          next_id);
-  };
-  if (seeds_all(leftovers.total)) {
-    if (deal.shared()) elect(deal, rows.list, nullptr, rows.size, leftovers.total);
-    plant_at(deal.shared() ? chosen_.data() : rows.list, leftovers.total);
-    return;
-  }
-  const int wanted = room_ / rounds;
-  const int own = std::min(wanted, rows.size);
-  for (int round = 0; round < rounds; ++round) {
-    const int first = storage.count();
-    if (own > 0) {
-      draw_rows(exec_, rows.list, rows.size, leftovers.first_row, deal.numbers,
-                nearest.squared_distance,
-                {Random(seed_), round, own, keys_.data(), chosen_.data(), chosen_keys_.data()});
-    }
-    if (deal.shared()) elect(deal, chosen_.data(), chosen_keys_.data(), own, wanted);
-    plant_at(chosen_.data(), wanted);
-    if (own == 0) continue;
-    search_.set_centres(storage.view().centroid.from(first));
-    search_.find(rows, wanted, {nearest.index, nearest.squared_distance, first});
-  }
+  if (deal.shared()) elect(deal, rows.list, nullptr, rows.size, leftovers.total);
+  plant(exec_, deal,
+        RowSet<T>{rows.points, deal.shared() ? chosen_.data() : rows.list, leftovers.total},
+        leftovers.first_row, nearest, storage, next_id);
 }
 
-template void Seeder::seed(const Batch<float>&, const Nearest&, int, ClusterStorage&,
-                           std::int64_t&);
-template void Seeder::seed(const Batch<double>&, const Nearest&, int, ClusterStorage&,
-                           std::int64_t&);
+template <class T>
+int Seeder::seed_some(const Batch<T>& leftovers, const Nearest& nearest, Sowing sowing,
+                      ClusterStorage& storage, std::int64_t& next_id) {
+  const RowSet<T>& rows = leftovers.rows;
+  const Deal& deal = leftovers.deal;
+  int round = 0;
+  for (int left = std::min(room_, leftovers.total); left > 0; ++round) {
+    const int wanted = std::min(sowing.seeds, left);
+    const int own = std::min(wanted, rows.size);
+    run_solo("shoal::stream::draw_seeds", exec_,
+             Draw{rows.list, rows.size, leftovers.first_row, deal.numbers, nearest.squared_distance,
+                  sowing.tolerance, round > 0 && !deal.shared(), Random(seed_), round, own,
+                  keys_.data(), chosen_.data(), chosen_keys_.data(), share_.expect()});
+    const auto is_tolerable = [&] { return deal.sum_of(share_.receive(exec_)) < Draw::whole; };
+    if (round > 0 && is_tolerable()) break;
+
+    if (deal.shared()) elect(deal, chosen_.data(), chosen_keys_.data(), own, wanted);
+    const int first = storage.count();
+    plant(exec_, deal, RowSet<T>{rows.points, chosen_.data(), wanted}, leftovers.first_row, nearest,
+          storage, next_id);
+    search_.set_centres(storage.view().centroid.from(first));
+    search_.find(rows, wanted, {nearest.index, nearest.squared_distance, first});
+    left = round == 0 && is_tolerable() ? 0 : left - wanted;
+    sowing.seeds *= sowing.growth;
+  }
+  return round;
+}
+
+template void Seeder::seed_all(const Batch<float>&, const Nearest&, ClusterStorage&, std::int64_t&);
+template void Seeder::seed_all(const Batch<double>&, const Nearest&, ClusterStorage&,
+                               std::int64_t&);
+template int Seeder::seed_some(const Batch<float>&, const Nearest&, Sowing, ClusterStorage&,
+                               std::int64_t&);
+template int Seeder::seed_some(const Batch<double>&, const Nearest&, Sowing, ClusterStorage&,
+                               std::int64_t&);
 
 }  // namespace shoal::detail

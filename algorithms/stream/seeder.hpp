@@ -4,20 +4,33 @@
 
 namespace shoal::detail {
 
+/// How many leftovers become seeds.
+struct Sowing {
+  int seeds;   ///< in the first round
+  int growth;  ///< the factor from one round to the next
+  /// The rounds end once the leftovers' squared distances from their nearest clusters add up to
+  /// less.
+  double tolerance;
+};
+
 /// Starts empty micro-clusters at leftover rows, and points each leftover to its nearest cluster.
 class Seeder {
  public:
   /// At most `room` clusters are started at a time.
   Seeder(const ExecutionSpace& exec, int max_rows, int room, int dims, std::uint64_t seed);
 
-  /// Whether each of that many leftovers gets a cluster of its own.
-  [[nodiscard]] bool seeds_all(int leftovers) const { return leftovers <= room_; }
+  [[nodiscard]] int room() const { return room_; }
 
-  /// If there are too many leftovers, seeds are drawn in rounds as in k-means||: a row's chance
-  /// goes with its squared distance from every cluster so far, so a far row is seldom missed.
   template <class T>
-  void seed(const Batch<T>& leftovers, const Nearest& nearest, int rounds, ClusterStorage& storage,
-            std::int64_t& next_id);
+  void seed_all(const Batch<T>& leftovers, const Nearest& nearest, ClusterStorage& storage,
+                std::int64_t& next_id);
+
+  /// Draws seeds in rounds as in k-means||: a row's chance goes with its squared distance from
+  /// every cluster so far, so a far row is seldom missed. Returns the number of rounds. A row that
+  /// is drawn in two of them leaves a cluster empty.
+  template <class T>
+  int seed_some(const Batch<T>& leftovers, const Nearest& nearest, Sowing sowing,
+                ClusterStorage& storage, std::int64_t& next_id);
 
  private:
   /// Of the rows that the ranks propose, lists in `chosen_` the `wanted` with the least keys, in
@@ -30,6 +43,7 @@ class Seeder {
   Vector<int> keys_;
   Vector<int> chosen_;
   Vector<int> chosen_keys_;
+  Mailbox<std::int64_t> share_;
   CentreSearch search_;
 };
 

@@ -4,6 +4,7 @@
 #include <shoal/stream.hpp>
 
 #include "dealt_buffer.hpp"
+#include "prefetcher.hpp"
 #include "row_queue.hpp"
 
 namespace shoal {
@@ -78,7 +79,7 @@ class Stream::Buffered {
   }
 
   template <class T>
-  void update(Points<T> points, const Vector<const int>& labels,
+  void update(Points<T> points, bool pinned, const Vector<const int>& labels,
               const Vector<const double>& times) {
     std::vector<double> host_times;
     Call own{points.size, 0, times.size() != 0};
@@ -94,10 +95,16 @@ class Stream::Buffered {
     const detail::Input<T> input{points, labels.size() == 0 ? nullptr : labels.data(),
                                  own.timed ? times.data() : nullptr,
                                  own.timed ? host_times.data() : nullptr};
+    const bool prefetches = pinned && points.has_contiguous_rows();
+    if (prefetches && !prefetcher_) prefetcher_.emplace(exec_, options_.buffer);
+    if (prefetches) prefetcher_->forget();
     while (!queue.empty()) {
       const int wanted = online_.step_rows() - waiting_.size();
       const auto [from, share, due] = queue.next(rows(), wanted, online_.next_tick());
-      waiting_.take(online_, input.slice(from, share.count), share, due || share.total == wanted);
+      detail::Input<T> part = input.slice(from, share.count);
+      if (prefetches && share.count > 0)
+        part.points = prefetcher_->fetch(points, from, share.count);
+      waiting_.take(online_, part, share, due || share.total == wanted);
       if (due) online_.take_snapshot(*due);
     }
   }
@@ -156,6 +163,7 @@ class Stream::Buffered {
   StreamRanks ranks_;
   detail::OnlinePhase online_;
   detail::DealtBuffer waiting_;
+  std::optional<detail::Prefetcher> prefetcher_;
   bool timed_ = false;  ///< whether the rows that wait have times
 };
 
@@ -180,15 +188,16 @@ Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;
 Stream::~Stream() = default;
 
-void Stream::update(Points<float> points, const Vector<const int>& labels,
-                    const Vector<const double>& times) {
-  buffered_->update(points, labels, times);
+template <class T>
+void Stream::take(Points<T> points, bool pinned, const Vector<const int>& labels,
+                  const Vector<const double>& times) {
+  buffered_->update(points, pinned, labels, times);
 }
 
-void Stream::update(Points<double> points, const Vector<const int>& labels,
-                    const Vector<const double>& times) {
-  buffered_->update(points, labels, times);
-}
+template void Stream::take(Points<float>, bool, const Vector<const int>&,
+                           const Vector<const double>&);
+template void Stream::take(Points<double>, bool, const Vector<const int>&,
+                           const Vector<const double>&);
 
 void Stream::flush() { buffered_->flush(); }
 

@@ -57,6 +57,36 @@ TEST(Stream, GivesTheSameBitsHoweverTheRowsArrive) {
   EXPECT_EQ(Stream(ExecutionSpace(), whole, with_cap(120)).model(), whole);
 }
 
+TEST(Stream, GivesTheSameBitsFromPinnedMemoryAndAfterARestore) {
+  // Long enough for several windows of copies, and for a search that is pruned.
+  const Rows rows = gaussian_rows(70'001, uniform_rows(20, 40, 1), 0.02, 2);
+  StreamOptions options = with_cap(600, 3000);
+  options.snapshots = SnapshotOptions{.interval = 23'456};
+  const auto points = to_device(rows);
+  Stream direct(ExecutionSpace(), 40, options);
+  direct.update(points);
+
+  const Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::SharedHostPinnedSpace> pinned(
+      "pinned", rows.size(), 40);
+  Kokkos::deep_copy(pinned, points);
+  Stream first(ExecutionSpace(), 40, options);
+  first.update(Kokkos::subview(pinned, std::pair(0, 15'001), Kokkos::ALL));
+  Stream second(ExecutionSpace(), first.state(), options);
+  second.update(Kokkos::subview(pinned, std::pair(15'001, 15'100), Kokkos::ALL));
+  second.update(Kokkos::subview(pinned, std::pair(15'100, 70'001), Kokkos::ALL));
+  EXPECT_EQ(second.model(), direct.model());
+}
+
+TEST(Stream, SeedsAsManyLeftoversAsItTakesToCoverThem) {
+  // At the cap, one buffer brings far more new places than a first round of seeds.
+  const Rows places = shifted(uniform_rows(60, 4, 1), 100, 1000);
+  const StreamModel model = cluster(
+      uniform_rows(10'000, 4, 2) + gaussian_rows(3000, places, 0.1, 3), with_cap(100, 3000));
+  const Rows centres = centroids(model);
+  for (const Row& place : places)
+    EXPECT_LT(squared_distance(place, centres[nearest_of(place, centres)]), 0.1);
+}
+
 TEST(Stream, AShiftChangesNothingBeyondRounding) {
   const Rows rows = drifting_rows(13'000, 4);
   const StreamModel near = cluster(rows, with_cap(60));

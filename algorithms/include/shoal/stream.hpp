@@ -59,6 +59,7 @@ class Stream {
   ~Stream();
 
   /// Takes the next rows. Work on the Views may still be queued on the execution space on return.
+  /// Rows in a GPU's pinned host memory are copied ahead, while earlier buffers are clustered.
   ///
   /// `labels` is empty, or holds each row's class: below max_classes, and negative for none.
   /// `times` is empty in every call, or in none. The clock is the greatest time so far, so a late
@@ -66,12 +67,19 @@ class Stream {
   template <PointView V>
   void update(const V& points, const Vector<const int>& labels = {},
               const Vector<const double>& times = {}) {
-    update(as_points(points), labels, times);
+    using Space = typename V::memory_space;
+    constexpr bool pinned =
+        std::same_as<Space, Kokkos::SharedHostPinnedSpace> && !std::same_as<Space, MemorySpace>;
+    take(as_points(points), pinned, labels, times);
   }
   void update(Points<float> points, const Vector<const int>& labels = {},
-              const Vector<const double>& times = {});
+              const Vector<const double>& times = {}) {
+    take(points, false, labels, times);
+  }
   void update(Points<double> points, const Vector<const int>& labels = {},
-              const Vector<const double>& times = {});
+              const Vector<const double>& times = {}) {
+    take(points, false, labels, times);
+  }
 
   /// Has update() and flush() call `observer` for each buffer, in order. It must not throw. Every
   /// rank is shown all rows, which costs two words a row in traffic.
@@ -91,6 +99,10 @@ class Stream {
   [[nodiscard]] Window window(const WindowOptions& options) const;
 
  private:
+  template <class T>
+  void take(Points<T> points, bool pinned, const Vector<const int>& labels,
+            const Vector<const double>& times);
+
   class Buffered;
   std::unique_ptr<Buffered> buffered_;
 };

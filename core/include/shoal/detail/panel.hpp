@@ -19,7 +19,7 @@ struct Panel {
   int dims = 0;
 
   /// A fold reads whole groups, so arrays with an entry for each column need this many.
-  static constexpr int padded(int columns) { return round_up(columns, group); }
+  KOKKOS_FUNCTION static constexpr int padded(int columns) { return round_up(columns, group); }
 
   /// Coordinate k of a column is at [k * group] from here.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T* column(int j) const {

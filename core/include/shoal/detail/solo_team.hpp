@@ -181,6 +181,16 @@ void run_solo(const char* label, const ExecutionSpace& exec, const Body& body) {
                        AsSoloTeam<Body>{body});
 }
 
+/// Writes to a mailbox that the host is watching, in whole words.
+template <class T>
+KOKKOS_FUNCTION void post(T* slot, const std::type_identity_t<T>& value) {
+  struct Words {
+    std::uint64_t at[sizeof(T) / sizeof(std::uint64_t)];
+  };
+  auto* to = reinterpret_cast<volatile std::uint64_t*>(slot);
+  for (const std::uint64_t word : Kokkos::bit_cast<Words>(value).at) *to++ = word;
+}
+
 /// A few numbers that a kernel writes straight into host memory, which saves a copy.
 template <class T>
 class Mailbox {
@@ -194,7 +204,7 @@ class Mailbox {
   }
 
   /// These two take the numbers as soon as they are written, so that the host can queue more work
-  /// while later kernels run. The kernel must write each 8-byte member once.
+  /// while later kernels run. The kernel must post() them.
   [[nodiscard]] T* expect() const {
     static_assert(sizeof(T) % sizeof blank == 0);
     std::fill_n(words(), word_count, blank);

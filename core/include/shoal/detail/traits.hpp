@@ -94,7 +94,7 @@ struct Traits {
   /// A team of the pruned search has this many workers, and sorts at most this many rows by cell.
   static constexpr int cell_workers = gpu ? 8 : 1;
   static constexpr int cell_rows = gpu ? 256 : 1024;
-  static constexpr int cell_staged_bytes = gpu ? 512 : 1984;
+  static constexpr int cell_staged_bytes = gpu ? 512 : 1728;
   /// Under this many terms in a full search, pruning saves less than its upkeep costs.
   static constexpr double pruning_terms = gpu ? 8e7 : 5e5;
 
