@@ -7,7 +7,7 @@ target_compile_features(shoal_data PUBLIC cxx_std_20)
 
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
-add_library(shoal_core cell_search.cpp cells.cpp centre_search.cpp nearest.cpp)
+add_library(shoal_core cell_search.cpp cells.cpp centre_search.cpp nearest.cpp trials.cpp)
 target_include_directories(shoal_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(shoal_core PUBLIC shoal_data Kokkos::kokkos)
 target_compile_options(shoal_core PRIVATE ${SHOAL_KERNEL_OPTIONS})

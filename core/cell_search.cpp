@@ -10,6 +10,12 @@ namespace {
 
 using Columns = CellTable::Columns;
 
+/// Columns times rows over all searches, and where the host can see a recent value of that.
+struct SweepCount {
+  std::int64_t* total;
+  std::int64_t* posted;
+};
+
 /// A team's rows in order of cell, in its scratch memory.
 struct SortedRows {
   int* start;             ///< by cell, and one more: where its rows begin
@@ -33,7 +39,7 @@ struct SortedRows {
 };
 
 /// The job for one tile of rows with the same pivot.
-template <int Rows, class T>
+template <class T>
 struct CellScreen : SquaredDifferences<float> {
   ExactChoice<T> exact;
   const Screen& screen;
@@ -41,11 +47,8 @@ struct CellScreen : SquaredDifferences<float> {
   float error;
   /// No row of the tile, nor any centre that can be nearest to one, is further from the origin.
   float radius = 0;
+  ShiftedRows<T> shifted{exact.rows, screen.origin};
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<double> coordinates(std::int64_t member,
-                                                                     int k) const {
-    return ScreenedRows<T>{exact.rows, screen.origin}.coordinates(member, k);
-  }
   KOKKOS_FORCEINLINE_FUNCTION static void fold(Screened& state, int column, Pack<float> squared) {
     state.offer(column, squared);
   }
@@ -58,15 +61,12 @@ struct CellScreen : SquaredDifferences<float> {
     return loose < 0 ? table.centre_of[column] : screen.places.placed + loose;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void limits(const Leaders<Rows>& leaders,
-                                          const int (&/*index*/)[Rows],
-                                          const double (&/*squared*/)[Rows],
-                                          float (&limit)[Rows]) const {
-    const float extent = radius < float_range ? radius : infinity<float>;
-    SHOAL_ACROSS_ROWS
-    for (int r = 0; r < Rows; ++r) {
-      limit[r] = limit_of_differences(Kokkos::sqrt(leaders.value[r]), extent, error);
-    }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float scale(int /*index*/) const {
+    return radius < float_range ? radius : infinity<float>;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float limit(float value, float extent,
+                                                        double /*squared*/) const {
+    return limit_of_differences(Kokkos::sqrt(value), extent, error);
   }
 
   [[nodiscard]] KOKKOS_FUNCTION Candidate resolve(const Worker& worker, std::int64_t member,
@@ -108,7 +108,7 @@ struct CellSearch {
   CellTable table;
   float error;
   int team_rows;
-  std::int64_t* work;
+  SweepCount count;
 
   [[nodiscard]] int scratch_bytes() const {
     return workers * Staged::bytes(table.pivots.dims) + Traits::load_bytes +
@@ -128,8 +128,9 @@ struct CellSearch {
       swept += search_tile(worker, staged, sorted, sorted.tile_start[t]);
     }
     if (!worker.leads()) return;
-    Kokkos::atomic_add(work, swept);
-    if (team.team_rank() == 0) Kokkos::atomic_add(work + 1, std::int64_t{size});
+    Kokkos::atomic_add(count.total, swept);
+    if (team.league_rank() == 0 && team.team_rank() == 0)
+      post(count.posted, Kokkos::atomic_load(count.total));
   }
 
   /// Returns the number of tiles.
@@ -182,8 +183,7 @@ struct CellSearch {
     const int home = sorted.home[sorted.member[first]];
     const int size = Kokkos::min(sorted.start[home + 1] - first, int{Rows});
     const RowSet<T> rows{exact.rows.points, sorted.row, first + size};
-    CellScreen<Rows, T> job{
-        {}, {rows, exact.centres, exact.count, exact.nearest}, screen, table, error};
+    CellScreen<T> job{{}, {rows, exact.centres, exact.count, exact.nearest}, screen, table, error};
     Staged tile(worker, staged, first, size);
     Screened states[Rows];
 
@@ -212,7 +212,7 @@ struct CellSearch {
       begin = table.first[cell];
       end = table.end[cell];
     }
-    job.exact.conclude(worker, first, size, states, job);
+    if (exact.nearest.index != nullptr) job.exact.conclude(worker, first, size, states, job);
     return columns * size;
   }
 
@@ -220,17 +220,23 @@ struct CellSearch {
   KOKKOS_FORCEINLINE_FUNCTION static float reach_of(const Worker& worker, const Staged& tile,
                                                     const SortedRows& sorted,
                                                     const Screened (&states)[Rows]) {
-    float nearest[Rows];
-    float pivot[Rows];
-    least_by_row(worker, nearest, [&](int r) { return states[r].best.value; });
+    using Floats = ByRow<float, Rows>;
+    float least[Rows];
+    least_by_row(worker, least, [&](int r) { return states[r].best.value; });
+    const Floats nearest = Floats::of(worker, least);
+    Floats reach;
     SHOAL_UNROLL
-    for (int r = 0; r < Rows; ++r) pivot[r] = sorted.pivot_squared[sorted.member[tile.row(r)]];
+    for (int h = 0; h < Floats::held; ++h)
+      reach[h] = sorted.pivot_squared[sorted.member[tile.row(Floats::row(worker, h))]];
     SHOAL_ACROSS_ROWS
-    for (int r = 0; r < Rows; ++r) pivot[r] = Kokkos::sqrt(pivot[r]) + Kokkos::sqrt(nearest[r]);
-    float reach = 0;
+    for (int h = 0; h < Floats::held; ++h)
+      reach[h] = Kokkos::sqrt(reach[h]) + Kokkos::sqrt(nearest[h]);
+    // The bits of floats that are not negative have their order.
+    int most = 0;
     SHOAL_UNROLL
-    for (int r = 0; r < Rows; ++r) reach = Greater{}(pivot[r], reach);
-    return reach;
+    for (int h = 0; h < Floats::held; ++h)
+      most = Kokkos::max(most, Kokkos::bit_cast<int>(reach[h]));
+    return Kokkos::bit_cast<float>(largest<int> - worker.least_of_lanes(largest<int> - most));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void team_barrier(const TeamMember& team) {
@@ -263,10 +269,11 @@ void Cells::search(const RowSet<T>& rows, PaddedRows centres, int count, const S
   const ExactChoice<T> exact{rows, centres, count, nearest};
   const float error = screen_error(dims_, false);
   if (team_rows < 2 * cells_) {
-    launch(exec_, CellSearch<2, T>{exact, screen, table(), error, team_rows, work_.data()});
+    launch(exec_, CellSearch<2, T>{
+                      exact, screen, table(), error, team_rows, {swept_.data(), posted_.slot()}});
   } else {
-    launch(exec_, CellSearch<Traits::tile_rows, T>{exact, screen, table(), error, team_rows,
-                                                   work_.data()});
+    launch(exec_, CellSearch<Traits::tile_rows, T>{
+                      exact, screen, table(), error, team_rows, {swept_.data(), posted_.slot()}});
   }
 }
 

@@ -53,6 +53,11 @@ struct SampleDistances : SquaredDifferences<float> {
                                      const State& /*state*/) {}
 };
 
+struct Chance {
+  Pack<float> squared;
+  Pack<float> luck;  ///< negative, so that the greatest product is the least
+};
+
 /// As in k-means++, a point's chance goes with its squared distance from the pivots so far. The
 /// matrix has two spare rows. The first point is a centre, and so finite.
 void draw_pivots(const ExecutionSpace& exec, float* matrix, int size, int stride, int wanted,
@@ -69,13 +74,17 @@ void draw_pivots(const ExecutionSpace& exec, float* matrix, int size, int stride
           if (worker.leads()) chosen[p] = pivot;
           Least<float> next;
           constexpr int step = pack_size<float>;
-          SHOAL_PIPELINE
-          for (int s = worker.lane() * step; s < stride; s += Worker::lanes * step) {
-            const Pack<float> squared = Lesser{}(
-                load<float>(matrix + std::int64_t{pivot} * stride + s), load<float>(uncovered + s));
-            store(uncovered + s, squared);
-            next.offer(s, squared * load<float>(luck + s));
-          }
+          const float* const from_pivot = matrix + std::int64_t{pivot} * stride;
+          fetch_ahead<16>(
+              worker.lane() * step, stride, Worker::lanes * step,
+              [&](int s) {
+                return Chance{Lesser{}(load<float>(from_pivot + s), load<float>(uncovered + s)),
+                              load<float>(luck + s)};
+              },
+              [&](int s, const Chance& chance) {
+                store(uncovered + s, chance.squared);
+                next.offer(s, chance.squared * chance.luck);
+              });
           pivot = Kokkos::max(next.result(worker).column, 0);
         }
       });
@@ -92,7 +101,7 @@ struct FindCells {
     constexpr int rows = Traits::short_tile_rows;
     const Worker worker(team);
     const auto first = static_cast<int>(worker.rank()) * rows;
-    const int size = Kokkos::min(routing.from.rows.size - first, int{rows});
+    const int size = Kokkos::min(routing.shifted.rows.size - first, int{rows});
     if (size <= 0) return;
     Staged tile(worker, Staged::scratch(team, Traits::workers, routing.table.pivots.dims), first,
                 size);
@@ -201,7 +210,8 @@ Cells::Cells(const ExecutionSpace& exec, int capacity, int dims)
       centre_of_(allocate<Vector<int>>(exec, "shoal::nearest::centre_of", columns(capacity))),
       centre_places_(allocate<Matrix<int>>(exec, "shoal::nearest::places", 2, capacity)),
       moved_(allocate<Vector<float>>(exec, "shoal::nearest::moved", capacity)),
-      work_(zeros<Vector<std::int64_t>>(exec, "shoal::nearest::work", 2)) {}
+      swept_(zeros<Vector<std::int64_t>>(exec, "shoal::nearest::swept", 1)),
+      posted_("shoal::nearest::posted") {}
 
 CellTable Cells::table() const {
   return {cells_,
@@ -247,7 +257,6 @@ void Cells::choose_pivots(const RowSet<T>& rows, PaddedRows centres, int count,
         const float norm = Kokkos::sqrt(worker.sum<float>(splat(squares / pack_size<float>)));
         if (worker.leads()) own.norm[p] = norm;
       });
-  Kokkos::deep_copy(exec_, work_, 0);
 }
 
 template void Cells::choose_pivots(const RowSet<float>&, PaddedRows, int, const Screen&);
@@ -268,12 +277,6 @@ void Cells::measure_gaps(const Screen& screen) const {
   const MeasureGaps kernel{{}, table(), screen.cell_panel()};
   launch("shoal::nearest::measure_gaps", exec_,
          divide_up(cells_, MeasureGaps::rows) * kernel.shares(), dims_, kernel);
-}
-
-double Cells::columns_swept() const {
-  const std::vector<std::int64_t> work = to_vector(exec_, work_);
-  Kokkos::deep_copy(exec_, work_, 0);
-  return static_cast<double>(work[0]) / static_cast<double>(std::max<std::int64_t>(work[1], 1));
 }
 
 }  // namespace shoal::detail::inline SHOAL_ABI

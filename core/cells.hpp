@@ -39,6 +39,9 @@ using CellTile = Tile<Rows, CellTable::Columns, Traits::cell_staged_bytes, 2>;
 class Cells {
  public:
   Cells(const ExecutionSpace& exec, int capacity, int dims);
+  Cells(const Cells&) = delete;
+  Cells& operator=(const Cells&) = delete;
+  ~Cells() { exec_.fence("shoal::nearest::~Cells"); }
 
   /// The number of cells to try first, and the most, for that many centres.
   static int usual_cells(int count);
@@ -58,12 +61,14 @@ class Cells {
   [[nodiscard]] int cells() const { return cells_; }
   [[nodiscard]] CellPlaces places() const;
 
+  /// With nowhere to write, it only counts what it sweeps.
   template <class T>
   void search(const RowSet<T>& rows, PaddedRows centres, int count, const Screen& screen,
               const Nearest& nearest) const;
 
-  /// The columns that searches have swept for each row since the last call. Waits for the device.
-  [[nodiscard]] double columns_swept() const;
+  /// Columns times rows over all searches. The first waits for the device; the second may lag.
+  [[nodiscard]] std::int64_t swept() const { return to_vector(exec_, swept_)[0]; }
+  [[nodiscard]] std::int64_t swept_so_far() const { return posted_.peek(); }
 
  private:
   [[nodiscard]] CellTable table() const;
@@ -83,7 +88,8 @@ class Cells {
   Vector<int> centre_of_;
   Matrix<int> centre_places_;
   Vector<float> moved_;
-  Vector<std::int64_t> work_;  ///< columns times rows, and rows
+  Vector<std::int64_t> swept_;
+  Mailbox<std::int64_t> posted_;
 };
 
 }  // namespace shoal::detail::inline SHOAL_ABI

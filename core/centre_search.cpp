@@ -36,7 +36,7 @@ KOKKOS_FUNCTION double remedian(const RowSet<T>& rows, int k, int first, int of)
 }
 
 template <class T>
-void choose_origin(const ExecutionSpace& exec, const RowSet<T>& typical, double* origin) {
+void set_origin(const ExecutionSpace& exec, const RowSet<T>& typical, double* origin) {
   Kokkos::parallel_for(
       "shoal::nearest::choose_origin", range(exec, typical.points.dims),
       KOKKOS_LAMBDA(std::int64_t k) {
@@ -51,22 +51,15 @@ void fill(const ExecutionSpace& exec, const Screen& screen, PaddedRows centres, 
       KOKKOS_LAMBDA(const Worker& worker, int j) { screen.set(worker, j, centres); });
 }
 
-/// Fewer centres than this are never pruned.
-constexpr int least_pruned = Traits::gpu ? 256 : 64;
-
-bool could_prune(int rows, int count, int dims) {
-  constexpr int terms_of_a_fold = 8;
-  return count >= least_pruned &&
-         1.0 * rows * count * (dims + terms_of_a_fold) >= Traits::pruning_terms;
-}
-
 }  // namespace
 
 CentreSearch::CentreSearch(const ExecutionSpace& exec, int capacity, int dims)
     : exec_(exec),
       capacity_(capacity),
       centres_{nullptr, dims},
-      origin_(exec, "shoal::nearest::origin", 1, dims),
+      trials_(dims),
+      origin_(
+          zeros<Vector<double>>(exec, "shoal::nearest::origin", round_up(dims, pack_size<float>))),
       half_norms_(
           zeros<Vector<float>>(exec, "shoal::nearest::half_norms", Panel<float>::padded(capacity))),
       panel_(exec, "shoal::nearest::panel", capacity, dims) {}
@@ -75,7 +68,7 @@ CentreSearch::~CentreSearch() = default;
 
 Screen CentreSearch::screen() const {
   using enum Screen::Layout;
-  return {prunes_ ? cells : (uses_gemm(centres_.dims) ? matrix : panel), origin_.rows().data,
+  return {prunes_ ? cells : (uses_gemm(centres_.dims) ? matrix : panel), origin_.data(),
           half_norms_.data(), panel_.panel(), prunes_ ? cells_->places() : CellPlaces{}};
 }
 
@@ -93,16 +86,23 @@ void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest
     runs.spread(nearest);
     return;
   }
-  if (prunes_ && count < least_pruned) prunes_ = is_current_ = false;
-  if (rows_until_trial_ <= 0 && could_prune(rows.size, count, centres_.dims))
-    try_pruning(rows, count, nearest);
-  rows_until_trial_ -= rows.size;
+  const bool needs_origin = std::is_same_v<T, float> && !origin_is_float_;
+  if (prunes_ && (needs_origin || !trials_.goes_on(rows.size, count, cells_->swept_so_far()))) {
+    prunes_ = is_current_ = false;
+  }
+  if (!prunes_ && trials_.is_due(rows.size, count)) try_pruning(rows, count);
   if (!prunes_) return search_all(rows, count, nearest);
 
   const int loose = count - cells_->places().placed;
   if (!is_current_ || loose > std::max(count / 16, NarrowPanel<float>::group))
     fill_cells(count, cells_->cells());
   cells_->search(rows, centres_, count, screen(), nearest);
+}
+
+template <class T>
+void CentreSearch::choose_origin(const RowSet<T>& typical) {
+  set_origin(exec_, typical, origin_.data());
+  origin_is_float_ = std::is_same_v<T, float>;
 }
 
 void CentreSearch::fill_cells(int count, int cells) {
@@ -115,38 +115,42 @@ void CentreSearch::fill_cells(int count, int cells) {
 /// Draws new pivots, and counts the columns that a few rows need. More cells are tried while they
 /// could save more than they cost.
 template <class T>
-void CentreSearch::try_pruning(const RowSet<T>& rows, int count, const Nearest& nearest) {
+void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
   const int dims = centres_.dims;
   if (!cells_) {
     cells_ = std::make_unique<Cells>(exec_, capacity_, dims);
     panel_ = PanelStorage<float>(exec_, "shoal::nearest::panel", Cells::columns(capacity_), dims);
   }
   prunes_ = true;
-  choose_origin(exec_, rows, origin_.rows().data);
+  choose_origin(rows);
   cells_->choose_pivots(rows, centres_, count, screen());
 
+  // From all over the set, but not those that the pivots were drawn from.
   constexpr int trial_rows = 256;
-  const RowSet<T> few{rows.points, rows.list, std::min(rows.size, trial_rows)};
-  double swept = 0;
+  const int step = rows.list == nullptr ? std::max(rows.size / trial_rows, 1) : 1;
+  RowSet<T> few{rows.points, rows.list, std::min(rows.size, trial_rows)};
+  if (step > 1)
+    few.points = {rows.points.row(step - 1), trial_rows, dims, rows.points.row_stride * step, 1};
+  std::int64_t swept = cells_->swept();
+  double columns = 0;
   for (int cells = Cells::usual_cells(count);; cells *= 2) {
     fill_cells(count, cells);
-    cells_->search(few, centres_, count, screen(), nearest);
-    swept = cells_->columns_swept();
-    if (swept <= 4 * cells || 2 * cells > Cells::most_cells(count)) break;
+    cells_->search(few, centres_, count, screen(), {});
+    const std::int64_t before = std::exchange(swept, cells_->swept());
+    columns = static_cast<double>(swept - before) / few.size;
+    if (columns <= 4 * cells || 2 * cells > Cells::most_cells(count)) break;
   }
-  // A term costs up to twice as much by differences as by products.
-  prunes_ = is_current_ = 2 * (cells_->cells() + swept) < Panel<float>::padded(count);
-  if (0) printf("trial cells %d swept %.0f of %d -> %d\n", cells_->cells(), swept, count, prunes_);
-  // Trials stay a small share of the work, which grows with the centres only in a full search.
-  rows_until_trial_ =
-      std::max<std::int64_t>(64 * std::min(rows.size, 1 << 16), 64 * std::max(count, 1000));
+  prunes_ = is_current_ = trials_.judge(rows.size, count, cells_->cells(), columns, swept);
+  if (0)
+    printf("trial cells %d swept %.0f of %d -> %d\n", cells_->cells(), columns, count, prunes_);
+  if (0) prunes_ = is_current_ = false, trials_.judge(rows.size, count, count, count, swept);
 }
 
 template <class T>
 void CentreSearch::search_all(const RowSet<T>& rows, int count, const Nearest& nearest) {
   const Screen own = screen();
-  if (!is_current_) {
-    choose_origin(exec_, rows, own.origin);
+  if (!is_current_ || (std::is_same_v<T, float> && !origin_is_float_)) {
+    choose_origin(rows);
     fill(exec_, own, centres_, count);
     is_current_ = true;
   }

@@ -7,7 +7,7 @@
 #include <shoal/detail/tiles.hpp>
 #include <shoal/limits.hpp>
 
-#include "row_minima.hpp"
+#include "by_row.hpp"
 
 namespace shoal::detail::inline SHOAL_ABI {
 
@@ -48,20 +48,24 @@ struct Screened {
 /// The best value of each row of a tile, its column (-1 for none), and the next best value.
 template <int Rows>
 struct Leaders {
-  float value[Rows];
-  int column[Rows];
-  float rival[Rows];
+  ByRow<float, Rows> value;
+  ByRow<int, Rows> column;
+  ByRow<float, Rows> rival;
 
   KOKKOS_FORCEINLINE_FUNCTION Leaders(const Worker& worker, const Screened (&rows)[Rows]) {
-    least_by_row(worker, value, [&](int r) { return rows[r].best.value; });
-    least_by_row(worker, column, [&](int r) {
-      return rows[r].best.value == value[r] ? rows[r].best.column : splat(largest<int>);
+    float values[Rows];
+    int columns[Rows];
+    least_by_row(worker, values, [&](int r) { return rows[r].best.value; });
+    least_by_row(worker, columns, [&](int r) {
+      return rows[r].best.value == values[r] ? rows[r].best.column : splat(largest<int>);
     });
-    least_by_row(worker, rival, [&](int r) {
-      return rows[r].best.column == column[r] ? rows[r].second : rows[r].best.value;
+    value = value.of(worker, values);
+    column = column.of(worker, columns);
+    least_by_row(worker, values, [&](int r) {
+      return rows[r].best.column == columns[r] ? rows[r].second : rows[r].best.value;
     });
-    SHOAL_UNROLL
-    for (int r = 0; r < Rows; ++r) column[r] = value[r] < infinity<float> ? column[r] : -1;
+    rival = rival.of(worker, values);
+    for (int h = 0; h < value.held; ++h) column[h] = value[h] < infinity<float> ? column[h] : -1;
   }
 };
 
@@ -80,26 +84,33 @@ struct ExactChoice {
 
   /// Each row's distance from its centre, where an index of -1 gives a number of no meaning.
   template <int Rows>
-  KOKKOS_FORCEINLINE_FUNCTION void measure(const Worker& worker, const int (&row)[Rows],
-                                           const int (&index)[Rows],
-                                           double (&squared)[Rows]) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ByRow<double, Rows> measure(
+      const Worker& worker, const ByRow<int, Rows>& row, const ByRow<int, Rows>& index) const {
+    RowReader<T> readers[Rows];
+    const double* centre[Rows];
     Pack<double> sums[Rows] = {};
-    for_packs(worker, centres.dims, [&](int k) {
+    SHOAL_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      readers[r] = RowReader<T>(rows.points, row.everywhere(worker, r));
+      centre[r] = centres.row(Kokkos::max(index.everywhere(worker, r), 0));
+    }
+    [[maybe_unused]] constexpr int in_flight = Rows > 2 ? 1 : 4;
+    SHOAL_PIPELINE_BY(in_flight)
+    for (int k = worker.lane() * pack_size<double>; k < centres.dims;
+         k += Worker::lanes * pack_size<double>) {
       SHOAL_UNROLL
       for (int r = 0; r < Rows; ++r) {
-        const Pack<double> centre = load<double>(centres.row(Kokkos::max(index[r], 0)) + k);
-        sums[r] = SquaredEuclidean::add(sums[r], load_row(rows.points, row[r], k), centre);
+        sums[r] = SquaredEuclidean::add(sums[r], readers[r].from(k, centres.dims),
+                                        load<double>(centre[r] + k));
       }
-    });
-    SHOAL_UNROLL
-    for (int r = 0; r < Rows; ++r) squared[r] = worker.sum<double>(sums[r]);
+    }
+    return sum_by_row(worker, sums);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void offer(const Worker& worker, int row, int index,
                                          Candidate& best) const {
     if (index == best.index) return;
-    double squared[1];
-    measure(worker, {row}, {index}, squared);
+    const ByRow<double, 1> squared = measure(worker, ByRow<int, 1>{{row}}, ByRow<int, 1>{{index}});
     if (squared[0] < best.squared_distance ||
         (squared[0] == best.squared_distance && index < best.index)) {
       best = {squared[0], index};
@@ -163,57 +174,56 @@ struct ExactChoice {
     return best;
   }
 
-  /// Answers for the first `size` rows of a tile, from member `first` on. The screen provides:
+  /// Answers for the first `size` rows of a tile, from member `first` on. The judge provides:
   ///
   ///   int centre_of(column);
-  ///   void limits(Leaders, index, squared, limit);    on a nearer centre's value, or infinity
+  ///   float scale(index);
+  ///   float limit(value, scale, squared distance);    on a nearer centre's value, or infinity
   ///   Candidate resolve(worker, member, Screened, limit, Candidate);
   template <int Rows, class Judge>
   KOKKOS_FORCEINLINE_FUNCTION void conclude(const Worker& worker, std::int64_t first, int size,
                                             const Screened (&states)[Rows],
                                             const Judge& judge) const {
+    using Ints = ByRow<int, Rows>;
     const Leaders<Rows> leaders(worker, states);
-    int row[Rows];
-    int index[Rows];
-    double squared[Rows];
+    Ints row;
+    Ints index;
+    ByRow<float, Rows> limit;
     SHOAL_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      row[r] = rows[first + Kokkos::min(r, size - 1)];
-      index[r] = leaders.column[r] < 0 ? -1 : judge.centre_of(leaders.column[r]);
+    for (int h = 0; h < Ints::held; ++h) {
+      row[h] = rows[first + Kokkos::min(Ints::row(worker, h), size - 1)];
+      index[h] = leaders.column[h] < 0 ? -1 : judge.centre_of(leaders.column[h]);
+      limit[h] = index[h] < 0 ? infinity<float> : judge.scale(index[h]);
     }
-    measure(worker, row, index, squared);
+    const ByRow<double, Rows> squared = measure(worker, row, index);
+    SHOAL_ACROSS_ROWS
+    for (int h = 0; h < Ints::held; ++h)
+      limit[h] = judge.limit(leaders.value[h], limit[h], squared[h]);
 
-    float limit[Rows];
-    judge.limits(leaders, index, squared, limit);
-    unsigned doubts = 0;
+    int doubts = 0;
     SHOAL_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      if (r >= size) break;
-      if (!(leaders.rival[r] > limit[r])) {
-        doubts |= 1U << r;
-      } else if (worker.leads()) {
-        write(row[r], {squared[r], index[r]});
+    for (int h = 0; h < Ints::held; ++h) {
+      if (Ints::row(worker, h) >= size || !Ints::speaks(worker)) break;
+      if (leaders.rival[h] > limit[h]) {
+        write(row[h], {squared[h], index[h]});
+      } else {
+        doubts |= 1 << Ints::row(worker, h);
       }
     }
 
-    // One copy of the rare path serves all rows. They are picked by comparison, since an index
-    // would move a GPU's arrays out of its registers.
-    for (; doubts != 0; doubts &= doubts - 1) {
-      const int doubted = Kokkos::Experimental::countr_zero_builtin(doubts);
-      Screened state;
-      Candidate best;
-      float own_limit = 0;
+    for (doubts = worker.sum_of_lanes(doubts); doubts != 0; doubts &= doubts - 1) {
+      const int r = Kokkos::Experimental::countr_zero_builtin(static_cast<unsigned>(doubts));
+      // An index would move a GPU's states out of its registers.
+      Screened state = states[0];
       SHOAL_UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        if (r != doubted) continue;
-        state = states[r];
-        best = {squared[r], index[r]};
-        own_limit = limit[r];
+      for (int other = 1; other < Rows; ++other) {
+        if (other == r) state = states[other];
       }
-      const int own_row = rows[first + doubted];
-      best = own_limit < infinity<float>
-                 ? judge.resolve(worker, first + doubted, state, own_limit, best)
-                 : search_exactly(worker, own_row);
+      const int own_row = row.everywhere(worker, r);
+      const float own_limit = limit.everywhere(worker, r);
+      Candidate best{squared.everywhere(worker, r), index.everywhere(worker, r)};
+      best = own_limit < infinity<float> ? judge.resolve(worker, first + r, state, own_limit, best)
+                                         : search_exactly(worker, own_row);
       if (worker.leads()) write(own_row, best);
     }
   }
@@ -225,21 +235,6 @@ struct ExactChoice {
     }
     nearest.index[row] = best.index;
     if (nearest.squared_distance != nullptr) nearest.squared_distance[row] = best.squared_distance;
-  }
-};
-
-/// The rows of a search, measured from the screen's origin, for a job to inherit.
-template <class T>
-struct ScreenedRows {
-  RowSet<T> rows;
-  const double* screen_origin;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<double> coordinates(std::int64_t member,
-                                                                     int k) const {
-    constexpr int rows_ahead = 16;
-    if (rows.list == nullptr && member + rows_ahead < rows.size)
-      SHOAL_PREFETCH(rows.points.row(member + rows_ahead) + k);
-    return load_row(rows.points, rows[member], k) - load<double>(screen_origin + k);
   }
 };
 

@@ -16,11 +16,8 @@ struct FullSearch {
   float error;
   /// The row's x.c for every column, if a gemm has made them.
   const float* products = nullptr;
+  ShiftedRows<T> shifted{exact.rows, screen.origin};
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<double> coordinates(std::int64_t member,
-                                                                     int k) const {
-    return ScreenedRows<T>{exact.rows, screen.origin}.coordinates(member, k);
-  }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float coordinate_of(std::int64_t member, int k) const {
     return screen.coordinate(exact.rows.points.row(exact.rows[member])[k], k);
   }
@@ -48,20 +45,13 @@ struct FullSearch {
     return Kokkos::sqrt(2 * half_norm) + 2 * Kokkos::sqrt(static_cast<float>(squared));
   }
 
-  template <int Rows>
-  KOKKOS_FORCEINLINE_FUNCTION void limits(const Leaders<Rows>& leaders, const int (&index)[Rows],
-                                          const double (&squared)[Rows],
-                                          float (&limit)[Rows]) const {
-    SHOAL_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      limit[r] = index[r] < 0 ? infinity<float> : screen.half_norms[index[r]];
-    }
-    SHOAL_ACROSS_ROWS
-    for (int r = 0; r < Rows; ++r) {
-      const float reach = radius(limit[r], squared[r]);
-      limit[r] = leaders.value[r] + 2 * error * reach * reach +
-                 (reach < float_range ? underflow : infinity<float>);
-    }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float scale(int index) const {
+    return screen.half_norms[index];
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float limit(float value, float half_norm,
+                                                        double squared) const {
+    const float reach = radius(half_norm, squared);
+    return value + 2 * error * reach * reach + (reach < float_range ? underflow : infinity<float>);
   }
 
   /// Products resolve distances only down to about a thousandth of the row's distance from the

@@ -8,14 +8,10 @@ namespace shoal::detail::inline SHOAL_ABI {
 /// The job that finds a point's nearest pivot.
 template <class T>
 struct Routing : SquaredDifferences<float> {
-  ScreenedRows<T> from;
+  ShiftedRows<T> shifted;
   CellTable table;
   bool skips_vacant;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<double> coordinates(std::int64_t member,
-                                                                     int k) const {
-    return from.coordinates(member, k);
-  }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<float> origin(int column) const {
     return skips_vacant ? load<float>(table.vacancy + column) : Pack<float>{};
   }
@@ -37,10 +33,13 @@ struct Routing : SquaredDifferences<float> {
     least_by_row(worker, pivot, [&](int r) {
       return states[r].value == squared[r] ? states[r].column : splat(largest<int>);
     });
+    const auto own_squared = ByRow<float, Rows>::of(worker, squared);
+    const auto own_pivot = ByRow<int, Rows>::of(worker, pivot);
     SHOAL_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      if (r < size && worker.leads())
-        found(r, squared[r] < infinity<float> ? pivot[r] : 0, squared[r]);
+    for (int h = 0; h < own_pivot.held; ++h) {
+      if (own_pivot.row(worker, h) >= size || !own_pivot.speaks(worker)) break;
+      found(own_pivot.row(worker, h), own_squared[h] < infinity<float> ? own_pivot[h] : 0,
+            own_squared[h]);
     }
   }
 };

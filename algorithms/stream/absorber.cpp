@@ -9,17 +9,25 @@ namespace {
 
 constexpr int word_bits = 64;
 
-/// A CPU thread gets a replica of its own, and needs no atomics, while they all fit a budget.
+/// A CPU thread gets a replica of its own, and needs no atomics, while they all fit a budget. A
+/// GPU's must stay in its cache.
 int count_replicas(const ExecutionSpace& exec, std::int64_t replica_words) {
-  constexpr std::int64_t budget_words = 1 << 25;
+  constexpr std::int64_t budget_words = Traits::gpu ? 1 << 20 : 1 << 25;
   const int wanted = Traits::gpu ? Traits::atomic_replicas : exec.concurrency();
   return static_cast<int>(std::clamp<std::int64_t>(budget_words / replica_words, 1, wanted));
 }
 
 int count_workers(const ExecutionSpace& exec, int rows) {
   constexpr int least_rows = 128;
-  return Traits::gpu ? rows
+  return Traits::gpu ? std::min(rows, Traits::resident_workers)
                      : std::min(exec.concurrency(), static_cast<int>(divide_up(rows, least_rows)));
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void count_label(const Clusters& clusters, int cluster, int label) {
+  if (label < 0) return;
+  Kokkos::atomic_inc(clusters.classes_of(cluster) + label);
+  if (clusters.recent != 0)
+    Kokkos::atomic_inc(clusters.classes_of(cluster + clusters.recent) + label);
 }
 
 std::int64_t replica_words(int capacity, int dims) {
@@ -47,12 +55,14 @@ Absorber::Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int d
 template <class T>
 RowSums Absorber::sums_of(const Batch<T>& batch, const ClusterStorage& storage) const {
   const int workers = count_workers(exec_, batch.rows.size);
+  // Few rows seldom meet on a GPU, and each replica adds to a commit.
+  const int replicas = std::clamp(Traits::gpu ? batch.rows.size / 2048 : workers, 1, replicas_);
   return {sums_.data(),
           newest_.data(),
           storage.capacity(),
           storage.view().centroid.width(),
-          std::clamp(workers, 1, replicas_),
-          workers > replicas_,
+          replicas,
+          Traits::gpu || workers > replicas,
           FixedPoint(batch.deal.rows),
           batch.times};
 }
@@ -72,24 +82,25 @@ void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
       "shoal::stream::absorb", exec_, workers, KOKKOS_LAMBDA(const Worker& worker, int w) {
         const int replica = w % sums.replicas;
         const int end = Kokkos::min((w + 1) * share, batch.rows.size);
-        for (int member = w * share; member < end; ++member) {
-          const int row = batch.rows[member];
-          const int cluster = found.index[row];
-          const double squared = found.squared_distance[row];
-          if (cluster >= 0 && squared <= clusters.reach[cluster]) {
-            sums.add(worker, replica, batch.rows.points, row, clusters, cluster);
-            if (worker.leads() && batch.labels != nullptr && batch.labels[row] >= 0) {
-              Kokkos::atomic_inc(counter.classes_of(cluster) + batch.labels[row]);
-              if (counter.recent != 0) {
-                Kokkos::atomic_inc(counter.classes_of(cluster + counter.recent) +
-                                   batch.labels[row]);
-              }
+        for (int first = w * share; first < end; first += Worker::lanes) {
+          RowSums::Entry entry;
+          if (const int member = first + worker.lane(); member < end) {
+            const int row = batch.rows[member];
+            const int cluster = found.index[row];
+            const double squared = found.squared_distance[row];
+            if (cluster >= 0 && squared <= clusters.reach[cluster]) {
+              entry = {row, cluster, exponent_above_root(clusters.reach[cluster])};
+              sums.add_arrival(replica, row, cluster);
+              if (batch.labels != nullptr) count_label(counter, cluster, batch.labels[row]);
+            } else if (Kokkos::isnan(squared)) {
+              Kokkos::atomic_inc(rejected);
+            } else {
+              Kokkos::atomic_or(marks + row / word_bits, std::uint64_t{1} << row % word_bits);
             }
-          } else if (worker.leads() && Kokkos::isnan(squared)) {
-            Kokkos::atomic_inc(rejected);
-          } else if (worker.leads()) {
-            Kokkos::atomic_or(marks + row / word_bits, std::uint64_t{1} << row % word_bits);
           }
+          if (!worker.any_lane(entry.cluster >= 0)) continue;
+          sums.add_offsets(worker, replica, batch.rows.points, clusters.centroid, entry,
+                           Kokkos::min(end - first, int{Worker::lanes}));
         }
       });
 }
@@ -143,7 +154,9 @@ void Absorber::reach_leftovers(int count, const Deal& deal, const ClusterStorage
   const Nearest found = nearest();
   Kokkos::parallel_for(
       "shoal::stream::reach_leftovers", range(exec_, count), KOKKOS_LAMBDA(std::int64_t i) {
-        Kokkos::atomic_max(reach + found.index[rows[i]], found.squared_distance[rows[i]]);
+        // On integers, this is one instruction; on doubles, a loop that contends.
+        Kokkos::atomic_max(reinterpret_cast<std::int64_t*>(reach + found.index[rows[i]]),
+                           exact_key(found.squared_distance[rows[i]]));
       });
   if (deal.shared()) deal.ranks->max(exec_, std::span(reach, storage.count()));
 }

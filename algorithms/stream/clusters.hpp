@@ -32,17 +32,11 @@ struct Boundary {
   }
 };
 
-/// Joins other rows into a pack of a centroid and of its m2, and returns the new m2.
-KOKKOS_FORCEINLINE_FUNCTION Pack<double> join_packs(double* centroid, double* m2,
-                                                    Pack<double> other_centroid,
-                                                    Pack<double> other_m2, JoinWeights weights) {
-  Pack<double> mean = load<double>(centroid);
-  Pack<double> squares = load<double>(m2);
-  weights.join(mean, squares, other_centroid, other_m2);
-  store(centroid, mean);
-  store(m2, squares);
-  return squares;
-}
+/// A pack of a micro-cluster's dimensions.
+struct Moments {
+  Pack<double> mean;
+  Pack<double> m2;
+};
 
 /// Micro-clusters as kernels see them. It does not own the data.
 struct Clusters {
@@ -57,6 +51,14 @@ struct Clusters {
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t* classes_of(int i) const {
     return class_counts + std::int64_t{i} * classes;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Moments moments(int i, int k) const {
+    return {load<double>(centroid.row(i) + k), load<double>(m2.row(i) + k)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void set_moments(int i, int k, Moments values) const {
+    store(centroid.row(i) + k, values.mean);
+    store(m2.row(i) + k, values.m2);
   }
 
   /// Leaves cluster i where it is, with no rows.

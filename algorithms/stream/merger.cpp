@@ -10,11 +10,20 @@ KOKKOS_FUNCTION void join(const Worker& worker, const Clusters& from, int source
   if (other.arrivals.count == 0) return;
   const JoinWeights weights(header.weight(), other.weight());
   Pack<double> squares{};
-  for_packs(worker, to.centroid.dims, [&](int k) {
-    squares += join_packs(to.centroid.row(target) + k, to.m2.row(target) + k,
-                          load<double>(from.centroid.row(source) + k),
-                          load<double>(from.m2.row(source) + k), weights);
-  });
+  struct Both {
+    Moments own;
+    Moments other;
+  };
+  for_packs<4>(
+      worker, to.centroid.dims,
+      [&](int k) {
+        return Both{to.moments(target, k), from.moments(source, k)};
+      },
+      [&](int k, Both both) {
+        weights.join(both.own.mean, both.own.m2, both.other.mean, both.other.m2);
+        to.set_moments(target, k, both.own);
+        squares += both.own.m2;
+      });
   worker.each(to.classes, [&](int c) { to.classes_of(target)[c] += from.classes_of(source)[c]; });
   header.squares = worker.sum<double>(squares);
   header.arrivals.join(other.arrivals);
@@ -26,10 +35,9 @@ KOKKOS_FUNCTION ClusterHeader gather(const Worker& worker, const MergePlan& plan
   const int source = i + offset;
   const int target = plan.slot[i] + offset;
   ClusterHeader header = from.header[source];
-  for_packs(worker, to.centroid.dims, [&](int k) {
-    store(to.centroid.row(target) + k, load<double>(from.centroid.row(source) + k));
-    store(to.m2.row(target) + k, load<double>(from.m2.row(source) + k));
-  });
+  for_packs(
+      worker, to.centroid.dims, [&](int k) { return from.moments(source, k); },
+      [&](int k, Moments moments) { to.set_moments(target, k, moments); });
   worker.each(to.classes, [&](int c) { to.classes_of(target)[c] = from.classes_of(source)[c]; });
 
   // The lanes look for the next mover side by side.

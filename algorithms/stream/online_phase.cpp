@@ -72,8 +72,8 @@ void OnlinePhase::step(const Input<T>& input, const Deal& deal) {
     begin_history(input);
     leftovers.rows.size = 0;
   } else {
-    const Sowing sowing = running_sowing(batch.total);
-    create(leftovers, sowing.seeds, sowing);
+    const int cap = options_.micro_clusters;
+    create(leftovers, std::max(cap - clusters_.count(), cap / 32 + 1), running_sowing(batch.total));
   }
   placements_.report(clusters_, absorber_.nearest().index, batch.first_row, batch.rows.size,
                      std::span<const int>(leftovers.rows.list, leftovers.rows.size), deal);
@@ -147,8 +147,8 @@ void OnlinePhase::create(const Batch<T>& leftovers, int seed_all_up_to, Sowing s
 /// At the cap, most seeds would only be merged away again. So there are as few as leave the other
 /// leftovers, in their nearest clusters, under half the sum of squares of a usual buffer.
 Sowing OnlinePhase::running_sowing(int rows) const {
-  const int cap = options_.micro_clusters;
-  const int seeds = std::max(cap - clusters_.count(), static_cast<int>(divide_up(cap, 32)));
+  const int seeds = std::max(running_quota().goal - clusters_.count(),
+                             static_cast<int>(divide_up(options_.micro_clusters, 64)));
   return {seeds, 4, rows * boundary_.pooled_variance / 2};
 }
 

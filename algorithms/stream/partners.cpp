@@ -119,10 +119,12 @@ void Partners::update(const ClusterStorage& storage) const {
         measure_partner(worker, clusters, own, i, header.partner);
 
         Pack<double> roots{};
-        for_packs(worker, panel.dims, [&](int k) {
-          const double* const m2 = clusters.m2.row(i) + k;
-          roots += generate_pack<double>([&](int e) { return Kokkos::sqrt(m2[e]); });
-        });
+        for_packs<4>(
+            worker, panel.dims, [&](int k) { return clusters.moments(i, k).m2; },
+            [&](int, Pack<double> m2) {
+              roots += generate_pack<double>(
+                  [&](int e) { return Kokkos::sqrt(element<double>(m2, e)); });
+            });
         const double deviations =
             worker.sum<double>(roots) / Kokkos::sqrt(Kokkos::max(header.weight(), 1.0));
         if (worker.leads()) {

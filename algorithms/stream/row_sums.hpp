@@ -30,19 +30,50 @@ struct RowSums {
     return records + slot(replica, cluster) * record_size(width);
   }
 
-  /// Adds a row that is within reach of the cluster.
+  /// A row and the cluster whose reach it is within, or -1.
+  struct Entry {
+    int row = 0;
+    int cluster = -1;
+    int reach_exponent = 0;
+  };
+
+  /// Adds the offsets of the entries of the first `count` lanes. All lanes share that work, so
+  /// that short rows leave none idle.
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void add(const Worker& worker, int replica, const Points<T>& points,
-                                       int row, const Clusters& clusters, int cluster) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_offsets(const Worker& worker, int replica,
+                                               const Points<T>& points, PaddedRows centroids,
+                                               Entry own, int count) const {
+    struct Term {
+      Pack<double> x;
+      Pack<double> centroid;
+      std::int64_t* sums;
+      int exponent;
+    };
+    const int end = count * width;
+    fetch_ahead<4>(
+        worker.lane() * pack_size<double>, round_up(end, Worker::lanes),
+        Worker::lanes * pack_size<double>,
+        [&](int n) {
+          const int lane = Worker::lanes == 1 ? 0 : n / width;
+          const int k = n - lane * width;
+          const Entry entry{worker.of_lane(own.row, lane), worker.of_lane(own.cluster, lane),
+                            worker.of_lane(own.reach_exponent, lane)};
+          if (Worker::lanes > 1 && (n >= end || entry.cluster < 0)) return Term{};
+          return Term{load_row(points, entry.row, k),
+                      load<double>(centroids.row(entry.cluster) + k),
+                      record(replica, entry.cluster) + head + k, entry.reach_exponent};
+        },
+        [&](int /*n*/, const Term& term) {
+          if (Worker::lanes > 1 && term.sums == nullptr) return;
+          const Pack<double> offset = (term.x - term.centroid) * power_of_two(-term.exponent);
+          add_pack(term.sums, fixed.encode(offset));
+          add_pack(term.sums + width, fixed.encode(offset * offset));
+        });
+  }
+
+  /// One lane counts a row, and adds its time.
+  KOKKOS_FORCEINLINE_FUNCTION void add_arrival(int replica, int row, int cluster) const {
     std::int64_t* const sums = record(replica, cluster);
-    const double* const centroid = clusters.centroid.row(cluster);
-    const double to_unit = power_of_two(-exponent_above_root(clusters.reach[cluster]));
-    for_packs(worker, points.dims, [&](int k) {
-      const Pack<double> offset = (load_row(points, row, k) - load<double>(centroid + k)) * to_unit;
-      add_pack(sums + head + k, fixed.encode(offset));
-      add_pack(sums + head + width + k, fixed.encode(offset * offset));
-    });
-    if (!worker.leads()) return;
     const double time = times.offset(row);
     const double fraction = time * per_time_unit;
     add_word(sums, 1);
@@ -71,26 +102,27 @@ struct RowSums {
     // With offsets from the old centroid: mean += S1 / n, and M2 += S2 - S1^2 / n.
     const double unit = power_of_two(exponent_above_root(clusters.reach[cluster]));
     const double per_row = 1 / header.weight();
-    double* const centroid = clusters.centroid.row(cluster);
-    double* const m2 = clusters.m2.row(cluster);
     Pack<double> squares{};
     Pack<double> steps{};
-    for_packs(worker, clusters.centroid.dims, [&](int k) {
-      const Pack<double> s1 = fixed.decode(take_pack(cluster, head + k)) * unit;
-      const Pack<double> s2 = fixed.decode(take_pack(cluster, head + width + k)) * unit * unit;
-      const Pack<double> next =
-          load<double>(m2 + k) + Greater{}(s2 - s1 * s1 * per_row, splat(0.0));
-      const Pack<double> old = load<double>(centroid + k);
+    const auto fetch = [&](int k) {
+      return Dimensions{totals(cluster, k), clusters.moments(cluster, k),
+                        clusters.moments(recent, k)};
+    };
+    for_packs<4>(worker, clusters.centroid.dims, fetch, [&](int k, Dimensions old) {
+      clear(cluster, k);
+      const Pack<double> s1 = fixed.decode(old.sums.first) * unit;
+      const Pack<double> s2 = fixed.decode(old.sums.second) * unit * unit;
       if (clusters.recent != 0) {
         const Pack<double> shift = s1 * per_new_row;
-        join_packs(clusters.centroid.row(recent) + k, clusters.m2.row(recent) + k, old + shift,
-                   Greater{}(s2 - s1 * shift, splat(0.0)), to_recent);
+        to_recent.join(old.recent.mean, old.recent.m2, old.whole.mean + shift,
+                       Greater{}(s2 - s1 * shift, splat(0.0)));
+        clusters.set_moments(recent, k, old.recent);
       }
-      const Pack<double> mean = old + s1 * per_row;
-      steps += (mean - old) * (mean - old);
-      store(centroid + k, mean);
-      store(m2 + k, next);
-      squares += next;
+      const Moments next{old.whole.mean + s1 * per_row,
+                         old.whole.m2 + Greater{}(s2 - s1 * s1 * per_row, splat(0.0))};
+      clusters.set_moments(cluster, k, next);
+      steps += (next.mean - old.whole.mean) * (next.mean - old.whole.mean);
+      squares += next.m2;
     });
     header.squares = worker.sum<double>(squares);
     const float step = Kokkos::sqrt(static_cast<float>(worker.sum<double>(steps))) + 1e-19F;
@@ -100,12 +132,23 @@ struct RowSums {
       if (clusters.recent != 0) clusters.header[recent].arrivals.join(arrivals);
       clusters.header[cluster] = header;
       clusters.reach[cluster] = rule.squared(header);
-      clear_heads(cluster);
     }
+    clear_heads(worker, cluster);
     screen.set(worker, cluster, clusters.centroid, step);
   }
 
  private:
+  struct Totals {
+    Pack<std::int64_t> first;
+    Pack<std::int64_t> second;
+  };
+  /// What a commit reads for one pack of dimensions.
+  struct Dimensions {
+    Totals sums;
+    Moments whole;
+    Moments recent;
+  };
+
   KOKKOS_FORCEINLINE_FUNCTION void add_word(std::int64_t* to, std::int64_t value) const {
     if (shared) {
       Kokkos::atomic_add(to, value);
@@ -124,16 +167,34 @@ struct RowSums {
     }
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<std::int64_t> take_pack(int cluster,
-                                                                         int offset) const {
-    Pack<std::int64_t> total{};
+  /// A CPU leaves another core's cache lines alone where it can. A GPU would wait to find out.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static bool is_skipped(const std::int64_t* sums) {
+    return !Traits::gpu && sums[0] == 0;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Totals totals(int cluster, int k) const {
+    const auto of = [&](const std::int64_t* sums) {
+      return is_skipped(sums) ? Totals{}
+                              : Totals{load<std::int64_t>(sums + head + k),
+                                       load<std::int64_t>(sums + head + width + k)};
+    };
+    Totals all = of(record(0, cluster));
+    SHOAL_PIPELINE
+    for (int replica = 1; replica < replicas; ++replica) {
+      const Totals own = of(record(replica, cluster));
+      all = {all.first + own.first, all.second + own.second};
+    }
+    return all;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void clear(int cluster, int k) const {
+    SHOAL_KEEP_LOOP
     for (int replica = 0; replica < replicas; ++replica) {
       std::int64_t* const sums = record(replica, cluster);
-      if (sums[0] == 0) continue;  // leaves another core's cache lines alone
-      total += load<std::int64_t>(sums + offset);
-      store(sums + offset, Pack<std::int64_t>{});
+      if (is_skipped(sums)) continue;
+      store(sums + head + k, Pack<std::int64_t>{});
+      store(sums + head + width + k, Pack<std::int64_t>{});
     }
-    return total;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Arrivals arrivals_of(int cluster) const {
@@ -141,6 +202,7 @@ struct RowSums {
     std::int64_t sum = 0;
     std::int64_t squares = 0;
     std::int64_t last = 0;
+    SHOAL_PIPELINE
     for (int replica = 0; replica < replicas; ++replica) {
       const std::int64_t* const sums = record(replica, cluster);
       count += sums[0];
@@ -156,10 +218,10 @@ struct RowSums {
             times.least + Kokkos::bit_cast<double>(last)};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void clear_heads(int cluster) const {
-    for (int replica = 0; replica < replicas; ++replica) {
+  KOKKOS_FORCEINLINE_FUNCTION void clear_heads(const Worker& worker, int cluster) const {
+    for (int replica = worker.lane(); replica < replicas; replica += Worker::lanes) {
       std::int64_t* const sums = record(replica, cluster);
-      if (sums[0] == 0) continue;
+      if (is_skipped(sums)) continue;
       sums[0] = sums[1] = sums[2] = 0;
       newest[slot(replica, cluster)] = 0;
     }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <shoal/detail/panel.hpp>
 #include <shoal/detail/rows.hpp>
+#include <shoal/detail/trials.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
@@ -60,10 +61,10 @@ struct Screen {
   KOKKOS_FORCEINLINE_FUNCTION void spread(const Worker& worker, const double* centre, float* to,
                                           int stride) const {
     constexpr int size = pack_size<double>;
-    for_packs(worker, panel.dims, [&](int k) {
+    const auto shifted = [&](int k) { return load<double>(centre + k) - load<double>(origin + k); };
+    for_packs(worker, panel.dims, shifted, [&](int k, Pack<double> exact) {
       float values[size];
-      store<float, size>(values,
-                         convert<float, size>(load<double>(centre + k) - load<double>(origin + k)));
+      store<float, size>(values, convert<float, size>(exact));
       float* const first = to + std::int64_t{k} * stride;
       if (k + size <= panel.dims) {
         SHOAL_UNROLL
@@ -118,9 +119,11 @@ class CentreSearch {
   [[nodiscard]] bool prunes() const { return prunes_; }
 
  private:
+  template <class T>
+  void choose_origin(const RowSet<T>& typical);
   void fill_cells(int count, int cells);
   template <class T>
-  void try_pruning(const RowSet<T>& rows, int count, const Nearest& nearest);
+  void try_pruning(const RowSet<T>& rows, int count);
   template <class T>
   void search_all(const RowSet<T>& rows, int count, const Nearest& nearest);
 
@@ -128,9 +131,10 @@ class CentreSearch {
   int capacity_;
   PaddedRows centres_;
   bool is_current_ = false;
+  bool origin_is_float_ = false;
   bool prunes_ = false;
-  std::int64_t rows_until_trial_ = 0;
-  PaddedStorage origin_;
+  Trials trials_;
+  Vector<double> origin_;
   Vector<float> half_norms_;
   PanelStorage<float> panel_;
   Vector<float> gemm_space_;

@@ -110,23 +110,25 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T> load(const Stored* from) {
   }
 }
 
-/// Loads the first `count` doubles of a pack, which is zero beyond. `readable` numbers, at least
+/// Loads the first `count` numbers of a pack, which is zero beyond. `readable` numbers, at least
 /// `count`, lie at that address.
-template <class Stored>
-KOKKOS_FORCEINLINE_FUNCTION Pack<double> load_first(const Stored* from, int count,
-                                                    [[maybe_unused]] std::int64_t readable) {
+template <class T, class Stored>
+KOKKOS_FORCEINLINE_FUNCTION Pack<T> load_first(const Stored* from, int count,
+                                               [[maybe_unused]] std::int64_t readable) {
 #if SHOAL_PACK_BYTES == 64
-  const auto mask = static_cast<__mmask8>((1U << count) - 1);
-  if constexpr (std::is_same_v<Stored, float>) {
-    return _mm512_maskz_cvtps_pd(mask, _mm256_maskz_loadu_ps(mask, from));
+  const auto mask = static_cast<__mmask16>((1U << count) - 1);
+  if constexpr (std::is_same_v<T, float>) {
+    return _mm512_maskz_loadu_ps(mask, from);
+  } else if constexpr (std::is_same_v<Stored, float>) {
+    return convert<double>(
+        Pack<float, 8>(_mm256_maskz_loadu_ps(static_cast<__mmask8>(mask), from)));
   } else {
-    return _mm512_maskz_loadu_pd(mask, from);
+    return _mm512_maskz_loadu_pd(static_cast<__mmask8>(mask), from);
   }
 #else
   // A whole load is far faster than a partial one.
-  if (readable >= pack_size<double>)
-    return count_from<double>(0) < count ? load<double>(from) : Pack<double>{};
-  return generate_pack<double>([&](int e) { return e < count ? from[e] : Stored{0}; });
+  if (readable >= pack_size<T>) return count_from<T>(0) < count ? load<T>(from) : Pack<T>{};
+  return generate_pack<T>([&](int e) { return e < count ? from[e] : Stored{0}; });
 #endif
 }
 

@@ -30,7 +30,9 @@ struct Panel {
   KOKKOS_FORCEINLINE_FUNCTION void set(const Worker& worker, int j,
                                        const Coordinate& coordinate) const {
     T* const first = column(j);
-    worker.each(dims, [&](int k) { first[std::int64_t{k} * group] = coordinate(k); });
+    fetch_ahead<8>(worker.lane(), dims, Worker::lanes, coordinate,
+                   [&](int k, T x) { first[std::int64_t{k} * group] = x; });
+    worker.barrier();
   }
 };
 

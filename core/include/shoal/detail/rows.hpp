@@ -38,14 +38,27 @@ struct RowSet {
   }
 };
 
-/// Coordinates from k on of a row, with zeros past its last.
+/// One row of points whose coordinates are adjacent.
+template <class Stored>
+struct RowReader {
+  const Stored* data = nullptr;
+  std::int64_t readable = 0;  ///< up to the end of the last row
+
+  RowReader() = default;
+  KOKKOS_FORCEINLINE_FUNCTION RowReader(const Points<Stored>& points, std::int64_t i)
+      : data(points.row(i)), readable((points.size - 1 - i) * points.row_stride + points.dims) {}
+
+  /// The coordinates from k on, with zeros past the last of `dims`.
+  template <class T = double>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<T> from(int k, int dims) const {
+    if (pack_size<T> == 1 || k + pack_size<T> <= dims) return load<T>(data + k);
+    return load_first<T>(data + k, dims - k, readable - k);
+  }
+};
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Pack<double> load_row(const Points<T>& points, std::int64_t i, int k) {
-  constexpr int size = pack_size<double>;
-  const T* const from = points.row(i) + k;
-  if (size == 1 || k + size <= points.dims) return load<double>(from);
-  return load_first(from, points.dims - k,
-                    (points.size - 1 - i) * points.row_stride + points.dims - k);
+  return RowReader<T>(points, i).from(k, points.dims);
 }
 
 template <class Lanes, class T>

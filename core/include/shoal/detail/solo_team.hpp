@@ -212,12 +212,17 @@ class Mailbox {
   }
   [[nodiscard]] T receive(const ExecutionSpace& exec) const {
     constexpr int patience = 1 << 22;  // a few milliseconds
-    std::array<std::uint64_t, word_count> copy{};
     for (int tries = 0; tries < patience; ++tries) {
-      std::copy_n(words(), word_count, copy.begin());
-      if (std::ranges::count(copy, blank) == 0) return std::bit_cast<T>(copy);
+      if (std::count(words(), words() + word_count, blank) == 0) return peek();
     }
     return await(exec);
+  }
+
+  /// The words that were last posted, without a wait.
+  [[nodiscard]] T peek() const {
+    std::array<std::uint64_t, word_count> copy{};
+    std::copy_n(words(), word_count, copy.begin());
+    return std::bit_cast<T>(copy);
   }
 
  private:

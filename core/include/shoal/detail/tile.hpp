@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/detail/panel.hpp>
+#include <shoal/detail/rows.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
@@ -9,6 +10,14 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Pack<T> mask_columns(Pack<T> sums, int column, int end) {
   return count_from<T>(column) < end ? sums : splat(infinity<T>);
 }
+
+/// Rows in memory, measured from an origin that is padded to whole packs of their type, and that
+/// their type holds exactly. A job whose member `shifted` is one of these needs no coordinate().
+template <class Stored>
+struct ShiftedRows {
+  RowSet<Stored> rows;
+  const double* origin;
+};
 
 /// A few of a job's rows, which a worker stages in scratch memory and sweeps over columns in
 /// register tiles. Rows over StagedBytes long are staged piece by piece. tiles.hpp describes jobs.
@@ -66,29 +75,70 @@ class Tile {
   }
 
  private:
-  template <class Job>
-  KOKKOS_FORCEINLINE_FUNCTION void stage(const Job& job, int first_k, int depth) {
-    constexpr bool packed = requires { job.coordinates(first_row_, 0); };
-    constexpr int width = packed ? pack_size<double> : 1;
-    // A GPU needs the loads of several rows in flight; a CPU's compiler vectorises along one.
-    constexpr int together = Traits::gpu || packed ? Rows : 1;
-    worker_.barrier();
-    for (int first = 0; first < Rows; first += together) {
-      for (int k = worker_.lane() * width; k < depth; k += Worker::lanes * width) {
-        Pack<T, width> values[together];
+  /// Width coordinates of each row.
+  template <int Width>
+  struct Slice {
+    Pack<T, Width> rows[Rows];
+  };
+
+  template <int Width>
+  KOKKOS_FORCEINLINE_FUNCTION void put(int k, const Slice<Width>& slice) const {
+    SHOAL_UNROLL
+    for (int first = 0; first < Rows; first += row_run) {
+      T* const to = staged_ + first * row_step + k * depth_step;
+      if constexpr (row_run == 1) {
+        store<T, Width>(to, slice.rows[first]);
+      } else {
+        RowRun values;
         SHOAL_UNROLL
-        for (int r = 0; r < together; ++r) {
-          if constexpr (packed) {
-            values[r] = convert<T, width>(job.coordinates(row(first + r), first_k + k));
-          } else {
-            values[r] = job.coordinate(row(first + r), first_k + k);
-          }
-        }
-        SHOAL_UNROLL
-        for (int r = 0; r < together; ++r) {
-          store<T, width>(staged_ + (first + r) * row_step + k * depth_step, values[r]);
-        }
+        for (int r = 0; r < row_run; ++r) values.values[r] = slice.rows[first + r];
+        *reinterpret_cast<RowRun*>(to) = values;
       }
+    }
+  }
+
+  template <class Stored>
+  KOKKOS_FORCEINLINE_FUNCTION void stage_rows(const ShiftedRows<Stored>& from, int first_k,
+                                              int depth) const {
+    constexpr int width = pack_size<Stored>;
+    const Points<Stored>& points = from.rows.points;
+    RowReader<Stored> readers[Rows];
+    SHOAL_UNROLL
+    for (int r = 0; r < Rows; ++r) readers[r] = RowReader<Stored>(points, from.rows[row(r)]);
+    const bool more_follow = from.rows.list == nullptr && first_row_ + 3 * Rows <= from.rows.size;
+    const std::int64_t two_tiles_on = more_follow ? 2 * Rows * points.row_stride : 0;
+
+    fetch_ahead<(Rows > 2 ? 2 : 4)>(
+        worker_.lane() * width, depth, Worker::lanes * width,
+        [&](int k) {
+          const Pack<Stored> origin = load<Stored>(from.origin + first_k + k);
+          Slice<width> slice;
+          SHOAL_UNROLL
+          for (int r = 0; r < Rows; ++r) {
+            SHOAL_PREFETCH(readers[r].data + two_tiles_on + first_k + k);
+            slice.rows[r] = convert<T, width>(
+                readers[r].template from<Stored>(first_k + k, points.dims) - origin);
+          }
+          return slice;
+        },
+        [&](int k, const Slice<width>& slice) { put(k, slice); });
+  }
+
+  template <class Job>
+  KOKKOS_FORCEINLINE_FUNCTION void stage(const Job& job, int first_k, int depth) const {
+    worker_.barrier();
+    if constexpr (requires { job.shifted; }) {
+      stage_rows(job.shifted, first_k, depth);
+    } else {
+      fetch_ahead<(Rows > 2 ? 1 : 4)>(
+          worker_.lane(), depth, Worker::lanes,
+          [&](int k) {
+            Slice<1> slice;
+            SHOAL_UNROLL
+            for (int r = 0; r < Rows; ++r) slice.rows[r] = job.coordinate(row(r), first_k + k);
+            return slice;
+          },
+          [&](int k, const Slice<1>& slice) { put(k, slice); });
     }
     worker_.barrier();
   }
@@ -135,9 +185,9 @@ class Tile {
   KOKKOS_FORCEINLINE_FUNCTION void add_terms(const Job& job, const T* own, int dims, int depth,
                                              Pack<T> (&sums)[Loads * run][Rows]) const {
     const std::int64_t group_step = std::int64_t{dims} * group;
-    // Coordinates whose loads a GPU has in flight. A short tile has registers for more.
+    // Coordinates whose loads a GPU has in flight, in the registers that the sums leave.
     [[maybe_unused]] constexpr int in_flight =
-        Rows > 2 ? 4 : (Loads * sizeof(ColumnRun) > 16 ? 8 : 16);
+        sizeof(ColumnRun) <= 8 ? 16 : (Rows > 2 ? 4 : 16 / Loads);
     SHOAL_PIPELINE_BY(in_flight)
     for (int k = 0; k < depth; ++k) {
       ColumnRun b[Loads];

@@ -14,8 +14,8 @@
 //   void fold(State&, column, Pack<Value> sums);     columns rise; those past the end are infinite
 //   void finish(worker, row, State&);                joins the lanes, and writes the result
 //
-// In place of coordinate(), `Pack<double> coordinates(row, k)` gives several at once. In place of
-// finish(), `finish_rows(worker, first_row, count, State (&)[Rows])` takes a whole tile.
+// In place of finish(), `finish_rows(worker, first_row, count, State (&)[Rows])` takes a whole
+// tile.
 
 #include <shoal/detail/tile.hpp>
 #include <shoal/metrics.hpp>

@@ -77,6 +77,8 @@ struct Traits {
   static constexpr int workers = gpu ? 4 : 1;
   /// Teams that a multiprocessor must hold at once, which bounds a kernel's registers.
   static constexpr int resident_teams = gpu ? 4 : 1;
+  /// About as many workers as a large GPU holds at once, of a kernel with few registers.
+  static constexpr int resident_workers = 4096;
   /// Threads of a kernel that runs as one team. It is fixed, so that its sums repeat.
   static constexpr int solo_team = gpu ? 512 : 1;
 
@@ -99,7 +101,7 @@ struct Traits {
   static constexpr double pruning_terms = gpu ? 8e7 : 5e5;
 
   /// Copies of a table of sums among which a GPU's workers spread their atomic updates.
-  static constexpr int atomic_replicas = 4;
+  static constexpr int atomic_replicas = 8;
   /// From this dimension on, the nearest-centre search uses KokkosBlas::gemm where it is built in.
   static constexpr int gemm_dims = 192;
 };

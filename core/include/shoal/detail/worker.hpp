@@ -84,6 +84,14 @@ class Worker {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t bits_of_lanes(std::uint64_t mine) const {
     return across<Kokkos::BOr<std::uint64_t>>(mine);
   }
+  /// The number of the lane that each lane names.
+  template <class T>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T of_lane(T mine, [[maybe_unused]] int lane) const {
+#if SHOAL_PACK_BYTES == 0
+    KOKKOS_IF_ON_DEVICE((mine = Kokkos::shfl(mine, lane, int{lanes});))
+#endif
+    return mine;
+  }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool any_lane(bool mine) const {
     return least_of_lanes(int{!mine}) == 0;
   }
@@ -121,6 +129,34 @@ template <class Lanes, class Body>
 KOKKOS_FORCEINLINE_FUNCTION void for_packs(const Lanes& lanes, int count, const Body& body) {
   constexpr int step = pack_size<double>;
   for (int k = lanes.lane() * step; k < count; k += Lanes::lanes * step) body(k);
+}
+
+/// Calls use(k, fetch(k)) for each k in [first, end) by `step`. A GPU fetches for Ahead of them at
+/// a time: its compiler would not move a load before an earlier store, and would wait for each.
+template <int Ahead, class Fetch, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(int first, int end, int step, const Fetch& fetch,
+                                             const Use& use) {
+  constexpr int ahead = Traits::gpu ? Ahead : 1;
+  SHOAL_KEEP_LOOP
+  for (int k = first; k < end; k += ahead * step) {
+    decltype(fetch(k)) fetched[ahead];
+    SHOAL_UNROLL
+    for (int a = 0; a < ahead; ++a) {
+      if (a == 0 || k + a * step < end) fetched[a] = fetch(k + a * step);
+    }
+    SHOAL_UNROLL
+    for (int a = 0; a < ahead; ++a) {
+      if (a == 0 || k + a * step < end) use(k + a * step, fetched[a]);
+    }
+  }
+}
+
+/// The same over this lane's packs of doubles in [0, count).
+template <int Ahead = 8, class Fetch, class Use>
+KOKKOS_FORCEINLINE_FUNCTION void for_packs(const Worker& worker, int count, const Fetch& fetch,
+                                           const Use& use) {
+  constexpr int step = pack_size<double>;
+  fetch_ahead<Ahead>(worker.lane() * step, count, Worker::lanes * step, fetch, use);
 }
 
 inline WorkerPolicy worker_policy(const ExecutionSpace& exec, std::int64_t workers) {
