@@ -39,8 +39,8 @@ struct ByRow {
   }
 
   /// Row r's number, on every lane.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T everywhere(const Worker& worker, int r) const {
-    return worker.of_lane(values[r % held], r * run);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T everywhere(int r) const {
+    return Worker::of_lane(values[r % held], r * run);
   }
 };
 
@@ -73,7 +73,7 @@ KOKKOS_FORCEINLINE_FUNCTION ByRow<double, Rows> sum_by_row(const Worker& worker,
     SHOAL_UNROLL
     for (int r = 0; r < (half > 0 ? half : 1); ++r) {
       const double given = upper ? sums[r] : sums[r + half];
-      sums[r] = (upper ? sums[r + half] : sums[r]) + worker.of_lane(given, worker.lane() ^ apart);
+      sums[r] = (upper ? sums[r + half] : sums[r]) + Worker::of_lane(given, worker.lane() ^ apart);
     }
   }
   return {{sums[0]}};

@@ -59,9 +59,10 @@ struct Chance {
 };
 
 /// As in k-means++, a point's chance goes with its squared distance from the pivots so far. The
-/// matrix has two spare rows. The first point is a centre, and so finite.
+/// matrix has two spare rows. The first point is a centre, and so finite. `left` takes the sum of
+/// those distances after each pivot.
 void draw_pivots(const ExecutionSpace& exec, float* matrix, int size, int stride, int wanted,
-                 int* chosen) {
+                 int* chosen, float* left) {
   for_each_worker(
       "shoal::nearest::draw_pivots", exec, 1, KOKKOS_LAMBDA(const Worker& worker, int) {
         float* const uncovered = matrix + std::int64_t{size} * stride;
@@ -73,6 +74,7 @@ void draw_pivots(const ExecutionSpace& exec, float* matrix, int size, int stride
         for (int p = 0, pivot = 0; p < wanted; ++p) {
           if (worker.leads()) chosen[p] = pivot;
           Least<float> next;
+          Pack<float> sum{};
           constexpr int step = pack_size<float>;
           const float* const from_pivot = matrix + std::int64_t{pivot} * stride;
           fetch_ahead<16>(
@@ -83,8 +85,11 @@ void draw_pivots(const ExecutionSpace& exec, float* matrix, int size, int stride
               },
               [&](int s, const Chance& chance) {
                 store(uncovered + s, chance.squared);
+                sum += chance.squared;
                 next.offer(s, chance.squared * chance.luck);
               });
+          const auto total = worker.sum<float>(sum);
+          if (worker.leads()) left[p] = total;
           pivot = Kokkos::max(next.result(worker).column, 0);
         }
       });
@@ -202,6 +207,7 @@ Cells::Cells(const ExecutionSpace& exec, int capacity, int dims)
           exec, "shoal::nearest::sample_distances",
           (sample_size(capacity) + 2) * Panel<float>::padded(sample_size(capacity)))),
       chosen_(allocate<Vector<int>>(exec, "shoal::nearest::chosen", most_cells(capacity))),
+      uncovered_("shoal::nearest::uncovered", chosen_.size()),
       pivots_(zeros<Vector<float>>(exec, "shoal::nearest::pivots", chosen_.size() * dims)),
       cell_measures_(
           zeros<Matrix<float>>(exec, "shoal::nearest::cell_measures", 3, chosen_.size())),
@@ -243,7 +249,7 @@ void Cells::choose_pivots(const RowSet<T>& rows, PaddedRows centres, int count,
   fold_distances("shoal::nearest::sample_distances", exec_, size, sample.panel, size, sample,
                  slices_for<float>(size, size));
   int* const chosen = chosen_.data();
-  draw_pivots(exec_, sample.matrix, size, stride, most_cells(count), chosen);
+  draw_pivots(exec_, sample.matrix, size, stride, most_cells(count), chosen, uncovered_.data());
 
   const CellTable own = table();
   for_each_worker(
@@ -261,6 +267,12 @@ void Cells::choose_pivots(const RowSet<T>& rows, PaddedRows centres, int count,
 
 template void Cells::choose_pivots(const RowSet<float>&, PaddedRows, int, const Screen&);
 template void Cells::choose_pivots(const RowSet<double>&, PaddedRows, int, const Screen&);
+
+int Cells::useful(int cells) const {
+  int fewer = cells;
+  while (fewer > 1 && uncovered_(fewer - 2) < 1.2F * uncovered_(cells - 1)) --fewer;
+  return fewer;
+}
 
 void Cells::place(PaddedRows centres, int count, int cells, const Screen& screen) {
   cells_ = cells;

@@ -53,6 +53,10 @@ class Cells {
   template <class T>
   void choose_pivots(const RowSet<T>& rows, PaddedRows centres, int count, const Screen& screen);
 
+  /// The fewest of the first `cells` pivots that cover the points about as well as all of those. In
+  /// high dimension, a second pivot in a group only splits it. The device must be done drawing.
+  [[nodiscard]] int useful(int cells) const;
+
   /// Deals the centres among the first `cells` pivots. They must then be set in the screen, and the
   /// gaps measured.
   void place(PaddedRows centres, int count, int cells, const Screen& screen);
@@ -81,6 +85,7 @@ class Cells {
   PanelStorage<float> sample_;
   Vector<float> sample_distances_;
   Vector<int> chosen_;
+  Kokkos::View<float*, Kokkos::SharedHostPinnedSpace> uncovered_;
   Vector<float> pivots_;
   Matrix<float> cell_measures_;
   Matrix<int> cell_ranges_;

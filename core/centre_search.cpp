@@ -134,16 +134,13 @@ void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
   std::int64_t swept = cells_->swept();
   double columns = 0;
   for (int cells = Cells::usual_cells(count);; cells *= 2) {
-    fill_cells(count, cells);
+    fill_cells(count, cells_->useful(cells));
     cells_->search(few, centres_, count, screen(), {});
     const std::int64_t before = std::exchange(swept, cells_->swept());
     columns = static_cast<double>(swept - before) / few.size;
     if (columns <= 4 * cells || 2 * cells > Cells::most_cells(count)) break;
   }
   prunes_ = is_current_ = trials_.judge(rows.size, count, cells_->cells(), columns, swept);
-  if (0)
-    printf("trial cells %d swept %.0f of %d -> %d\n", cells_->cells(), columns, count, prunes_);
-  if (0) prunes_ = is_current_ = false, trials_.judge(rows.size, count, count, count, swept);
 }
 
 template <class T>

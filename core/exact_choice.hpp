@@ -91,8 +91,8 @@ struct ExactChoice {
     Pack<double> sums[Rows] = {};
     SHOAL_UNROLL
     for (int r = 0; r < Rows; ++r) {
-      readers[r] = RowReader<T>(rows.points, row.everywhere(worker, r));
-      centre[r] = centres.row(Kokkos::max(index.everywhere(worker, r), 0));
+      readers[r] = RowReader<T>(rows.points, row.everywhere(r));
+      centre[r] = centres.row(Kokkos::max(index.everywhere(r), 0));
     }
     [[maybe_unused]] constexpr int in_flight = Rows > 2 ? 1 : 4;
     SHOAL_PIPELINE_BY(in_flight)
@@ -219,9 +219,9 @@ struct ExactChoice {
       for (int other = 1; other < Rows; ++other) {
         if (other == r) state = states[other];
       }
-      const int own_row = row.everywhere(worker, r);
-      const float own_limit = limit.everywhere(worker, r);
-      Candidate best{squared.everywhere(worker, r), index.everywhere(worker, r)};
+      const int own_row = row.everywhere(r);
+      const float own_limit = limit.everywhere(r);
+      Candidate best{squared.everywhere(r), index.everywhere(r)};
       best = own_limit < infinity<float> ? judge.resolve(worker, first + r, state, own_limit, best)
                                          : search_exactly(worker, own_row);
       if (worker.leads()) write(own_row, best);

@@ -33,7 +33,7 @@ bool Trials::judge(int rows, int count, int cells, double columns, std::int64_t 
   expected_ = static_cast<double>(swept) + rows * columns;
   age_ = 0;
   // A term costs up to twice as much by differences as by products.
-  const bool pays = 2 * (cells + columns) < Panel<float>::padded(count);
+  const bool pays = 2 * (NarrowPanel<float>::padded(cells) + columns) < Panel<float>::padded(count);
   wait_ = pays ? 0 : 4 * patience * trial_cost(count);
   return pays;
 }

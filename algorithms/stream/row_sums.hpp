@@ -56,8 +56,8 @@ struct RowSums {
         [&](int n) {
           const int lane = Worker::lanes == 1 ? 0 : n / width;
           const int k = n - lane * width;
-          const Entry entry{worker.of_lane(own.row, lane), worker.of_lane(own.cluster, lane),
-                            worker.of_lane(own.reach_exponent, lane)};
+          const Entry entry{Worker::of_lane(own.row, lane), Worker::of_lane(own.cluster, lane),
+                            Worker::of_lane(own.reach_exponent, lane)};
           if (Worker::lanes > 1 && (n >= end || entry.cluster < 0)) return Term{};
           return Term{load_row(points, entry.row, k),
                       load<double>(centroids.row(entry.cluster) + k),

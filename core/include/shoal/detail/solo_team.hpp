@@ -29,11 +29,15 @@ class SoloTeam {
  public:
   static constexpr int digit_bits = 8;
   static constexpr int bins = 1 << digit_bits;
-  static constexpr int scratch_bytes = (bins + 4) * sizeof(int);
+  static constexpr int warps = Traits::solo_team / Traits::lanes;
+  static constexpr int scratch_bytes =
+      (warps + 1) * sizeof(std::int64_t) + (bins + 4) * sizeof(int);
 
   KOKKOS_FUNCTION explicit SoloTeam(const TeamMember& team)
       : team_(team),
-        scratch_(static_cast<int*>(team.team_scratch(0).get_shmem(int{scratch_bytes}))) {
+        warp_sums_(static_cast<std::int64_t*>(
+            team.team_scratch(0).get_shmem_aligned(scratch_bytes - 8, 8))),
+        scratch_(reinterpret_cast<int*>(warp_sums_ + warps)) {
     SHOAL_ASSUME_TEAM_SHAPE(1, Traits::solo_team);
   }
 
@@ -49,8 +53,14 @@ class SoloTeam {
   template <class T, class Term>
   [[nodiscard]] KOKKOS_FUNCTION T sum(int count, const Term& term) const {
     T total{};
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team_, count), [&](int i, T& part) { part += term(i); }, total);
+    if constexpr (Traits::solo_team != 1 && std::is_same_v<T, std::int64_t>) {
+      T own = 0;
+      for (int i = team_.team_rank(); i < count; i += Traits::solo_team) own += term(i);
+      sum_before(own, total);
+    } else {
+      Kokkos::parallel_reduce(
+          Kokkos::TeamThreadRange(team_, count), [&](int i, T& part) { part += term(i); }, total);
+    }
     barrier();
     return total;
   }
@@ -73,18 +83,18 @@ class SoloTeam {
     const int first = team_.team_rank() * share;
     const int last = Kokkos::min(first + share, count);
     std::int64_t before = 0;
+    std::int64_t total = 0;
     if constexpr (Traits::solo_team != 1) {
       for (int i = first; i < last; ++i) before += size(i);
-      before = team_.team_scan(before);
+      before = sum_before(before, total);
     }
     for (int i = first; i < last; ++i) {
       const std::int64_t own = size(i);
       visit(i, before);
       before += own;
     }
-    if constexpr (Traits::solo_team != 1) team_.team_broadcast(before, Traits::solo_team - 1);
     barrier();
-    return before;
+    return Traits::solo_team == 1 ? before : total;
   }
 
   template <class Key>
@@ -156,11 +166,32 @@ class SoloTeam {
   }
 
  private:
+  /// The sum over lower threads, and over all. It has one barrier, where Kokkos's scan has many.
+  KOKKOS_FUNCTION std::int64_t sum_before(std::int64_t own, std::int64_t& total) const {
+    const int lane = team_.team_rank() % Traits::lanes;
+    const int warp = team_.team_rank() / Traits::lanes;
+    std::int64_t through = own;
+    SHOAL_UNROLL
+    for (int apart = 1; apart < Traits::lanes; apart *= 2) {
+      const std::int64_t lower = Worker::of_lane(through, Kokkos::max(lane - apart, 0));
+      if (lane >= apart) through += lower;
+    }
+    if (lane == Traits::lanes - 1) warp_sums_[warp] = through;
+    barrier();
+    SHOAL_UNROLL
+    for (int w = 0; w < warps; ++w) {
+      total += warp_sums_[w];
+      if (w < warp) through += warp_sums_[w];
+    }
+    return through - own;
+  }
+
   KOKKOS_FUNCTION void barrier() const {
     if constexpr (Traits::solo_team != 1) team_.team_barrier();
   }
 
   const TeamMember& team_;
+  std::int64_t* warp_sums_;
   int* scratch_;
 };
 

@@ -101,7 +101,7 @@ struct Traits {
   static constexpr double pruning_terms = gpu ? 8e7 : 5e5;
 
   /// Copies of a table of sums among which a GPU's workers spread their atomic updates.
-  static constexpr int atomic_replicas = 8;
+  static constexpr int atomic_replicas = 16;
   /// From this dimension on, the nearest-centre search uses KokkosBlas::gemm where it is built in.
   static constexpr int gemm_dims = 192;
 };

@@ -86,7 +86,7 @@ class Worker {
   }
   /// The number of the lane that each lane names.
   template <class T>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T of_lane(T mine, [[maybe_unused]] int lane) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static T of_lane(T mine, [[maybe_unused]] int lane) {
 #if SHOAL_PACK_BYTES == 0
     KOKKOS_IF_ON_DEVICE((mine = Kokkos::shfl(mine, lane, int{lanes});))
 #endif
