@@ -9,6 +9,7 @@ add_library(
   stream/absorber.cpp
   stream/clusters.cpp
   stream/dealt_buffer.cpp
+  stream/districts.cpp
   stream/history.cpp
   stream/merge_plan.cpp
   stream/merger.cpp

@@ -177,7 +177,7 @@ struct CellSearch {
   }
 
   /// Sweeps the rows' own cell, the loose centres, and then the cells that cannot be ruled out.
-  /// Returns columns times rows.
+  /// Returns the columns of those cells times the rows.
   KOKKOS_FORCEINLINE_FUNCTION int search_tile(const Worker& worker, float* staged,
                                               const SortedRows& sorted, int first) const {
     const int home = sorted.home[sorted.member[first]];
@@ -195,7 +195,7 @@ struct CellSearch {
     constexpr int at_loose = -1;
     for (int cell = at_home;;) {
       tile.sweep(job, screen.cell_panel(), begin, end, states);
-      columns += Columns::padded(end - begin);
+      if (cell != at_loose) columns += Columns::padded(end - begin);
       if (cell == at_home) {
         cell = at_loose;
         begin = screen.places.first_loose;
@@ -268,7 +268,7 @@ void Cells::search(const RowSet<T>& rows, PaddedRows centres, int count, const S
   const int team_rows = round_up(static_cast<int>(divide_up(rows.size, teams)), 8);
   const ExactChoice<T> exact{rows, centres, count, nearest};
   const float error = screen_error(dims_, false);
-  if (team_rows < 2 * cells_) {
+  if (team_rows < 4 * cells_) {
     launch(exec_, CellSearch<2, T>{
                       exact, screen, table(), error, team_rows, {swept_.data(), posted_.slot()}});
   } else {

@@ -94,7 +94,7 @@ void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest
   if (!prunes_) return search_all(rows, count, nearest);
 
   const int loose = count - cells_->places().placed;
-  if (!is_current_ || loose > std::max(count / 16, NarrowPanel<float>::group))
+  if (!is_current_ || trials_.is_placing_due(rows.size, count, cells_->cells(), loose))
     fill_cells(count, cells_->cells());
   cells_->search(rows, centres_, count, screen(), nearest);
 }
@@ -109,6 +109,7 @@ void CentreSearch::fill_cells(int count, int cells) {
   cells_->place(centres_, count, cells, screen());
   fill(exec_, screen(), centres_, count);
   cells_->measure_gaps(screen());
+  trials_.placed();
   is_current_ = true;
 }
 

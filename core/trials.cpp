@@ -49,4 +49,9 @@ bool Trials::goes_on(int rows, int count, std::int64_t swept) {
          age_ < 4 * patience * trial_cost(count);
 }
 
+bool Trials::is_placing_due(int rows, int count, int cells, int loose) {
+  loose_work_ += 1.0 * rows * NarrowPanel<float>::padded(loose);
+  return loose_work_ > 4.0 * count * cells + Traits::pruning_terms / (dims_ + terms_of_a_fold);
+}
+
 }  // namespace shoal::detail::inline SHOAL_ABI

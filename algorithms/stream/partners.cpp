@@ -13,33 +13,39 @@ KOKKOS_FORCEINLINE_FUNCTION void measure_partner(const Worker& worker, const Clu
   if (worker.leads()) table.squared_distance[i] = squared;
 }
 
-/// A cost and a cluster in one word, which orders by cost to 9 digits, and then by cluster.
+/// A cost and a column in one word, which orders by cost to 9 digits, and then by column.
 struct Offer {
   static constexpr int index_bits = 22;
   static constexpr std::uint64_t index_mask = (std::uint64_t{1} << index_bits) - 1;
 
   /// The cheapest offer is the greatest, and zero is none.
-  KOKKOS_FUNCTION static std::uint64_t pack(double cost, int cluster) {
+  KOKKOS_FUNCTION static std::uint64_t pack(double cost, int column) {
     constexpr std::uint64_t sign = std::uint64_t{1} << 63;
     const auto bits = Kokkos::bit_cast<std::uint64_t>(cost);
-    return ~((((bits & sign) != 0 ? ~bits : bits | sign) & ~index_mask) | cluster);
+    return ~((((bits & sign) != 0 ? ~bits : bits | sign) & ~index_mask) | column);
   }
-  KOKKOS_FUNCTION static int cluster(std::uint64_t offer) {
+  KOKKOS_FUNCTION static int column(std::uint64_t offer) {
     return offer == 0 ? -1 : static_cast<int>(~offer & index_mask);
   }
 };
 
-/// Its rows are the stale clusters, and then those from `seen` on.
+/// Its rows are the stale clusters, and then those from `seen` on; or the same in order of
+/// district.
 struct PartnerJob : SquaredDifferences<double> {
   struct State {
     Least<double> best;
-    int cluster = 0;
+    int column = 0;
     double weight = 0;
     double margin = 0;
+    ColumnRange district;
   };
 
   Clusters clusters;
   PartnerTable table;
+  DistrictTable districts;
+  const double* weights;  ///< by column
+  const double* margins;
+  int count;
   int stale;
   int seen;
   int slices;
@@ -47,21 +53,32 @@ struct PartnerJob : SquaredDifferences<double> {
   std::uint64_t* offers;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int cluster(std::int64_t row) const {
+    if (districts.is_divided()) return districts.searching[row];
     return row < stale ? table.stale[row] : seen + static_cast<int>(row - stale);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ColumnRange columns(std::int64_t row) const {
+    if (!districts.is_divided()) return {0, count};
+    const int district = districts.district[cluster(row)];
+    return {districts.first[district], districts.first[district + 1]};
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double coordinate(std::int64_t row, int k) const {
     return clusters.centroid.row(cluster(row))[k];
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION State start(std::int64_t row) const {
     const int i = cluster(row);
-    return {{}, i, table.weight[i], table.margin[i]};
+    return {{}, districts.column_of(i), table.weight[i], table.margin[i], columns(row)};
   }
   KOKKOS_FORCEINLINE_FUNCTION void fold(State& state, int column, Pack<double> squared) const {
-    const Pack<double> weight = load<double>(table.weight + column);
-    const Pack<double> cost = merge_cost(squared, state.weight, weight, state.margin,
-                                         load<double>(table.margin + column));
+    const Pack<double> weight = load<double>(weights + column);
+    Pack<double> cost =
+        merge_cost(squared, state.weight, weight, state.margin, load<double>(margins + column));
+    if (column < state.district.first || column + pack_size < double >> state.district.end) {
+      cost = count_from<double>(column) < state.district.first
+                 ? splat(infinity<double>)
+                 : mask_columns<double>(cost, column, state.district.end);
+    }
     state.best.offer(column, where_ranked_above(cost, weight, count_from<double>(column),
-                                                state.weight, state.cluster));
+                                                state.weight, state.column));
   }
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Worker& worker, std::int64_t row,
                                           const State& state) const {
@@ -76,15 +93,17 @@ struct PartnerJob : SquaredDifferences<double> {
         Kokkos::memory_fence();
         if (static_cast<int>(Kokkos::atomic_fetch_inc(own + 1)) == slices - 1) {
           Kokkos::memory_fence();
-          best = Offer::cluster(Kokkos::atomic_exchange(own, std::uint64_t{0}));
+          best = Offer::column(Kokkos::atomic_exchange(own, std::uint64_t{0}));
           own[1] = 0;
         }
       }
       partner = worker.least_of_lanes(best);
       if (partner == not_last) return;
     }
-    measure_partner(worker, clusters, table, state.cluster, partner);
-    if (worker.leads()) clusters.header[state.cluster].partner = partner;
+    const int i = cluster(row);
+    partner = districts.cluster_at(partner);
+    measure_partner(worker, clusters, table, i, partner);
+    if (worker.leads()) clusters.header[i].partner = partner;
   }
 };
 
@@ -94,12 +113,16 @@ Partners::Partners(const ExecutionSpace& exec, int capacity, int dims, double me
     : exec_(exec),
       merging_factor_(merging_factor),
       panel_(exec, "shoal::stream::partner_panel", capacity, dims),
-      weight_(
-          zeros<Vector<double>>(exec, "shoal::stream::weight", Panel<double>::padded(capacity))),
-      margin_(zeros<Vector<double>>(exec, "shoal::stream::margin", weight_.size())),
+      weight_(allocate<Vector<double>>(exec, "shoal::stream::weight", capacity)),
+      margin_(allocate<Vector<double>>(exec, "shoal::stream::margin", capacity)),
+      by_column_(zeros<Matrix<double>>(exec, "shoal::stream::by_column", 2,
+                                       Panel<double>::padded(capacity))),
       squared_distance_(zeros<Vector<double>>(exec, "shoal::stream::partner_distance", capacity)),
       stale_(zeros<Vector<int>>(exec, "shoal::stream::stale", capacity)),
-      offers_(zeros<Vector<std::uint64_t>>(exec, "shoal::stream::offers", Traits::few_rows)) {}
+      offers_(zeros<Vector<std::uint64_t>>(exec, "shoal::stream::offers", Traits::few_rows)) {
+  if (capacity >= Districts::least_divided)
+    districts_ = std::make_unique<Districts>(exec, capacity, dims);
+}
 
 PartnerTable Partners::table() const {
   return {weight_.data(), margin_.data(), squared_distance_.data(), stale_.data()};
@@ -109,13 +132,19 @@ void Partners::update(const ClusterStorage& storage) const {
   const Clusters clusters = storage.view();
   const PartnerTable own = table();
   const Panel<double> panel = panel_.panel();
+  const DistrictTable districts = storage.count() < Districts::least_divided
+                                      ? DistrictTable{}
+                                      : districts_->divide(storage, seen_);
+  double* const weights = row_of(by_column_, 0);
+  double* const margins = row_of(by_column_, 1);
   const double factor = merging_factor_ / storage.dims();
   for_each_worker(
       "shoal::stream::measure_clusters", exec_, storage.count(),
       KOKKOS_LAMBDA(const Worker& worker, int i) {
         const ClusterHeader& header = clusters.header[i];
         const double* const centroid = clusters.centroid.row(i);
-        panel.set(worker, i, [&](int k) { return centroid[k]; });
+        const int column = districts.column_of(i);
+        panel.set(worker, column, [&](int k) { return centroid[k]; });
         measure_partner(worker, clusters, own, i, header.partner);
 
         Pack<double> roots{};
@@ -128,14 +157,24 @@ void Partners::update(const ClusterStorage& storage) const {
         const double deviations =
             worker.sum<double>(roots) / Kokkos::sqrt(Kokkos::max(header.weight(), 1.0));
         if (worker.leads()) {
-          own.weight[i] = header.weight();
-          own.margin[i] = factor * deviations;
+          own.weight[i] = weights[column] = header.weight();
+          own.margin[i] = margins[column] = factor * deviations;
         }
       });
   const int rows = stale_count_ + storage.count() - seen_;
-  const int slices = slices_for<double>(rows, storage.count());
+  const int slices = districts.is_divided() ? 1 : slices_for<double>(rows, storage.count());
   fold_distances("shoal::stream::find_partners", exec_, rows, panel, storage.count(),
-                 PartnerJob{{}, clusters, own, stale_count_, seen_, slices, offers_.data()},
+                 PartnerJob{{},
+                            clusters,
+                            own,
+                            districts,
+                            weights,
+                            margins,
+                            storage.count(),
+                            stale_count_,
+                            seen_,
+                            slices,
+                            offers_.data()},
                  slices);
 }
 

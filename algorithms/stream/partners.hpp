@@ -2,7 +2,7 @@
 
 #include <shoal/detail/panel.hpp>
 
-#include "clusters.hpp"
+#include "districts.hpp"
 
 namespace shoal::detail {
 
@@ -51,9 +51,11 @@ class Partners {
   PanelStorage<double> panel_;
   Vector<double> weight_;
   Vector<double> margin_;
+  Matrix<double> by_column_;
   Vector<double> squared_distance_;
   Vector<int> stale_;
   Vector<std::uint64_t> offers_;
+  std::unique_ptr<Districts> districts_;
 };
 
 }  // namespace shoal::detail

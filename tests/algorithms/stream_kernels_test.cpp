@@ -112,19 +112,17 @@ double merge_cost(const StreamModel& model, const Rows& centres, std::size_t i, 
   return squared / (1 / double(model.weight[i]) + 1 / double(model.weight[j]));
 }
 
-std::vector<int> partners_of(const StreamModel& model, double t) {
-  const Rows centres = centroids(model);
-  std::vector<int> partners(model.size(), -1);
-  for (std::size_t i = 0; i < model.size(); ++i) {
-    for (std::size_t j = 0; j < model.size(); ++j) {
-      if (std::pair(model.weight[j], i) <= std::pair(model.weight[i], j)) continue;
-      if (partners[i] < 0 ||
-          merge_cost(model, centres, i, j, t) < merge_cost(model, centres, i, partners[i], t)) {
-        partners[i] = static_cast<int>(j);
-      }
+int partner_of(const StreamModel& model, const Rows& centres, std::size_t i, double t) {
+  int partner = -1;
+  double least = INFINITY;
+  for (std::size_t j = 0; j < model.size(); ++j) {
+    if (std::pair(model.weight[j], i) <= std::pair(model.weight[i], j)) continue;
+    if (const double cost = merge_cost(model, centres, i, j, t); cost < least) {
+      least = cost;
+      partner = static_cast<int>(j);
     }
   }
-  return partners;
+  return partner;
 }
 
 TEST(StreamKernels, APartnerIsTheCheapestHeavierCluster) {
@@ -135,10 +133,35 @@ TEST(StreamKernels, APartnerIsTheCheapestHeavierCluster) {
     storage.load(model, {}, {});
     const detail::Partners partners(exec, 211, dims, t);
     partners.update(storage);
-    std::vector<int> found;
-    for (const auto& header : storage.headers()) found.push_back(header.partner);
-    EXPECT_EQ(found, partners_of(model, t));
+    const Rows centres = centroids(model);
+    const std::vector<detail::ClusterHeader> headers = storage.headers();
+    for (std::size_t i = 0; i < model.size(); ++i)
+      ASSERT_EQ(headers[i].partner, partner_of(model, centres, i, t));
   }
+}
+
+TEST(StreamKernels, AmongManyClustersAlmostEveryPartnerIsTheCheapest) {
+  const ExecutionSpace exec;
+  const StreamModel model = cluster(uniform_rows(30'000, 2, 1), with_cap(5000));
+  ASSERT_GE(std::ssize(model), detail::Districts::least_divided);
+  EXPECT_EQ(total_weight(model), 30'000);
+  detail::ClusterStorage storage(exec, 5000, 2);
+  storage.load(model, {}, {});
+  const detail::Partners partners(exec, 5000, 2, 0.5);
+  partners.update(storage);
+
+  const Rows centres = centroids(model);
+  const std::vector<detail::ClusterHeader> headers = storage.headers();
+  int cheapest = 0;
+  for (std::size_t n = 0; n < 200; ++n) {
+    const std::size_t i = n * model.size() / 200;
+    const int partner = headers[i].partner;
+    if (partner >= 0) {
+      ASSERT_GT(std::pair(model.weight[partner], int(i)), std::pair(model.weight[i], partner));
+    }
+    cheapest += partner == partner_of(model, centres, i, 0.5) ? 1 : 0;
+  }
+  EXPECT_GT(cheapest, 180);
 }
 
 TEST(StreamKernels, OneMergeAtTheCapAddsTheLeastSumOfSquares) {

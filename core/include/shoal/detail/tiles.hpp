@@ -15,7 +15,8 @@
 //   void finish(worker, row, State&);                joins the lanes, and writes the result
 //
 // In place of finish(), `finish_rows(worker, first_row, count, State (&)[Rows])` takes a whole
-// tile.
+// tile. With `ColumnRange columns(row)`, which must rise with the rows, a tile is swept only over
+// the groups that its rows need; fold() is still shown a neighbouring row's columns.
 
 #include <shoal/detail/tile.hpp>
 #include <shoal/metrics.hpp>
@@ -67,6 +68,11 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<double> where_ranked_above(Pack<double> values,
   return ranks > row_rank ? values : (ranks == row_rank ? if_tied : none);
 }
 
+struct ColumnRange {
+  int first = 0;
+  int end = 0;
+};
+
 template <int Rows, class Job>
 struct TileKernel {
   using Columns = Panel<typename Job::Value>;
@@ -95,8 +101,15 @@ struct TileKernel {
     typename Job::State states[Rows];
     SHOAL_UNROLL
     for (int r = 0; r < Rows; ++r) states[r] = job.start(tile.row(r));
-    const int width = whole ? columns : Columns::padded((columns + slices - 1) / slices);
-    tile.sweep(job, panel, slice * width, Kokkos::min((slice + 1) * width, columns), states);
+    ColumnRange all{0, columns};
+    if constexpr (requires { job.columns(first_row); }) {
+      all = {job.columns(first_row).first / Columns::group * Columns::group,
+             job.columns(first_row + size - 1).end};
+    }
+    const int width =
+        whole ? columns : Columns::padded((all.end - all.first + slices - 1) / slices);
+    const int first = all.first + slice * width;
+    tile.sweep(job, panel, first, Kokkos::min(first + width, all.end), states);
 
     if constexpr (requires { job.finish_rows(worker, first_row, size, states); }) {
       job.finish_rows(worker, first_row, size, states);

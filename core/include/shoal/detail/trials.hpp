@@ -22,6 +22,11 @@ class Trials {
   /// Before a pruned search: whether its pivots still serve.
   bool goes_on(int rows, int count, std::int64_t swept);
 
+  /// Before a pruned search: whether the centres that are in no cell have by now cost as much as it
+  /// does to place them all afresh.
+  bool is_placing_due(int rows, int count, int cells, int loose);
+  void placed() { loose_work_ = 0; }
+
  private:
   [[nodiscard]] bool is_large(double rows, int count) const;
   [[nodiscard]] double trial_cost(int count) const;
@@ -32,6 +37,7 @@ class Trials {
   double columns_ = 0;     ///< for each row in the last trial
   double expected_ = 0;    ///< what the running count would be if that still held
   double age_ = 0;         ///< work since the last trial
+  double loose_work_ = 0;
 };
 
 }  // namespace shoal::detail::inline SHOAL_ABI
