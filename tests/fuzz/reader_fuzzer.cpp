@@ -31,7 +31,7 @@ Outcome read_all(const std::string& path, const ReadOptions& options) {
   Outcome outcome;
   try {
     const std::atomic<bool> stop = false;
-    Inputs inputs({path}, options, stop);
+    Inputs inputs({path}, options, {}, stop);
     Block block;
     Batch batch;
     const Chunk& chunk = batch.chunk;
