@@ -23,7 +23,9 @@ class Case(NamedTuple):
     copies: int  # for each rank
 
 
-CASES = [Case(34, "npy", 500_000, 8), Case(8, "csv", 500_000, 16)]
+CASES = [Case(34, "npy", 500_000, 8), Case(8, "csv", 500_000, 10)]
+# Only on the most ranks. In so long a stream, ticks seldom cut a buffer short.
+LONG = Case(8, "npy", 2_000_000, 12)
 # Starts a rank, and appends its peak resident memory to a file.
 WATCH = """
 import os, sys
@@ -68,7 +70,7 @@ def measure(shoal: str, case: Case, counts: list[int]) -> None:
             f"{seconds['total']:.2f}",
             f"{seconds['checkpoints']:.2f}",
             f"{rate:.2f}",
-            f"{rate / first:.1f}",
+            f"{rate / first:.1f}" if len(counts) > 1 else "",
             f"{memory[0]:.0f}",
             f"{max(memory[1:]):.0f}" if ranks > 1 else "",
             f"{summary['bytes_sent'] / 1e6:.0f}",
@@ -108,6 +110,7 @@ def main() -> None:
         )
         for case in CASES:
             measure(shoal, case, counts)
+        measure(shoal, LONG, counts[-1:])
         print("\n| columns | ranks | buffer | kB sent for a buffer |\n" + "|---" * 4 + "|")
         measure_traffic(shoal, CASES[0].dims, counts[-1])
 
