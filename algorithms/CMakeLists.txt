@@ -1,11 +1,14 @@
 add_library(
   shoal_algorithms
   peaks/centres.cpp
+  peaks/cutoff.cpp
   peaks/decision_graph.cpp
   peaks/density_peaks.cpp
+  peaks/forest.cpp
   peaks/neighbourhoods.cpp
   peaks/outliers.cpp
   peaks/valleys.cpp
+  peaks/workspace.cpp
   stream/absorber.cpp
   stream/clusters.cpp
   stream/dealt_buffer.cpp

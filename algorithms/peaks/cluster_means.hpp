@@ -1,18 +1,16 @@
 #pragma once
 
 #include <shoal/detail/fixed_point.hpp>
-
-#include "forest.hpp"
+#include <shoal/detail/solo_team.hpp>
 
 namespace shoal::detail {
 
-/// For each tree of a flat forest, a mean over its rows, from order-free sums. It does not own
-/// its arrays, which have an entry for each point.
+/// For each tree of a forest, a mean over its rows, from order-free sums. One sweep clears them,
+/// and the next adds. It does not own its arrays, which have an entry for each point.
 struct ClusterMeans {
   /// Values are clamped to within this of zero.
   static constexpr double bound = 64;
 
-  const double* weight;
   double all_rows;
   int* points;
   std::int64_t* rows;
@@ -20,18 +18,16 @@ struct ClusterMeans {
   /// The terms are shares of all rows, so their sum is bounded like that of a few.
   FixedPoint fixed{4};
 
-  /// Takes value(i) over the points for which counts(i) holds.
-  template <class Counts, class Value>
-  KOKKOS_FUNCTION void take(const SoloTeam& team, const Forest& forest, const Counts& counts,
-                            const Value& value) const {
-    team.each(forest.count, [&](int i) { rows[i] = sums[i] = points[i] = 0; });
-    team.each(forest.count, [&](int i) {
-      if (!counts(i)) return;
-      const double fraction = Kokkos::clamp(value(i) / bound, -1.0, 1.0);
-      SoloTeam::add(points[forest.parent[i]], 1);
-      SoloTeam::add(rows[forest.parent[i]], static_cast<std::int64_t>(Kokkos::round(weight[i])));
-      SoloTeam::add(sums[forest.parent[i]], fixed.encode_one(fraction * weight[i] / all_rows));
-    });
+  KOKKOS_FUNCTION void clear(int root) const { rows[root] = sums[root] = points[root] = 0; }
+
+  KOKKOS_FUNCTION void add_rows(int root, double weight) const {
+    SoloTeam::add(rows[root], static_cast<std::int64_t>(Kokkos::round(weight)));
+  }
+  KOKKOS_FUNCTION void add(int root, double weight, double value) const {
+    const double fraction = Kokkos::clamp(value / bound, -1.0, 1.0);
+    add_rows(root, weight);
+    SoloTeam::add(points[root], 1);
+    SoloTeam::add(sums[root], fixed.encode_one(fraction * weight / all_rows));
   }
 
   [[nodiscard]] KOKKOS_FUNCTION double rows_of(int root) const {

@@ -1,103 +1,187 @@
 #include "decision_graph.hpp"
 
-#include <shoal/detail/solo_team.hpp>
-#include <shoal/random.hpp>
-
 namespace shoal::detail {
 namespace {
 
-struct DensityJob : AllPairs {
-  using State = Pack<double>;
+constexpr int most = Neighbourhoods::most;
+
+/// The one pass over all pairs. Each lane sums the density of its own columns. The worker keeps one
+/// sorted list for a row, which only about 12 ln(q / 12) columns ever enter.
+struct SurveyJob : AllPairs {
+  struct State {
+    Pack<double> density;
+    double last;  ///< the squared distance of the list's last entry
+  };
 
   double per_squared_cutoff;
   double* density;
+  Neighbourhoods near;
 
-  KOKKOS_FORCEINLINE_FUNCTION static State start(std::int64_t /*i*/) { return State{}; }
-  KOKKOS_FORCEINLINE_FUNCTION void fold(State& sum, int column, Pack<double> squared) const {
-    sum += load<double>(points.weight + column) * exp_of_minus(squared * per_squared_cutoff);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Worker& worker, std::int64_t i, State sum) const {
-    const double total = worker.sum<double>(sum);
-    if (worker.leads()) density[i] = total;
-  }
-};
-
-struct NearestDenserJob : AllPairs {
-  struct State {
-    Least<double> nearest;
-    double density = 0;
-    int point = 0;
-  };
-
-  DecisionGraph graph;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION State start(std::int64_t i) const {
-    return {{}, graph.density[i], static_cast<int>(i)};
+  KOKKOS_FORCEINLINE_FUNCTION static State start(std::int64_t /*i*/) {
+    return {Pack<double>{}, infinity<double>};
   }
   KOKKOS_FORCEINLINE_FUNCTION void fold(State& state, int column, Pack<double> squared) const {
-    state.nearest.offer(column,
-                        where_ranked_above(squared, load<double>(graph.density + column),
-                                           count_from<double>(column), state.density, state.point));
+    state.density +=
+        load<double>(points.weight + column) * exp_of_minus(squared * per_squared_cutoff);
   }
+
+  /// Takes the nearest columns first, and of equal ones the lowest.
+  template <int Packs, class ColumnOf>
+  KOKKOS_FORCEINLINE_FUNCTION void review(const Worker& worker, std::int64_t i, State& state,
+                                          const ColumnOf& column_of,
+                                          Pack<double> (&squared)[Packs]) const {
+    for (;;) {
+      Pack<double> least = squared[0];
+      SHOAL_UNROLL
+      for (int p = 1; p < Packs; ++p) least = Lesser{}(squared[p], least);
+      if (!worker.any_lane(join_elements<double>(least, Lesser{}) < state.last)) return;
+
+      const auto nearest = worker.min<double>(least);
+      Pack<std::int64_t> columns = splat<std::int64_t>(largest<int>);
+      SHOAL_UNROLL
+      for (int p = Packs - 1; p >= 0; --p) {
+        columns = squared[p] == nearest ? count_from<double>(column_of(p)) : columns;
+      }
+      const int j =
+          worker.least_of_lanes(static_cast<int>(join_elements<std::int64_t>(columns, Lesser{})));
+      SHOAL_UNROLL
+      for (int p = 0; p < Packs; ++p) {
+        squared[p] = count_from<double>(column_of(p)) == j ? splat(infinity<double>) : squared[p];
+      }
+      if (j != i) state.last = insert(worker, static_cast<int>(i), j, nearest);
+    }
+  }
+
+  /// Returns the new last entry. Each lane moves its own places, from the end.
+  KOKKOS_FORCEINLINE_FUNCTION double insert(const Worker& worker, int i, int j,
+                                            double squared) const {
+    double* const gaps = near.squared_distance + near.at(i, 0);
+    int* const index = near.index + near.at(i, 0);
+    const double last = Greater{}(gaps[most - 2], squared);
+    for (int top = most - 1; top >= 0; top -= Worker::lanes) {
+      const int place = Kokkos::max(top - worker.lane(), 0);
+      const int ahead = Kokkos::max(place - 1, 0);
+      const double gap_ahead = gaps[ahead];
+      const int index_ahead = index[ahead];
+      const bool changes = worker.lane() <= top && squared < gaps[place];
+      const bool shifts = place > 0 && squared < gap_ahead;
+      worker.barrier();
+      if (changes) {
+        gaps[place] = shifts ? gap_ahead : squared;
+        index[place] = shifts ? index_ahead : j;
+      }
+    }
+    worker.barrier();
+    return last;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Worker& worker, std::int64_t i,
                                           const State& state) const {
-    const auto nearest = state.nearest.result(worker);
-    if (!worker.leads()) return;
-    graph.distance[i] = Kokkos::sqrt(nearest.value);
-    graph.denser[i] = nearest.column;
+    const double total = worker.sum<double>(state.density);
+    if (worker.leads()) density[i] = total;
   }
 };
 
 }  // namespace
 
-double find_cutoff(const ExecutionSpace& exec, const WeightedPoints& points, double quantile) {
-  constexpr int exact_points = 1024;
-  const int count = points.count;
-  const bool exact = count <= exact_points;
-  const int pairs = exact ? count * (count - 1) / 2 : 1 << 17;
-  const auto keys = allocate<Vector<std::int64_t>>(exec, "shoal::peaks::pair_distances", pairs);
-  int zero_pairs = 0;
-  Kokkos::parallel_reduce(
-      "shoal::peaks::pair_distances", range(exec, pairs),
-      KOKKOS_LAMBDA(std::int64_t pair, int& zero) {
-        // Steps of 1, 2, ... round a ring reach each pair once.
-        const auto ring = static_cast<int>(pair);
-        const int i = exact ? ring % count : static_cast<int>(Random(0).bits(pair, 0) % count);
-        const int step =
-            exact ? ring / count : static_cast<int>(Random(0).bits(pair, 1) % (count - 1));
-        const double squared = points.squared_distance(SingleLane{}, i, (i + 1 + step) % count);
-        keys(pair) = exact_key(squared);
-        zero += squared == 0 ? 1 : 0;
-      },
-      zero_pairs);
-  if (zero_pairs == pairs) return 1;
+/// It needs more workers than most, to hide the waits of its lists.
+template <>
+inline constexpr int few_rows_for<SurveyJob> = 4 * Traits::few_rows;
 
-  const int position =
-      zero_pairs + std::max(1, static_cast<int>(std::lround(quantile * (pairs - zero_pairs))));
-  const Mailbox<double> cutoff("shoal::peaks::cutoff");
-  double* const result = cutoff.slot();
-  run_solo(
-      "shoal::peaks::select_cutoff", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
-        const std::int64_t key = team.find_threshold(pairs, keys.data(), position).key;
-        if (team.leads()) *result = Kokkos::sqrt(Kokkos::bit_cast<double>(key));
+namespace {
+
+void survey(const ExecutionSpace& exec, const Landscape& land) {
+  Kokkos::parallel_for(
+      "shoal::peaks::clear_neighbours", range(exec, Neighbourhoods::at(land.points.count, 0)),
+      KOKKOS_LAMBDA(std::int64_t at) {
+        land.near.squared_distance[at] = infinity<double>;
+        land.near.index[at] = -1;
+        if (at == 0) land.tally->listed = 0;
       });
-  return cutoff.await(exec);
+  // Kept finite and above zero, so that neither a zero nor an infinite distance gives a NaN.
+  const double scale = std::clamp(1 / land.graph.cutoff / land.graph.cutoff, 1e-300, 1e300);
+  fold_all_pairs("shoal::peaks::survey", exec,
+                 SurveyJob{{{}, land.points}, scale, land.graph.density, land.near});
 }
 
-void fill_decision_graph(const ExecutionSpace& exec, const WeightedPoints& points,
-                         const DecisionGraph& graph) {
-  // Kept finite and above zero, so that neither a zero nor an infinite distance gives a NaN.
-  const double scale = std::clamp(1 / graph.cutoff / graph.cutoff, 1e-300, 1e300);
-  fold_all_pairs("shoal::peaks::density", exec, DensityJob{{{}, points}, scale, graph.density});
-  fold_all_pairs("shoal::peaks::nearest_denser", exec, NearestDenserJob{{{}, points}, graph});
-  run_solo(
-      "shoal::peaks::distance_of_densest", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
-        const int densest =
-            team.max<int>(points.count, [&](int i) { return graph.denser[i] < 0 ? i : 0; });
-        const auto squared = team.max<double>(
-            points.count, [&](int i) { return points.squared_distance(SingleLane{}, densest, i); });
-        if (team.leads()) graph.distance[densest] = Kokkos::sqrt(squared);
+/// Most points have a denser one among their neighbours. The rest are listed in `summits`.
+void look_among_neighbours(const ExecutionSpace& exec, const Landscape& land, int* summits) {
+  Kokkos::parallel_for(
+      "shoal::peaks::denser_neighbour", range(exec, land.points.count), KOKKOS_LAMBDA(int i) {
+        for (int rank = 0; rank < land.near.size; ++rank) {
+          const std::int64_t at = Neighbourhoods::at(i, rank);
+          if (!land.graph.is_denser(land.near.index[at], i)) continue;
+          land.graph.denser[i] = land.near.index[at];
+          land.graph.distance[i] = Kokkos::sqrt(land.near.squared_distance[at]);
+          return;
+        }
+        summits[land.tally->append()] = i;
       });
+}
+
+/// A team takes one summit at a time. Few points are denser than a summit, so it skips most.
+struct SearchFromSummits {
+  using Policy =
+      Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Traits::solo_team, 1>>;
+
+  WeightedPoints points;
+  DecisionGraph graph;
+  Tally* tally;
+  const int* summits;
+
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    for (int s = team.league_rank(); s < tally->listed; s += team.league_size()) {
+      search(team, summits[s]);
+    }
+  }
+
+  KOKKOS_FUNCTION void search(const TeamMember& team, int i) const {
+    double own = infinity<double>;
+    int denser = largest<int>;
+    for (int j = team.team_rank(); j < points.count; j += Traits::solo_team) {
+      if (!graph.is_denser(j, i)) continue;
+      if (const double squared = points.squared_distance(SingleLane{}, i, j); squared < own) {
+        own = squared;
+        denser = j;
+      }
+    }
+    double squared = own;
+    team.team_reduce(Kokkos::Min<double>(squared));
+    if (own != squared) denser = largest<int>;
+    team.team_reduce(Kokkos::Min<int>(denser));
+    if (team.team_rank() != 0) return;
+    const bool densest = denser == largest<int>;
+    graph.denser[i] = densest ? -1 : denser;
+    graph.distance[i] = Kokkos::sqrt(squared);
+    if (densest) tally->densest = i;
+  }
+};
+
+void measure_densest(const ExecutionSpace& exec, const Landscape& land) {
+  sweep(
+      "shoal::peaks::farthest", exec, land.points.count, KOKKOS_LAMBDA(int j) {
+        const int densest = land.tally->densest;
+        const double distance =
+            Kokkos::sqrt(land.points.squared_distance(SingleLane{}, densest, j));
+        SoloTeam::raise(land.tally->farthest, exact_key(distance));
+      });
+  sweep(
+      "shoal::peaks::distance_of_densest", exec, 1, KOKKOS_LAMBDA(int) {
+        land.graph.distance[land.tally->densest] = Kokkos::bit_cast<double>(land.tally->farthest);
+      });
+}
+
+}  // namespace
+
+void fill_decision_graph(const ExecutionSpace& exec, const Landscape& land) {
+  int* const summits = land.forest.spare;
+  survey(exec, land);
+  look_among_neighbours(exec, land, summits);
+  const int teams = std::max(exec.concurrency() / Traits::solo_team, 1);
+  Kokkos::parallel_for("shoal::peaks::nearest_denser",
+                       SearchFromSummits::Policy(exec, teams, Traits::solo_team),
+                       SearchFromSummits{land.points, land.graph, land.tally, summits});
+  measure_densest(exec, land);
 }
 
 }  // namespace shoal::detail

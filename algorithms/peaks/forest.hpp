@@ -1,13 +1,12 @@
 #pragma once
 
-#include <shoal/detail/solo_team.hpp>
-
-#include "decision_graph.hpp"
+#include "sweep.hpp"
 
 namespace shoal::detail {
 
-/// Clusters as trees of points. In a flat forest each point's parent is its root. Between kernels
-/// it is flat, and each root is a centre: the densest point of its cluster.
+/// Clusters as trees of points. Each point's parent is its root. Between the steps of density
+/// peaks, each root is a centre: the densest point of its cluster. To change the trees, one sweep
+/// names each point's new parent in `spare`, and the next attaches every point.
 struct Forest {
   int count;
   int* parent;
@@ -15,26 +14,23 @@ struct Forest {
 
   [[nodiscard]] KOKKOS_FUNCTION bool is_centre(int i) const { return parent[i] == i; }
 
-  /// Points each point to its root, by pointer jumping.
-  KOKKOS_FUNCTION void flatten(const SoloTeam& team) const {
-    for (int moved = 1; moved > 0;) {
-      moved = team.sum<int>(count, [&](int i) {
-        spare[i] = parent[parent[i]];
-        return spare[i] != parent[i] ? 1 : 0;
-      });
-      team.each(count, [&](int i) { parent[i] = spare[i]; });
+  /// Follows `spare` to the root, and halves the path for others. Whichever value of an entry a
+  /// thread sees is an ancestor, so its loads may come from a cache.
+  KOKKOS_FUNCTION void attach(int i) const {
+    int at = i;
+    for (int up = spare[at]; up != at; up = spare[at]) {
+      const int further = spare[up];
+      if (further != up) spare[at] = further;
+      at = further;
     }
-  }
-
-  /// Starts a cluster at each point that `chosen` picks, and at the densest. Every other point
-  /// follows its nearest denser point.
-  template <class Chosen>
-  KOKKOS_FUNCTION void grow(const SoloTeam& team, const DecisionGraph& graph,
-                            const Chosen& chosen) const {
-    team.each(count,
-              [&](int i) { parent[i] = graph.denser[i] < 0 || chosen(i) ? i : graph.denser[i]; });
-    flatten(team);
+    parent[i] = at;
   }
 };
+
+/// Attaches every point.
+void flatten(const ExecutionSpace& exec, const Forest& forest);
+
+/// Lists the centres in `spare`, in no fixed order, and returns their number.
+int list_centres(const ExecutionSpace& exec, const Forest& forest, Tally* tally);
 
 }  // namespace shoal::detail

@@ -3,83 +3,6 @@
 namespace shoal::detail {
 namespace {
 
-constexpr int most = Neighbourhoods::most;
-
-/// A warp's lanes would each fill a list, mostly with points that others outdo. So a first pass
-/// bounds the last neighbour's distance by the least distances that the lanes find.
-struct BoundJob : AllPairs {
-  using State = Pack<double>;
-
-  double* bound;
-
-  KOKKOS_FORCEINLINE_FUNCTION static State start(std::int64_t /*i*/) {
-    return splat(infinity<double>);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION static void fold(State& least, int /*column*/, Pack<double> squared) {
-    least = Lesser{}(squared, least);
-  }
-  KOKKOS_FUNCTION void finish(const Worker& worker, std::int64_t i, State least) const {
-    // One more than the neighbours, for the point itself, and one more, as the bound is excluded.
-    double last = -1;
-    for (int rank = 0; rank < most + 2; ++rank) {
-      last = worker.min<double>(least > last ? least : splat(infinity<double>));
-    }
-    if (worker.leads()) bound[i] = last;
-  }
-};
-
-constexpr bool bounds_first = Worker::lanes > most + 2;
-
-/// Each lane keeps a sorted list of its own columns; the lists are merged at the end.
-struct NeighbourJob : AllPairs {
-  struct State {
-    double squared[most];
-    int index[most];
-    int point;
-  };
-
-  Neighbourhoods result;
-  const double* bound;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION State start(std::int64_t i) const {
-    State state{{}, {}, static_cast<int>(i)};
-    for (double& squared : state.squared) squared = bounds_first ? bound[i] : infinity<double>;
-    return state;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void fold(State& state, int column, Pack<double> squared) {
-    if (join_elements<double>(squared, Lesser{}) < state.squared[most - 1]) {
-      insert(state, column, squared);
-    }
-  }
-
-  KOKKOS_FUNCTION static void insert(State& state, int column, Pack<double> offered) {
-    for (int e = 0; e < pack_size<double>; ++e) {
-      const auto squared = element<double>(offered, e);
-      if (!(squared < state.squared[most - 1]) || column + e == state.point) continue;
-      int place = most - 1;
-      for (; place > 0 && squared < state.squared[place - 1]; --place) {
-        state.squared[place] = state.squared[place - 1];
-        state.index[place] = state.index[place - 1];
-      }
-      state.squared[place] = squared;
-      state.index[place] = column + e;
-    }
-  }
-
-  KOKKOS_FUNCTION void finish(const Worker& worker, std::int64_t /*i*/, const State& state) const {
-    int taken = 0;
-    for (int rank = 0; rank < result.size; ++rank) {
-      const auto squared = worker.min<double>(splat(state.squared[taken]));
-      const int own = state.squared[taken] == squared ? state.index[taken] : largest<int>;
-      if (own != worker.min<int>(splat(own))) continue;
-      result.index[result.at(state.point, rank)] = own;
-      result.squared_distance[result.at(state.point, rank)] = squared;
-      ++taken;
-    }
-  }
-};
-
 /// The rows of a point and of its nearest neighbours, one more at a time.
 struct Ball {
   double rows = 0;
@@ -139,32 +62,13 @@ KOKKOS_FUNCTION void estimate_density(const WeightedPoints& points, const Neighb
   }
 }
 
-void find(const ExecutionSpace& exec, const WeightedPoints& points, const Neighbourhoods& near) {
-  double* const bound = near.shore;  // which is not set until the neighbours are known
-  if constexpr (bounds_first) {
-    fold_all_pairs("shoal::peaks::bound_neighbours", exec, BoundJob{{{}, points}, bound});
-  }
-  fold_all_pairs("shoal::peaks::neighbours", exec, NeighbourJob{{{}, points}, near, bound});
-  Kokkos::parallel_for(
-      "shoal::peaks::local_density", range(exec, points.count),
-      KOKKOS_LAMBDA(std::int64_t i) { estimate_density(points, near, static_cast<int>(i)); });
-}
-
 }  // namespace
 
-NeighbourhoodStorage::NeighbourhoodStorage(const ExecutionSpace& exec, const WeightedPoints& points)
-    : index_(allocate<Vector<int>>(exec, "shoal::peaks::neighbours",
-                                   std::size_t(points.count) * most)),
-      squared_distance_(allocate<Vector<double>>(exec, "shoal::peaks::gaps", index_.size())),
-      estimates_(allocate<Matrix<double>>(exec, "shoal::peaks::estimates", 4, points.count)),
-      view_{std::min(most, points.count - 1),
-            index_.data(),
-            squared_distance_.data(),
-            row_of(estimates_, 0),
-            row_of(estimates_, 1),
-            row_of(estimates_, 2),
-            row_of(estimates_, 3)} {
-  find(exec, points, view_);
+void estimate_levels(const ExecutionSpace& exec, const WeightedPoints& points,
+                     const Neighbourhoods& near) {
+  Kokkos::parallel_for(
+      "shoal::peaks::local_density", range(exec, points.count),
+      KOKKOS_LAMBDA(int i) { estimate_density(points, near, i); });
 }
 
 }  // namespace shoal::detail

@@ -26,17 +26,8 @@ struct Neighbourhoods {
   }
 };
 
-class NeighbourhoodStorage {
- public:
-  NeighbourhoodStorage(const ExecutionSpace& exec, const WeightedPoints& points);
-
-  [[nodiscard]] const Neighbourhoods& view() const { return view_; }
-
- private:
-  Vector<int> index_;
-  Vector<double> squared_distance_;
-  Matrix<double> estimates_;
-  Neighbourhoods view_;
-};
+/// Sets the levels, scales and shores from the lists of neighbours.
+void estimate_levels(const ExecutionSpace& exec, const WeightedPoints& points,
+                     const Neighbourhoods& near);
 
 }  // namespace shoal::detail

@@ -42,41 +42,49 @@ void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t
   constexpr double margin = 0.2;
   constexpr double rises = 2.5;
   constexpr double reach_in_spreads = 3;
-  run_solo(
-      "shoal::peaks::flag_sparse", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
-        const Forest& forest = land.forest;
-        const double* const level = land.near.fine_level;
-        double* const above_mean = reach;
-        const auto above_centre = [&](int i) { return level[i] - level[forest.parent[i]]; };
-        land.means.take(
-            team, forest, [](int) { return true; }, above_centre);
-        team.each(forest.count, [&](int i) {
-          above_mean[i] = above_centre(i) - land.means.mean_of(forest.parent[i]);
-        });
-        land.means.take(
-            team, forest, [&](int i) { return above_mean[i] > 0; },
-            [&](int i) { return above_mean[i]; });
-        team.each(forest.count, [&](int i) {
-          outlier[i] = above_mean[i] < -margin - rises * land.means.mean_of(forest.parent[i]);
-          reach[i] = reach_in_spreads * Kokkos::max(land.near.scale[i], land.points.radius[i]);
-        });
+  const int count = land.points.count;
+  const ClusterMeans means = land.means;
+  const int* const centre = land.forest.parent;
+  const double* const weight = land.points.weight;
+  const double* const level = land.near.fine_level;
+  double* const above_mean = land.point_values;
+  const auto clear = KOKKOS_LAMBDA(int i) { means.clear(i); };
+
+  sweep("shoal::peaks::clear_means", exec, count, clear);
+  sweep(
+      "shoal::peaks::mean_level", exec, count,
+      KOKKOS_LAMBDA(int i) { means.add(centre[i], weight[i], level[i] - level[centre[i]]); });
+  sweep(
+      "shoal::peaks::above_mean", exec, count, KOKKOS_LAMBDA(int i) {
+        above_mean[i] = level[i] - level[centre[i]] - means.mean_of(centre[i]);
+      });
+  sweep("shoal::peaks::clear_means", exec, count, clear);
+  sweep(
+      "shoal::peaks::mean_rise", exec, count, KOKKOS_LAMBDA(int i) {
+        if (above_mean[i] > 0) means.add(centre[i], weight[i], above_mean[i]);
+      });
+  sweep(
+      "shoal::peaks::flag_sparse", exec, count, KOKKOS_LAMBDA(int i) {
+        outlier[i] = above_mean[i] < -margin - rises * means.mean_of(centre[i]);
+        reach[i] = reach_in_spreads * Kokkos::max(land.near.scale[i], land.points.radius[i]);
       });
 }
 
 void flag_halo(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* outlier) {
   const int count = land.points.count;
-  const auto border = column_array(exec, "shoal::peaks::border_density", count);
-  const auto centre = zeros<Vector<std::int64_t>>(exec, "shoal::peaks::centre", border.size());
-  Kokkos::parallel_for(
-      "shoal::peaks::widen_centres", range(exec, count),
-      KOKKOS_LAMBDA(std::int64_t i) { centre(i) = land.forest.parent[i]; });
-  fold_all_pairs("shoal::peaks::borders", exec,
-                 BorderJob{{{}, land.points}, land.graph, centre.data(), border.data()});
-  Kokkos::parallel_for(
-      "shoal::peaks::flag_halo", range(exec, count), KOKKOS_LAMBDA(std::int64_t i) {
-        if (land.graph.density[i] < border(centre(i))) outlier[i] = 1;
+  double* const border = land.point_values;
+  std::int64_t* const centre = land.point_keys;
+  sweep(
+      "shoal::peaks::widen_centres", exec, Panel<double>::padded(count), KOKKOS_LAMBDA(int i) {
+        centre[i] = i < count ? land.forest.parent[i] : 0;
+        border[i] = 0;
       });
-  exec.fence("shoal::peaks::flag_halo");
+  fold_all_pairs("shoal::peaks::borders", exec,
+                 BorderJob{{{}, land.points}, land.graph, centre, border});
+  sweep(
+      "shoal::peaks::flag_halo", exec, count, KOKKOS_LAMBDA(int i) {
+        if (land.graph.density[i] < border[centre[i]]) outlier[i] = 1;
+      });
 }
 
 }  // namespace shoal::detail

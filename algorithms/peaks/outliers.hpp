@@ -1,6 +1,6 @@
 #pragma once
 
-#include "valleys.hpp"
+#include "landscape.hpp"
 
 namespace shoal::detail {
 

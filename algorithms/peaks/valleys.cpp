@@ -14,9 +14,9 @@ constexpr double height_step = 0x1p-16;
 /// Clusters grow as in Boruvka's algorithm. In each round every cluster finds its saddle, the
 /// highest link that leaves it, and joins across it unless its rows stand clear above it.
 struct Flood : Landscape {
-  std::int64_t* link_keys;  ///< by point and rank
-  double* noise;            ///< by point: how deep a valley chance alone would dig around it
-  std::int64_t* saddle;     ///< by root: the key of its highest link, or -1
+  std::int64_t* link_keys = keys;     ///< by point and rank
+  double* noise = point_values;       ///< by point: how deep a valley chance would dig around it
+  std::int64_t* saddle = point_keys;  ///< by root: the key of its highest link, or -1
 
   [[nodiscard]] KOKKOS_FUNCTION int link_count() const {
     return Kokkos::min(near.size, int{links});
@@ -69,11 +69,11 @@ struct Flood : Landscape {
 
   /// A bump of very few points needs more. On a line every dip is a saddle, with no way round it,
   /// so there chance digs deeper.
-  [[nodiscard]] KOKKOS_FUNCTION bool stands_clear(int root, double depth, double resolution) const {
+  [[nodiscard]] KOKKOS_FUNCTION bool stands_clear(int root, double resolution) const {
     if (means.rows_of(root) < least_rows()) return false;
     const double size = means.points[root];
     const double needed =
-        (points.rows.dims == 1 ? 2.4 : 1) * (depth + 6 / (size * Kokkos::sqrt(size)));
+        (points.rows.dims == 1 ? 2.4 : 1) * (tally->least_depth + 6 / (size * Kokkos::sqrt(size)));
     return means.mean_of(root) * resolution >= needed;
   }
 
@@ -92,158 +92,170 @@ struct Flood : Landscape {
     return Kokkos::max(Kokkos::clamp(means.all_rows / 50, 2.0, 10.0), means.all_rows / 10'000);
   }
 
-  /// Returns how many clusters were joined to another.
-  [[nodiscard]] KOKKOS_FUNCTION int join_once(const SoloTeam& team, double depth,
-                                              double resolution) const {
-    team.each(forest.count, [&](int i) { saddle[i] = -1; });
-    team.each(forest.count, [&](int i) {
-      for (int rank = 0; rank < link_count(); ++rank) {
-        const int other = forest.parent[near.index[near.at(i, rank)]];
-        if (other == forest.parent[i]) continue;
-        SoloTeam::raise(saddle[forest.parent[i]], link_keys[near.at(i, rank)]);
-        SoloTeam::raise(saddle[other], link_keys[near.at(i, rank)]);
-      }
-    });
-    const auto height = [&](int i) { return near.level[i] - saddle_height(forest.parent[i]); };
-    means.take(
-        team, forest, [&](int i) { return height(i) >= 0; }, height);
-
-    int* const target = forest.spare;
-    const int joined = team.sum<int>(forest.count, [&](int i) {
-      const bool joins = saddle[i] >= 0 && !stands_clear(i, depth, resolution);
-      target[i] = joins ? across_saddle(i) : -1;
-      return joins ? 1 : 0;
-    });
-    team.each(forest.count, [&](int i) {
-      const bool root_of_pair = target[i] > i && target[target[i]] == i;
-      if (target[i] >= 0 && !root_of_pair) forest.parent[i] = target[i];
-    });
-    forest.flatten(team);
-    return joined;
-  }
-
-  /// Makes each cluster's densest point its root.
-  KOKKOS_FUNCTION void move_roots_to_peaks(const SoloTeam& team) const {
-    std::int64_t* const peak = saddle;
-    team.each(forest.count, [&](int i) {
-      peak[i] = 0;
-      forest.spare[i] = -forest.count;
-    });
-    team.each(forest.count,
-              [&](int i) { SoloTeam::raise(peak[forest.parent[i]], exact_key(graph.density[i])); });
-    team.each(forest.count, [&](int i) {
-      const int root = forest.parent[i];
-      if (exact_key(graph.density[i]) == peak[root]) SoloTeam::raise(forest.spare[root], -i);
-    });
-    team.each(forest.count, [&](int i) { forest.parent[i] = -forest.spare[forest.parent[i]]; });
-  }
-
-  KOKKOS_FUNCTION void weigh(const SoloTeam& team) const {
-    means.take(
-        team, forest, [](int) { return true; }, [](int) { return 0.0; });
-  }
-
-  /// Hands the clusters that `gives_up` picks to their centre's nearest denser point.
-  template <class GivesUp>
-  KOKKOS_FUNCTION void dissolve(const SoloTeam& team, const GivesUp& gives_up) const {
-    team.each(forest.count, [&](int i) {
-      if (forest.is_centre(i) && graph.denser[i] >= 0 && gives_up(i)) {
-        forest.parent[i] = graph.denser[i];
-      }
-    });
-    forest.flatten(team);
-  }
-
-  /// Returns the number of clusters.
-  KOKKOS_FUNCTION int run(const SoloTeam& team, double resolution) const {
-    team.each(forest.count, [&](int i) { forest.parent[i] = i; });
-    const double depth = least_depth(team);
-    while (join_once(team, depth, resolution) > 0) {
+  KOKKOS_FUNCTION void raise_saddles(int i) const {
+    // All loads come first, so that a GPU has them in flight together.
+    const int own = forest.parent[i];
+    int others[links];
+    std::int64_t offers[links];
+    SHOAL_UNROLL
+    for (int rank = 0; rank < links; ++rank) {
+      others[rank] = rank < near.size ? forest.parent[near.index[near.at(i, rank)]] : own;
+      offers[rank] = others[rank] == own ? -1 : link_keys[near.at(i, rank)];
     }
-    move_roots_to_peaks(team);
-    weigh(team);
-    dissolve(team, [&](int centre) { return means.rows_of(centre) < least_rows(); });
-    return team.sum<int>(forest.count, [&](int i) { return forest.is_centre(i) ? 1 : 0; });
+    std::int64_t highest = -1;
+    SHOAL_UNROLL
+    for (int rank = 0; rank < links; ++rank) {
+      // Few roots take every link of the last rounds, and most links are not the highest.
+      if (offers[rank] > saddle[others[rank]]) SoloTeam::raise(saddle[others[rank]], offers[rank]);
+      highest = Kokkos::max(highest, offers[rank]);
+    }
+    if (highest > saddle[own]) SoloTeam::raise(saddle[own], highest);
   }
 
-  /// Keeps the clusters with the most rows x distance from a denser point.
-  KOKKOS_FUNCTION void keep(const SoloTeam& team, int clusters) const {
-    std::int64_t* const keys = saddle;
-    weigh(team);
-    team.each(forest.count, [&](int i) {
-      const double score =
-          graph.denser[i] < 0 ? infinity<double> : means.rows_of(i) * graph.distance[i];
-      keys[i] = forest.is_centre(i) ? exact_key(infinity<double>) - exact_key(score)
-                                    : largest<std::int64_t>;
-      forest.spare[i] = 0;
-    });
-    team.take_least(forest.count, keys, clusters, [&](int i, int) { forest.spare[i] = 1; });
-    dissolve(team, [&](int centre) { return forest.spare[centre] == 0; });
+  /// The root that this one joins, or -1.
+  [[nodiscard]] KOKKOS_FUNCTION int target(int root, double resolution) const {
+    return saddle[root] >= 0 && !stands_clear(root, resolution) ? across_saddle(root) : -1;
   }
 };
 
-class Valleys {
- public:
-  Valleys(const ExecutionSpace& exec, const Landscape& land)
-      : exec_(exec),
-        link_keys_(allocate<Vector<std::int64_t>>(exec, "shoal::peaks::links",
-                                                  Neighbourhoods::at(land.points.count, 0))),
-        noise_(allocate<Vector<double>>(exec, "shoal::peaks::noise", land.points.count)),
-        saddle_(allocate<Vector<std::int64_t>>(exec, "shoal::peaks::saddle", land.points.count)),
-        flood_{land, link_keys_.data(), noise_.data(), saddle_.data()},
-        count_("shoal::peaks::clusters") {
-    prepare();
-  }
+void measure_links(const ExecutionSpace& exec, const Flood& flood) {
+  Kokkos::parallel_for(
+      "shoal::peaks::link", range(exec, flood.forest.count), KOKKOS_LAMBDA(int i) {
+        flood.link(i);
+        flood.measure_noise(i);
+      });
+  run_solo(
+      "shoal::peaks::least_depth", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
+        const double depth = flood.least_depth(team);
+        if (team.leads()) flood.tally->least_depth = depth;
+      });
+}
 
-  void prepare() const {
-    const Flood flood = flood_;
-    Kokkos::parallel_for(
-        "shoal::peaks::link", range(exec_, flood.forest.count), KOKKOS_LAMBDA(std::int64_t i) {
-          flood.link(static_cast<int>(i));
-          flood.measure_noise(static_cast<int>(i));
+/// Leaves in the tally whether any cluster was joined to another.
+void join_once(const ExecutionSpace& exec, const Flood& flood, double resolution) {
+  const Forest forest = flood.forest;
+  sweep(
+      "shoal::peaks::saddles", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        flood.raise_saddles(i);
+        flood.means.clear(i);
+        if (i == 0) flood.tally->joined = 0;
+      });
+  sweep(
+      "shoal::peaks::heights", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        const int root = forest.parent[i];
+        if (flood.saddle[root] < 0) return;
+        const double height = flood.near.level[i] - flood.saddle_height(root);
+        if (height >= 0) flood.means.add(root, flood.points.weight[i], height);
+      });
+  sweep(
+      "shoal::peaks::join", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        const int target = flood.target(i, resolution);
+        const bool root_of_pair = target > i && flood.target(target, resolution) == i;
+        forest.spare[i] = target >= 0 && !root_of_pair ? target : forest.parent[i];
+        if (target >= 0) Kokkos::atomic_store(&flood.tally->joined, 1);
+      });
+  sweep(
+      "shoal::peaks::attach", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        forest.attach(i);
+        flood.saddle[i] = -1;
+      });
+}
+
+/// Makes each cluster's densest point its root, and counts its rows.
+void move_roots_to_peaks(const ExecutionSpace& exec, const Flood& flood) {
+  const Forest forest = flood.forest;
+  const double* const density = flood.graph.density;
+  std::int64_t* const peak = flood.saddle;
+  sweep(
+      "shoal::peaks::peak_density", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        SoloTeam::raise(peak[forest.parent[i]], exact_key(density[i]));
+        forest.spare[i] = -forest.count;
+        flood.means.clear(i);
+      });
+  sweep(
+      "shoal::peaks::peak", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        const int root = forest.parent[i];
+        if (exact_key(density[i]) == peak[root]) SoloTeam::raise(forest.spare[root], -i);
+      });
+  sweep(
+      "shoal::peaks::move_roots", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        forest.parent[i] = -forest.spare[forest.parent[i]];
+        flood.means.add_rows(forest.parent[i], flood.points.weight[i]);
+      });
+}
+
+void part(const ExecutionSpace& exec, const Flood& flood, double resolution) {
+  const Forest forest = flood.forest;
+  sweep(
+      "shoal::peaks::plant", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        forest.parent[i] = i;
+        flood.saddle[i] = -1;
+      });
+  // A round after the last changes nothing, and costs a GPU about as much as a wait.
+  constexpr int rounds_between_waits = Traits::gpu ? 3 : 1;
+  for (bool joined = true; joined; joined = Tally::read(exec, flood.tally).joined != 0) {
+    for (int round = 0; round < rounds_between_waits; ++round) join_once(exec, flood, resolution);
+  }
+  move_roots_to_peaks(exec, flood);
+  sweep(
+      "shoal::peaks::give_up_strays", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        const bool stray = forest.is_centre(i) && flood.graph.denser[i] >= 0 &&
+                           flood.means.rows_of(i) < flood.least_rows();
+        forest.spare[i] = stray ? flood.graph.denser[i] : forest.parent[i];
+      });
+  flatten(exec, forest);
+}
+
+/// Keeps the clusters with the most rows x distance from a denser point. The others go to their
+/// centre's nearest denser point.
+void keep(const ExecutionSpace& exec, const Landscape& land, int clusters) {
+  const Forest forest = land.forest;
+  std::int64_t* const keys = land.point_keys;
+  run_solo(
+      "shoal::peaks::keep", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
+        team.each(forest.count, [&](int i) { land.means.clear(i); });
+        team.each(forest.count,
+                  [&](int i) { land.means.add_rows(forest.parent[i], land.points.weight[i]); });
+        team.each(forest.count, [&](int i) {
+          const int denser = land.graph.denser[i];
+          const double score =
+              denser < 0 ? infinity<double> : land.means.rows_of(i) * land.graph.distance[i];
+          keys[i] = forest.is_centre(i) ? exact_key(infinity<double>) - exact_key(score)
+                                        : largest<std::int64_t>;
+          forest.spare[i] = forest.is_centre(i) && denser >= 0 ? denser : forest.parent[i];
         });
-  }
-
-  /// Returns the number of clusters found, of which at most `most` stay.
-  int part(double resolution, int most = largest<int>) const {
-    const Flood flood = flood_;
-    int* const result = count_.slot();
-    run_solo(
-        "shoal::peaks::flood", exec_, KOKKOS_LAMBDA(const SoloTeam& team) {
-          const int count = flood.run(team, resolution);
-          if (count > most) flood.keep(team, most);
-          if (team.leads()) *result = count;
-        });
-    return count_.await(exec_);
-  }
-
- private:
-  ExecutionSpace exec_;
-  Vector<std::int64_t> link_keys_;
-  Vector<double> noise_;
-  Vector<std::int64_t> saddle_;
-  Flood flood_;
-  Mailbox<int> count_;
-};
+        team.take_least(forest.count, keys, clusters, [&](int i, int) { forest.spare[i] = i; });
+      });
+  flatten(exec, forest);
+}
 
 }  // namespace
 
 void part_by_valleys(const ExecutionSpace& exec, const Landscape& land, double resolution) {
-  Valleys(exec, land).part(resolution);
+  const Flood flood{land};
+  measure_links(exec, flood);
+  part(exec, flood, resolution);
 }
 
 bool part_into(const ExecutionSpace& exec, const Landscape& land, int clusters) {
-  const Valleys valleys(exec, land);
+  const Flood flood{land};
+  measure_links(exec, flood);
+  const auto count_at = [&](double log_resolution) {
+    part(exec, flood, std::exp2(log_resolution));
+    return list_centres(exec, land.forest, land.tally);
+  };
   // Bisects the logarithm of the resolution, for the coarsest that gives enough clusters.
   double coarse = -5;
   double fine = 5;
   for (int step = 0; step < 10; ++step) {
     const double middle = (coarse + fine) / 2;
-    const int count = valleys.part(std::exp2(middle));
+    const int count = count_at(middle);
     if (count == clusters) return true;
     (count > clusters ? fine : coarse) = middle;
   }
-  return valleys.part(std::exp2(fine), clusters) >= clusters;
+  const int count = count_at(fine);
+  if (count > clusters) keep(exec, land, clusters);
+  return count >= clusters;
 }
 
 }  // namespace shoal::detail

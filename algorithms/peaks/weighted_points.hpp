@@ -11,8 +11,8 @@ struct WeightedPoints {
   int count;
   PaddedRows rows;
   Panel<double> panel;
-  const double* weight;
-  const double* radius;
+  double* weight;
+  double* radius;
 
   template <class Lanes>
   [[nodiscard]] KOKKOS_FUNCTION double squared_distance(const Lanes& lanes, int i, int j) const {
@@ -32,11 +32,6 @@ struct AllPairs : SquaredDifferences<double> {
 template <class Job>
 void fold_all_pairs(const char* label, const ExecutionSpace& exec, const Job& job) {
   fold_distances(label, exec, job.points.count, job.points.panel, job.points.count, job);
-}
-
-inline Vector<double> column_array(const ExecutionSpace& exec, const std::string& label,
-                                   int count) {
-  return zeros<Vector<double>>(exec, label, Panel<double>::padded(count));
 }
 
 }  // namespace shoal::detail

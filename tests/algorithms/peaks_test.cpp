@@ -4,7 +4,8 @@
 #include <shoal/density_peaks.hpp>
 #include <shoal/errors.hpp>
 
-#include "peaks/neighbourhoods.hpp"
+#include "peaks/decision_graph.hpp"
+#include "peaks/workspace.hpp"
 #include "stream_support.hpp"
 
 namespace shoal::test {
@@ -17,14 +18,15 @@ MacroClusters peaks_of(const Rows& rows, const PeaksOptions& options = {},
       exec, density_peaks(exec, {{}, to_device(rows), to_device_vector(weights), {}}, options));
 }
 
-double reference_cutoff(const Rows& rows) {
+double reference_cutoff(const Rows& rows, double quantile = 0.02) {
   std::vector<double> squares;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       if (rows[i] != rows[j]) squares.push_back(squared_distance(rows[i], rows[j]));
     }
   }
-  const auto nth = squares.begin() + std::max(std::lround(0.02 * double(squares.size())), 1L) - 1;
+  const auto nth =
+      squares.begin() + std::max(std::lround(quantile * double(squares.size())), 1L) - 1;
   std::nth_element(squares.begin(), nth, squares.end());
   return std::sqrt(*nth);
 }
@@ -100,12 +102,9 @@ TEST(DensityPeaks, NeighboursAreTheNearestWithTiesToTheLowestIndex) {
     for (Row& row : rows)
       row = {std::floor(row[0] * 6), std::floor(row[1] * 6), std::floor(row[2] * 6)};
     const auto points = to_device(rows);
-    const detail::PaddedStorage padded(exec, "rows", as_points(points));
-    const detail::PanelStorage<double> panel(exec, "panel", count, 3);
-    panel.fill(exec, count, as_points(points));
-    const auto ones = to_device_vector(std::vector(count, 1.0));
-    const detail::NeighbourhoodStorage near(
-        exec, {count, padded.rows(), panel.panel(), ones.data(), ones.data()});
+    const detail::Workspace workspace(exec, as_points(points), {}, {}, {});
+    detail::fill_decision_graph(exec, workspace.landscape());
+    const detail::Neighbourhoods near = workspace.landscape().near;
     for (int i = 0; i < count; ++i) {
       std::vector<int> order(count);
       std::iota(order.begin(), order.end(), 0);
@@ -113,7 +112,7 @@ TEST(DensityPeaks, NeighboursAreTheNearestWithTiesToTheLowestIndex) {
       std::ranges::stable_sort(order, {},
                                [&](int j) { return squared_distance(rows[i], rows[j]); });
       order.resize(std::min(count - 1, 12));
-      const Vector<int> found(near.view().index + detail::Neighbourhoods::at(i, 0), order.size());
+      const Vector<int> found(near.index + detail::Neighbourhoods::at(i, 0), order.size());
       ASSERT_EQ(to_vector(exec, found), order);
     }
   }
@@ -187,6 +186,24 @@ TEST(DensityPeaks, TheCutoffIsAboveZeroAmongDuplicatesAndTies) {
   // Beyond 1,024 points the pairs are sampled.
   const Rows many = uniform_rows(1500, 2, 1);
   EXPECT_NEAR(peaks_of(many).cutoff, reference_cutoff(many), 0.03 * reference_cutoff(many));
+}
+
+TEST(DensityPeaks, TheCutoffIsExactAtAnyQuantile) {
+  const Rows rows = Rows(100, {0, 0}) + uniform_rows(400, 2, 1);
+  for (const double quantile : {1e-9, 0.001, 0.5, 0.999, 1.0}) {
+    EXPECT_NEAR(peaks_of(rows, {.cutoff_quantile = quantile}).cutoff,
+                reference_cutoff(rows, quantile), 1e-15);
+  }
+}
+
+TEST(DensityPeaks, MatchesTheReferenceOnSortedPointsAndOnManySummits) {
+  // Each column is nearer than the one before, and labels follow one long chain.
+  Rows line;
+  for (int i = 0; i < 700; ++i) line.push_back({std::sqrt(i / 700.0)});
+  expect_reference(line, std::vector(700, 1.0), 1);
+  // Each tight group fills its members' lists, so its densest must look further.
+  const Rows groups = gaussian_rows(1000, uniform_rows(40, 5, 1), 1e-3, 2);
+  expect_reference(groups, std::vector(1000, 5.0), 40);
 }
 
 TEST(DensityPeaks, TakesAHandfulOfPointsAndEqualPoints) {

@@ -179,6 +179,15 @@ class Tile {
       SHOAL_UNROLL
       for (int p = 0; p < Loads * run; ++p) job.fold(states[r], column_of(p), sums[p][r]);
     }
+    Pack<T> row_sums[Loads * run];
+    if constexpr (requires { job.review(worker_, first_row_, states[0], column_of, row_sums); }) {
+      SHOAL_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        SHOAL_UNROLL
+        for (int p = 0; p < Loads * run; ++p) row_sums[p] = sums[p][r];
+        if (r < size_) job.review(worker_, first_row_ + r, states[r], column_of, row_sums);
+      }
+    }
   }
 
   template <int Loads, class Job>

@@ -17,6 +17,8 @@
 // In place of finish(), `finish_rows(worker, first_row, count, State (&)[Rows])` takes a whole
 // tile. With `ColumnRange columns(row)`, which must rise with the rows, a tile is swept only over
 // the groups that its rows need; fold() is still shown a neighbouring row's columns.
+// If there is a `review(worker, row, State&, column_of, Pack<Value> (&)[Packs])`, all lanes call it
+// together after the folds of a register tile.
 
 #include <shoal/detail/tile.hpp>
 #include <shoal/metrics.hpp>
@@ -138,13 +140,17 @@ int slices_for(std::int64_t rows, int columns) {
       std::max<std::int64_t>(std::min(wanted, divide_up(columns, Panel<T>::group)), 1));
 }
 
+/// Under this many rows, a job gets short tiles.
+template <class Job>
+inline constexpr int few_rows_for = Traits::few_rows;
+
 /// Folds each of `rows` rows over the first `columns` columns of a panel. With several slices, the
 /// columns are dealt among as many workers, and each of them finishes the row.
 template <class Job>
 void fold_distances(const char* label, const ExecutionSpace& exec, std::int64_t rows,
                     Panel<typename Job::Value> panel, int columns, const Job& job, int slices = 1) {
   if (rows == 0) return;
-  if (rows < Traits::few_rows) {
+  if (rows < few_rows_for<Job>) {
     launch_tiles(label, exec,
                  TileKernel<Traits::short_tile_rows, Job>{rows, panel, columns, slices, job});
   } else {

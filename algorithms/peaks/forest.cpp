@@ -1,0 +1,20 @@
+#include "forest.hpp"
+
+namespace shoal::detail {
+
+void flatten(const ExecutionSpace& exec, const Forest& forest) {
+  sweep(
+      "shoal::peaks::flatten", exec, forest.count, KOKKOS_LAMBDA(int i) { forest.attach(i); });
+}
+
+int list_centres(const ExecutionSpace& exec, const Forest& forest, Tally* tally) {
+  sweep(
+      "shoal::peaks::clear_list", exec, 1, KOKKOS_LAMBDA(int) { tally->listed = 0; });
+  sweep(
+      "shoal::peaks::list_centres", exec, forest.count, KOKKOS_LAMBDA(int i) {
+        if (forest.is_centre(i)) forest.spare[tally->append()] = i;
+      });
+  return Tally::read(exec, tally).listed;
+}
+
+}  // namespace shoal::detail

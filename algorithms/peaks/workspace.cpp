@@ -1,0 +1,126 @@
+#include "workspace.hpp"
+
+#include <shoal/detail/checks.hpp>
+
+#include "cutoff.hpp"
+
+namespace shoal::detail {
+namespace {
+
+/// Hands out the parts of one allocation. Without one, it only adds up their sizes.
+struct Arena {
+  char* first = nullptr;
+  std::size_t bytes = 0;
+
+  template <class T>
+  T* take(std::int64_t count) {
+    constexpr int alignment = 128;
+    T* const part = first == nullptr ? nullptr : reinterpret_cast<T*>(first + bytes);
+    bytes += divide_up(count * std::int64_t{sizeof(T)}, alignment) * alignment;
+    return part;
+  }
+};
+
+DensityPeaks allocate_result(const ExecutionSpace& exec, int count) {
+  const auto reals =
+      allocate<Matrix<double>>(exec, "shoal::peaks::graph", 3, Panel<double>::padded(count));
+  const auto indices = allocate<Matrix<int>>(exec, "shoal::peaks::clusters", 2, count);
+  const std::pair all(0, count);
+  return {.density = Kokkos::subview(reals, 0, all),
+          .distance = Kokkos::subview(reals, 1, all),
+          .cluster = Kokkos::subview(indices, 0, all),
+          .outlier = allocate<Vector<std::uint8_t>>(exec, "shoal::peaks::outlier", count),
+          .centres = Kokkos::subview(indices, 1, all),
+          .reach = Kokkos::subview(reals, 2, all)};
+}
+
+Landscape lay_out(Arena& arena, int count, int dims, const DensityPeaks& result) {
+  const std::int64_t columns = Panel<double>::padded(count);
+  const std::int64_t links = Neighbourhoods::at(count, 0);
+  const auto reals = [&] { return arena.take<double>(columns); };
+  const auto longs = [&] { return arena.take<std::int64_t>(columns); };
+  const auto ints = [&] { return arena.take<int>(columns); };
+  const PaddedRows rows{arena.take<double>(columns * PaddedRows::width_for(dims)), dims};
+  return {.points = {count, rows, {arena.take<double>(columns * dims), dims}, reals(), reals()},
+          .graph = {0, result.density.data(), result.distance.data(), ints()},
+          .near = {std::min(int{Neighbourhoods::most}, count - 1), arena.take<int>(links),
+                   arena.take<double>(links), reals(), reals(), reals(), reals()},
+          .means = {0, ints(), longs(), longs()},
+          .forest = {count, ints(), ints()},
+          .tally = arena.take<Tally>(1),
+          .keys = arena.take<std::int64_t>(std::max<std::int64_t>(links, cutoff_pairs(count))),
+          .point_keys = longs(),
+          .point_values = reals()};
+}
+
+/// Whatever a fold reads past the last column is zero.
+template <class T>
+void copy_in(const ExecutionSpace& exec, Points<T> from, const double* weights, const double* radii,
+             const Landscape& land) {
+  const WeightedPoints to = land.points;
+  for_each_worker(
+      "shoal::peaks::copy_points", exec, Panel<double>::padded(to.count),
+      KOKKOS_LAMBDA(const Worker& worker, int i) {
+        const bool real = i < to.count;
+        const auto coordinate = [&](int k) -> double {
+          return real && k < from.dims ? from(i, k) : 0;
+        };
+        to.panel.set(worker, i, coordinate);
+        worker.each(to.rows.width(), [&](int k) { to.rows.row(i)[k] = coordinate(k); });
+        if (!worker.leads()) return;
+        to.weight[i] = real ? (weights != nullptr ? weights[i] : 1) : 0;
+        to.radius[i] = real && radii != nullptr ? radii[i] : 0;
+        land.graph.density[i] = 0;
+      });
+  run_solo(
+      "shoal::peaks::count_rows", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
+        const auto faults = [&](const double* values, double least) {
+          return team.sum<int>(to.count,
+                               [&](int i) { return !(values[i] >= least && values[i] < 1e150); });
+        };
+        Tally tally{};
+        tally.rows = team.sum<double>(to.count, [&](int i) { return to.weight[i]; });
+        if (weights != nullptr) tally.bad_weights = faults(to.weight, 1);
+        if (radii != nullptr) tally.bad_radii = faults(to.radius, 0);
+        if (team.leads()) *land.tally = tally;
+      });
+}
+
+/// Null if there are none.
+const double* column(const char* name, const Vector<const double>& values, int count) {
+  if (values.size() == 0) return nullptr;
+  require_length(name, values.size(), count);
+  return values.data();
+}
+
+}  // namespace
+
+template <class T>
+Workspace::Workspace(const ExecutionSpace& exec, Points<T> points,
+                     const Vector<const double>& weights, const Vector<const double>& radii,
+                     const PeaksOptions& options) {
+  require_usable(exec, points, "point");
+  const auto count = static_cast<int>(points.size);
+  result_ = allocate_result(exec, count);
+  Arena needs;
+  lay_out(needs, count, points.dims, result_);
+  arena_ = allocate<Vector<char>>(exec, "shoal::peaks::workspace", needs.bytes);
+  Arena arena{arena_.data()};
+  land_ = lay_out(arena, count, points.dims, result_);
+
+  copy_in(exec, points, column("weights", weights, count), column("radii", radii, count), land_);
+  if (!options.cutoff) find_cutoff(exec, land_, options.cutoff_quantile);
+  const Tally tally = Tally::read(exec, land_.tally);
+  if (tally.bad_weights > 0) throw DataError("some weights are too small, or not finite");
+  if (tally.bad_radii > 0) throw DataError("some radii are too small, or not finite");
+  if (tally.rows > 0x1p62) throw DataError("the weights add up to over 2^62");
+  land_.means.all_rows = tally.rows;
+  land_.graph.cutoff = result_.cutoff = options.cutoff.value_or(tally.cutoff);
+}
+
+template Workspace::Workspace(const ExecutionSpace&, Points<float>, const Vector<const double>&,
+                              const Vector<const double>&, const PeaksOptions&);
+template Workspace::Workspace(const ExecutionSpace&, Points<double>, const Vector<const double>&,
+                              const Vector<const double>&, const PeaksOptions&);
+
+}  // namespace shoal::detail
