@@ -9,18 +9,31 @@ namespace {
 
 constexpr int word_bits = 64;
 
-/// A CPU thread gets a replica of its own, and needs no atomics, while they all fit a budget. A
-/// GPU's must stay in its cache.
+/// The most copies of the sums. A GPU's must stay in its cache.
 int count_replicas(const ExecutionSpace& exec, std::int64_t replica_words) {
   constexpr std::int64_t budget_words = Traits::gpu ? 1 << 20 : 1 << 25;
   const int wanted = Traits::gpu ? Traits::atomic_replicas : exec.concurrency();
   return static_cast<int>(std::clamp<std::int64_t>(budget_words / replica_words, 1, wanted));
 }
 
-int count_workers(const ExecutionSpace& exec, int rows) {
-  constexpr int least_rows = 128;
-  return Traits::gpu ? std::min(rows, Traits::resident_workers)
-                     : std::min(exec.concurrency(), static_cast<int>(divide_up(rows, least_rows)));
+/// Who adds which rows. The rows are cut into runs, and each run goes to one of the replicas. On a
+/// GPU, a worker takes a run, and many share a replica by atomics. On a CPU, a run has a replica of
+/// its own and several threads, each of which takes the rows of a range of clusters.
+struct Division {
+  int runs;
+  int replicas;
+  int ranges;
+};
+
+/// Each replica adds to a commit, so it must have enough rows.
+Division divide(const ExecutionSpace& exec, int rows, int clusters, int most_replicas) {
+  if (Traits::gpu) {
+    return {std::min(rows, Traits::resident_workers), std::clamp(rows / 2048, 1, most_replicas), 1};
+  }
+  const int threads = std::clamp(rows / 128, 1, exec.concurrency());
+  int replicas = std::clamp(rows / (8 * clusters + 1), 1, std::min(threads, most_replicas));
+  while (threads % replicas != 0) --replicas;
+  return {replicas, replicas, threads / replicas};
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void count_label(const Clusters& clusters, int cluster, int label) {
@@ -54,15 +67,11 @@ Absorber::Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int d
 
 template <class T>
 RowSums Absorber::sums_of(const Batch<T>& batch, const ClusterStorage& storage) const {
-  const int workers = count_workers(exec_, batch.rows.size);
-  // Few rows seldom meet on a GPU, and each replica adds to a commit.
-  const int replicas = std::clamp(Traits::gpu ? batch.rows.size / 2048 : workers, 1, replicas_);
   return {sums_.data(),
           newest_.data(),
           storage.capacity(),
           storage.view().centroid.width(),
-          replicas,
-          Traits::gpu || workers > replicas,
+          divide(exec_, batch.rows.size, storage.count(), replicas_).replicas,
           FixedPoint(batch.deal.rows),
           batch.times};
 }
@@ -71,22 +80,29 @@ template <class T>
 void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
   const Clusters clusters = storage.view();
   const Clusters counter = batch.deal.shared() ? exchange_.label_counter(storage) : clusters;
-  const int workers = count_workers(exec_, batch.rows.size);
+  const Division division = divide(exec_, batch.rows.size, storage.count(), replicas_);
   const RowSums sums = sums_of(batch, storage);
   const Nearest found = nearest();
   std::uint64_t* const marks = marks_.data();
   int* const rejected = rejected_.data();
-  const auto share = static_cast<int>(divide_up(batch.rows.size, std::max(workers, 1)));
+  const auto share = static_cast<int>(divide_up(batch.rows.size, std::max(division.runs, 1)));
+  const int range_size = storage.count() / division.ranges + 1;
 
   for_each_worker(
-      "shoal::stream::absorb", exec_, workers, KOKKOS_LAMBDA(const Worker& worker, int w) {
-        const int replica = w % sums.replicas;
-        const int end = Kokkos::min((w + 1) * share, batch.rows.size);
-        for (int first = w * share; first < end; first += Worker::lanes) {
+      "shoal::stream::absorb", exec_, division.runs * division.ranges,
+      KOKKOS_LAMBDA(const Worker& worker, int w) {
+        const int run = w / division.ranges;
+        const int replica = run % sums.replicas;
+        // The first range begins with the rows that have no cluster.
+        const int lowest = w % division.ranges * range_size - 1;
+        const int end = Kokkos::min((run + 1) * share, batch.rows.size);
+        for (int first = run * share; first < end; first += Worker::lanes) {
           RowSums::Entry entry;
-          if (const int member = first + worker.lane(); member < end) {
-            const int row = batch.rows[member];
-            const int cluster = found.index[row];
+          const int member = Kokkos::min(first + worker.lane(), end - 1);
+          const int row = batch.rows[member];
+          const int cluster = found.index[row];
+          if (first + worker.lane() < end &&
+              static_cast<unsigned>(cluster - lowest) < static_cast<unsigned>(range_size)) {
             const double squared = found.squared_distance[row];
             if (cluster >= 0 && squared <= clusters.reach[cluster]) {
               entry = {row, cluster, exponent_above_root(clusters.reach[cluster])};

@@ -11,13 +11,14 @@ namespace shoal::detail {
 /// the rows' offsets from the centroid and of their squares. All is zero between buffers.
 struct RowSums {
   static constexpr int head = pack_size<std::int64_t> < 4 ? 4 : pack_size<std::int64_t>;
+  /// Whether several workers write to one record.
+  static constexpr bool shared = Traits::gpu;
 
   std::int64_t* records;
   std::int64_t* newest;  ///< the bits of the greatest time offset
   int capacity;
   int width;
   int replicas;
-  bool shared;  ///< whether several workers write to one replica
   FixedPoint fixed;
   RowTimes times;
   double per_time_unit = 1 / times.unit;
@@ -80,7 +81,7 @@ struct RowSums {
     add_word(sums + 1, fixed.encode_one(fraction));
     add_word(sums + 2, fixed.encode_one(fraction * fraction));
     std::int64_t& last = newest[slot(replica, cluster)];
-    if (shared) {
+    if constexpr (shared) {
       Kokkos::atomic_max(&last, exact_key(time));
     } else {
       last = Kokkos::max(last, exact_key(time));
@@ -149,19 +150,17 @@ struct RowSums {
     Moments recent;
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_word(std::int64_t* to, std::int64_t value) const {
-    if (shared) {
+  KOKKOS_FORCEINLINE_FUNCTION static void add_word(std::int64_t* to, std::int64_t value) {
+    if constexpr (shared) {
       Kokkos::atomic_add(to, value);
     } else {
       *to += value;
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_pack(std::int64_t* to, Pack<std::int64_t> values) const {
-    if (shared) {
-      for (int e = 0; e < pack_size<std::int64_t>; ++e) {
-        Kokkos::atomic_add(to + e, element<std::int64_t>(values, e));
-      }
+  KOKKOS_FORCEINLINE_FUNCTION static void add_pack(std::int64_t* to, Pack<std::int64_t> values) {
+    if constexpr (shared) {
+      Kokkos::atomic_add(to, element<std::int64_t>(values, 0));
     } else {
       store(to, load<std::int64_t>(to) + values);
     }
