@@ -136,6 +136,11 @@ void lay_out(const ExecutionSpace& exec, const CellTable& table, const CellPlace
           table.centre_of[places.column[j]] = j;
           places.moved[j] = 0;
         });
+        team.scan(
+            places.first_loose, [&](int column) { return table.centre_of[column] < 0 ? 0 : 1; },
+            [&](int column, std::int64_t n) {
+              if (table.centre_of[column] >= 0) places.in_order[n] = table.centre_of[column];
+            });
       });
 }
 
@@ -214,7 +219,7 @@ Cells::Cells(const ExecutionSpace& exec, int capacity, int dims)
       cell_ranges_(allocate<Matrix<int>>(exec, "shoal::nearest::cell_ranges", 2, chosen_.size())),
       gaps_(zeros<Vector<float>>(exec, "shoal::nearest::gaps", chosen_.size() * chosen_.size())),
       centre_of_(allocate<Vector<int>>(exec, "shoal::nearest::centre_of", columns(capacity))),
-      centre_places_(allocate<Matrix<int>>(exec, "shoal::nearest::places", 2, capacity)),
+      centre_places_(allocate<Matrix<int>>(exec, "shoal::nearest::places", 3, capacity)),
       moved_(allocate<Vector<float>>(exec, "shoal::nearest::moved", capacity)),
       swept_(zeros<Vector<std::int64_t>>(exec, "shoal::nearest::swept", 1)),
       posted_("shoal::nearest::posted") {}
@@ -235,6 +240,7 @@ CellPlaces Cells::places() const {
           first_loose_,
           row_of(centre_places_, 0),
           row_of(centre_places_, 1),
+          row_of(centre_places_, 2),
           moved_.data(),
           row_of(cell_measures_, 2)};
 }

@@ -47,8 +47,9 @@ void set_origin(const ExecutionSpace& exec, const RowSet<T>& typical, double* or
 
 void fill(const ExecutionSpace& exec, const Screen& screen, PaddedRows centres, int count) {
   for_each_worker(
-      "shoal::nearest::fill_screen", exec, count,
-      KOKKOS_LAMBDA(const Worker& worker, int j) { screen.set(worker, j, centres); });
+      "shoal::nearest::fill_screen", exec, count, KOKKOS_LAMBDA(const Worker& worker, int n) {
+        screen.set(worker, screen.in_order(n), centres);
+      });
 }
 
 }  // namespace
@@ -66,7 +67,7 @@ CentreSearch::CentreSearch(const ExecutionSpace& exec, int capacity, int dims)
 
 CentreSearch::~CentreSearch() = default;
 
-Screen CentreSearch::screen() const {
+Screen CentreSearch::own_screen() const {
   using enum Screen::Layout;
   return {prunes_ ? cells : (uses_gemm(centres_.dims) ? matrix : panel), origin_.data(),
           half_norms_.data(), panel_.panel(), prunes_ ? cells_->places() : CellPlaces{}};
@@ -96,7 +97,7 @@ void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest
   const int loose = count - cells_->places().placed;
   if (!is_current_ || trials_.is_placing_due(rows.size, count, cells_->cells(), loose))
     fill_cells(count, cells_->cells());
-  cells_->search(rows, centres_, count, screen(), nearest);
+  cells_->search(rows, centres_, count, own_screen(), nearest);
 }
 
 template <class T>
@@ -106,9 +107,9 @@ void CentreSearch::choose_origin(const RowSet<T>& typical) {
 }
 
 void CentreSearch::fill_cells(int count, int cells) {
-  cells_->place(centres_, count, cells, screen());
-  fill(exec_, screen(), centres_, count);
-  cells_->measure_gaps(screen());
+  cells_->place(centres_, count, cells, own_screen());
+  fill(exec_, own_screen(), centres_, count);
+  cells_->measure_gaps(own_screen());
   trials_.placed();
   is_current_ = true;
 }
@@ -124,7 +125,7 @@ void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
   }
   prunes_ = true;
   choose_origin(rows);
-  cells_->choose_pivots(rows, centres_, count, screen());
+  cells_->choose_pivots(rows, centres_, count, own_screen());
 
   // From all over the set, but not those that the pivots were drawn from.
   constexpr int trial_rows = 256;
@@ -136,7 +137,7 @@ void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
   double columns = 0;
   for (int cells = Cells::usual_cells(count);; cells *= 2) {
     fill_cells(count, cells_->useful(cells));
-    cells_->search(few, centres_, count, screen(), {});
+    cells_->search(few, centres_, count, own_screen(), {});
     const std::int64_t before = std::exchange(swept, cells_->swept());
     columns = static_cast<double>(swept - before) / few.size;
     if (columns <= 4 * cells || 2 * cells > Cells::most_cells(count)) break;
@@ -146,7 +147,7 @@ void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
 
 template <class T>
 void CentreSearch::search_all(const RowSet<T>& rows, int count, const Nearest& nearest) {
-  const Screen own = screen();
+  const Screen own = own_screen();
   if (!is_current_ || (std::is_same_v<T, float> && !origin_is_float_)) {
     choose_origin(rows);
     fill(exec_, own, centres_, count);

@@ -36,13 +36,6 @@ Division divide(const ExecutionSpace& exec, int rows, int clusters, int most_rep
   return {replicas, replicas, threads / replicas};
 }
 
-KOKKOS_FORCEINLINE_FUNCTION void count_label(const Clusters& clusters, int cluster, int label) {
-  if (label < 0) return;
-  Kokkos::atomic_inc(clusters.classes_of(cluster) + label);
-  if (clusters.recent != 0)
-    Kokkos::atomic_inc(clusters.classes_of(cluster + clusters.recent) + label);
-}
-
 std::int64_t replica_words(int capacity, int dims) {
   return std::int64_t{capacity} * RowSums::record_size(PaddedRows::width_for(dims));
 }
@@ -77,11 +70,16 @@ RowSums Absorber::sums_of(const Batch<T>& batch, const ClusterStorage& storage) 
 }
 
 template <class T>
+Tally Absorber::tally(const Batch<T>& batch, const ClusterStorage& storage) {
+  return {sums_of(batch, storage),
+          batch.deal.shared() ? exchange_.label_counter(storage) : storage.view(), batch.labels};
+}
+
+template <class T>
 void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
   const Clusters clusters = storage.view();
-  const Clusters counter = batch.deal.shared() ? exchange_.label_counter(storage) : clusters;
+  const Tally count = tally(batch, storage);
   const Division division = divide(exec_, batch.rows.size, storage.count(), replicas_);
-  const RowSums sums = sums_of(batch, storage);
   const Nearest found = nearest();
   std::uint64_t* const marks = marks_.data();
   int* const rejected = rejected_.data();
@@ -92,7 +90,7 @@ void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
       "shoal::stream::absorb", exec_, division.runs * division.ranges,
       KOKKOS_LAMBDA(const Worker& worker, int w) {
         const int run = w / division.ranges;
-        const int replica = run % sums.replicas;
+        const int replica = run % division.replicas;
         // The first range begins with the rows that have no cluster.
         const int lowest = w % division.ranges * range_size - 1;
         const int end = Kokkos::min((run + 1) * share, batch.rows.size);
@@ -106,8 +104,7 @@ void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
             const double squared = found.squared_distance[row];
             if (cluster >= 0 && squared <= clusters.reach[cluster]) {
               entry = {row, cluster, exponent_above_root(clusters.reach[cluster])};
-              sums.add_arrival(replica, row, cluster);
-              if (batch.labels != nullptr) count_label(counter, cluster, batch.labels[row]);
+              count(replica, row, cluster);
             } else if (Kokkos::isnan(squared)) {
               Kokkos::atomic_inc(rejected);
             } else {
@@ -115,8 +112,8 @@ void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
             }
           }
           if (!worker.any_lane(entry.cluster >= 0)) continue;
-          sums.add_offsets(worker, replica, batch.rows.points, clusters.centroid, entry,
-                           Kokkos::min(end - first, int{Worker::lanes}));
+          count.sums.add_offsets(worker, replica, batch.rows.points, clusters.centroid, entry,
+                                 Kokkos::min(end - first, int{Worker::lanes}));
         }
       });
 }
@@ -131,10 +128,12 @@ void Absorber::commit(const Batch<T>& batch, const ClusterStorage& storage, int 
   for_each_worker(
       "shoal::stream::move_centroids", exec_, storage.count() - first,
       KOKKOS_LAMBDA(const Worker& worker, int i) {
-        sums.commit(worker, clusters, first + i, boundary, screen);
+        sums.commit(worker, clusters, screen.in_order(first + i), boundary, screen);
       });
 }
 
+template Tally Absorber::tally(const Batch<float>&, const ClusterStorage&);
+template Tally Absorber::tally(const Batch<double>&, const ClusterStorage&);
 template void Absorber::add(const Batch<float>&, const ClusterStorage&);
 template void Absorber::add(const Batch<double>&, const ClusterStorage&);
 template void Absorber::commit(const Batch<float>&, const ClusterStorage&, int, Boundary, Screen);

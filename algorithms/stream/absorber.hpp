@@ -29,6 +29,8 @@ struct Batch {
   int total;  ///< rows.size, summed over the ranks
 };
 
+struct Tally;
+
 /// Adds rows to their nearest micro-clusters. A row's offset from its centroid is bounded by the
 /// cluster's reach, so the offsets are summed in fixed point, and in any order.
 class Absorber {
@@ -42,6 +44,10 @@ class Absorber {
 
   /// Where a search leaves each row's nearest cluster for absorb().
   [[nodiscard]] Nearest nearest() const { return {index_.data(), squared_distance_.data()}; }
+
+  /// For a kernel that adds rows which lie on their centroids.
+  template <class T>
+  [[nodiscard]] Tally tally(const Batch<T>& batch, const ClusterStorage& storage);
 
   /// Sums up each row that is within reach, and marks the others.
   template <class T>

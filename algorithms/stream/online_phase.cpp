@@ -6,6 +6,8 @@
 #include <shoal/detail/fixed_point.hpp>
 #include <shoal/limits.hpp>
 
+#include "row_sums.hpp"
+
 namespace shoal::detail {
 namespace {
 
@@ -133,8 +135,8 @@ void OnlinePhase::create(const Batch<T>& leftovers, int seed_all_up_to, Sowing s
   settled_ = false;
   if (leftovers.total <= seed_all_up_to) {
     const int first = clusters_.count();
-    seeder_.seed_all(leftovers, absorber_.nearest(), clusters_, counts_.next_id);
-    absorber_.add(leftovers, clusters_);
+    seeder_.seed_all(leftovers, absorber_.nearest(), absorber_.tally(leftovers, clusters_),
+                     clusters_, counts_.next_id);
     absorber_.commit(leftovers, clusters_, first, boundary_, search_.screen());
   } else {
     const int rounds =

@@ -227,4 +227,19 @@ struct RowSums {
   }
 };
 
+/// Counts a row, with its time and its label, for one lane.
+struct Tally {
+  RowSums sums;
+  Clusters counter;   ///< where labels are counted
+  const int* labels;  ///< by row; null for none
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int replica, int row, int cluster) const {
+    sums.add_arrival(replica, row, cluster);
+    if (labels == nullptr || labels[row] < 0) return;
+    Kokkos::atomic_inc(counter.classes_of(cluster) + labels[row]);
+    if (counter.recent != 0)
+      Kokkos::atomic_inc(counter.classes_of(cluster + counter.recent) + labels[row]);
+  }
+};
+
 }  // namespace shoal::detail

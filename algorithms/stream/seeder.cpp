@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <shoal/random.hpp>
 
+#include "row_sums.hpp"
+
 namespace shoal::detail {
 namespace {
 
@@ -49,11 +51,16 @@ struct Draw {
   }
 };
 
-/// Appends an empty cluster at each row. Another rank knows where the row -1 is.
-template <class T>
+struct NoTally {
+  KOKKOS_FUNCTION void operator()(int /*replica*/, int /*row*/, int /*cluster*/) const {}
+};
+
+/// Appends an empty cluster at each row, and counts the row for it. Another rank knows where the
+/// row -1 is.
+template <class T, class Count>
 void plant(const ExecutionSpace& exec, const Deal& deal, const RowSet<T>& rows,
            std::int64_t first_row, const Nearest& nearest, ClusterStorage& storage,
-           std::int64_t& next_id) {
+           std::int64_t& next_id, const Count& count) {
   const Clusters clusters = storage.view();
   const int first = storage.count();
   const std::int64_t first_id = next_id;
@@ -65,7 +72,9 @@ void plant(const ExecutionSpace& exec, const Deal& deal, const RowSet<T>& rows,
           store(clusters.centroid.row(first + s) + k,
                 row < 0 ? Pack<double>{} : load_row(rows.points, row, k));
         });
+        worker.barrier();
         if (worker.leads() && row >= 0) {
+          count(0, row, first + s);
           nearest.index[row] = first + s;
           nearest.squared_distance[row] = 0;
         }
@@ -118,14 +127,14 @@ void Seeder::elect(const Deal& deal, const int* rows, const int* keys, int count
 }
 
 template <class T>
-void Seeder::seed_all(const Batch<T>& leftovers, const Nearest& nearest, ClusterStorage& storage,
-                      std::int64_t& next_id) {
+void Seeder::seed_all(const Batch<T>& leftovers, const Nearest& nearest, const Tally& tally,
+                      ClusterStorage& storage, std::int64_t& next_id) {
   const RowSet<T>& rows = leftovers.rows;
   const Deal& deal = leftovers.deal;
   if (deal.shared()) elect(deal, rows.list, nullptr, rows.size, leftovers.total);
   plant(exec_, deal,
         RowSet<T>{rows.points, deal.shared() ? chosen_.data() : rows.list, leftovers.total},
-        leftovers.first_row, nearest, storage, next_id);
+        leftovers.first_row, nearest, storage, next_id, tally);
 }
 
 template <class T>
@@ -147,7 +156,7 @@ int Seeder::seed_some(const Batch<T>& leftovers, const Nearest& nearest, Sowing 
     if (deal.shared()) elect(deal, chosen_.data(), chosen_keys_.data(), own, wanted);
     const int first = storage.count();
     plant(exec_, deal, RowSet<T>{rows.points, chosen_.data(), wanted}, leftovers.first_row, nearest,
-          storage, next_id);
+          storage, next_id, NoTally{});
     search_.set_centres(storage.view().centroid.from(first));
     search_.find(rows, wanted, {nearest.index, nearest.squared_distance, first});
     left = round == 0 && is_tolerable() ? 0 : left - wanted;
@@ -156,8 +165,9 @@ int Seeder::seed_some(const Batch<T>& leftovers, const Nearest& nearest, Sowing 
   return round;
 }
 
-template void Seeder::seed_all(const Batch<float>&, const Nearest&, ClusterStorage&, std::int64_t&);
-template void Seeder::seed_all(const Batch<double>&, const Nearest&, ClusterStorage&,
+template void Seeder::seed_all(const Batch<float>&, const Nearest&, const Tally&, ClusterStorage&,
+                               std::int64_t&);
+template void Seeder::seed_all(const Batch<double>&, const Nearest&, const Tally&, ClusterStorage&,
                                std::int64_t&);
 template int Seeder::seed_some(const Batch<float>&, const Nearest&, Sowing, ClusterStorage&,
                                std::int64_t&);

@@ -21,9 +21,10 @@ class Seeder {
 
   [[nodiscard]] int room() const { return room_; }
 
+  /// Each leftover starts a cluster, and is counted for it.
   template <class T>
-  void seed_all(const Batch<T>& leftovers, const Nearest& nearest, ClusterStorage& storage,
-                std::int64_t& next_id);
+  void seed_all(const Batch<T>& leftovers, const Nearest& nearest, const Tally& tally,
+                ClusterStorage& storage, std::int64_t& next_id);
 
   /// Draws seeds in rounds as in k-means||: a row's chance goes with its squared distance from
   /// every cluster so far, so a far row is seldom missed. Returns the number of rounds. A row that

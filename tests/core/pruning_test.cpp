@@ -119,6 +119,21 @@ TEST(Pruning, FollowsCentresThatMoveOrAreAdded) {
   }
 }
 
+TEST(Pruning, NewCentresLeaveNoScreenOfTheOldOnes) {
+  // As on a rank that gets no rows after a merge, and still moves every centre.
+  const ExecutionSpace exec;
+  const auto points = to_device(uniform_rows(9000, 2, 1));
+  const detail::PaddedStorage centres(exec, "centres", as_points(points).slice(0, 1000));
+  const Vector<int> index("index", 9000);
+  detail::CentreSearch search(exec, 1000, 2);
+  search.set_centres(centres.rows());
+  search.find(detail::RowSet<double>{as_points(points)}, 1000, {index.data(), nullptr});
+  EXPECT_EQ(search.screen().places.placed, 1000);
+  search.set_centres(centres.rows());
+  search.find(detail::RowSet<double>{as_points(points).slice(0, 0)}, 900, {index.data(), nullptr});
+  EXPECT_EQ(search.screen().places.placed, 0);
+}
+
 TEST(Pruning, IsLeftOutWhereItGainsNothing) {
   EXPECT_FALSE(Search(uniform_rows(1000, 34, 1), 1000).check(uniform_rows(2001, 34, 2)));
 }

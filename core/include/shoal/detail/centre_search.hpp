@@ -13,13 +13,14 @@ struct CellPlaces {
   int first_loose = 0;  ///< the column of the first of those
   int* column = nullptr;
   int* cell = nullptr;
+  int* in_order = nullptr;  ///< the placed centres, by column
   float* moved = nullptr;
   float* slack = nullptr;  ///< by cell: the most that any of its centres has moved
 };
 
 /// Centres in float, measured from an origin among the data.
 struct Screen {
-  enum class Layout : std::uint8_t { panel, matrix, cells };
+  enum class Layout : std::uint8_t { none, panel, matrix, cells };
 
   Layout layout;
   double* origin;
@@ -37,9 +38,16 @@ struct Screen {
     return static_cast<float>(x - origin[k]);
   }
 
+  /// The centres in the order of their columns. Threads that set runs of these share no cache
+  /// lines.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int in_order(int n) const {
+    return n < places.placed ? places.in_order[n] : n;
+  }
+
   /// Brings the screen up to date with centre j, which is new or has just moved by `step`.
   KOKKOS_FORCEINLINE_FUNCTION void set(const Worker& worker, int j, PaddedRows centres,
                                        float step = 0) const {
+    if (layout == Layout::none) return;
     const double* const centre = centres.row(j);
     if (layout == Layout::cells) {
       const int column =
@@ -108,8 +116,9 @@ class CentreSearch {
   /// Takes new centres, whose memory must outlive the searches.
   void set_centres(PaddedRows centres);
 
-  /// For a kernel that moves or adds centres to keep the screen in step.
-  [[nodiscard]] Screen screen() const;
+  /// For a kernel that moves or adds centres to keep the screen in step. From set_centres() until
+  /// the next search of any rows, there is none to keep.
+  [[nodiscard]] Screen screen() const { return is_current_ ? own_screen() : Screen{}; }
 
   /// Searches the first `count` centres.
   template <class T>
@@ -119,6 +128,7 @@ class CentreSearch {
   [[nodiscard]] bool prunes() const { return prunes_; }
 
  private:
+  [[nodiscard]] Screen own_screen() const;
   template <class T>
   void choose_origin(const RowSet<T>& typical);
   void fill_cells(int count, int cells);
