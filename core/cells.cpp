@@ -171,7 +171,8 @@ struct MeasureGaps : SquaredDifferences<float> {
     Staged tile(worker, Staged::scratch(team, Traits::workers, centres.dims), first, size);
     for (int cell = rank % shares(); cell < table.cells; cell += shares()) {
       Pack<float> least[rows];
-      for (Pack<float>& pack : least) pack = splat(infinity<float>);
+      for (Pack<float>& pack : least)
+        pack = splat(largest<float>);  // still a lower bound if a square overflows
       tile.sweep(*this, centres, table.first[cell], table.end[cell], least);
       float squared[rows];
       least_by_row(worker, squared, [&](int r) { return least[r]; });

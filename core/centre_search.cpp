@@ -35,13 +35,26 @@ KOKKOS_FUNCTION double remedian(const RowSet<T>& rows, int k, int first, int of)
   }
 }
 
+/// Among the rows, but within the range of a few centres, since the rows of one short search may
+/// all be wild. Their type holds it exactly.
 template <class T>
-void set_origin(const ExecutionSpace& exec, const RowSet<T>& typical, double* origin) {
+void set_origin(const ExecutionSpace& exec, const RowSet<T>& typical, PaddedRows centres, int count,
+                double* origin) {
   Kokkos::parallel_for(
-      "shoal::nearest::choose_origin", range(exec, typical.points.dims),
-      KOKKOS_LAMBDA(std::int64_t k) {
+      "shoal::nearest::choose_origin", range(exec, centres.dims), KOKKOS_LAMBDA(std::int64_t k) {
         constexpr int samples = 27;
-        origin[k] = remedian<samples>(typical, static_cast<int>(k), 0, samples);
+        double x = remedian<samples>(typical, static_cast<int>(k), 0, samples);
+        if (count > 0) {
+          double least = infinity<double>;
+          double most = -infinity<double>;
+          SHOAL_UNROLL
+          for (int s = 0; s <= 8; ++s) {
+            least = Kokkos::min(least, centres.row((count - 1) * std::int64_t{s} / 8)[k]);
+            most = Kokkos::max(most, centres.row((count - 1) * std::int64_t{s} / 8)[k]);
+          }
+          x = Kokkos::clamp(x, least, most);
+        }
+        origin[k] = static_cast<T>(x);
       });
 }
 
@@ -101,8 +114,8 @@ void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest
 }
 
 template <class T>
-void CentreSearch::choose_origin(const RowSet<T>& typical) {
-  set_origin(exec_, typical, origin_.data());
+void CentreSearch::choose_origin(const RowSet<T>& typical, int count) {
+  set_origin(exec_, typical, centres_, count, origin_.data());
   origin_is_float_ = std::is_same_v<T, float>;
 }
 
@@ -124,7 +137,7 @@ void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
     panel_ = PanelStorage<float>(exec_, "shoal::nearest::panel", Cells::columns(capacity_), dims);
   }
   prunes_ = true;
-  choose_origin(rows);
+  choose_origin(rows, count);
   cells_->choose_pivots(rows, centres_, count, own_screen());
 
   // From all over the set, but not those that the pivots were drawn from.
@@ -149,7 +162,7 @@ template <class T>
 void CentreSearch::search_all(const RowSet<T>& rows, int count, const Nearest& nearest) {
   const Screen own = own_screen();
   if (!is_current_ || (std::is_same_v<T, float> && !origin_is_float_)) {
-    choose_origin(rows);
+    choose_origin(rows, count);
     fill(exec_, own, centres_, count);
     is_current_ = true;
   }

@@ -69,6 +69,17 @@ struct Leaders {
   }
 };
 
+/// sum + x^2, fused wherever that is fast. Left to itself, GCC fuses some loops and not others.
+KOKKOS_FORCEINLINE_FUNCTION Pack<double> add_square(Pack<double> sum, Pack<double> x) {
+#if defined(__FP_FAST_FMA) || SHOAL_PACK_BYTES == 0
+  return generate_pack<double>([&](int e) {
+    return Kokkos::fma(element<double>(x, e), element<double>(x, e), element<double>(sum, e));
+  });
+#else
+  return sum + x * x;
+#endif
+}
+
 struct Candidate {
   double squared_distance = infinity<double>;
   int index = -1;
@@ -100,8 +111,8 @@ struct ExactChoice {
          k += Worker::lanes * pack_size<double>) {
       SHOAL_UNROLL
       for (int r = 0; r < Rows; ++r) {
-        sums[r] = SquaredEuclidean::add(sums[r], readers[r].from(k, centres.dims),
-                                        load<double>(centre[r] + k));
+        sums[r] =
+            add_square(sums[r], readers[r].from(k, centres.dims) - load<double>(centre[r] + k));
       }
     }
     return sum_by_row(worker, sums);

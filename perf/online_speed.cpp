@@ -1,16 +1,19 @@
 // Times the whole online step on float rows in device memory, and prints one JSON line a case.
 //
-//   online_speed DATA:DIMS:Q:BUFFER[:snapshots][:pinned]...
+//   online_speed DATA:DIMS:Q:BUFFER[:snapshots][:pinned][:profile]...
 //
-// DATA is gaussians, uniform or drift. With `pinned`, the rows are in pinned host memory.
+// DATA is gaussians, uniform or drift. With `pinned`, the rows are in pinned host memory. `profile`
+// adds the microseconds of each kernel for a buffer, and of a whole matrix of distances.
 
 #include <algorithm>
 #include <iostream>
 #include <shoal/errors.hpp>
 #include <shoal/generate.hpp>
+#include <shoal/pairwise_distances.hpp>
 #include <shoal/stream.hpp>
 #include <sstream>
 
+#include "kernel_times.hpp"
 #include "uniform_rows.hpp"
 
 namespace {
@@ -20,6 +23,7 @@ struct Case {
   int dims = 0;
   shoal::StreamOptions options;
   bool pinned = false;
+  bool profile = false;
 };
 
 Case parse(std::string text) {
@@ -36,8 +40,11 @@ Case parse(std::string text) {
       parsed.options.snapshots.emplace();
     } else if (extra == "pinned") {
       parsed.pinned = true;
+    } else if (extra == "profile") {
+      parsed.profile = true;
     } else {
-      throw shoal::InvalidArgument("a case may end in :snapshots and :pinned, but not :" + extra);
+      throw shoal::InvalidArgument("a case may end in :snapshots, :pinned and :profile, but not :" +
+                                   extra);
     }
   }
   return parsed;
@@ -55,6 +62,19 @@ void fill(const shoal::ExecutionSpace& exec, const std::string& data,
   exec.fence();
 }
 
+/// The second time, what the paper does in each buffer: the distances among all micro-clusters.
+double matrix_seconds(const shoal::ExecutionSpace& exec, const shoal::Stream& stream) {
+  const shoal::Matrix<double> centroids = stream.micro_clusters().centroids;
+  const shoal::Matrix<double> matrix("matrix", centroids.extent(0), centroids.extent(0));
+  Kokkos::Timer timer;
+  for (int run = 0; run < 2; ++run) {
+    timer.reset();
+    shoal::pairwise_distances(exec, centroids, centroids, shoal::SquaredEuclidean(), matrix);
+    exec.fence();
+  }
+  return timer.seconds();
+}
+
 /// Every run takes new rows. The first holds the k-means start, and is not counted.
 void measure(const Case& test) {
   constexpr int runs = 5;
@@ -69,15 +89,19 @@ void measure(const Case& test) {
 
   std::vector<double> rates;
   std::size_t least_alive = test.options.micro_clusters;
+  std::map<std::string, double> kernel_seconds;
   shoal::StreamCounts warm;
   shoal::StreamCounts counts;
   for (int run = 0; run <= runs; ++run) {
     fill(exec, test.data, rows, counts.rows);
     if (test.pinned) Kokkos::deep_copy(pinned, rows);
+    std::optional<KernelTimes> profiler;
+    if (test.profile && run > 0) profiler.emplace(kernel_seconds);
     const Kokkos::Timer timer;
     test.pinned ? stream.update(pinned) : stream.update(rows);
     exec.fence();
     const double seconds = timer.seconds();
+    profiler.reset();
     const shoal::StreamModel model = stream.model();
     counts = model.counts;
     if (run == 0) {
@@ -92,8 +116,14 @@ void measure(const Case& test) {
             << test.options.micro_clusters << R"(, "buffer": )" << buffer << R"(, "rate": )"
             << rates[runs / 2] << R"(, "alive": )" << least_alive << R"(, "absorbed": )"
             << static_cast<double>(counts.absorbed - warm.absorbed) /
-                   static_cast<double>(counts.rows - warm.rows)
-            << "}" << std::endl;
+                   static_cast<double>(counts.rows - warm.rows);
+  if (test.profile) {
+    for (const auto& [label, seconds] : kernel_seconds) {
+      std::cout << ", \"" << label << "\": " << 1e6 * seconds / (runs * buffers);
+    }
+    std::cout << R"(, "matrix": )" << 1e6 * matrix_seconds(exec, stream);
+  }
+  std::cout << "}" << std::endl;
 }
 
 }  // namespace

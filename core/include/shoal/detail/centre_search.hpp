@@ -130,7 +130,7 @@ class CentreSearch {
  private:
   [[nodiscard]] Screen own_screen() const;
   template <class T>
-  void choose_origin(const RowSet<T>& typical);
+  void choose_origin(const RowSet<T>& typical, int count);
   void fill_cells(int count, int cells);
   template <class T>
   void try_pruning(const RowSet<T>& rows, int count);
