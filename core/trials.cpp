@@ -32,8 +32,10 @@ bool Trials::judge(int rows, int count, int cells, double columns, std::int64_t 
   columns_ = columns;
   expected_ = static_cast<double>(swept) + rows * columns;
   age_ = 0;
-  // A term costs up to twice as much by differences as by products.
-  const bool pays = 2 * (NarrowPanel<float>::padded(cells) + columns) < Panel<float>::padded(count);
+  // A term costs twice as much by differences as by products, and a short sweep has more overhead.
+  const double dearer = 2.0 * (dims_ + 2 * terms_of_a_fold) / (dims_ + terms_of_a_fold / 2.0);
+  const bool pays =
+      dearer * (NarrowPanel<float>::padded(cells) + columns) < Panel<float>::padded(count);
   wait_ = pays ? 0 : 4 * patience * trial_cost(count);
   return pays;
 }

@@ -125,10 +125,13 @@ void Absorber::commit(const Batch<T>& batch, const ClusterStorage& storage, int 
   const RowSums sums = sums_of(batch, storage);
   if (batch.deal.shared()) exchange_.add_up(*batch.deal.ranks, sums, storage, first);
 
+  // Threads must not write to one line of the screen; a single one reads faster in index order.
+  const bool by_column = !Traits::gpu && exec_.concurrency() > 1;
   for_each_worker(
       "shoal::stream::move_centroids", exec_, storage.count() - first,
       KOKKOS_LAMBDA(const Worker& worker, int i) {
-        sums.commit(worker, clusters, screen.in_order(first + i), boundary, screen);
+        sums.commit(worker, clusters, by_column ? screen.in_order(first + i) : first + i, boundary,
+                    screen);
       });
 }
 
