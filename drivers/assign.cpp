@@ -90,8 +90,9 @@ void run_assign(const Arguments& arguments) {
   const io::SavedModel model = io::read_result(folder);
   read.model_columns = model.columns;
   Input input(inputs, with_common(read, common), console);
-  const std::size_t chunk_values = read.block_bytes / sizeof(double);
-  const Runtime runtime(common, static_cast<double>(chunk_values * model.micro.size()));
+  const auto chunk_values = static_cast<std::int64_t>(read.block_bytes / sizeof(double));
+  const Runtime runtime(common, Step{1 + chunk_values / model.micro.dims,
+                                     static_cast<int>(model.micro.size()), model.micro.dims});
 
   io::OutputFile out(output);
   io::CsvWriter csv(out);

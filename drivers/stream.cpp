@@ -87,8 +87,8 @@ void run_stream(const Arguments& arguments) {
   Checkpoints checkpoints(store, interval, record.input_rows, outdated_files(call, store));
 
   const StreamJob& job = call.job;
-  const Runtime runtime(call.common, 1.0 * job.stream.buffer * job.stream.micro_clusters *
-                                         input.width() / job_ranks().size());
+  const Runtime runtime(call.common, Step{job.stream.buffer / job_ranks().size(),
+                                          job.stream.micro_clusters, input.width()});
   io::RunReport report = {
       .inputs = call.inputs, .read_options = call.read, .ranges_file = job.ranges};
   const auto result = cluster_stream(job, input, record, checkpoints, report, console);

@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(shoal_io
+  cores.cpp
   dates.cpp
   hdf5.cpp
   read/automatic_columns.cpp

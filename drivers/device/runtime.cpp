@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <cstdlib>
+#include <shoal/io/cores.hpp>
 #include <shoal/views.hpp>
 
 #include "job/job.hpp"
@@ -37,20 +40,29 @@ void restart_without_spinning(int /*argc*/, char** argv, char** environment) {
 namespace shoal::cli {
 namespace {
 
-/// Nothing leaves the choice to Kokkos, which takes every core of the affinity mask.
-std::optional<int> compute_threads(const CommonOptions& options,
-                                   [[maybe_unused]] std::optional<double> step_work) {
-#ifdef KOKKOS_ENABLE_OPENMP
+[[maybe_unused]] int useful_threads(const Step& step, int cores) {
+  // Between a search that is pruned and one that is not, on one core.
+  const double seconds = static_cast<double>(step.rows) * (8e-8 + 1e-11 * step.centres * step.dims);
+  // A step wakes each thread about twenty times. With n threads it takes seconds / n + n * waking.
+  constexpr double waking = 1e-4;
   // A step of a few milliseconds loses more by waiting for a thread that shares its core with a
   // parser than that thread adds.
-  constexpr double short_step = 3e8;
+  constexpr double short_step = 3e-3;
+  const int most = seconds < short_step ? (cores + 1) / 2 : cores;
+  return static_cast<int>(std::clamp<double>(std::sqrt(seconds / waking), 1, most));
+}
+
+/// Nothing leaves the choice to Kokkos, which follows the environment.
+std::optional<int> compute_threads(const CommonOptions& options,
+                                   [[maybe_unused]] std::optional<Step> step) {
+#ifdef KOKKOS_ENABLE_OPENMP
   const bool chosen = options.threads || std::getenv("OMP_NUM_THREADS") != nullptr ||
                       std::getenv("KOKKOS_NUM_THREADS") != nullptr;
-  const std::optional<int> share = job_place().cores;
-  if (!chosen && step_work.value_or(short_step) < short_step) {
-    return (share.value_or(omp_get_max_threads()) + 1) / 2;
+  if (!chosen) {
+    const int share = job_place().cores.value_or(omp_get_max_threads());
+    const int cores = std::min(share, io::core_quota().value_or(share));
+    return step ? useful_threads(*step, cores) : cores;
   }
-  if (!chosen) return share;
 #endif
   return options.threads;
 }
@@ -62,9 +74,9 @@ void quiet_kokkos() {
   ::setenv("OMP_PROC_BIND", "false", 0);
 }
 
-Runtime::Runtime(const CommonOptions& options, std::optional<double> step_work) {
+Runtime::Runtime(const CommonOptions& options, std::optional<Step> step) {
   Arguments words = {"shoal"};
-  if (const auto threads = compute_threads(options, step_work)) {
+  if (const auto threads = compute_threads(options, step)) {
     words.push_back("--kokkos-num-threads=" + std::to_string(*threads));
   }
   words.insert(words.end(), options.kokkos_flags.begin(), options.kokkos_flags.end());

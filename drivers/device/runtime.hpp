@@ -9,11 +9,18 @@ namespace shoal::cli {
 /// It sets a variable, so call it before any thread starts.
 void quiet_kokkos();
 
+/// One search of a run that reads input.
+struct Step {
+  std::int64_t rows = 0;
+  int centres = 0;
+  int dims = 0;
+};
+
 /// Kokkos, from start to end. It deals the GPUs of a node among its ranks.
 class Runtime {
  public:
-  /// A run that reads input gives `step_work`: rows x centres x coordinates of one search.
-  explicit Runtime(const CommonOptions& options, std::optional<double> step_work = {});
+  /// With a `step`, it starts only as many threads as that can use.
+  explicit Runtime(const CommonOptions& options, std::optional<Step> step = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();

@@ -1,9 +1,7 @@
 #include "read/read_ahead.hpp"
 
 #include <algorithm>
-#include <filesystem>
-
-#include "text.hpp"
+#include <shoal/io/cores.hpp>
 
 namespace shoal::io {
 namespace {
@@ -11,28 +9,12 @@ namespace {
 /// Beyond this, the turns at fetching set the pace.
 constexpr int thread_limit = 16;
 
-/// The cores of all threads of the process. Under OMP_PROC_BIND the caller is bound to one core,
-/// and threads that it starts would inherit that.
-cpu_set_t process_cores() {
-  cpu_set_t all{};
-  sched_getaffinity(0, sizeof all, &all);
-  std::error_code error;
-  for (std::filesystem::directory_iterator task("/proc/self/task", error), end; task != end;
-       task.increment(error)) {
-    const auto id = static_cast<pid_t>(parse_count(task->path().filename().native()).value_or(0));
-    cpu_set_t own{};
-    if (sched_getaffinity(id, sizeof own, &own) == 0) CPU_OR(&all, &all, &own);
-  }
-  return all;
-}
-
 }  // namespace
 
 ReadAhead::ReadAhead(Inputs& inputs, std::atomic<bool>& stop, int threads, bool in_step)
     : inputs_(inputs),
       stop_(stop),
-      cores_(process_cores()),
-      most_threads_(std::clamp(threads > 0 ? threads : CPU_COUNT(&cores_), 1, thread_limit)),
+      most_threads_(std::clamp(threads > 0 ? threads : usable_cores(), 1, thread_limit)),
       own_block_(in_step && most_threads_ == 1 ? std::optional(Block{}) : std::nullopt),
       slots_(own_block_ ? 1 : 2 * most_threads_ + 6) {}
 
@@ -94,7 +76,7 @@ ReadAhead::Slot* ReadAhead::fetch(Block& block, std::shared_ptr<const Source>& s
 }
 
 void ReadAhead::work() {
-  sched_setaffinity(0, sizeof cores_, &cores_);
+  unbind_thread();
   Block block;
   while (fill(block)) {
   }

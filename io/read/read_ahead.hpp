@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sched.h>
-
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -45,7 +43,6 @@ class ReadAhead {
 
   Inputs& inputs_;
   std::atomic<bool>& stop_;
-  cpu_set_t cores_;
   std::size_t most_threads_;
   std::optional<Block> own_block_;  ///< of a consumer that decodes for itself
   std::vector<Slot> slots_;         ///< a ring
