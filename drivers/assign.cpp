@@ -95,14 +95,15 @@ void run_assign(const Arguments& arguments) {
                                      static_cast<int>(model.micro.size()), model.micro.dims});
 
   io::OutputFile out(output);
-  io::CsvWriter csv(out);
-  csv.text("row").text("cluster").text("outlier").end_row();
+  io::CsvWriter(out).text("row").text("cluster").text("outlier").end_row();
+  io::CsvWriter csv;
   std::int64_t unlabelled = 0;
   console.begin("assigning");
   const std::int64_t far_rows =
       assign_rows(model, input, [&](const io::Chunk& chunk, Assignments found) {
         const std::int64_t first_row = input.rows() - chunk.input_rows + 1;
         unlabelled += write_labels(csv, model.macro, first_row, chunk, found);
+        out.write(csv.take_rows());
         if (output == "-") out.flush();
       });
   out.commit();

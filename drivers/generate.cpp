@@ -61,7 +61,7 @@ void run_generate(const Arguments& arguments) {
   const Runtime runtime(common);
   io::TableShape shape = {.columns = {}, .rows = points, .negative_label = "noise"};
   for (int k = 1; k <= dims; ++k) shape.columns.push_back('x' + std::to_string(k));
-  io::TableWriter table(output, shape);
+  io::TableWriter table(output, shape, common.threads.value_or(0));
   std::int64_t written = 0;
   console.begin("generating");
   generate_rows(options, dims, points, [&](HostRows rows) {

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <shoal/detail/checks.hpp>
+#include <shoal/detail/memory.hpp>
 #include <shoal/errors.hpp>
 #include <shoal/generate.hpp>
 #include <shoal/random.hpp>
@@ -24,10 +25,12 @@ struct GenerateRows {
   int grid;  ///< cells along a side of the unit square, one for each plane figure
   double sigma;
   double noise;
+  /// For each cluster and pair of coordinates. Without this table, each row draws them again.
+  Matrix<figures::Point> means = {};
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const auto row = static_cast<std::uint64_t>(first_row + i);
-    const int label = random.uniform(row, is_noise) < noise
+    const int label = noise > 0 && random.uniform(row, is_noise) < noise
                           ? noise_label
                           : static_cast<int>(random.bits(row, choice) % clusters);
     if (labels.size() > 0) labels(i) = label;
@@ -57,12 +60,17 @@ struct GenerateRows {
             (static_cast<std::uint32_t>(bits) + 0.5) * 0x1p-32};
   }
 
+  [[nodiscard]] KOKKOS_FUNCTION figures::Point mean_pair(int label, int k) const {
+    return uniform_pair(label, cluster_layout + k);
+  }
+
   /// Coordinates k and k + 1, which share a draw and a logarithm (Box and Muller).
   [[nodiscard]] KOKKOS_FUNCTION figures::Point gaussian_pair(std::uint64_t row, int label,
                                                              int k) const {
     const figures::Point mean = label == noise_label
                                     ? figures::Point{moving_source(row), moving_source(row)}
-                                    : uniform_pair(label, cluster_layout + k);
+                                : means.size() > 0 ? means(label, k / 2)
+                                                   : mean_pair(label, k);
     const figures::Point u = uniform_pair(row, row_coordinates + k);
     const figures::Point step =
         figures::polar(sigma * Kokkos::sqrt(-2 * Kokkos::log(u.x)), figures::turn * u.y);
@@ -93,6 +101,17 @@ struct GenerateRows {
   }
 };
 
+template <class T>
+struct DrawMeans {
+  GenerateRows<T> rows;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t label) const {
+    for (int pair = 0; pair < rows.means.extent_int(1); ++pair) {
+      rows.means(label, pair) = rows.mean_pair(static_cast<int>(label), 2 * pair);
+    }
+  }
+};
+
 }  // namespace detail
 
 namespace {
@@ -111,10 +130,18 @@ void generate_rows(const ExecutionSpace& exec, const Matrix<T>& points, const Ve
   if (labels.size() > 0) detail::require_length("labels", labels.size(), rows);
   const int clusters = options.cluster_count();
   const auto grid = static_cast<int>(std::ceil(std::sqrt(clusters)));
-  Kokkos::parallel_for(
-      "shoal::generate", detail::range(exec, rows),
-      detail::GenerateRows<T>{points, labels, first_row, Random(options.seed), options.kind,
-                              clusters, grid, options.sigma, noise_share(options)});
+  detail::GenerateRows<T> kernel{
+      points,   labels, first_row,     Random(options.seed), options.kind,
+      clusters, grid,   options.sigma, noise_share(options)};
+  constexpr int rows_per_mean = 8;  // under which a table saves too little
+  const bool has_means = options.kind == DataKind::gaussians || options.kind == DataKind::drift;
+  if (has_means && rows / rows_per_mean >= clusters) {
+    kernel.means = detail::allocate<Matrix<detail::figures::Point>>(
+        exec, "shoal::generate::means", clusters, (points.extent(1) + 1) / 2);
+    Kokkos::parallel_for("shoal::generate::means", detail::range(exec, clusters),
+                         detail::DrawMeans<T>{kernel});
+  }
+  Kokkos::parallel_for("shoal::generate", detail::range(exec, rows), kernel);
 }
 
 }  // namespace

@@ -1,19 +1,12 @@
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <shoal/io/csv_writer.hpp>
+#include <utility>
 
 #include "text.hpp"
 
 namespace shoal::io {
 namespace {
-
-using Digits = std::array<char, 32>;
-
-template <class T>
-std::string_view format(Digits& digits, T value) {
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr};
-}
 
 /// A negative number, such as the class -1, is no formula.
 bool is_formula(std::string_view text) {
@@ -26,38 +19,54 @@ bool is_formula(std::string_view text) {
 
 }  // namespace
 
-CsvWriter& CsvWriter::cell(std::string_view bytes) {
-  row_ += bytes;
-  row_ += ',';
+inline char* CsvWriter::room(std::size_t bytes) {
+  if (text_.size() < size_ + bytes) text_.resize(2 * (size_ + bytes));
+  return &text_[size_];
+}
+
+void CsvWriter::append(std::string_view bytes) {
+  size_ += bytes.copy(room(bytes.size()), bytes.size());
+}
+
+template <class T>
+CsvWriter& CsvWriter::digits(T value) {
+  constexpr std::size_t most = 32;
+  char* const first = room(most + 1);
+  char* const end = std::to_chars(first, first + most, value).ptr;
+  *end = ',';
+  size_ += end + 1 - first;
   return *this;
 }
 
-CsvWriter& CsvWriter::number(double value) {
-  Digits digits{};
-  return cell(format(digits, value));
-}
+CsvWriter& CsvWriter::number(double value) { return digits(value); }
 
-CsvWriter& CsvWriter::integer(std::int64_t value) {
-  Digits digits{};
-  return cell(format(digits, value));
-}
+CsvWriter& CsvWriter::integer(std::int64_t value) { return digits(value); }
 
 CsvWriter& CsvWriter::text(std::string_view value) {
   const bool formula = is_formula(value);
   const bool plain = value.find_first_of("\",;#\t\r\n") == std::string_view::npos;
-  if (!formula && plain && trimmed(value) == value) return cell(value);
-  row_ += formula ? "\"'" : "\"";
-  for (const char c : value) row_.append(c == '"' ? 2 : 1, c);
-  return cell("\"");
+  if (!formula && plain && trimmed(value) == value) {
+    append(value);
+  } else {
+    append(formula ? "\"'" : "\"");
+    for (const char& c : value) append(c == '"' ? "\"\"" : std::string_view(&c, 1));
+    append("\"");
+  }
+  return empty();
 }
 
-CsvWriter& CsvWriter::empty() { return cell({}); }
+CsvWriter& CsvWriter::empty() {
+  append(",");
+  return *this;
+}
 
 void CsvWriter::end_row() {
-  if (!row_.empty()) row_.pop_back();
-  row_ += '\n';
-  out_->write(row_);
-  row_.clear();
+  if (size_ > 0 && text_[size_ - 1] == ',') --size_;
+  *room(1) = '\n';
+  ++size_;
+  if (out_ != nullptr) out_->write(take_rows());
 }
+
+std::string_view CsvWriter::take_rows() { return {text_.data(), std::exchange(size_, 0)}; }
 
 }  // namespace shoal::io

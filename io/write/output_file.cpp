@@ -20,6 +20,7 @@ struct OutputFile::State {
   std::optional<TemporaryName> temporary;
   Descriptor file;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> stream{nullptr, gzclose};
+  std::size_t unsaved = 0;  ///< bytes that the disk has not been asked to take
 
   State() = default;
   State(const State&) = delete;
@@ -30,6 +31,16 @@ struct OutputFile::State {
 
   void require(bool success) const {
     if (!success) fail_with_errno(failure);
+  }
+
+  /// Lets the disk work while more is written, so that seal() has little to wait for. This is only
+  /// advice: the fsync there reports any failure.
+  void start_saving(std::size_t written) {
+    constexpr std::size_t stretch = 4U << 20U;
+    unsaved += written;
+    if (!temporary || unsaved < stretch) return;
+    ::sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    unsaved = 0;
   }
 
   void open_temporary(const std::string& path) {
@@ -75,6 +86,7 @@ OutputFile::~OutputFile() = default;
 
 void OutputFile::write(std::string_view bytes) {
   state_->require(gzfwrite(bytes.data(), 1, bytes.size(), state_->stream.get()) == bytes.size());
+  state_->start_saving(bytes.size());
 }
 
 void OutputFile::flush() { state_->require(gzflush(state_->stream.get(), Z_SYNC_FLUSH) == Z_OK); }

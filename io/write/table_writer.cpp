@@ -1,17 +1,38 @@
+#include <algorithm>
 #include <bit>
+#include <cstring>
 #include <shoal/errors.hpp>
 #include <shoal/io/csv_writer.hpp>
 #include <shoal/io/detail/hdf5.hpp>
 #include <shoal/io/table_writer.hpp>
 
 #include "text.hpp"
+#include "write/write_behind.hpp"
 
 namespace shoal::io {
+
+namespace {
+
+/// Beyond this, storing sets the pace.
+constexpr int thread_limit = 16;
+
+struct Rows {
+  std::vector<double> values;
+  std::vector<int> labels;
+  /// As a format has encoded them.
+  CsvWriter csv;
+  std::vector<char> bytes;
+};
+
+}  // namespace
 
 class TableWriter::Format {
  public:
   virtual ~Format() = default;
-  virtual void write(std::span<const double> values, std::span<const int> labels) = 0;
+  /// Any number of threads at once.
+  virtual void encode(Rows& rows) const = 0;
+  /// In the order of the table.
+  virtual void store(Rows& rows) = 0;
   virtual void close() {}
 };
 
@@ -20,21 +41,25 @@ namespace {
 class CsvFormat : public TableWriter::Format {
  public:
   CsvFormat(OutputFile& out, const TableShape& shape)
-      : csv_(out), dims_(shape.columns.size()), negative_label_(shape.negative_label) {
-    for (const std::string& name : shape.columns) csv_.text(name);
-    csv_.text(shape.label).end_row();
+      : out_(&out), dims_(shape.columns.size()), negative_label_(shape.negative_label) {
+    CsvWriter csv(out);
+    for (const std::string& name : shape.columns) csv.text(name);
+    csv.text(shape.label).end_row();
   }
 
-  void write(std::span<const double> values, std::span<const int> labels) override {
-    for (std::size_t row = 0; row < labels.size(); ++row) {
-      for (const double value : values.subspan(row * dims_, dims_)) csv_.number(value);
-      const bool named = labels[row] < 0 && !negative_label_.empty();
-      (named ? csv_.text(negative_label_) : csv_.integer(labels[row])).end_row();
+  void encode(Rows& rows) const override {
+    const double* value = rows.values.data();
+    for (const int label : rows.labels) {
+      for (std::size_t k = 0; k < dims_; ++k) rows.csv.number(*value++);
+      const bool named = label < 0 && !negative_label_.empty();
+      (named ? rows.csv.text(negative_label_) : rows.csv.integer(label)).end_row();
     }
   }
 
+  void store(Rows& rows) override { out_->write(rows.csv.take_rows()); }
+
  private:
-  CsvWriter csv_;
+  OutputFile* out_;
   std::size_t dims_;
   std::string negative_label_;
 };
@@ -53,12 +78,17 @@ class NpyFormat : public TableWriter::Format {
     out.write(lead + header);
   }
 
-  void write(std::span<const double> values, std::span<const int> labels) override {
-    for (std::size_t row = 0; row < labels.size(); ++row) {
-      out_->write({reinterpret_cast<const char*>(&values[row * dims_]), dims_ * sizeof(double)});
-      out_->write({reinterpret_cast<const char*>(&labels[row]), sizeof(int)});
+  void encode(Rows& rows) const override {
+    const std::size_t value_bytes = dims_ * sizeof(double);
+    rows.bytes.resize(rows.labels.size() * (value_bytes + sizeof(int)));
+    char* to = rows.bytes.data();
+    for (std::size_t row = 0; row < rows.labels.size(); ++row, to += value_bytes + sizeof(int)) {
+      std::memcpy(to, &rows.values[row * dims_], value_bytes);
+      std::memcpy(to + value_bytes, &rows.labels[row], sizeof(int));
     }
   }
+
+  void store(Rows& rows) override { out_->write({rows.bytes.data(), rows.bytes.size()}); }
 
  private:
   static std::string field(const std::string& name, const char* type) {
@@ -93,9 +123,25 @@ class Hdf5Format : public TableWriter::Format {
     add(shape.label, H5T_STD_I32LE);
   }
 
-  void write(std::span<const double> values, std::span<const int> labels) override {
+  /// Column after column.
+  void encode(Rows& rows) const override {
+    const std::size_t count = rows.labels.size();
+    const std::size_t dims = rows.values.size() / count;
+    rows.bytes.resize(rows.values.size() * sizeof(double));
+    constexpr std::size_t tile = 64;
+    for (std::size_t first = 0; first < count; first += tile) {
+      for (std::size_t k = 0; k < dims; ++k) {
+        for (std::size_t row = first; row < std::min(first + tile, count); ++row) {
+          std::memcpy(&rows.bytes[(k * count + row) * sizeof(double)], &rows.values[row * dims + k],
+                      sizeof(double));
+        }
+      }
+    }
+  }
+
+  void store(Rows& encoded) override {
     const hdf5::Lock lock;
-    const hsize_t rows = labels.size();
+    const hsize_t rows = encoded.labels.size();
     const hdf5::Handle memory(H5Screate_simple(1, &rows, nullptr), failure_);
     hdf5::check(H5Sselect_hyperslab(space_.id(), H5S_SELECT_SET, &first_, nullptr, &rows, nullptr),
                 failure_);
@@ -103,13 +149,10 @@ class Hdf5Format : public TableWriter::Format {
       hdf5::check(H5Dwrite(dataset.id(), type, memory.id(), space_.id(), H5P_DEFAULT, data),
                   failure_);
     };
-    const std::size_t dims = datasets_.size() - 1;
-    std::vector<double> column(rows);
-    for (std::size_t k = 0; k < dims; ++k) {
-      for (std::size_t row = 0; row < rows; ++row) column[row] = values[row * dims + k];
-      put(datasets_[k], H5T_NATIVE_DOUBLE, column.data());
+    for (std::size_t k = 0; k + 1 < datasets_.size(); ++k) {
+      put(datasets_[k], H5T_NATIVE_DOUBLE, &encoded.bytes[k * rows * sizeof(double)]);
     }
-    put(datasets_.back(), H5T_NATIVE_INT, labels.data());
+    put(datasets_.back(), H5T_NATIVE_INT, encoded.labels.data());
     first_ += rows;
   }
 
@@ -144,20 +187,27 @@ std::unique_ptr<TableWriter::Format> make_format(const std::string& path, Output
 }  // namespace
 
 struct TableWriter::State {
-  State(const std::string& path, TableShape table)
-      : shape(std::move(table)), out(path), format(make_format(path, out, shape)) {}
+  State(const std::string& path, TableShape table, int threads)
+      : shape(std::move(table)),
+        out(path),
+        format(make_format(path, out, shape)),
+        behind(
+            std::min(threads > 0 ? threads : usable_cores(), thread_limit),
+            [this](Rows& rows) { format->encode(rows); },
+            [this](Rows& rows) { format->store(rows); }) {}
 
   TableShape shape;
   OutputFile out;
   std::unique_ptr<Format> format;
+  WriteBehind<Rows> behind;
   std::int64_t written = 0;
 };
 
-TableWriter::TableWriter(const std::string& path, TableShape shape) {
+TableWriter::TableWriter(const std::string& path, TableShape shape, int threads) {
   if (shape.columns.empty() || shape.rows < 0) {
     throw InvalidArgument("a table needs a column, and a row count of 0 or more");
   }
-  state_ = std::make_unique<State>(path, std::move(shape));
+  state_ = std::make_unique<State>(path, std::move(shape), threads);
 }
 
 TableWriter::~TableWriter() = default;
@@ -167,7 +217,11 @@ void TableWriter::write(std::span<const double> values, std::span<const int> lab
       std::ssize(labels) > state_->shape.rows - state_->written) {
     throw InvalidArgument("the rows do not fit the shape of the table");
   }
-  if (!labels.empty()) state_->format->write(values, labels);
+  if (labels.empty()) return;
+  state_->behind.add([&](Rows& rows) {
+    rows.values.assign(values.begin(), values.end());
+    rows.labels.assign(labels.begin(), labels.end());
+  });
   state_->written += std::ssize(labels);
 }
 
@@ -176,6 +230,7 @@ void TableWriter::commit() {
     throw InvalidArgument("the table has " + std::to_string(state_->written) + " of its " +
                           counted(state_->shape.rows, "row"));
   }
+  state_->behind.finish();
   state_->format->close();
   state_->out.commit();
 }

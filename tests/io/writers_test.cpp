@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <shoal/errors.hpp>
 #include <shoal/io/csv_writer.hpp>
 #include <shoal/io/table_writer.hpp>
@@ -87,6 +88,29 @@ TEST_F(Writers, TablesReadBackInEveryFormat) {
     EXPECT_EQ(table.labels, (std::vector<std::string>{"-1", "0", "12"}));
   }
   EXPECT_TRUE(bytes_of(path("t.csv.gz")).starts_with("\x1F\x8B"));
+}
+
+TEST_F(Writers, ChunksKeepTheirOrderOnAnyNumberOfThreads) {
+  constexpr int chunks = 40;
+  const auto write_table = [&](const std::string& file, int threads) {
+    TableWriter writer(file, {.columns = {"x"}, .rows = chunks / 2 * 2001}, threads);
+    for (int chunk = 0; chunk < chunks; ++chunk) {
+      // A short chunk is encoded long before the long one above it.
+      const std::size_t rows = chunk % 2 == 0 ? 2000 : 1;
+      writer.write(std::vector<double>(rows, chunk / 7.0), std::vector<int>(rows, chunk));
+    }
+    writer.commit();
+  };
+  for (const std::string ending : {".csv", ".csv.gz", ".npy", ".h5"}) {
+    SCOPED_TRACE(ending);
+    write_table(path("one" + ending), 1);
+    write_table(path("five" + ending), 5);
+    EXPECT_TRUE(bytes_of(path("one" + ending)) == bytes_of(path("five" + ending)));
+    const Table table = read_files({path("five" + ending)}, {.label = "label"});
+    EXPECT_TRUE(std::ranges::is_sorted(table.values));
+    EXPECT_EQ(table.values.back(), (chunks - 1) / 7.0);
+  }
+  EXPECT_THROW(write_table("/dev/full", 3), IoError);
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ namespace shoal::io {
 class CsvWriter {
  public:
   explicit CsvWriter(OutputFile& out) : out_(&out) {}
+  /// Keeps the rows in memory instead, which is faster for many short ones.
+  CsvWriter() = default;
 
   /// The shortest digits that read back as the same double.
   CsvWriter& number(double value);
@@ -20,12 +22,19 @@ class CsvWriter {
   CsvWriter& text(std::string_view value);
   CsvWriter& empty();
   void end_row();
+  /// The rows in memory, which it then forgets. They are valid until the next cell.
+  [[nodiscard]] std::string_view take_rows();
 
  private:
-  CsvWriter& cell(std::string_view bytes);
+  /// The end of the text, with space for that many bytes more.
+  char* room(std::size_t bytes);
+  void append(std::string_view bytes);
+  template <class T>
+  CsvWriter& digits(T value);
 
-  OutputFile* out_;
-  std::string row_;
+  OutputFile* out_ = nullptr;
+  std::string text_;
+  std::size_t size_ = 0;  ///< of the part of text_ that is in use
 };
 
 }  // namespace shoal::io

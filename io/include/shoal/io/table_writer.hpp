@@ -19,10 +19,12 @@ struct TableShape {
 /// is a structured array, ".h5" or ".hdf5" has a dataset for each column, and anything else is CSV.
 class TableWriter {
  public:
-  TableWriter(const std::string& path, TableShape shape);
+  /// `threads` encode chunks at once, behind the caller; 0 is for all usable cores.
+  TableWriter(const std::string& path, TableShape shape, int threads = 0);
   ~TableWriter();
 
-  /// Appends one row for each label. `values` is row-major.
+  /// Appends one row for each label. `values` is row-major. A failure to store them is thrown by a
+  /// later call.
   void write(std::span<const double> values, std::span<const int> labels);
   /// Throws InvalidArgument unless all rows were written.
   void commit();
