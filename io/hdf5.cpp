@@ -63,6 +63,8 @@ Handle open_file(const std::string& path) {
   const Lock lock;
   const std::string what = "cannot open " + printable(path);
   const Handle access = access_without_locking(what);
+  // Rows are read in runs. A buffer for each dataset would only add a copy of them.
+  check(H5Pset_sieve_buf_size(access.id(), 0), what);
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), what};
 }
 

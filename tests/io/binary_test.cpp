@@ -34,6 +34,19 @@ TEST_F(Binary, NpyIsRefusedWithItsCause) {
   for (const auto& [bytes, message] : cases) EXPECT_TRUE(holds(read(bytes).error, message));
 }
 
+TEST_F(Binary, AThousandLabelsStayApart) {
+  std::vector<int> labels;
+  std::vector<std::string> names;
+  for (int row = 0; row < 6000; ++row) {
+    labels.push_back(row % 1000 - 3);
+    names.push_back(std::to_string(labels.back()));
+  }
+  TableWriter writer(path("t.npy"), {.columns = {"x"}, .rows = std::ssize(labels)});
+  writer.write(std::vector<double>(labels.size(), 0.5), labels);
+  writer.commit();
+  EXPECT_EQ(read_files({path("t.npy")}, {.columns = "x", .label = "label"}).labels, names);
+}
+
 TEST_F(Binary, Hdf5ReadsTheSameInAnyBlocksAndIsRefusedWhenDamaged) {
   const std::string file = path("a:b.h5");
   TableWriter writer(file, {.columns = {"y", "x"}, .rows = 4});

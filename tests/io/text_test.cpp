@@ -154,6 +154,15 @@ TEST_F(Text, StopsAtABadRowUnlessToldToSkipIt) {
   }
 }
 
+TEST_F(Text, ReadsALineThatRepeatsAsItReadsTheFirst) {
+  const Table table =
+      read("x,y,c\n1,2,a\n1,2,a\n1,2,ab\n3,,b\n3,,b\n1,2,ab\n1,2,ab\r1,2,ab\r\n4,2,ab\n",
+           {.label = "c", .skip_bad_rows = true});
+  EXPECT_EQ(table.values, (Values{1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 4, 2}));
+  EXPECT_EQ(table.labels, (std::vector<std::string>{"a", "a", "ab", "ab", "ab", "ab", "ab"}));
+  EXPECT_EQ(table.skipped, (std::vector<std::int64_t>{3, 4}));
+}
+
 TEST_F(Text, IsRefusedWithItsCause) {
   const std::string rows = "x,y\n" + repeated("1,2\n", 2000);
   const std::string packed = gzipped(rows);

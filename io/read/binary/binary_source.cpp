@@ -1,7 +1,9 @@
 #include "read/binary/binary_source.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cstring>
 #include <shoal/errors.hpp>
 #include <shoal/io/dates.hpp>
 
@@ -20,6 +22,39 @@ bool all_coordinates(const double* values, std::size_t count) {
   }
   return (borrows & sign) == 0;
 }
+
+/// The labels that short values have been given. It forgets one when another takes its slot.
+class KnownLabels {
+ public:
+  static constexpr int unknown = -2;
+
+  /// Where the value's label is kept; null if the value is too long.
+  int* find(const char* value, std::size_t size) {
+    std::uint64_t key = 0;
+    if (size > sizeof key) return nullptr;
+    // A copy of a constant size is one load.
+    if (size == 4) {
+      std::uint32_t word = 0;
+      std::memcpy(&word, value, 4);
+      key = word;
+    } else if (size == 8) {
+      std::memcpy(&key, value, 8);
+    } else {
+      for (std::size_t i = 0; i < size; ++i) key = key << 8U | static_cast<unsigned char>(value[i]);
+    }
+    Slot& slot = slots_[key * 0x9E3779B97F4A7C15 >> (64U - slot_bits)];
+    if (slot.key != key) slot = {key, unknown};
+    return &slot.label;
+  }
+
+ private:
+  static constexpr unsigned slot_bits = 9;
+  struct Slot {
+    std::uint64_t key = 0;
+    int label = unknown;
+  };
+  std::array<Slot, 1U << slot_bits> slots_;
+};
 
 }  // namespace
 
@@ -73,11 +108,23 @@ std::vector<Profile> BinarySource::profile() {
     profile.numeric = true;
     profile.numbers.resize(block.rows);
     to_doubles(fields_[k].element, address(packing, block, k), row_bytes_[fields_[k].part],
-               block.rows, profile.numbers.data(), 1);
+               block.rows, 1, profile.numbers.data(), 1);
     profile.missing = static_cast<int>(
         std::erase_if(profile.numbers, [](double value) { return std::isnan(value); }));
   }
   return profiles;
+}
+
+void BinarySource::find_runs() {
+  const std::size_t numbers = decoded_.size() - (selection_.dates ? 1 : 0);
+  for (std::size_t k = 0; k < numbers; ++k) {
+    const Field& field = fields_[decoded_[k]];
+    const Field& left = fields_[decoded_[k > 0 ? k - 1 : 0]];
+    const bool continues = k > 0 && field.part == left.part && field.element == left.element &&
+                           field.offset == left.offset + left.element.size;
+    if (!continues) runs_.push_back({.first = k});
+    ++runs_.back().count;
+  }
 }
 
 void BinarySource::select(const Selection& selection) {
@@ -96,6 +143,7 @@ void BinarySource::select(const Selection& selection) {
                       (k == selection.label ? " or text" : ""));
     }
   }
+  find_runs();
   packing_ = pack(columns);
   // Each part is a read of its own, so a block of many parts is made longer.
   const std::size_t bytes =
@@ -137,43 +185,53 @@ double BinarySource::progress() const {
   return static_cast<double>(fetched_) / static_cast<double>(rows_);
 }
 
-void BinarySource::add_label(const Block& block, std::int64_t row, Batch& batch) const {
-  if (!block.labels.empty()) return batch.add_label(block.labels[row]);
+void BinarySource::add_labels(const Block& block, Batch& batch) const {
   const Field& field = fields_[selection_.label];
-  const char* const first = address(packing_, block, selection_.label);
-  batch.add_label(to_text(field.element, first + row * row_bytes_[field.part]));
+  const std::size_t size = field.element.size;
+  const std::size_t stride = row_bytes_[field.part];
+  const char* const first =
+      block.labels.empty() ? address(packing_, block, selection_.label) : nullptr;
+  std::vector<int>& labels = batch.chunk.labels;
+  labels.reserve(batch.chunk.rows());
+  // Turning a number into text and looking that up costs more than all else in a narrow row.
+  KnownLabels known;
+  auto skipped = batch.chunk.skipped.begin();
+  for (std::int64_t row = 0; row < block.rows; ++row) {
+    if (skipped != batch.chunk.skipped.end() && *skipped == row) {
+      ++skipped;
+    } else if (first == nullptr) {
+      batch.add_label(block.labels[row]);
+    } else {
+      const char* const bytes = first + row * stride;
+      int* const label = known.find(bytes, size);
+      if (label != nullptr && *label != KnownLabels::unknown) {
+        labels.push_back(*label);
+        continue;
+      }
+      batch.add_label(to_text(field.element, bytes));
+      if (label != nullptr) *label = labels.back();
+    }
+  }
 }
 
 void BinarySource::decode(const Block& block, Batch& batch) const {
-  const std::vector<int>& columns = decoded_;
-  const std::size_t dims = columns.size();
-  const std::size_t numbers = dims - (selection_.dates ? 1 : 0);
+  const std::size_t dims = decoded_.size();
   std::vector<double>& values = batch.chunk.values;
   values.resize(dims * block.rows);
-  for (std::size_t k = 0, run = 0; k < numbers; k += run) {
-    // Columns that lie side by side are converted row by row, in the order of memory.
-    const Field& field = fields_[columns[k]];
-    const auto continues = [&](const Field& next) {
-      return next.part == field.part && next.element == field.element &&
-             next.offset == field.offset + run * field.element.size;
-    };
-    for (run = 1; k + run < numbers && continues(fields_[columns[k + run]]);) ++run;
-    const char* const from = address(packing_, block, columns[k]);
-    const std::size_t stride = row_bytes_[field.part];
-    if (run == dims && stride == run * field.element.size) {
-      to_doubles(field.element, from, field.element.size, values.size(), values.data(), 1);
-    } else if (run < 8) {
-      run = 1;
-      to_doubles(field.element, from, stride, block.rows, &values[k], dims);
-    } else {
-      for (std::int64_t row = 0; row < block.rows; ++row) {
-        to_doubles(field.element, from + row * stride, field.element.size, run,
-                   &values[row * dims + k], 1);
-      }
+  // The rows of a tile stay in the nearest cache while one run after another fills them in.
+  const auto tile = static_cast<std::int64_t>(std::max<std::size_t>(2048 / dims, 64));
+  for (std::int64_t row = 0; row < block.rows; row += tile) {
+    for (const Run& run : runs_) {
+      const Field& field = fields_[decoded_[run.first]];
+      const std::size_t stride = row_bytes_[field.part];
+      to_doubles(field.element, address(packing_, block, decoded_[run.first]) + row * stride,
+                 stride, std::min(tile, block.rows - row), run.count,
+                 &values[row * dims + run.first], dims);
     }
   }
   if (selection_.dates) decode_dates(block, values);
   keep_rows(block, batch);
+  if (selection_.label >= 0) add_labels(block, batch);
   if (selection_.time >= 0) batch.extract_times(dims);
 }
 
@@ -191,15 +249,13 @@ void BinarySource::decode_dates(const Block& block, std::vector<double>& values)
 void BinarySource::keep_rows(const Block& block, Batch& batch) const {
   Chunk& chunk = batch.chunk;
   const std::size_t dims = decoded_.size();
-  const bool clean = all_coordinates(chunk.values.data(), chunk.values.size());
-  if (clean && selection_.label < 0) {
+  if (all_coordinates(chunk.values.data(), chunk.values.size())) {
     chunk.input_rows = block.rows;
     return;
   }
   for (std::int64_t row = 0; row < block.rows; ++row) {
     const double* const first = &chunk.values[row * dims];
-    const double* const bad =
-        clean ? first + dims : std::find_if_not(first, first + dims, is_coordinate);
+    const double* const bad = std::find_if_not(first, first + dims, is_coordinate);
     if (bad != first + dims) {
       batch.skip([&] {
         return schema.input + ", row " + std::to_string(block.first + row) + ", column " +
@@ -210,7 +266,6 @@ void BinarySource::keep_rows(const Block& block, Batch& batch) const {
     }
     if (!chunk.skipped.empty()) std::copy_n(first, dims, &chunk.values[chunk.rows() * dims]);
     ++chunk.input_rows;
-    if (selection_.label >= 0) add_label(block, row, batch);
   }
   chunk.values.resize(chunk.rows() * dims);
 }

@@ -56,18 +56,27 @@ class BinarySource : public Source {
     std::size_t row_bytes = 0;
   };
 
+  /// Decoded columns that lie side by side in a part too.
+  struct Run {
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
+
+  void find_runs();
   [[nodiscard]] Packing pack(const std::vector<int>& columns) const;
   void load(const Packing& packing, Block& block, bool sample);
   [[nodiscard]] const char* address(const Packing& packing, const Block& block, int column) const;
   void decode_dates(const Block& block, std::vector<double>& values) const;
-  /// Drops the rows with a value that is no coordinate, and labels the others.
+  /// Drops the rows with a value that is no coordinate.
   void keep_rows(const Block& block, Batch& batch) const;
-  void add_label(const Block& block, std::int64_t row, Batch& batch) const;
+  /// Labels the rows that are kept.
+  void add_labels(const Block& block, Batch& batch) const;
 
   std::size_t block_bytes_;
   std::vector<Field> fields_;
   Selection selection_;
   std::vector<int> decoded_;
+  std::vector<Run> runs_;
   Packing packing_;
   std::int64_t block_rows_ = 0;
   std::int64_t fetched_ = 0;

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <limits>
 #include <shoal/io/dates.hpp>
+#include <utility>
 
 namespace shoal::io {
 namespace {
@@ -64,18 +65,24 @@ std::string to_utf8(std::u32string text) {
   return {bytes.begin(), bytes.end()};
 }
 
-void to_doubles(Element element, const char* from, std::size_t from_stride, std::size_t count,
-                double* to, std::size_t to_stride) {
+void to_doubles(Element element, const char* from, std::size_t from_stride, std::size_t rows,
+                std::size_t run, double* to, std::size_t to_stride) {
+  if (from_stride == run * element.size && to_stride == run) run *= std::exchange(rows, 1);
   with_type(element, [=]<class T>(T /*type*/) {
-    const auto convert = [=](std::size_t from_step, std::size_t to_step, bool swapped) {
-      for (std::size_t i = 0; i < count; ++i) {
-        to[i * to_step] = static_cast<double>(load<T>(from + i * from_step, swapped));
+    const auto convert = [=](std::size_t width, bool swapped) {
+      for (std::size_t row = 0; row < rows; ++row) {
+        const char* __restrict const first = from + row * from_stride;
+        double* __restrict const out = to + row * to_stride;
+        for (std::size_t k = 0; k < width; ++k) {
+          out[k] = static_cast<double>(load<T>(first + k * sizeof(T), swapped));
+        }
       }
     };
-    // With constant arguments, the usual cases become vector code.
-    if (element.swapped) return convert(from_stride, to_stride, true);
-    if (from_stride == sizeof(T) && to_stride == 1) return convert(sizeof(T), 1, false);
-    convert(from_stride, to_stride, false);
+    // With constant arguments, the usual cases become vector code, or lose their inner loop.
+    if (element.swapped) return convert(run, true);
+    if (run == 1) return convert(1, false);
+    if (run == 2) return convert(2, false);
+    convert(run, false);
   });
 }
 

@@ -19,9 +19,10 @@ struct Element {
 
 [[nodiscard]] std::string to_utf8(std::u32string text);
 
-/// Converts `count` numbers that lie `from_stride` bytes apart, to doubles `to_stride` apart.
-void to_doubles(Element element, const char* from, std::size_t from_stride, std::size_t count,
-                double* to, std::size_t to_stride);
+/// Converts `rows` runs of `run` adjacent numbers. The runs lie `from_stride` bytes apart, and go
+/// to doubles `to_stride` apart.
+void to_doubles(Element element, const char* from, std::size_t from_stride, std::size_t rows,
+                std::size_t run, double* to, std::size_t to_stride);
 
 /// A date or a string as seconds since 1970; NaN if it is none.
 [[nodiscard]] double to_seconds(Element element, const char* from);

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -41,6 +42,15 @@ struct Reading {
 
 [[nodiscard]] inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+[[nodiscard]] inline bool are_eight_digits(const char* p) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, p, sizeof bytes);
+  // The top bit of a byte is set by the sum if it lies above '9', and by the difference if below
+  // '0'.
+  return (((bytes + (0x7F - '9') * ones) | (bytes - '0' * ones)) & 0x80 * ones) == 0;
+}
+
 /// Reads a plain number within max_coordinate at `p`, and returns where it ends; null leaves the
 /// cell to parse_number(). Something other than a digit must come before `end`. `decimal` is an int
 /// so that it can be a value that no char has.
@@ -59,10 +69,19 @@ inline const char* quick_number(const char* p, const char* end, int decimal, dou
     for (; is_digit(*p); ++p) mantissa = 10 * mantissa + (*p - '0');
     return p - first;
   };
+  const auto read_in_full = [&]() -> const char* {
+    if (decimal != '.') return nullptr;
+    const auto [next, error] = std::from_chars(start, end, value);
+    return error == std::errc{} && is_coordinate(value) ? next : nullptr;
+  };
   const auto whole = take_digits();
   std::ptrdiff_t places = 0;
   if (*p == decimal && is_digit(p[1])) {
     ++p;
+    // The digits of a double that was printed in full are not gone through twice.
+    if (end - p > 16 && are_eight_digits(p) && are_eight_digits(p + 7) && whole > 0) {
+      return read_in_full();
+    }
     places = take_digits();
   }
   if (whole + places == 0) return nullptr;
@@ -71,9 +90,7 @@ inline const char* quick_number(const char* p, const char* end, int decimal, dou
     value = std::copysign(digits / powers[places], negative ? -1.0 : 1.0);
     return p;
   }
-  if (decimal != '.') return nullptr;
-  const auto [next, error] = std::from_chars(start, end, value);
-  return error == std::errc{} && is_coordinate(value) ? next : nullptr;
+  return read_in_full();
 }
 
 }  // namespace shoal::io

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <shoal/errors.hpp>
 #include <shoal/io/dates.hpp>
+#include <utility>
 
 #include "text.hpp"
 
@@ -15,6 +16,13 @@ bool starts_totals(std::string_view first_cell) {
     return false;
   const std::string word = folded(first_cell.substr(0, first_cell.find(':')));
   return word == "total" || word == "totals" || word == "grand total";
+}
+
+/// Logs and sensors write runs of equal lines, and comparing one costs far less than parsing it.
+/// A line that ends in CR may be the start of one that ends in CRLF.
+bool repeats(std::string_view line, std::string_view text) {
+  return line.ends_with('\n') && text.size() >= line.size() && text[line.size() - 1] == '\n' &&
+         text.starts_with(line);
 }
 
 }  // namespace
@@ -45,12 +53,17 @@ void RowParser::parse(const Block& block, Batch& batch) const {
   std::size_t used = 0;
   Record record;
   Cell label_cell;
+  std::string_view above;  // the line before, if it was an ordinary row
   const char* const end = block.bytes.data() + block.bytes.size();
   for (const char* p = block.bytes.data(); p < end && !batch.error;) {
     if (values.size() < used + dims) values.resize(used + dims + used / 8);
-    if (const char* next = quick_row(p, end, &values[used], label_cell)) {
-      p = next;
+    if (repeats(above, {p, end})) {
+      std::copy_n(&values[used - dims], dims, &values[used]);
+      p += above.size();
+    } else if (const char* next = quick_row(p, end, &values[used], label_cell)) {
+      above = {std::exchange(p, next), next};
     } else {
+      above = {};
       scanner.record({p, end}, record);
       expand_sparse_row(*layout_, record);
       p += record.text.size();
