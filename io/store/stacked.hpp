@@ -33,9 +33,17 @@ class StackWriter {
     value(name + "_length", items.size());
   }
 
+  /// These are the bulk of a store, so they are not copied, and must last until write().
+  void array(const std::string& name, const std::vector<double>& items, std::size_t /*rows*/ = 0) {
+    column<Piece>(name).emplace_back(items);
+    value(name + "_length", items.size());
+  }
+  void array(const std::string& name, std::vector<double>&& items, std::size_t rows = 0) = delete;
+
   void write(ArchiveWriter& file) const {
+    std::vector<double> joined;
     const auto write_all = [&](const auto& columns) {
-      for (const auto& [name, items] : columns) file.array(name.c_str(), items);
+      for (const auto& [name, items] : columns) file.array(name.c_str(), join(items, joined));
     };
     for (const auto& [name, group] : groups_) {
       file.enter(name.c_str());
@@ -44,9 +52,25 @@ class StackWriter {
   }
 
  private:
+  using Piece = std::span<const double>;
   template <class T>
   using Columns = std::map<std::string, std::vector<T>>;
-  using Group = std::tuple<Columns<double>, Columns<std::int64_t>, Columns<std::string>>;
+  using Group =
+      std::tuple<Columns<double>, Columns<Piece>, Columns<std::int64_t>, Columns<std::string>>;
+
+  template <class T>
+  static const std::vector<T>& join(const std::vector<T>& items, std::vector<double>& /*joined*/) {
+    return items;
+  }
+  static const std::vector<double>& join(const std::vector<Piece>& pieces,
+                                         std::vector<double>& joined) {
+    std::size_t size = 0;
+    for (const Piece piece : pieces) size += piece.size();
+    joined.clear();
+    joined.reserve(size);
+    for (const Piece piece : pieces) joined.insert(joined.end(), piece.begin(), piece.end());
+    return joined;
+  }
 
   template <class T>
   std::vector<T>& column(const std::string& name) {
