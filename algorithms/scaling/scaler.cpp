@@ -4,6 +4,7 @@
 #include <shoal/detail/rows.hpp>
 #include <shoal/errors.hpp>
 #include <shoal/limits.hpp>
+#include <shoal/metrics.hpp>
 #include <shoal/scaler.hpp>
 
 namespace shoal {
@@ -112,16 +113,15 @@ struct ScaleRows {
   }
 
   KOKKOS_FUNCTION void to_unit_vector(double* point) const {
-    constexpr double radians_per_degree = Kokkos::numbers::pi / 180;
     const double north = point[sphere.latitude];
     const double east = point[sphere.longitude];
     const bool on_globe = Kokkos::abs(north) <= Sphere::max_latitude &&
                           east >= Sphere::min_longitude && east <= Sphere::max_longitude;
-    const double latitude = on_globe ? north * radians_per_degree : Kokkos::nan("");
-    const double from_axis = Kokkos::cos(latitude);
-    point[sphere.latitude] = Kokkos::sin(latitude);
-    point[sphere.longitude] = from_axis * Kokkos::cos(east * radians_per_degree);
-    point[rows.dims] = from_axis * Kokkos::sin(east * radians_per_degree);
+    const Kokkos::Array<double, 2> degrees = {on_globe ? north : Kokkos::nan(""), east};
+    const Points<double> place = {degrees.data(), 1, 2};
+    point[sphere.longitude] = Haversine::embed(place, 0, 0);
+    point[rows.dims] = Haversine::embed(place, 0, 1);
+    point[sphere.latitude] = Haversine::embed(place, 0, 2);
   }
 };
 
