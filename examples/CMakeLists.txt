@@ -16,7 +16,9 @@ foreach(name cluster_a_stream own_distance own_fitness)
 endforeach()
 
 if(SHOAL_ENABLE_MPI)
-  # tests/ranks starts it.
-  add_executable(stream_on_ranks stream_on_ranks.cpp)
-  target_link_libraries(stream_on_ranks PRIVATE shoal::shoal)
+  # tests/ranks starts them.
+  foreach(name clever_on_ranks stream_on_ranks)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE shoal::shoal)
+  endforeach()
 endif()

@@ -21,7 +21,7 @@ import numpy as np
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
-SHOAL, DATA = Path(sys.argv[1]), Path(sys.argv[2])
+SHOAL, DATA = Path(sys.argv[1]).resolve(), Path(sys.argv[2])
 SEEDS = range(1, 21)
 PROBLEMS = {
     "housing": f"{DATA}/regional/california_housing.csv.gz --columns latitude,longitude "

@@ -190,6 +190,13 @@ struct DrawMoves {
       batch.moves[number] = move;
       batch.edits[number] = edit;
     }
+    fill_sites(worker, number, edit, sources, finds);
+    std::int64_t* const records = batch.record(number, 0);
+    worker.each(batch.columns * batch.width, [&](int word) { records[word] = 0; });
+  }
+
+  KOKKOS_FUNCTION void fill_sites(const Worker& worker, int number, const Edit& edit,
+                                  const int* sources, double* finds) const {
     for (int site = 0; site < batch.neighbourhood; ++site) {
       if (worker.leads()) {
         batch.removed_slots[std::int64_t{site} * batch.site_stride + number] =
@@ -201,8 +208,6 @@ struct DrawMoves {
             site < edit.additions ? point[k] : infinity<double>;
       });
     }
-    std::int64_t* const records = batch.record(number, 0);
-    worker.each(batch.columns * batch.width, [&](int word) { records[word] = 0; });
   }
 };
 

@@ -257,8 +257,8 @@ Scoreboard::Scoreboard(const ExecutionSpace& exec, const Objects& objects,
   const int dims = objects.coordinates.dims;
   const auto most = static_cast<int>(std::clamp<std::int64_t>(
       batch_words / 4 / options.neighbourhood / dims, 1, std::min(max_batch, 2048)));
-  state_.reset(new State{exec, objects, ownership, options.neighbourhood, dims, width, most,
-                         Sampler(exec, objects, options, most)});
+  state_ = std::make_unique<State>(State{exec, objects, ownership, options.neighbourhood, dims,
+                                         width, most, Sampler(exec, objects, options, most)});
 }
 
 Scoreboard::~Scoreboard() = default;

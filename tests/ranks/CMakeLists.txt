@@ -10,6 +10,8 @@ foreach(ranks 1 2 3)
                                                  TIMEOUT 300)
 endforeach()
 
-add_test(NAME stream_on_ranks COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
-                                      ${MPIEXEC_PREFLAGS} $<TARGET_FILE:stream_on_ranks>)
-set_tests_properties(stream_on_ranks PROPERTIES ENVIRONMENT "${SHOAL_MPI_TEST_ENVIRONMENT}")
+foreach(example clever_on_ranks stream_on_ranks)
+  add_test(NAME ${example} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2
+                                   ${MPIEXEC_PREFLAGS} $<TARGET_FILE:${example}>)
+  set_tests_properties(${example} PROPERTIES ENVIRONMENT "${SHOAL_MPI_TEST_ENVIRONMENT}")
+endforeach()

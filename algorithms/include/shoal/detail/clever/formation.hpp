@@ -9,11 +9,9 @@
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-/// The parts are runs of the batch's neighbours.
 inline Deal deal_batch(const ExecutionSpace& exec, const Tiles& tiles, const Batch& batch,
                        std::int64_t max_crew) {
-  return deal(exec, tiles.count, static_cast<int>(divide_up(batch.count, 8)),
-              std::min<std::int64_t>(max_crew, tiles.count / 4));
+  return deal(exec, tiles.count, batch.count, std::min<std::int64_t>(max_crew, tiles.count / 4));
 }
 
 /// Finds the objects that change region in each neighbour, and tells a recorder, which has:
@@ -62,6 +60,8 @@ struct FormNeighbours {
   }
 
  private:
+  static constexpr int seconds_bit = 1 << CleverOptions::max_neighbourhood;
+
   [[nodiscard]] KOKKOS_FUNCTION int bounds_size() const {
     return (1 + batch.neighbourhood) * group;
   }
@@ -72,26 +72,30 @@ struct FormNeighbours {
     return screen_offset() + divide_up(Screen<M>::scratch_words(metric, coordinates.dims), 8) * 8;
   }
 
-  /// For a group of neighbours: the least bound of what they add, or -1 if they may remove an owner
-  /// of this tile; and then the bound of each site that they add. Returns a bit for each neighbour
-  /// that may change the tile.
+  /// For a group of neighbours: the bits that withdraw() takes, in one number; and then the bound
+  /// of each site that they add. Returns a bit for each neighbour that may change the tile.
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t bound_sites(const StagedTile<M>& tile, int first,
                                                         int count, double* bounds) const {
     const std::int64_t stride = batch.site_stride;
-    const double reach = batch.fresh ? infinity<double> : tile.tile.reach[0];
+    const Tile summary = tile.summary;
+    const double reach = batch.fresh ? infinity<double> : summary.reach[0];
     Pack<std::int64_t> near{};
     tile.worker.barrier();
     for_packs(tile.worker, count, [&](int n) {
       Doubles least = splat(infinity<double>);
+      Doubles removals{};
       SHOAL_KEEP_LOOP
       for (int site = 0; site < batch.neighbourhood; ++site) {
         const auto slots = load<std::int64_t>(batch.removed_slots + site * stride + first + n);
         const double* const at = batch.site(site, 0) + first + n;
         const Doubles bound = tile.bound([&](int k) { return load<double>(at + k * stride); });
         store(bounds + (1 + site) * group + n, bound);
-        least = tile.tile.owners[0].may_hold(slots) ? splat(-1.0) : Lesser{}(bound, least);
+        const auto owns = summary.owners[0].may_hold(slots);
+        least = owns ? splat(-1.0) : Lesser{}(bound, least);
+        removals = owns ? removals + (1 << site) : removals;
+        removals = summary.owners[1].may_hold(slots) ? removals + (seconds_bit << site) : removals;
       }
-      store(bounds + n, least);
+      store(bounds + n, removals);
       near = least > reach ? near : near | splat(std::int64_t{1}) << count_from<double>(n);
     });
     tile.worker.barrier();
@@ -103,16 +107,22 @@ struct FormNeighbours {
   /// Returns false if no object changes region, and then leaves tile.after undefined.
   KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, Screen<M>& screen, int number,
                                         const double* bounds) const {
+    // So the compiler sees that no neighbour's seats outlive it, which frees a GPU's registers.
+    if constexpr (Traits::gpu) tile.after = tile.before;
     if (batch.fresh) {
-      tile.seat_as(tile.before);
+      tile.recall();
       return true;
     }
     const Edit& edit = batch.edits[number];
-    const double fallen = bounds[0] < 0 ? tile.withdraw(current, edit) : -1;
-    const double reach = Greater{}(tile.tile.reach[0], fallen);
+    const int additions = edit.additions;
+    const auto removals = static_cast<unsigned>(bounds[0]);
+    const unsigned nearest = removals % seconds_bit;
+    const double fallen =
+        nearest != 0 ? tile.withdraw(current, edit, nearest, removals / seconds_bit) : -1;
+    const double reach = Greater{}(tile.summary.reach[0], fallen);
     bool moved = fallen >= 0;
     SHOAL_KEEP_LOOP
-    for (int a = 0; a < edit.additions; ++a) {
+    for (int a = 0; a < additions; ++a) {
       if (bounds[(1 + a) * group] > reach) continue;
       moved = offer(tile, screen, Site{edit.added[a], batch.point(number, a), 1}, moved);
     }
@@ -152,14 +162,14 @@ struct FormRegions {
     StagedTile<M> tile(worker, metric, coordinates, tiles, item.tile, scratch);
     if (!fresh && !touches(tile)) return;
     tile.stage(solution);
-    tile.seat_as(tile.second);
+    tile.seat_at_seconds();
     for (int a = 0; a < edit.additions; ++a) {
       static_cast<void>(tile.offer(addition(a), tile.all_packs(), true));
     }
-    const int first = tile.tile.first;
+    const int first = tile.start;
     const ObjectSet unsettled = tile.where([&](int slot) {
       const Owners nearest = load<Owner>(tile.before.owners + slot);
-      const Owners second = load<Owner>(tile.second.owners + slot);
+      const Owners second = load<Owner>(tile.seconds + slot);
       if (fresh) return nearest != Owner{filler_mark};
       return load<Owner>(tile.after.owners + slot) != second || nearest == Owner{lost_mark} ||
              second == Owner{lost_mark};
@@ -182,18 +192,19 @@ struct FormRegions {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool touches(const StagedTile<M>& tile) const {
     for (int r = 0; r < edit.removals; ++r) {
       const std::int64_t slot = edit.removed_slots[r];
-      if (tile.tile.owners[0].may_hold(slot) || tile.tile.owners[1].may_hold(slot)) return true;
+      if (tile.summary.owners[0].may_hold(slot) || tile.summary.owners[1].may_hold(slot))
+        return true;
     }
     for (int a = 0; a < edit.additions; ++a) {
       const Site site = addition(a);
       const Doubles bound = tile.bound([&](int k) { return splat(site[k]); });
-      if (element<double>(bound, 0) <= tile.tile.reach[1]) return true;
+      if (element<double>(bound, 0) <= tile.summary.reach[1]) return true;
     }
     return false;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void summarize(const StagedTile<M>& tile, Tile& stored) const {
-    const int first = tile.tile.first;
+    const int first = tile.start;
     for (int rank = 0; rank < 2; ++rank) {
       Doubles reach{};
       SlotSet owners{};

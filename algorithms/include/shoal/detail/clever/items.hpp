@@ -15,13 +15,18 @@ struct Deal {
   int crew;
 };
 
-/// Each part stages the tile anew, so there are as few as keep the device busy. A GPU has a worker
-/// for each tile, and wants at most `max_parts`. A CPU's crews have at most `max_crew` threads.
-inline Deal deal(const ExecutionSpace& exec, int tiles, int max_parts, std::int64_t max_crew) {
+/// Parts are runs of `neighbours`. Each stages the tile anew, so there are as few as keep the
+/// device busy. A GPU has a worker for each tile, and a CPU's crews have at most `max_crew`
+/// threads.
+inline Deal deal(const ExecutionSpace& exec, int tiles, int neighbours, std::int64_t max_crew) {
   const int threads = exec.concurrency();
   if (Traits::gpu) {
-    const auto wanted = static_cast<int>(divide_up(threads / 16, std::max(tiles, 1)));
-    return {tiles, std::min(wanted, max_parts), tiles};
+    const auto parts = [&](int workers, int least_run) {
+      return static_cast<int>(
+          std::min(divide_up(workers, std::max(tiles, 1)), divide_up(neighbours, least_run)));
+    };
+    // Several waves of workers with a neighbour for each lane, or else one wave.
+    return {tiles, std::max(parts(threads / 16, Worker::lanes), parts(threads / 128, 8)), tiles};
   }
   auto crew = static_cast<int>(std::clamp<std::int64_t>(max_crew, 1, threads));
   while (threads % crew != 0) --crew;
@@ -77,10 +82,18 @@ void for_each_item(const char* label, const ExecutionSpace& exec, const Deal& de
   }
   if (deal.tiles == 0) return;
   std::vector<int> cursors(Traits::gpu ? 0 : deal.parts * EachItem<Body>::cursor_stride);
-  Kokkos::parallel_for(label,
-                       WorkerPolicy(exec, deal.parts * deal.crew, 1, Worker::lanes)
-                           .set_scratch_size(level, Kokkos::PerTeam(bytes + 64)),
-                       EachItem<Body>{deal, cursors.data(), level, bytes, body});
+  const auto launch = [&](auto policy) {
+    Kokkos::parallel_for(label, policy.set_scratch_size(level, Kokkos::PerTeam(bytes + 64)),
+                         EachItem<Body>{deal, cursors.data(), level, bytes, body});
+  };
+  const int workers = deal.parts * deal.crew;
+  if constexpr (Traits::gpu) {
+    // With their scratch in main memory, fewer workers with more registers do better.
+    using Sparse =
+        Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Worker::lanes, 12>>;
+    if (level > 0) return launch(Sparse(exec, workers, 1, Worker::lanes));
+  }
+  launch(WorkerPolicy(exec, workers, 1, Worker::lanes));
   if (!cursors.empty()) exec.fence(label);
 }
 

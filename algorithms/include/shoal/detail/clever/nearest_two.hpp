@@ -21,6 +21,7 @@ class NearestTwo {
       for (int first = 0; first < solution.size; first += packs * step) {
         const double* const panel = solution.column(first);
         Doubles sums[packs] = {};
+        SHOAL_KEEP_LOOP
         for (int k = 0; k < solution.dims; ++k) {
           const Doubles own = splat<double>(coordinate(k));
           SHOAL_UNROLL

@@ -44,7 +44,7 @@ class Screen {
     if (estimate(keys, margins) > limit && !overflows) return;
     const ObjectSet far = tile_.where([&](int i) { return load<double>(margins + i) > limit; });
     constexpr unsigned whole = (1U << pack_size<double>)-1;
-    for (int i = 0; i < tile_.tile.size; i += pack_size<double>) {
+    for (int i = 0; i < tile_.size; i += pack_size<double>) {
       const auto bits = far.words[i / ObjectSet::word_bits] >> (i % ObjectSet::word_bits);
       list.firsts[list.count] = i;
       list.count += int{(bits & whole) != whole} | int{overflows};
@@ -60,7 +60,7 @@ class Screen {
   KOKKOS_FORCEINLINE_FUNCTION void prepare() {
     for (int k = 0; k < dims_; ++k) middle_[k] = tile_.middle(k);
     Floats extent{};
-    for (int i = 0; i < tile_.tile.size; i += step) {
+    for (int i = 0; i < tile_.size; i += step) {
       Floats norms{};
       for (int k = 0; k < dims_; ++k) {
         const Floats u = load_less(&tile_.coordinate(i, k), middle_[k]);
@@ -103,7 +103,7 @@ class Screen {
   /// Writes u·u - 2 u·w - key for each object, and returns the least.
   KOKKOS_FORCEINLINE_FUNCTION float estimate(const double* keys, float* margins) const {
     constexpr int packs = 4;
-    const int size = tile_.tile.size;
+    const int size = tile_.size;
     Floats least = splat(infinity<float>);
     for (int first = 0; first < size; first += packs * step) {
       const auto at = [&](int p) { return Kokkos::min(first + p * step, size - step); };

@@ -65,11 +65,14 @@ class StagedTile {
  public:
   const Worker& worker;
   const M& metric;
-  const Tile tile;
-  /// The nearest and the second nearest in the current solution, and the nearest after a move.
+  const Tile& summary;
+  const int start;  ///< its first position
+  const int size;
+  /// In the current solution, and after a move.
   Seating before;
-  Seating second;
   Seating after;
+  /// The second nearest in the current solution.
+  alignas(Traits::load_bytes) Owner seconds[slots];
 
   KOKKOS_FUNCTION static std::int64_t scratch_words(int dims) {
     return std::int64_t{dims} * tile_capacity;
@@ -80,7 +83,9 @@ class StagedTile {
                                          int number, double* scratch)
       : worker(lanes),
         metric(distance),
-        tile(tiles.tiles[number]),
+        summary(tiles.tiles[number]),
+        start(summary.first),
+        size(summary.size),
         coordinates_(coordinates),
         tiles_(tiles),
         box_(tiles.boxes + std::int64_t{number} * 2 * coordinates.dims),
@@ -90,16 +95,16 @@ class StagedTile {
   /// no other lane gets them, these loops need no barriers between them.
   template <int Step = 1, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_object(const Body& body) const {
-    const int size = tile.size;
+    const int end = size;
     if constexpr (Traits::gpu) {
       SHOAL_UNROLL
       for (int slot = 0; slot < slots; ++slot) {
-        if (slot * block < size) body(slot, slot * block + worker.lane());
+        if (slot * block < end) body(slot, slot * block + worker.lane());
       }
     } else if constexpr (Step == 1) {
-      for (int i = 0; i < size; ++i) body(i, i);
+      for (int i = 0; i < end; ++i) body(i, i);
     } else {
-      for (int first = 0; first < size; first += block) {
+      for (int first = 0; first < end; first += block) {
         SHOAL_UNROLL
         for (int i = 0; i < block; i += Step) body(first + i, first + i);
       }
@@ -144,7 +149,7 @@ class StagedTile {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION AllPacks all_packs() const {
-    return {tile.size / (pack_size<double> * Worker::lanes)};
+    return {size / (pack_size<double> * Worker::lanes)};
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int dims() const { return coordinates_.dims; }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double middle(int k) const {
@@ -154,15 +159,13 @@ class StagedTile {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const double& coordinate(int i, int k) const {
     return object(i)[k * span];
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const int* rows() const {
-    return tiles_.rows + tile.first;
-  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const int* rows() const { return tiles_.rows + start; }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Owner lowest(const Owners& owners) const {
     return worker.least_of_lanes(join_elements<Owner>(owners, Lesser{}));
   }
 
-  /// Fetches the coordinates, `before` and `second`.
+  /// Fetches the coordinates, `before` and `seconds`.
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Solution& solution) {
     if (coordinates_.floats.data != nullptr) {
       gather(coordinates_.floats);
@@ -170,12 +173,11 @@ class StagedTile {
       gather(coordinates_.doubles);
     }
     each_pack([&](int slot, int i) {
-      store(before.keys + slot, load<double>(tiles_.keys[0] + tile.first + i));
-      store(second.keys + slot, load<double>(tiles_.keys[1] + tile.first + i));
+      store(before.keys + slot, load<double>(tiles_.keys[0] + start + i));
     });
     each_object([&](int slot, int i) {
-      before.owners[slot] = solution.marks[tiles_.owners[0][tile.first + i]];
-      second.owners[slot] = solution.marks[tiles_.owners[1][tile.first + i]];
+      before.owners[slot] = solution.marks[tiles_.owners[0][start + i]];
+      seconds[slot] = solution.marks[tiles_.owners[1][start + i]];
     });
   }
 
@@ -196,35 +198,47 @@ class StagedTile {
     return sum * (1 - 1e-12);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void seat_as(const Seating& seating) {
+  /// Seats every object as before.
+  KOKKOS_FORCEINLINE_FUNCTION void recall() {
     each_pack([&](int slot, int /*i*/) {
-      store(after.keys + slot, load<double>(seating.keys + slot));
-      store(after.owners + slot, load<Owner>(seating.owners + slot));
+      store(after.keys + slot, load<double>(before.keys + slot));
+      store(after.owners + slot, load<Owner>(before.owners + slot));
     });
   }
 
-  /// Seats every object at the nearest representative that the edit leaves. Returns a bound on the
-  /// keys of those that lose theirs, or -1.
+  KOKKOS_FORCEINLINE_FUNCTION void seat_at_seconds() {
+    each_pack([&](int slot, int i) {
+      store(after.keys + slot, load<double>(tiles_.keys[1] + start + i));
+      store(after.owners + slot, load<Owner>(seconds + slot));
+    });
+  }
+
+  /// Seats every object at the nearest representative that the edit leaves. `nearest` and `second`
+  /// have a bit for each of its removals that may be such a one to an object here. Returns a bound
+  /// on the keys of those that lose theirs, or -1.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double withdraw(const Solution& current,
-                                                            const Edit& edit) {
-    seat_as(before);
+                                                            const Edit& edit, unsigned nearest,
+                                                            unsigned second) {
+    recall();
+    const double* const second_keys = tiles_.keys[1] + start;
     Doubles worst = splat(-1.0);
     // Those that lose their nearest fall back on the second, and may then lose that too.
-    each_removal(edit, tile.owners[0], [&](Owner removed, int slot) {
+    each_removal(edit, nearest, [&](Owner removed, int slot, int i) {
       const auto lost = load<Owner>(before.owners + slot) == removed;
-      const Doubles key = load<double>(second.keys + slot);
-      const Owners owner = load<Owner>(second.owners + slot);
+      const Doubles key = load<double>(second_keys + i);
+      const Owners owner = load<Owner>(seconds + slot);
       store(after.keys + slot, lost ? key : load<double>(after.keys + slot));
       store(after.owners + slot, lost ? owner : load<Owner>(after.owners + slot));
       worst = Greater{}(lost ? key : splat(-1.0), worst);
     });
-    if (edit.removals > 1) {
-      each_removal(edit, tile.owners[1], [&](Owner removed, int slot) {
-        const auto lost = load<Owner>(after.owners + slot) == removed;
-        store(after.keys + slot, lost ? splat(infinity<double>) : load<double>(after.keys + slot));
-        worst = lost ? splat(infinity<double>) : worst;
-      });
-    }
+    const bool single = (nearest & (nearest - 1)) == 0;
+    each_removal(edit, single ? second & ~nearest : second,
+                 [&](Owner removed, int slot, int /*i*/) {
+                   const auto lost = load<Owner>(after.owners + slot) == removed;
+                   store(after.keys + slot,
+                         lost ? splat(infinity<double>) : load<double>(after.keys + slot));
+                   worst = lost ? splat(infinity<double>) : worst;
+                 });
     const double greatest = worker.max<double>(worst);
     if (greatest == infinity<double>) {
       search(where([&](int slot) { return load<double>(after.keys + slot) == infinity<double>; }),
@@ -248,7 +262,7 @@ class StagedTile {
         margin = Lesser{}(load<double>(offers + slot) - load<double>(before.keys + slot), margin);
       });
       if (!worker.any_lane(join_elements<double>(margin, Lesser{}) <= 0)) return false;
-      seat_as(before);
+      recall();
     }
     const Owners mark = splat<Owner>(site.mark);
     each_of(packs, [&](int slot, int /*i*/) {
@@ -273,7 +287,7 @@ class StagedTile {
       SHOAL_UNROLL
       for (int bit = 0; bit < ObjectSet::word_bits; bit += pack_size<double>) {
         const int slot = w * ObjectSet::word_bits + bit;
-        if (slot * Worker::lanes / block * block >= tile.size) break;
+        if (slot * Worker::lanes / block * block >= size) break;
         found = holds(slot) ? found | firsts << bit : found;
       }
       set.words[w] = join_elements<Word>(found, BitOr{});
@@ -283,9 +297,9 @@ class StagedTile {
 
   /// Over all lanes.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size_of(const ObjectSet& set) const {
-    int size = 0;
-    for (const auto word : set.words) size += Kokkos::Experimental::popcount_builtin(word);
-    return worker.sum_of_lanes(size);
+    int own = 0;
+    for (const auto word : set.words) own += Kokkos::Experimental::popcount_builtin(word);
+    return worker.sum_of_lanes(own);
   }
 
   /// Calls use(slot, i, its nearest two) for each object of the set.
@@ -305,7 +319,6 @@ class StagedTile {
   static constexpr int span = Traits::gpu ? tile_capacity : block;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* object(unsigned i) const {
-    if (Traits::gpu) return staged_ + i;
     return staged_ + std::int64_t{i / span} * coordinates_.dims * span + i % span;
   }
 
@@ -314,8 +327,8 @@ class StagedTile {
     // The rows are scattered, so each is a cache miss unless it is asked for well ahead.
     constexpr int ahead = Traits::gpu ? 0 : 48;
     const int* const from = rows();
-    for (int i = worker.lane() - ahead; i < tile.size; i += Worker::lanes) {
-      if (i + ahead < tile.size) SHOAL_PREFETCH(points.row(from[i + ahead]));
+    for (int i = worker.lane() - ahead; i < size; i += Worker::lanes) {
+      if (i + ahead < size) SHOAL_PREFETCH(points.row(from[i + ahead]));
       if (i < 0) continue;
       double* const to = object(i);
       SHOAL_PIPELINE
@@ -332,15 +345,14 @@ class StagedTile {
     for (int j = 0; j < packs.count; ++j) body(packs.firsts[j], packs.firsts[j]);
   }
 
-  /// Calls body(mark, slot) for each pack, and each removed representative that may be in the set.
+  /// Calls body(mark, slot, i) for each pack, and each of the removals that have a bit.
   template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void each_removal(const Edit& edit, const SlotSet& owners,
+  KOKKOS_FORCEINLINE_FUNCTION void each_removal(const Edit& edit, unsigned bits,
                                                 const Body& body) const {
     SHOAL_KEEP_LOOP
-    for (int r = 0; r < edit.removals; ++r) {
-      const Owner removed = edit.removed[r];
-      if (!owners.may_hold(std::int64_t{edit.removed_slots[r]})) continue;
-      each_pack([&](int slot, int /*i*/) { body(removed, slot); });
+    for (; bits != 0; bits &= bits - 1) {
+      const Owner removed = edit.removed[Kokkos::Experimental::countr_zero_builtin(bits)];
+      each_pack([&](int slot, int i) { body(removed, slot, i); });
     }
   }
 

@@ -63,9 +63,9 @@ struct SumRecorder {
   KOKKOS_FORCEINLINE_FUNCTION void open(const StagedTile<M>& tile, const Batch& batch,
                                         double* scratch) const {
     const Notes notes(batch, scratch);
-    if constexpr (requires { fitness.data_of(0); }) {
-      tile.each_object(
-          [&](int /*slot*/, int i) { SHOAL_PREFETCH(fitness.data_of(tile.rows()[i])); });
+    if constexpr (!Traits::gpu && requires { fitness.data_of(0); }) {
+      // Not in a lambda: GCC drops the call of one that only prefetches.
+      for (int i = 0; i < tile.size; ++i) SHOAL_PREFETCH(fitness.data_of(tile.rows()[i]));
     }
     if constexpr (!UsesDistance<F>) list_statistics(tile, notes);
     fill_terms(tile, notes, tile.before.keys, notes.old_terms);
@@ -97,9 +97,8 @@ struct SumRecorder {
       return load<Owner>(tile.after.owners + slot) != load<Owner>(tile.before.owners + slot);
     });
     // A masked sum costs as much as several objects, and each owner in the tile may need one.
-    const int few =
-        4 *
-        (1 + Kokkos::Experimental::popcount_builtin(std::uint64_t(tile.tile.owners[0].words[0])));
+    const int few = 4 * (1 + Kokkos::Experimental::popcount_builtin(
+                                 std::uint64_t(tile.summary.owners[0].words[0])));
     if (batch.fresh || tile.size_of(changed) > few) {
       move_by_regions(tile, notes, batch.fresh, record_of);
     } else {
