@@ -59,8 +59,8 @@ struct Chance {
 };
 
 /// As in k-means++, a point's chance goes with its squared distance from the pivots so far. The
-/// matrix has two spare rows. The first point is a centre, and so finite. `left` takes the sum of
-/// those distances after each pivot.
+/// matrix has two spare rows. The first pivot is a centre, which is never a NaN. `left` takes the
+/// sum of those distances after each pivot.
 void draw_pivots(const ExecutionSpace& exec, float* matrix, int size, int stride, int wanted,
                  int* chosen, float* left) {
   for_each_worker(

@@ -13,7 +13,7 @@ namespace {
 
 bool uses_gemm([[maybe_unused]] int dims) {
 #ifdef SHOAL_ENABLE_KOKKOS_KERNELS
-  return dims >= Traits::gemm_dims;
+  return has_blas && dims >= Traits::gemm_dims;
 #else
   return false;
 #endif

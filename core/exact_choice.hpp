@@ -2,7 +2,6 @@
 
 // The second half of a nearest-centre search: from a screen in float to the exact answer.
 
-#include <cmath>
 #include <shoal/detail/centre_search.hpp>
 #include <shoal/detail/tiles.hpp>
 #include <shoal/limits.hpp>
@@ -14,10 +13,10 @@ namespace shoal::detail::inline SHOAL_ABI {
 /// With x and c within R of the origin, a screened product is off by at most this times R^2.
 ///
 /// Each of d multiply-adds rounds a partial sum of at most R^2 / 2 (R^2 in a gemm, which leaves
-/// the norm to the end), and rounding the inputs adds five more such errors. Above 64 dimensions,
-/// 8 sqrt(d) stands for d: the errors would have to agree in sign to pass that.
+/// the norm to the end), and rounding the inputs adds five more such errors. They do
+/// not always cancel: equal coordinates round the same way.
 inline float screen_error(int dims, bool gemm) {
-  const double roundings = std::min<double>(dims, 8 * std::sqrt(dims)) + 5;
+  const double roundings = (dims + 5) * (1 + dims * 0x1p-22);
   return static_cast<float>(roundings * 0x1p-24 * (gemm ? 1 : 0.5));
 }
 
@@ -29,7 +28,8 @@ inline constexpr float float_range = 1e18F;
 /// it gave `distance`, squared. Both are within `radius` of the origin.
 KOKKOS_FORCEINLINE_FUNCTION float limit_of_differences(float distance, float radius, float error) {
   const float blurred = distance + 0x1p-22F * radius;  // twice what rounding moves a distance
-  return blurred * blurred * (1 + 8 * error) + underflow;
+  // Each of the two sums is off by at most 2 * error of itself, and this function adds a little.
+  return blurred * blurred * (1 + 4 * error + 0x1p-21F) + underflow;
 }
 
 /// A row's screen. Each element of each lane keeps the two best values of its own *class* of

@@ -10,6 +10,15 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
+/// Without a BLAS behind it, Kokkos Kernels' own gemm is far slower than the tiles.
+#if SHOAL_PACK_BYTES == 0                                                                   \
+    ? defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS) || defined(KOKKOSKERNELS_ENABLE_TPL_ROCBLAS) \
+    : defined(KOKKOSKERNELS_ENABLE_TPL_BLAS)
+inline constexpr bool has_blas = true;
+#else
+inline constexpr bool has_blas = false;
+#endif
+
 /// `space` holds a block's rows and products. It grows on the first calls, to a fixed bound.
 template <class T>
 void screen_by_gemm(const ExecutionSpace& exec, const FullSearch<T>& job, Vector<float>& space) {

@@ -22,7 +22,7 @@ void expect_brute_force(const Rows& rows, const Rows& centres) {
   const auto [index, squared] = search<T, Layout>(rows, centres);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     ASSERT_EQ(index[i], nearest_of(rows[i], centres)) << "row " << i;
-    ASSERT_NEAR(squared[i], squared_distance(rows[i], centres[index[i]]), 1e-13 * squared[i]);
+    ASSERT_NEAR(squared[i], squared_distance(rows[i], centres[index[i]]), 1e-12 * squared[i]);
   }
 }
 
@@ -56,6 +56,17 @@ TEST(NearestCentres, IsExactWhereAFloatIsNot) {
     const Rows wild{Row(dims, 1e30), Row(dims, -9e99)};
     expect_brute_force(uniform_rows(50, dims, 1) + wild, wild + uniform_rows(70, dims, 2));
   }
+}
+
+TEST(NearestCentres, IsExactWhereAllCoordinatesRoundTheSameWay) {
+  constexpr int dims = 4096;
+  Rows centres{Row(dims, 0)};
+  Rows rows(300, Row(dims, 0));
+  for (int j = 0; j < 10; ++j) {
+    for (const double step : {0.0, 0.002}) centres.emplace_back(dims, 0.3 + 0.1 * j + step);
+    for (int i = 0; i < 20; ++i) rows.emplace_back(dims, 0.29904 + 0.1 * j + 0.0002 * i);
+  }
+  expect_brute_force(rows, centres);
 }
 
 TEST(NearestCentres, TiesGoToTheLowestIndex) {
