@@ -11,9 +11,10 @@
 namespace shoal::detail::inline SHOAL_ABI {
 namespace {
 
-bool uses_gemm([[maybe_unused]] int dims) {
+/// A CPU's BLAS has threads of its own, which would compete with Kokkos's for the cores.
+bool uses_gemm([[maybe_unused]] const ExecutionSpace& exec, [[maybe_unused]] int dims) {
 #ifdef SHOAL_ENABLE_KOKKOS_KERNELS
-  return has_blas && dims >= Traits::gemm_dims;
+  return has_blas && dims >= Traits::gemm_dims && (Traits::gpu || exec.concurrency() == 1);
 #else
   return false;
 #endif
@@ -82,7 +83,7 @@ CentreSearch::~CentreSearch() = default;
 
 Screen CentreSearch::own_screen() const {
   using enum Screen::Layout;
-  return {prunes_ ? cells : (uses_gemm(centres_.dims) ? matrix : panel), origin_.data(),
+  return {prunes_ ? cells : (uses_gemm(exec_, centres_.dims) ? matrix : panel), origin_.data(),
           half_norms_.data(), panel_.panel(), prunes_ ? cells_->places() : CellPlaces{}};
 }
 
