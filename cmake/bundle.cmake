@@ -18,7 +18,10 @@ execute_process(COMMAND ${CMAKE_COMMAND} -E env LD_TRACE_LOADED_OBJECTS=1 "${pro
 
 # MPI and the GPU's driver must be those of the machine that runs the program. So must the C
 # library, unless the program has a loader of its own.
-set(left_out "libmpi.*|libopen-(pal|rte)|libpmix|libcuda")
+set(left_out libcuda)
+if(loaded MATCHES "\tlibmpi")
+  string(APPEND left_out "|lib(mpi.*|open-pal|open-rte|pmix|event_.*|hwloc)")
+endif()
 string(REGEX MATCH "\t(/[^\n]*/ld-[^/\n]*) \\(0x" _ "${loaded}")
 set(loader "${CMAKE_MATCH_1}")
 if(loader MATCHES "^(/usr)?/lib(64)?/")
