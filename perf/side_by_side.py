@@ -222,7 +222,8 @@ def medoids(setup: Setup) -> Iterator[Row]:
 
 def quality(setup: Setup) -> Iterator[Row]:
     """The quality of the clusters, from quality.py."""
-    metadata.version("scikit-learn")
+    for package in ("pandas", "river", "scikit-learn"):
+        metadata.version(package)  # which the script imports
     if setup.find("shapes") and setup.find("kdd99"):
         print(run_script(setup, "quality.py", "kdd99", "shapes", "--peers"), end="")
     yield from ()
