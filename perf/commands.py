@@ -118,7 +118,7 @@ def make_table(shoal: Path, folder: str, table: Table) -> str:
         line = f"generate gaussians --points {table.rows} --dims {table.dims} -o {table.file}"
         return milliseconds(Command(shoal, folder, line.split()))
     # In a process of its own, since the peak memory of this one would count for its children.
-    script = Path(__file__).resolve().with_name("command_tables.py")
+    script = str(Path(__file__).resolve().with_name("command_tables.py"))
     words = [sys.executable, script, table.kind, str(table.rows), str(table.dims), table.file]
     subprocess.run(words, cwd=folder, check=True)
     os.sync()
