@@ -2,7 +2,7 @@
 
 usage: python3 perf/commands.py SHOAL [KDD_FILE]
 
-It needs NumPy, h5py and 3 GB of temporary files. With the gzipped KDD'99 file, it also times
+It needs NumPy, h5py and 6 GB of temporary files. With the gzipped KDD'99 file, it also times
 `stream` on that, in turns with pandas.read_csv.
 """
 
@@ -21,8 +21,6 @@ from bench import Row, commit, describe_cpu, figure, print_table
 
 KDD_OPTIONS = "--columns 1,5,6,8-11,13-20,23-41 --label 42 --normalize minmax --micro-clusters 100"
 RUNS = 5
-# A job is not repeated once it has taken this many seconds in all.
-PATIENCE = 1.5
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ STDIN = "-"
 MILLION = 1_000_000
 # For each table, the options of `stream`.
 SECTIONS: dict[str, dict[Table, list[str]]] = {
-    "Formats and sizes": {
+    "Formats": {
         Table(1_000, 2, "csv"): [LABEL],
         Table(MILLION, 34, "csv"): [LABEL, f"{STDIN} {LABEL}"],
         Table(MILLION, 8, "csv.gz"): [LABEL],
@@ -54,10 +52,8 @@ SECTIONS: dict[str, dict[Table, list[str]]] = {
         Table(MILLION, 34, "h5"): [LABEL],
         Table(MILLION, 34, "h5", "deflated"): [""],
         Table(MILLION, 34): [LABEL, "--columns 1-34", f"{LABEL} --normalize zscore"],
-        Table(10 * MILLION, 34): [LABEL],
         Table(3 * MILLION, 2, "csv"): [LABEL],
         Table(3 * MILLION, 2): [LABEL],
-        Table(30 * MILLION, 2): [LABEL],
     },
     "Shapes": {
         Table(3 * MILLION, 2, kind="places"): ["--metric haversine"],
@@ -70,18 +66,23 @@ SECTIONS: dict[str, dict[Table, list[str]]] = {
         Table(300_000, 100): [LABEL],
         Table(30_000, 1000): [LABEL],
     },
+    # Last, since the disk stays busy with these for a while.
+    "Ten times the rows": {Table(30 * MILLION, 2): [LABEL], Table(10 * MILLION, 34): [LABEL]},
 }
 
 
-def medians(*jobs: Callable[[], object], patience: float = float("inf")) -> list[float]:
+def seconds_of(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def medians(*jobs: Callable[[], object]) -> list[float]:
     """The jobs take turns, so that a busy moment slows them all."""
     seconds: list[list[float]] = [[] for _ in jobs]
     for _ in range(RUNS):
         for job, times in zip(jobs, seconds, strict=True):
-            if sum(times) < patience:
-                start = time.perf_counter()
-                job()
-                times.append(time.perf_counter() - start)
+            times.append(seconds_of(job))
     return [statistics.median(times) for times in seconds]
 
 
@@ -109,7 +110,11 @@ class Command:
 
 
 def milliseconds(job: Command) -> str:
-    return figure(1e3 * medians(job, patience=PATIENCE)[0])
+    """The best of five runs; of two for a job of seconds; of one for a job of over ten."""
+    seconds = [seconds_of(job)]
+    while len(seconds) < RUNS and sum(seconds) < (10 if len(seconds) == 1 else 1):
+        seconds.append(seconds_of(job))
+    return figure(1e3 * min(seconds))
 
 
 def make_table(shoal: Path, folder: str, table: Table) -> str:

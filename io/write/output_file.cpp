@@ -13,6 +13,8 @@
 
 namespace shoal::io {
 
+constexpr unsigned buffer_bytes = 1U << 16U;
+
 struct OutputFile::State {
   std::string failure;
   std::string working_path;
@@ -79,13 +81,18 @@ OutputFile::OutputFile(const std::string& path) : state_(std::make_unique<State>
   out.require(out.file.get() >= 0);
   // zlib closes the descriptor that it is given, and commit() still needs one. "T" is plain.
   out.stream.reset(gzdopen(::dup(out.file.get()), folded(path).ends_with(".gz") ? "wb1" : "wbT"));
-  out.require(out.stream != nullptr && gzbuffer(out.stream.get(), 1U << 16U) == 0);
+  out.require(out.stream != nullptr && gzbuffer(out.stream.get(), buffer_bytes) == 0);
 }
 
 OutputFile::~OutputFile() = default;
 
 void OutputFile::write(std::string_view bytes) {
-  state_->require(gzfwrite(bytes.data(), 1, bytes.size(), state_->stream.get()) == bytes.size());
+  // zlib would pass a long write on whole. Linux fills its cache faster from even, aligned ones.
+  constexpr std::size_t most = buffer_bytes / 2;
+  for (std::size_t done = 0; done < bytes.size(); done += most) {
+    const std::string_view part = bytes.substr(done, most);
+    state_->require(gzfwrite(part.data(), 1, part.size(), state_->stream.get()) == part.size());
+  }
   state_->start_saving(bytes.size());
 }
 
