@@ -57,6 +57,8 @@ struct Reading {
 ///
 /// A call of from_chars costs more than a short cell's digits. Up to 15 of them, and their power of
 /// ten, are exact in a double, so one division rounds correctly (Clinger).
+/// With `expects_long`, the digits of a double that was printed in full are not gone through twice.
+template <bool expects_long = false>
 inline const char* quick_number(const char* p, const char* end, int decimal, double& value) {
   static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
@@ -78,8 +80,8 @@ inline const char* quick_number(const char* p, const char* end, int decimal, dou
   std::ptrdiff_t places = 0;
   if (*p == decimal && is_digit(p[1])) {
     ++p;
-    // The digits of a double that was printed in full are not gone through twice.
-    if (end - p > 16 && are_eight_digits(p) && are_eight_digits(p + 7) && whole > 0) {
+    if (expects_long && end - p > 16 && are_eight_digits(p) && are_eight_digits(p + 7) &&
+        whole > 0) {
       return read_in_full();
     }
     places = take_digits();

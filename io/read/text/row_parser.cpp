@@ -40,6 +40,10 @@ RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selec
   for (const int column : decoded_) slots_[column] = slot++;
   if (selection_.dates) slots_[selection_.time] = date;
   if (selection_.label >= 0) slots_[selection_.label] = label;
+  has_long_numbers_ = std::ranges::any_of(layout.rows, [&](const Record& row) {
+    return std::ranges::any_of(selection_.columns,
+                               [&](int k) { return row.cells[k].text.size() > 16; });
+  });
   // Above other rows, "Total" is a category like any other.
   finds_totals_ =
       std::none_of(layout.rows.begin(), layout.rows.end() - (layout.rows.empty() ? 0 : 1),
@@ -53,6 +57,8 @@ void RowParser::parse(const Block& block, Batch& batch) const {
   std::size_t used = 0;
   Record record;
   Cell label_cell;
+  const auto read_row =
+      has_long_numbers_ ? &RowParser::quick_row<true> : &RowParser::quick_row<false>;
   std::string_view above;  // the line before, if it was an ordinary row
   const char* const end = block.bytes.data() + block.bytes.size();
   for (const char* p = block.bytes.data(); p < end && !batch.error;) {
@@ -60,7 +66,7 @@ void RowParser::parse(const Block& block, Batch& batch) const {
     if (repeats(above, {p, end})) {
       std::copy_n(&values[used - dims], dims, &values[used]);
       p += above.size();
-    } else if (const char* next = quick_row(p, end, &values[used], label_cell)) {
+    } else if (const char* next = (this->*read_row)(p, end, &values[used], label_cell)) {
       above = {std::exchange(p, next), next};
     } else {
       above = {};
@@ -86,15 +92,24 @@ void RowParser::parse(const Block& block, Batch& batch) const {
 }
 
 /// Returns the start of the next line, or null if this one is not an ordinary row.
+template <bool expects_long>
 const char* RowParser::quick_row(const char* p, const char* end, double* values,
                                  Cell& label_cell) const {
   const Scanner& scanner = layout_->scanner;
   constexpr int no_mark = 256;
-  const int decimal = style_.decimal == scanner.delimiter() ? no_mark : style_.decimal;
+  const char delimiter = scanner.delimiter();
+  const int decimal = style_.decimal == delimiter ? no_mark : style_.decimal;
   p = scanner.past_padding(p);
   if (*p == scanner.comment_mark() || *p == '{') return nullptr;
   for (const int *slot = slots_.data(), *last = &slots_.back();; ++slot) {
-    const char* next = *slot >= 0 ? quick_number(p, end, decimal, values[*slot]) : nullptr;
+    // Flags and small counts.
+    if (p[1] == delimiter && is_digit(*p) && *slot >= 0 && slot != last) {
+      values[*slot] = *p - '0';
+      p = scanner.past_padding(p + 2);
+      continue;
+    }
+    const char* next =
+        *slot >= 0 ? quick_number<expects_long>(p, end, decimal, values[*slot]) : nullptr;
     if (next == nullptr || !scanner.ends_cell(*next)) {
       next = other_cell(p, end, slot, values, label_cell);
       if (next == nullptr) return nullptr;

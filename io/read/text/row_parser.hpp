@@ -18,6 +18,7 @@ class RowParser {
  private:
   static constexpr int unused = -1, label = -2, date = -3;
 
+  template <bool expects_long>
   const char* quick_row(const char* p, const char* end, double* values, Cell& label_cell) const;
   const char* other_cell(const char* p, const char* end, const int* slot, double* values,
                          Cell& label_cell) const;
@@ -33,6 +34,7 @@ class RowParser {
   NumberStyle style_;
   bool skip_bad_rows_;
   std::vector<int> decoded_;
+  bool has_long_numbers_ = false;  ///< in the sample
   bool finds_totals_ = false;
   /// For each column: its place in a row of values, `unused`, `label`, or `date`, which is last.
   std::vector<int> slots_;
