@@ -28,6 +28,7 @@ add_executable(shoal_program
   stream.cpp
   stream/checkpoints.cpp
   stream/describe_store.cpp
+  stream/guard_replay.cpp
   stream/intake.cpp
   stream/live.cpp
   stream/merged_supply.cpp

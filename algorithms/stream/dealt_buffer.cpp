@@ -17,10 +17,12 @@ std::vector<T> on_first_rank(const Communicator& ranks, const std::vector<T>& ow
 }  // namespace
 
 DealtBuffer::DealtBuffer(const ExecutionSpace& exec, const Communicator& ranks, RowOrder order,
-                         int capacity, int dims)
+                         int buffer, int capacity, int dims)
     : exec_(exec),
       ranks_(ranks),
       order_(order),
+      interleaves_(order == RowOrder::by_time && !ranks.alone() &&
+                   buffer <= rows_of_a_rank * ranks.size()),
       own_(exec, capacity, dims),
       device_numbers_(allocate<Vector<double>>(exec, "shoal::stream::row_numbers",
                                                ranks.alone() ? 0 : capacity)) {}
@@ -31,6 +33,28 @@ void DealtBuffer::enter(std::int64_t clustered, Communicator::Share share) {
     std::iota(numbers_.end() - share.count, numbers_.end(), clustered + size_ + share.first + 1);
   }
   size_ += static_cast<int>(share.total);
+}
+
+void DealtBuffer::interleave(std::span<const double> times, Communicator::Share share) {
+  const std::vector<double> own = arrival_times(times);
+  const std::vector<double> all = ranks_.joined(own);
+  const std::span<double> numbers = std::span(numbers_).last(own.size());
+  for (double& number : numbers) number -= static_cast<double>(share.first);
+  auto next = all.begin();
+  const std::vector<std::int64_t> counts = ranks_.each(share.count);
+  for (int rank = 0; rank < ranks_.size(); ++rank) {
+    const std::span<const double> others(next, counts[rank]);
+    next += counts[rank];
+    if (rank == ranks_.rank()) continue;
+    const bool wins_ties = rank < ranks_.rank();
+    for (std::size_t i = 0, before = 0; i < own.size(); ++i) {
+      while (before < others.size() &&
+             (wins_ties ? others[before] <= own[i] : others[before] < own[i])) {
+        ++before;
+      }
+      numbers[i] += static_cast<double>(before);
+    }
+  }
 }
 
 Deal DealtBuffer::deal() {
@@ -61,8 +85,9 @@ void DealtBuffer::step(OnlinePhase& online) {
 WaitingRows DealtBuffer::gathered() const {
   WaitingRows own = own_.to_host();
   if (ranks_.alone()) return own;
+  const bool numbers_are_in_order = order_ == RowOrder::by_rank || interleaves_;
   const std::vector<double> keys =
-      on_first_rank(ranks_, order_ == RowOrder::by_time ? arrival_times(own.times) : numbers_);
+      on_first_rank(ranks_, numbers_are_in_order ? numbers_ : arrival_times(own.times));
   const std::vector<std::size_t> rows = order_of(keys);
   return {reordered(on_first_rank(ranks_, own.values), rows),
           reordered(on_first_rank(ranks_, own.labels), rows),

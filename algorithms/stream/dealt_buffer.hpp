@@ -7,8 +7,8 @@ namespace shoal::detail {
 /// The rows of the next step on all ranks. Each row waits on the rank that it was given to.
 class DealtBuffer {
  public:
-  DealtBuffer(const ExecutionSpace& exec, const Communicator& ranks, RowOrder order, int capacity,
-              int dims);
+  DealtBuffer(const ExecutionSpace& exec, const Communicator& ranks, RowOrder order, int buffer,
+              int capacity, int dims);
 
   /// On all ranks.
   [[nodiscard]] int size() const { return size_; }
@@ -19,6 +19,7 @@ class DealtBuffer {
   void take(OnlinePhase& online, const Input<T>& input, Communicator::Share share, bool ends_step) {
     const bool is_whole_step = ends_step && size_ == 0 && share.total > 0;
     enter(online.counts().rows, share);
+    if (interleaves_) interleave(std::span(input.host_times, share.count), share);
     if (is_whole_step && input.points.has_contiguous_rows() && !must_gather(online)) {
       online.step(input, deal());
       clear();
@@ -42,12 +43,15 @@ class DealtBuffer {
     return !ranks_.alone() && online.counts().rows == 0;
   }
   void enter(std::int64_t clustered, Communicator::Share share);
+  /// Renumbers the rows that have just entered, from the order of the ranks to that of the times.
+  void interleave(std::span<const double> times, Communicator::Share share);
   [[nodiscard]] Deal deal();
   void clear();
 
   ExecutionSpace exec_;
   Communicator ranks_;
   RowOrder order_;
+  bool interleaves_;
   int size_ = 0;
   RowBuffer own_;
   std::vector<double> numbers_;  ///< as in Deal

@@ -52,7 +52,8 @@ class Stream::Buffered {
         options_(checked(dims, options)),
         ranks_(ranks),
         online_(exec, dims, options),
-        waiting_(exec, ranks.communicator, ranks.order, online_.max_step_rows(), dims) {}
+        waiting_(exec, ranks.communicator, ranks.order, options.buffer, online_.max_step_rows(),
+                 dims) {}
 
   Buffered(const Buffered&) = delete;
   Buffered& operator=(const Buffered&) = delete;

@@ -1,6 +1,5 @@
 #include "stream/intake.hpp"
 
-#include <cmath>
 #include <shoal/detail/message.hpp>
 #include <shoal/errors.hpp>
 #include <utility>
@@ -51,15 +50,23 @@ std::optional<int> Intake::next_owner() {
 }
 
 double Intake::read_ahead(std::int64_t rows) {
+  const auto wants_rows = [&] {
+    std::int64_t count = 0;
+    for (const io::Chunk& chunk : held_) count += chunk.rows();
+    return !ended_ && count < rows;
+  };
+  if (horizon_ && !wants_rows()) return *horizon_;
+  if (!horizon_) replay_.emplace(record_->guard);
+  while (wants_rows()) read();
+  return horizon_.emplace(judge_held());
+}
+
+double Intake::judge_held() {
   std::vector<double> times;
-  for (std::size_t seen = 0; seen < held_.size() || (!ended_ && std::ssize(times) < rows);) {
-    if (seen == held_.size()) {
-      read();
-    } else {
-      times.insert(times.end(), held_[seen].times.begin(), held_[seen].times.end());
-      ++seen;
-    }
+  for (const io::Chunk& chunk : held_) {
+    times.insert(times.end(), chunk.times.begin(), chunk.times.end());
   }
+  if (replay_) record_->guard = std::exchange(replay_, {})->finish(times, ended_);
   TimeGuard guard = record_->guard;
   std::span<const double> left = times;
   for (; !left.empty(); left = left.subspan(1)) {
@@ -71,7 +78,7 @@ double Intake::read_ahead(std::int64_t rows) {
 }
 
 const io::Chunk* Intake::next_until(double time) {
-  if (held_.empty() || std::exchange(wants_more_, false)) return nullptr;
+  if (held_.empty() || std::exchange(wants_more_, false) || time < waiting_time_) return nullptr;
   hand_out(time);
   return &out_;
 }
@@ -103,7 +110,11 @@ void Intake::read() try {
     chunk = input_->next();
     // A pipe's reader ends by itself, after the rows that it has.
     const bool can_stop = chunk == nullptr || input_->reader().repeatable();
-    if (can_stop && input_->is_interrupted()) throw Error("stopped by a signal");
+    if (can_stop && input_->is_interrupted()) {
+      // A file has not ended, so its held times must not be judged as if they were the last.
+      if (input_->reader().repeatable()) held_.clear();
+      throw Error("stopped by a signal");
+    }
   }
   if (chunk != nullptr && chunk->input_rows == 0) return;
 
@@ -123,6 +134,7 @@ void Intake::pass_over(io::Chunk& chunk) {
   Arrears& arrears = arrears_[chunk.input];
   if (arrears.rows == 0) return;
   io::Chunk rest = io::split_off(input_->ranks(), chunk, std::min(arrears.rows, chunk.input_rows));
+  if (replay_) replay_->pass(chunk.times);
   arrears.rows -= chunk.input_rows;
   arrears.digest -= chunk.digest;
   rows_[chunk.input] += chunk.input_rows;
@@ -181,6 +193,7 @@ std::uint64_t Intake::screen_times(double until) {
     const std::span<const double> ahead = std::span(times).subspan(row);
     const bool waits =
         times[row] > until && TimeGuard(record_->guard).judge(ahead, ended_) == Verdict::accepted;
+    if (waits) waiting_time_ = times[row];
     const Verdict verdict = waits ? Verdict::undecided : record_->guard.judge(ahead, ended_);
     if (verdict == Verdict::accepted) continue;
     if (verdict == Verdict::undecided) {

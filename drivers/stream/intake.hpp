@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <deque>
 #include <shoal/io/checkpoint.hpp>
 
+#include "stream/guard_replay.hpp"
 #include "support/input.hpp"
 #include "support/row_store.hpp"
 
@@ -44,6 +46,7 @@ class Intake {
   };
 
   void read();
+  [[nodiscard]] double judge_held();
   void hand_out(double until);
   void pass_over(io::Chunk& chunk);
   [[noreturn]] void fail_changed(std::size_t input) const;
@@ -67,6 +70,9 @@ class Intake {
   std::size_t settled_ = 0;         ///< the inputs before this one are read to their ends
   /// Rows that are read and not handed out: a time may need later ones to be judged.
   std::deque<io::Chunk> held_;
+  std::optional<GuardReplay> replay_;  ///< during the first read_ahead()
+  std::optional<double> horizon_;      ///< what that returns, which only reading changes
+  double waiting_time_ = -INFINITY;    ///< of the last row that next_until() held back
   bool wants_more_ = false;
   bool ended_ = false;
   bool reversed_ = false;

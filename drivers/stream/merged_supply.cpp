@@ -12,6 +12,9 @@ namespace {
 /// The rows that each file reads ahead, and so about what it gives to a call.
 constexpr std::int64_t rows_ahead = 4096;
 
+/// In Lane::labels, a class of which the file has given no row yet.
+constexpr int unseen = -2;
+
 }  // namespace
 
 MergedSupply::Lane::Lane(Input& input, const std::string& folder, const io::Checkpoint& start,
@@ -46,16 +49,18 @@ MergedSupply::MergedSupply(StreamInput& input, const std::string& folder, io::Ch
 
 const io::Chunk* MergedSupply::next() {
   if (ended_) return nullptr;
-  double until = INFINITY;
-  for (Lane& lane : lanes_) until = std::min(until, lane.intake.read_ahead(rows_ahead));
-  until = job_ranks().min_of(until);
-  ended_ = until == INFINITY;
+  const Cut cut = read_ahead();
+  ended_ = cut.time == INFINITY;
 
   pool_ = {};
   arrivals_.clear();
   lane_ends_.clear();
-  for (Lane& lane : lanes_) draw(lane, until);
+  const double just_before = std::nextafter(cut.time, -INFINITY);
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    draw(lanes_[i], i < cut.lanes ? cut.time : just_before);
+  }
   share_accounts();
+  number_classes();
   for (std::size_t row = 0, lane = 0; row < pool_.labels.size(); ++row) {
     while (row == lane_ends_[lane]) ++lane;
     if (int& label = pool_.labels[row]; label >= 0) label = lanes_[lane].labels[label];
@@ -63,6 +68,20 @@ const io::Chunk* MergedSupply::next() {
   sort_pool();
   console_->progress(record_->input_rows - earlier_rows_, std::nullopt);
   return &own_;
+}
+
+MergedSupply::Cut MergedSupply::read_ahead() {
+  // The first file whose read-ahead ends soonest may have more rows of that time. Those of the
+  // files after it must wait for them.
+  Cut own{INFINITY, lanes_.size()};
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    const double horizon = lanes_[i].intake.read_ahead(rows_ahead);
+    if (horizon < own.time) own = {horizon, i + 1};
+  }
+  const std::vector<double> horizons = job_ranks().each(own.time);
+  const auto soonest = std::ranges::min_element(horizons);
+  const auto here = horizons.begin() + job_ranks().rank();
+  return here == soonest ? own : Cut{*soonest, here < soonest ? lanes_.size() : 0};
 }
 
 void MergedSupply::draw(Lane& lane, double until) {
@@ -74,7 +93,15 @@ void MergedSupply::draw(Lane& lane, double until) {
     append(pool_.values, chunk->values);
     append(pool_.labels, chunk->labels);
     append(pool_.times, chunk->times);
+    const std::size_t first = arrivals_.size();
     for (const double time : chunk->times) arrivals_.push_back(arrival = std::max(arrival, time));
+    lane.labels.resize(lane.reader->classes().size(), unseen);
+    for (std::size_t row = first; row < pool_.labels.size(); ++row) {
+      const int label = pool_.labels[row];
+      if (label < 0 || lane.labels[label] != unseen) continue;
+      lane.labels[label] = -1;
+      sightings_.push_back({&lane, label, arrivals_[row]});
+    }
   }
   lane_ends_.push_back(arrivals_.size());
 }
@@ -82,48 +109,55 @@ void MergedSupply::draw(Lane& lane, double until) {
 void MergedSupply::share_accounts() {
   std::int64_t rows = 0;
   std::int64_t skipped = 0;
-  std::vector<std::string> classes;
   std::optional<std::string> failure;
   bool reversed = false;
   for (Lane& lane : lanes_) {
     rows += std::exchange(lane.record.input_rows, 0);
     skipped += std::exchange(lane.record.skipped_rows, 0);
-    const std::vector<std::string>& known = lane.reader->classes();
-    classes.insert(classes.end(), known.begin() + std::ssize(lane.labels), known.end());
     if (failure || !lane.intake.is_spent()) continue;
     failure = lane.intake.failure();
     reversed = lane.intake.reversed();
   }
   detail::Message own;
-  own.write(rows, skipped, classes, failure, reversed);
+  own.write(rows, skipped, failure, reversed);
 
   detail::Message all(job_ranks().joined(own.bytes()));
   own_.input_rows = 0;
   for (int rank = 0; rank < job_ranks().size(); ++rank) {
-    all.read(rows, skipped, classes, failure, reversed);
+    all.read(rows, skipped, failure, reversed);
     record_->input_rows += rows;
     record_->skipped_rows += skipped;
     own_.input_rows += rows - skipped;
-    for (const std::string& name : classes) {
-      if (class_numbers_.contains(name)) continue;
-      if (std::ssize(record_->classes) == max_classes) {
-        record_->classes_overflowed = true;
-      } else {
-        class_numbers_.emplace(name, static_cast<int>(record_->classes.size()));
-        record_->classes.push_back(name);
-      }
-    }
     if (failure && !failure_) failure_ = {*failure, reversed};
   }
   ended_ = ended_ || failure_;
-  for (Lane& lane : lanes_) number_classes(lane);
 }
 
-void MergedSupply::number_classes(Lane& lane) const {
-  const std::vector<std::string>& names = lane.reader->classes();
-  while (lane.labels.size() < names.size()) {
-    const auto known = class_numbers_.find(names[lane.labels.size()]);
-    lane.labels.push_back(known == class_numbers_.end() ? -1 : known->second);
+void MergedSupply::number_classes() {
+  const auto name_of = [](const Sighting& seen) {
+    return seen.lane->reader->classes()[seen.label];
+  };
+  detail::Message own;
+  for (const Sighting& seen : sightings_) own.write(name_of(seen), seen.arrival);
+  const std::int64_t count = job_ranks().sum_of(sightings_.size());
+  if (count == 0) return;
+
+  detail::Message all(job_ranks().joined(own.bytes()));
+  std::vector<std::string> names(count);
+  std::vector<double> arrivals(count);
+  for (std::int64_t i = 0; i < count; ++i) all.read(names[i], arrivals[i]);
+  for (const std::size_t i : detail::order_of(arrivals)) {
+    if (class_numbers_.contains(names[i])) continue;
+    if (std::ssize(record_->classes) == max_classes) {
+      record_->classes_overflowed = true;
+    } else {
+      class_numbers_.emplace(names[i], static_cast<int>(record_->classes.size()));
+      record_->classes.push_back(names[i]);
+    }
+  }
+  for (const Sighting& seen : std::exchange(sightings_, {})) {
+    const auto known = class_numbers_.find(name_of(seen));
+    if (known != class_numbers_.end()) seen.lane->labels[seen.label] = known->second;
   }
 }
 

@@ -7,8 +7,9 @@
 
 namespace shoal::cli {
 
-/// Files that run side by side in time. In each call, all advance as far as the one that has read
-/// the least, so a checkpoint holds every row up to one time, on any number of ranks.
+/// Files that run side by side in time. Their rows have one order: by arrival time, then by file,
+/// where lower ranks have the earlier files. Each call gives the next rows of that order, as far as
+/// all files have been read. So neither blocks, signals nor ranks change it.
 class MergedSupply : public Supply {
  public:
   MergedSupply(StreamInput& input, const std::string& folder, io::Checkpoint& record,
@@ -31,11 +32,26 @@ class MergedSupply : public Supply {
     std::vector<int> labels;  ///< the stream's number for each of the reader's classes
   };
 
+  /// The first row of a class in a file.
+  struct Sighting {
+    Lane* lane;
+    int label;
+    double arrival;
+  };
+
+  /// Where a call ends: rows that arrive at `time` are given by the first `lanes` of this rank.
+  struct Cut {
+    double time;
+    std::size_t lanes;
+  };
+
+  [[nodiscard]] Cut read_ahead();
   /// Appends the lane's rows up to that time to `pool_`, and their arrival times to `arrivals_`.
   void draw(Lane& lane, double until);
-  /// Tells all ranks the counts, the new classes and any failure.
+  /// Tells all ranks the counts and any failure.
   void share_accounts();
-  void number_classes(Lane& lane) const;
+  /// Numbers the new classes of all ranks in the order of their first rows.
+  void number_classes();
   void sort_pool();
 
   std::deque<Lane> lanes_;
@@ -50,6 +66,7 @@ class MergedSupply : public Supply {
   io::Chunk pool_;  ///< the rows of this call, lane after lane
   std::vector<double> arrivals_;
   std::vector<std::size_t> lane_ends_;
+  std::vector<Sighting> sightings_;
   io::Chunk own_;
 };
 

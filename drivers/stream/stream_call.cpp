@@ -4,6 +4,7 @@
 #include <map>
 #include <shoal/errors.hpp>
 #include <shoal/limits.hpp>
+#include <shoal/row_order.hpp>
 
 #include "io/results/model_options.hpp"
 #include "io/text.hpp"
@@ -40,7 +41,6 @@ std::map<std::string, std::string> texts_of(const StreamOptions& options) {
 
 /// Every rank repeats the merges of a step, so a step must bring each one many rows.
 int shared_buffer(int ranks) {
-  constexpr std::int64_t rows_of_a_rank = 16'384;
   return static_cast<int>(std::min<std::int64_t>(ranks * rows_of_a_rank, max_buffer));
 }
 

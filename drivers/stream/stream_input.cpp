@@ -14,8 +14,10 @@ StreamInput::StreamInput(const std::vector<std::string>& paths, const io::ReadOp
     if (options.time.empty()) throw InvalidArgument(what + " needs --time");
     if (plan.read_on_one_rank) throw InvalidArgument("--print-rows does not go with " + what);
     std::deque<std::string> own;
-    for (int i = 0; i < std::ssize(paths); ++i) {
-      if (!same_paths || i % ranks.size() == ranks.rank()) own.push_back(paths[i]);
+    // In runs, so that the order of the ranks is that of the files.
+    for (std::int64_t i = 0; i < std::ssize(paths); ++i) {
+      const std::int64_t reader = i * ranks.size() / std::ssize(paths);
+      if (!same_paths || reader == ranks.rank()) own.push_back(paths[i]);
     }
     open_side_by_side(std::move(own), options, console);
     return;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <shoal/io/chunk.hpp>
+#include <utility>
 
 namespace shoal::io {
 namespace {
@@ -55,8 +56,10 @@ Chunk Chunk::split_off(std::int64_t count) {
   for (std::int64_t& row : tail.skipped) row -= count;
   skipped.erase(later, skipped.end());
   input_rows = count;
-  tail.update_digest();
-  digest -= tail.digest;
+  const std::uint64_t both = digest;
+  auto [shorter, longer] = kept < all - kept ? std::pair(this, &tail) : std::pair(&tail, this);
+  shorter->update_digest();
+  longer->digest = both - shorter->digest;
   return tail;
 }
 

@@ -119,17 +119,38 @@ TEST(SharedStream, CarriesOnWithAnotherNumberOfRanks) {
   EXPECT_TRUE(third.model() == alone_with(table, with_history()).model());
 }
 
-TEST(SharedStream, MergesTheRanksByTime) {
+TEST(SharedStream, MergedByTimeGivesTheModelOfOneRankAcrossAState) {
+  // Each time has three rows, which go to rising ranks. A late row follows the one before it.
+  Table table = drifting(40'000, true);
+  std::vector<int> owners;
+  for (int i = 0; i < 40'000; ++i) {
+    const bool is_late = i % 3 == 2 && i % 11 == 0;
+    if (is_late) table.times[i] -= 9;
+    owners.push_back(is_late ? owners.back() : (i % 3 + i / 3 % 2) * world().size() / 4);
+  }
+  const auto is_own = [&](int i) { return owners[i] == world().rank(); };
+  const StreamRanks ranks{world(), RowOrder::by_time};
+  Stream first(ExecutionSpace(), dims, with_history(), ranks);
+  give(first, table, 0, 7001, is_own);
+  give(first, table, 7001, 30'500, is_own);
+  Stream second(ExecutionSpace(), first.state(), with_history(), ranks);
+  give(second, table, 30'500, 40'000, is_own);
+  EXPECT_TRUE(second.model() == alone_with(table, with_history()).model());
+}
+
+TEST(SharedStream, MergesTheRanksByTimeInALargeBuffer) {
+  StreamOptions options = with_history();
+  options.buffer = static_cast<int>(rows_of_a_rank * world().size() + 1);
   Table table = drifting(40'000, true);
   table.rows[20'000][1] = 0;
-  Stream shared(ExecutionSpace(), dims, with_history(), {world(), RowOrder::by_time});
+  Stream shared(ExecutionSpace(), dims, options, {world(), RowOrder::by_time});
   std::vector<std::int64_t> starts;
   shared.observe([&](const Placements& rows) { starts.push_back(rows.first_row); });
   give(shared, table, 0, 40'000,
        [](int i) { return i * 7 % 10 % world().size() == world().rank(); });
   shared.flush();
 
-  Stream alone(ExecutionSpace(), dims, with_history());
+  Stream alone(ExecutionSpace(), dims, options);
   std::vector<std::int64_t> expected;
   alone.observe([&](const Placements& rows) { expected.push_back(rows.first_row); });
   give_all(alone, table, 0, 40'000);
