@@ -12,6 +12,8 @@
 namespace shoal::cli {
 namespace {
 
+constexpr int kernels_in_a_step = 20;
+
 /// The files of the result that --force is about to replace.
 std::vector<std::string> outdated_files(const StreamCall& call, const io::SnapshotStore& store) {
   const bool occupied = store.has_checkpoint() || io::holds_model(call.output, io::Method::stream);
@@ -87,8 +89,9 @@ void run_stream(const Arguments& arguments) {
   Checkpoints checkpoints(store, interval, record.input_rows, outdated_files(call, store));
 
   const StreamJob& job = call.job;
-  const Runtime runtime(call.common, Step{job.stream.buffer / job_ranks().size(),
-                                          job.stream.micro_clusters, input.width()});
+  const Runtime runtime(call.common,
+                        Step{job.stream.buffer / job_ranks().size(), job.stream.micro_clusters,
+                             input.width(), kernels_in_a_step});
   io::RunReport report = {
       .inputs = call.inputs, .read_options = call.read, .ranges_file = job.ranges};
   const auto result = cluster_stream(job, input, record, checkpoints, report, console);

@@ -43,8 +43,11 @@ namespace {
 [[maybe_unused]] int useful_threads(const Step& step, int cores) {
   // Between a search that is pruned and one that is not, on one core.
   const double seconds = static_cast<double>(step.rows) * (8e-8 + 1e-11 * step.centres * step.dims);
-  // A step wakes each thread about twenty times. With n threads it takes seconds / n + n * waking.
-  constexpr double waking = 1e-4;
+  // Each kernel wakes the threads that sleep. A shorter one loses more by that than they add.
+  constexpr double short_kernel = 1.5e-4;
+  if (seconds < step.kernels * short_kernel) return 1;
+  // Each further thread costs this much, so n of them take seconds / n + n * waking.
+  const double waking = step.kernels * 5e-6;
   // A step of a few milliseconds loses more by waiting for a thread that shares its core with a
   // parser than that thread adds.
   constexpr double short_step = 3e-3;

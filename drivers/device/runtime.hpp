@@ -9,11 +9,12 @@ namespace shoal::cli {
 /// It sets a variable, so call it before any thread starts.
 void quiet_kokkos();
 
-/// One search of a run that reads input.
+/// What a run that reads input does with one batch of rows.
 struct Step {
   std::int64_t rows = 0;
   int centres = 0;
   int dims = 0;
+  int kernels = 1;  ///< about how many it launches
 };
 
 /// Kokkos, from start to end. It deals the GPUs of a node among its ranks.
