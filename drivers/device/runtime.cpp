@@ -25,6 +25,8 @@ void restart_without_spinning(int /*argc*/, char** argv, char** environment) {
     if (std::string_view(*environment).starts_with("OMP_WAIT_POLICY=")) return;
     variables.push_back(*environment);
   }
+  // Some tens of microseconds bridge the gap between two kernels. A caller's own value comes first.
+  variables.push_back("GOMP_SPINCOUNT=3000");
   variables.push_back(nullptr);
   ::execve(reinterpret_cast<const char*>(::getauxval(AT_EXECFN)), argv,
            const_cast<char* const*>(variables.data()));
@@ -43,7 +45,7 @@ namespace {
 [[maybe_unused]] int useful_threads(const Step& step, int cores) {
   // Between a search that is pruned and one that is not, on one core.
   const double seconds = static_cast<double>(step.rows) * (8e-8 + 1e-11 * step.centres * step.dims);
-  // Each kernel wakes the threads that sleep. A shorter one loses more by that than they add.
+  // Threads add little to a shorter kernel, and on a busy machine it waits long for them.
   constexpr double short_kernel = 1.5e-4;
   if (seconds < step.kernels * short_kernel) return 1;
   // Each further thread costs this much, so n of them take seconds / n + n * waking.
