@@ -98,7 +98,7 @@ struct Traits {
   static constexpr int cell_rows = gpu ? 256 : 1024;
   static constexpr int cell_staged_bytes = gpu ? 512 : 1728;
   /// Under this many terms in a full search, pruning saves less than its upkeep costs.
-  static constexpr double pruning_terms = gpu ? 8e7 : 5e5;
+  static constexpr double pruning_terms = gpu ? 4e7 : 5e5;
 
   /// Copies of a table of sums among which a GPU's workers spread their atomic updates.
   static constexpr int atomic_replicas = 16;

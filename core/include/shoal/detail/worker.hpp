@@ -49,7 +49,7 @@ class Worker {
   }
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T min(const Pack<T>& pack) const {
-    return across<Kokkos::Min<T>>(join_elements<T>(pack, Lesser{}));
+    return least_of_lanes(join_elements<T>(pack, Lesser{}));
   }
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T max(const Pack<T>& pack) const {
