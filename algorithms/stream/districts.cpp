@@ -26,8 +26,9 @@ void sort_by_district(const ExecutionSpace& exec, const DistrictTable& table, in
         team.scan(
             districts * runs, [&](int n) { return counts[n]; },
             [&](int n, std::int64_t before) { counts[n] = static_cast<int>(before); });
-        team.each(districts + 1,
-                  [&](int d) { table.first[d] = d < districts ? counts[d * runs] : count; });
+        team.each(districts + 1, [&](int d) {
+          table.first[d] = d < districts ? counts[std::int64_t{d} * runs] : count;
+        });
         for_each_cluster([&](int i, int& next) {
           table.column[i] = next;
           table.cluster[next++] = i;

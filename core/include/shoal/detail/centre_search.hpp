@@ -67,13 +67,13 @@ struct Screen {
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION void spread(const Worker& worker, const double* centre, float* to,
-                                          int stride) const {
+                                          std::int64_t stride) const {
     constexpr int size = pack_size<double>;
     const auto shifted = [&](int k) { return load<double>(centre + k) - load<double>(origin + k); };
     for_packs(worker, panel.dims, shifted, [&](int k, Pack<double> exact) {
       float values[size];
       store<float, size>(values, convert<float, size>(exact));
-      float* const first = to + std::int64_t{k} * stride;
+      float* const first = to + k * stride;
       if (k + size <= panel.dims) {
         SHOAL_UNROLL
         for (int e = 0; e < size; ++e) first[e * stride] = values[e];

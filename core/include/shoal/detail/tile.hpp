@@ -105,7 +105,8 @@ class Tile {
     RowReader<Stored> readers[Rows];
     SHOAL_UNROLL
     for (int r = 0; r < Rows; ++r) readers[r] = RowReader<Stored>(points, from.rows[row(r)]);
-    const bool more_follow = from.rows.list == nullptr && first_row_ + 3 * Rows <= from.rows.size;
+    const bool more_follow =
+        from.rows.list == nullptr && first_row_ + std::int64_t{3} * Rows <= from.rows.size;
     const std::int64_t two_tiles_on = more_follow ? 2 * Rows * points.row_stride : 0;
 
     fetch_ahead<(Rows > 2 ? 2 : 4)>(
