@@ -267,7 +267,7 @@ void Cells::search(const RowSet<T>& rows, PaddedRows centres, int count, const S
   const std::int64_t teams = divide_up(rows.size, at_once * Traits::cell_rows) * at_once;
   const int team_rows = round_up(static_cast<int>(divide_up(rows.size, teams)), 8);
   const ExactChoice<T> exact{rows, centres, count, nearest};
-  const float error = screen_error(dims_, false);
+  const float error = screen_error(dims_);
   if (team_rows < 4 * cells_) {
     launch(exec_, CellSearch<2, T>{
                       exact, screen, table(), error, team_rows, {swept_.data(), posted_.slot()}});

@@ -167,10 +167,10 @@ void CentreSearch::search_all(const RowSet<T>& rows, int count, const Nearest& n
     fill(exec_, own, centres_, count);
     is_current_ = true;
   }
-  const bool gemm = own.layout == Screen::Layout::matrix;
-  const FullSearch<T> job{{rows, centres_, count, nearest}, own, screen_error(centres_.dims, gemm)};
+  const FullSearch<T> job{{rows, centres_, count, nearest}, own, screen_error(centres_.dims)};
 #ifdef SHOAL_ENABLE_KOKKOS_KERNELS
-  if (gemm && count > 0) return screen_by_gemm(exec_, job, gemm_space_);
+  if (own.layout == Screen::Layout::matrix && count > 0)
+    return screen_by_gemm(exec_, job, gemm_space_);
 #endif
   fold_distances("shoal::nearest::search", exec_, rows.size, own.panel, count, job);
 }

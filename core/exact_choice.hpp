@@ -10,14 +10,11 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// With x and c within R of the origin, a screened product is off by at most this times R^2.
-///
-/// Each of d multiply-adds rounds a partial sum of at most R^2 / 2 (R^2 in a gemm, which leaves
-/// the norm to the end), and rounding the inputs adds five more such errors. They do
-/// not always cancel: equal coordinates round the same way.
-inline float screen_error(int dims, bool gemm) {
-  const double roundings = (dims + 5) * (1 + dims * 0x1p-22);
-  return static_cast<float>(roundings * 0x1p-24 * (gemm ? 1 : 0.5));
+/// A screened sum is off by at most twice this times its greatest partial sum. Each of d
+/// multiply-adds rounds once, and rounding the inputs adds five more such errors. They do not
+/// always cancel: equal coordinates round the same way.
+inline float screen_error(int dims) {
+  return static_cast<float>((dims + 5) * (1 + dims * 0x1p-22) * 0x1p-25);
 }
 
 inline constexpr float underflow = 1e-36F;

@@ -50,8 +50,17 @@ struct FullSearch {
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float limit(float value, float half_norm,
                                                         double squared) const {
-    const float reach = radius(half_norm, squared);
-    return value + 2 * error * reach * reach + (reach < float_range ? underflow : infinity<float>);
+    const float centre = Kokkos::sqrt(2 * half_norm);
+    const float distance = Kokkos::sqrt(static_cast<float>(squared));
+    const float row = centre + distance;  // no less than its norm
+    const float reach = row + distance;
+    // Bounds on the partial sums for a nearer centre, and for this one. A gemm's leave out the
+    // norm.
+    const float half_square = reach * reach / 2;
+    const float sums = products != nullptr
+                           ? row * (reach + centre)
+                           : half_square + Lesser{}(1.5F * row * centre, half_square);
+    return value + 2 * error * sums + (reach < float_range ? underflow : infinity<float>);
   }
 
   /// Products resolve distances only down to about a thousandth of the row's distance from the

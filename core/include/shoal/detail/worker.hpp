@@ -136,7 +136,11 @@ KOKKOS_FORCEINLINE_FUNCTION void for_packs(const Lanes& lanes, int count, const 
 template <int Ahead, class Fetch, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(int first, int end, int step, const Fetch& fetch,
                                              const Use& use) {
-  constexpr int ahead = Traits::gpu ? Ahead : 1;
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  constexpr int ahead = Ahead;
+#else
+  constexpr int ahead = 1;
+#endif
   SHOAL_KEEP_LOOP
   for (int k = first; k < end; k += ahead * step) {
     decltype(fetch(k)) fetched[ahead];
