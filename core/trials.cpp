@@ -36,7 +36,8 @@ bool Trials::judge(int rows, int count, int cells, double columns, std::int64_t 
   const double dearer = 2.0 * (dims_ + 2 * terms_of_a_fold) / (dims_ + terms_of_a_fold / 2.0);
   const bool pays =
       dearer * (NarrowPanel<float>::padded(cells) + columns) < Panel<float>::padded(count);
-  wait_ = pays ? 0 : 4 * patience * trial_cost(count);
+  // A trial that fails has swept most centres several times, with too few rows to fill a GPU.
+  wait_ = pays ? 0 : 2 * patience * (trial_cost(count) + 2000.0 * Traits::lanes * count);
   return pays;
 }
 
