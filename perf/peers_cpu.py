@@ -6,10 +6,11 @@ import time
 from bench import cpu_field, median_seconds
 
 # Before NumPy or faiss loads its OpenBLAS, which takes a recent CPU that it does not know for an
-# old one, and is then up to four times slower.
+# old one, and is then up to four times slower. Settings that the machine brings can do the same.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 if "avx512vl" in cpu_field("flags").split():
-    os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX")
+    os.environ["OPENBLAS_CORETYPE"] = "SkylakeX"
+    os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import numpy as np
 
