@@ -53,7 +53,9 @@ def test_each_rank_reads_its_shard_of_a_file(text):
 def test_rank_0_deals_out_what_cannot_be_split(text):
     Path("in.csv.gz").write_bytes(gzip.compress(text.encode()))
     expect_one_result(f"in.csv.gz --columns 1,2 --label kind {BRIEF}")
-    expect_one_result(f"- --columns 1,2 --label kind {BRIEF}", [2], input=text)
+    # Open MPI 4.1's mpirun can crash while it holds back a longer standard input.
+    start = "".join(text.splitlines(keepends=True)[:4500])
+    expect_one_result(f"- --columns 1,2 --label kind {BRIEF}", [2], input=start)
 
 
 def test_labels_come_in_several_windows():

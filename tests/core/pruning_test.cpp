@@ -73,7 +73,7 @@ TEST(Pruning, IsExactOnGroupedData) {
        {std::pair(20'011, 1), {9001, 2}, {4001, 17}, {701, 131}, {301, 501}}) {
     const Rows means = uniform_rows(13, dims, 1);
     const Rows rows = gaussian_rows(count, means, 0.02, 2);
-    Search search(gaussian_rows(1013, means, 0.01, 3), 1013);
+    Search search(gaussian_rows(2013, means, 0.01, 3), 2013);
     EXPECT_TRUE(search.check<float>(rows));
     EXPECT_TRUE(search.check<double>(rows));
     // Rows that the pivots were not drawn for, and too few to fill a tile.
@@ -108,12 +108,12 @@ TEST(Pruning, TiesGoToTheLowestIndex) {
 TEST(Pruning, FollowsCentresThatMoveOrAreAdded) {
   const Rows means = uniform_rows(20, 2, 1);
   const Rows rows = gaussian_rows(9000, means, 0.02, 2);
-  Rows centres = gaussian_rows(1200, means, 0.02, 3);
-  Search search(centres, 1000);
+  Rows centres = gaussian_rows(2200, means, 0.02, 3);
+  Search search(centres, 2000);
   EXPECT_TRUE(search.check(rows));
   // Some jump to another group, among the pivots of other cells.
-  for (const int count : {1010, 1030, 1200}) {
-    for (int j = count % 97; j < 1000; j += 97) centres[j] = rows[j + count + 1];
+  for (const int count : {2010, 2030, 2200}) {
+    for (int j = count % 97; j < 2000; j += 97) centres[j] = rows[j + count + 1];
     search.change(centres, count);
     EXPECT_TRUE(search.check(rows));
   }
@@ -122,10 +122,10 @@ TEST(Pruning, FollowsCentresThatMoveOrAreAdded) {
 TEST(Pruning, NewCentresLeaveNoScreenOfTheOldOnes) {
   // As on a rank that gets no rows after a merge, and still moves every centre.
   const ExecutionSpace exec;
-  const auto points = to_device(uniform_rows(9000, 2, 1));
+  const auto points = to_device(gaussian_rows(9000, uniform_rows(20, 16, 1), 0.02, 2));
   const detail::PaddedStorage centres(exec, "centres", as_points(points).slice(0, 1000));
   const Vector<int> index("index", 9000);
-  detail::CentreSearch search(exec, 1000, 2);
+  detail::CentreSearch search(exec, 1000, 16);
   search.set_centres(centres.rows());
   search.find(detail::RowSet<double>{as_points(points)}, 1000, {index.data(), nullptr});
   EXPECT_EQ(search.screen().places.placed, 1000);
