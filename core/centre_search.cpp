@@ -102,7 +102,7 @@ void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest
     return;
   }
   const bool needs_origin = std::is_same_v<T, float> && !origin_is_float_;
-  if (prunes_ && (needs_origin || !trials_.goes_on(rows.size, count, cells_->swept_so_far()))) {
+  if (needs_origin || (prunes_ && !trials_.goes_on(rows.size, count, cells_->swept_so_far()))) {
     prunes_ = is_current_ = false;
   }
   if (!prunes_ && trials_.is_due(rows.size, count)) try_pruning(rows, count);
@@ -162,7 +162,7 @@ void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
 template <class T>
 void CentreSearch::search_all(const RowSet<T>& rows, int count, const Nearest& nearest) {
   const Screen own = own_screen();
-  if (!is_current_ || (std::is_same_v<T, float> && !origin_is_float_)) {
+  if (!is_current_) {
     choose_origin(rows, count);
     fill(exec_, own, centres_, count);
     is_current_ = true;
