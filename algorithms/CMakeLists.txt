@@ -1,12 +1,23 @@
 add_library(
   shoal_algorithms
+  peaks/agglomeration.cpp
+  peaks/borders.cpp
   peaks/centres.cpp
+  peaks/counts.cpp
   peaks/cutoff.cpp
   peaks/decision_graph.cpp
+  peaks/default_rule.cpp
   peaks/density_peaks.cpp
+  peaks/duplicates.cpp
   peaks/forest.cpp
-  peaks/neighbourhoods.cpp
+  peaks/graph.cpp
+  peaks/k_means.cpp
   peaks/outliers.cpp
+  peaks/persistence.cpp
+  peaks/rounding.cpp
+  peaks/sample.cpp
+  peaks/split_order.cpp
+  peaks/splitter.cpp
   peaks/valleys.cpp
   peaks/workspace.cpp
   stream/absorber.cpp

@@ -1,6 +1,6 @@
 # Errors, options and host data: what io/ and algorithms/ share. It does not use Kokkos.
 add_library(shoal_data cluster_totals.cpp options.cpp scaling.cpp stream_model.cpp stream_state.cpp time_guard.cpp version.cpp)
-target_sources(shoal_data PRIVATE clever_model.cpp host_communicator.cpp message.cpp)
+target_sources(shoal_data PRIVATE clever_model.cpp distinctive_columns.cpp host_communicator.cpp message.cpp)
 set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 target_include_directories(shoal_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(shoal_data PUBLIC cxx_std_20)

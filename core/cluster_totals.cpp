@@ -15,6 +15,16 @@ void validate(const StreamModel& model, const MacroClusters& macro) {
       !all_below(macro.cluster, macro.centres.size()) || !all_below(macro.centres, size)) {
     throw DataError("the clusters do not fit the micro-clusters");
   }
+  const ClusterTree& tree = macro.tree;
+  if (tree.empty()) return;
+  bool fits = tree.clusters.size() == macro.centres.size() &&
+              all_below(tree.clusters, macro.centres.size()) &&
+              tree.evidence.size() == tree.divided.size() &&
+              tree.divided.size() + 1 >= tree.clusters.size();
+  for (int s = 0; s < std::ssize(tree.divided); ++s) {
+    fits = fits && tree.divided[s] >= 0 && tree.divided[s] <= s;
+  }
+  if (!fits) throw DataError("the tree does not fit the clusters");
 }
 
 ClusterTotals cluster_totals(const StreamModel& model, const MacroClusters& macro) {

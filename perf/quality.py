@@ -3,26 +3,41 @@
     quality.py PROGRAM DATA [PART...]
 
 DATA is the folder of public data sets. docs/quality.md gives the method. It needs NumPy, pandas,
-scikit-learn and River.
+scikit-learn, fast-hdbscan and genieclust.
 """
 
 import argparse
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
 import quality_sets as sets
-from quality_peers import CENTRES, PEERS, Outcome, run_peer
-from quality_sets import NOISE, DataSet, Labels, Rows
+from quality_peers import AUTOMATIC, MOST_ROWS, TOLD
+from quality_sets import NOISE, DataSet, Labels, Rows, count_classes
 from quality_shoal import Shoal
 from sklearn.metrics import adjusted_rand_score, f1_score, pairwise_distances_argmin_min
 from sklearn.metrics.cluster import contingency_matrix
-from threadpoolctl import threadpool_limits
 
 Line = list[str]
+
+
+@dataclass(frozen=True)
+class Score:
+    ari: float
+    clusters: int
+
+
+def score(data: DataSet, label: Callable[[int], Labels]) -> Score:
+    """Against the best reference. label(K) gives the clusters for a reference with K classes."""
+    scores = []
+    for truth in data.references:
+        found = label(count_classes(truth))
+        kept = truth != NOISE
+        scores.append(Score(adjusted_rand_score(truth[kept], found[kept]), count_classes(found)))
+    return max(scores, key=lambda each: each.ari)
 
 
 @dataclass(frozen=True)
@@ -31,29 +46,37 @@ class Bench:
     data: Path
     seeds: range
     peers: list[str]
-    peer_seconds: int
 
     @property
     def methods(self) -> Line:
-        return ["Shoal", "Shoal, told K", *self.peers]
+        automatic = [name for name in AUTOMATIC if name in self.peers]
+        told = [name for name in TOLD if name in self.peers]
+        return ["Shoal", *automatic, "Shoal, told K", *told]
 
-    def labelled(self, data: DataSet, folder: str) -> Outcome:
-        clusters = self.shoal.assign(data.rows, folder).clusters
-        return Outcome(data.labels, clusters, self.shoal.count(folder))
+    def by_default(self, data: DataSet) -> Score:
+        found = self.shoal.assign(data.rows, self.shoal.stream(data.rows)).clusters
+        return score(data, lambda _: found)
 
-    def by_default(self, data: DataSet) -> Outcome:
-        return self.labelled(data, self.shoal.stream(data.rows))
+    def run(self, method: str, data: DataSet, window: Sequence[object]) -> Score | None:
+        """`data` is the last stream, or this window of it."""
+        if len(data.rows) > MOST_ROWS.get(method, len(data.rows)):
+            return None
 
-    def outcomes(self, data: DataSet, *window: object) -> list[Outcome | None]:
-        """One for each method. `data` is the last stream, or this window of it."""
-        choices = (), ("--clusters", data.classes)
-        own = [self.labelled(data, self.shoal.macro(*window, *choice)) for choice in choices]
-        return [*own, *(run_peer(name, data, self.peer_seconds) for name in self.peers)]
+        def label(classes: int) -> Labels:
+            if method in AUTOMATIC:
+                return AUTOMATIC[method](data.rows)
+            if method in TOLD:
+                return TOLD[method](data.rows, classes)
+            choice = [] if method == "Shoal" else ["--clusters", classes]
+            return self.shoal.assign(data.rows, self.shoal.macro(*window, *choice)).clusters
 
+        return score(data, label)
 
-def ari(outcome: Outcome) -> float:
-    kept = outcome.truth != NOISE
-    return float(adjusted_rand_score(outcome.truth[kept], outcome.clusters[kept]))
+    def compare(self, every_set: Iterable[DataSet]) -> Iterator[tuple[str, list[Score | None]]]:
+        for data in every_set:
+            self.shoal.stream(data.rows)
+            name = f"{data.name} ({count_classes(data.labels)})"
+            yield name, [self.run(method, data, ()) for method in self.methods]
 
 
 def ssq_and_purity(data: DataSet, centres: Rows) -> str:
@@ -62,37 +85,41 @@ def ssq_and_purity(data: DataSet, centres: Rows) -> str:
     return f"{np.square(distances).sum():,.0f}, {purity:.4f} ({len(centres):,})"
 
 
-def cluster_cell(outcome: Outcome | None) -> str:
-    if outcome is None:
-        return "stopped"
-    return f"{ari(outcome):.3f} ({outcome.count:,}){' s' * outcome.sampled}"
+def cell(found: Score | None) -> str:
+    return f"{found.ari:.2f} ({found.clusters:,})" if found else ""
 
 
-def centres_cell(data: DataSet, outcome: Outcome | None) -> str:
-    if outcome is None:
-        return "stopped"
-    if outcome.centres is None:
-        return ""
-    return ssq_and_purity(data, outcome.centres) + " s" * outcome.sampled
+def means(title: str, table: Sequence[Sequence[Score | None]]) -> Line:
+    columns = zip(*table, strict=True)
+    return [f"**{title}**", *(f"{mean(s.ari for s in column if s):.3f}" for column in columns)]
 
 
-def mean_cell(outcomes: Sequence[Outcome | None]) -> str:
-    finished = [ari(outcome) for outcome in outcomes if outcome]
-    partly = f" over {len(finished)}" * (len(finished) < len(outcomes))
-    return f"{mean(finished):.3f}{partly}" if finished else "stopped"
+def with_mean(
+    bench: Bench, every_set: Iterable[DataSet], title: str, table: list[list[Score | None]]
+) -> Iterator[Line]:
+    """Adds the scores to `table` too."""
+    first = len(table)
+    for name, scores in bench.compare(every_set):
+        table.append(scores)
+        yield [name, *map(cell, scores)]
+    yield means(title, table[first:])
+
+
+def suite(bench: Bench) -> Iterator[Line]:
+    """The suite's small sets: ARI (clusters)"""
+    yield ["set (classes)", *bench.methods]
+    tuning = [name for name in sets.suite_names(bench.data) if name not in sets.HELD_OUT]
+    table: list[list[Score | None]] = []
+    for title, names in (("held out", sets.HELD_OUT), ("used in tuning", tuning)):
+        every_set = (sets.suite_set(bench.data, name) for name in names)
+        yield from with_mean(bench, every_set, f"{title}, {len(names)} sets", table)
+    yield means(f"all {len(table)}", table)
 
 
 def shapes(bench: Bench) -> Iterator[Line]:
     """Shape sets in file order: ARI (clusters)"""
     yield ["set (classes)", *bench.methods]
-    table = []
-    for name in (*sets.SHAPES, *sets.MORE_SHAPES):
-        data = sets.shape_set(bench.data, name)
-        bench.shoal.stream(data.rows)
-        table.append(bench.outcomes(data))
-        yield [f"{name} ({data.classes})", *map(cluster_cell, table[-1])]
-        if name == sets.SHAPES[-1]:
-            yield [f"**mean of these {len(table)}**", *map(mean_cell, zip(*table, strict=True))]
+    yield from with_mean(bench, (sets.shape_set(bench.data, n) for n in sets.SHAPES), "mean", [])
 
 
 def orders(bench: Bench) -> Iterator[Line]:
@@ -102,8 +129,8 @@ def orders(bench: Bench) -> Iterator[Line]:
     for name in sets.SHAPES:
         data = sets.shape_set(bench.data, name)
         table.append([bench.by_default(data.shuffled(1)), bench.by_default(data.resampled(10**6))])
-        yield [name, *map(cluster_cell, table[-1])]
-    yield ["**mean**", *map(mean_cell, zip(*table, strict=True))]
+        yield [name, *map(cell, table[-1])]
+    yield means("mean", table)
 
 
 def outliers(bench: Bench) -> Iterator[Line]:
@@ -127,9 +154,24 @@ def generated(bench: Bench) -> Iterator[Line]:
         yield from sets.textbook_shapes(seed)
 
     for variants in zip(*map(every_set, bench.seeds), strict=True):
-        outcomes = [bench.by_default(data) for data in variants]
-        counts = " ".join(str(outcome.count) for outcome in outcomes)
-        yield [variants[0].name, str(variants[0].classes), counts, f"{min(map(ari, outcomes)):.3f}"]
+        scores = [bench.by_default(data) for data in variants]
+        counts = " ".join(str(each.clusters) for each in scores)
+        least = f"{min(each.ari for each in scores):.3f}"
+        yield [variants[0].name, str(count_classes(variants[0].labels)), counts, least]
+
+
+def false_splits(bench: Bench) -> Iterator[Line]:
+    """One bell or uniform noise: the runs that find more than one cluster"""
+    sizes = 30, 100, 300, 1000, 10_000
+    yield ["columns", *(f"{rows:,} rows" for rows in sizes)]
+    random = np.random.default_rng(bench.seeds[0])
+    draws = (random.standard_normal, random.random) * 10 * len(bench.seeds)
+    for dims in (1, 2, 3, 10, 100):
+        cells = []
+        for rows in sizes:
+            folders = (bench.shoal.stream(draw((rows, dims))) for draw in draws)
+            cells.append(f"{sum(bench.shoal.count(folder) > 1 for folder in folders)}")
+        yield [f"{dims}, of {len(draws)} runs", *cells]
 
 
 def kdd99(bench: Bench) -> Iterator[Line]:
@@ -137,38 +179,31 @@ def kdd99(bench: Bench) -> Iterator[Line]:
     data = sets.kdd99(bench.data)
     yield ["buffer", "Shoal"]
     for buffer in (1000, 65_536):
-        bench.shoal.stream(data.rows, "--micro-clusters", CENTRES, "--buffer", buffer)
+        bench.shoal.stream(data.rows, "--micro-clusters", 100, "--buffer", buffer)
         yield [f"{buffer:,}", ssq_and_purity(data, bench.shoal.centroids())]
 
 
 def measured(bench: Bench) -> Iterator[Line]:
-    """Measured data: ARI (clusters), and below it SSQ, purity (centres)"""
+    """Other data: ARI (clusters)"""
     yield ["set (classes)", *bench.methods]
-    for data in sets.measured_sets(bench.data):
-        bench.shoal.stream(data.rows)
-        outcomes = bench.outcomes(data)
-        yield [f"{data.name} ({data.classes})", *map(cluster_cell, outcomes)]
-        bench.shoal.stream(data.rows, "--micro-clusters", CENTRES)
-        own = ssq_and_purity(data, bench.shoal.centroids())
-        yield ["", own, *(centres_cell(data, outcome) for outcome in outcomes[1:])]
+    every_set = sets.suite_set(bench.data, "birch1"), sets.banking77(bench.data)
+    for group in (every_set, sets.textbook_tables(), sets.measured_sets(bench.data)):
+        for name, scores in bench.compare(group):
+            yield [name, *map(cell, scores)]
 
 
 def windows(bench: Bench) -> Iterator[Line]:
-    """movingSquares: mean ARI (clusters) over the last rows of five prefixes"""
+    """movingSquares: mean ARI over the last rows of twenty prefixes"""
     yield ["horizon", *bench.methods]
     data = sets.moving_squares(bench.data)
-    tables: dict[int, list[list[Outcome | None]]] = {50: [], 100: [], 200: []}
-    for end in range(40_000, len(data.rows) + 1, 40_000):
+    tables: dict[int, list[list[Score | None]]] = {50: [], 100: [], 200: []}
+    for end in range(10_000, len(data.rows) + 1, 10_000):
         bench.shoal.stream(data.rows[:end], "--snapshot-every", 50)
         for horizon, table in tables.items():
             recent = data.take(slice(end - horizon, end))
-            table.append(bench.outcomes(recent, "--horizon", horizon))
+            table.append([bench.run(way, recent, ("--horizon", horizon)) for way in bench.methods])
     for horizon, table in tables.items():
-        cells = [
-            f"{mean_cell(column)} ({' '.join(str(each.count) for each in column if each)})"
-            for column in zip(*table, strict=True)
-        ]
-        yield [f"{horizon:,}", *cells]
+        yield means(str(horizon), table)
 
 
 def newcomer(bench: Bench) -> Iterator[Line]:
@@ -191,7 +226,10 @@ def newcomer(bench: Bench) -> Iterator[Line]:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     part.__name__: part
-    for part in (shapes, orders, outliers, generated, kdd99, measured, windows, newcomer)
+    for part in (
+        *(suite, shapes, orders, measured, windows),
+        *(outliers, generated, false_splits, kdd99, newcomer),
+    )
 }
 
 
@@ -210,18 +248,17 @@ def main() -> None:
     parser.add_argument("program", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
-    parser.add_argument("--peer-seconds", type=int, default=15, help="CPU time for one peer's run")
+    peers = [*AUTOMATIC, *TOLD]
+    parser.add_argument("--peers", nargs="*", choices=peers, default=peers)
     parser.add_argument("--first-seed", type=int, default=9001)
     parser.add_argument("--seeds", type=int, default=5)
     call = parser.parse_args()
     if unknown := set(call.parts) - set(PARTS):
         parser.error(f"there is no part named {', '.join(unknown)}")
     seeds = range(call.first_seed, call.first_seed + call.seeds)
-    # One thread here too: OpenMP's threads would not survive the forks of the peers.
-    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as scratch:
         shoal = Shoal(call.program.resolve(), Path(scratch))
-        bench = Bench(shoal, call.data, seeds, call.peers, call.peer_seconds)
+        bench = Bench(shoal, call.data, seeds, call.peers)
         for name in call.parts or PARTS:
             print_table(PARTS[name].__doc__, PARTS[name](bench))
 

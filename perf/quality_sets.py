@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn import datasets
 from sklearn.neighbors import NearestNeighbors
-from sklearn.preprocessing import minmax_scale
+from sklearn.preprocessing import minmax_scale, scale
 
 Rows: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.int64]
@@ -20,7 +20,11 @@ SHAPES = (
     *("3-spiral", "aggregation", "flame", "jain", "compound", "pathbased", "R15", "D31"),
     *("s-set1", "s-set2", "complex9", "cluto-t4-8k", "cluto-t7-10k"),
 )
-MORE_SHAPES = ("dpb", "elly-2d10c13s", "elliptical_10_2")
+# Of the suite's 30 small sets, in order of name, every third had no part in choosing the constants.
+HELD_OUT = (
+    *("a3", "circles", "graph", "ionosphere", "line"),
+    *("ring", "smile", "trajectories", "wine", "z2"),
+)
 
 
 @dataclass(frozen=True)
@@ -28,18 +32,14 @@ class DataSet:
     name: str
     rows: Rows
     labels: Labels
+    other_labels: tuple[Labels, ...] = ()  # further references, of which the best fit counts
 
     @property
-    def classes(self) -> int:
-        return len(np.unique(self.labels[self.labels != NOISE]))
+    def references(self) -> tuple[Labels, ...]:
+        return self.labels, *self.other_labels
 
     def take(self, positions: Labels | slice) -> "DataSet":
         return DataSet(self.name, self.rows[positions], self.labels[positions])
-
-    def thinned(self, most: int) -> "DataSet":
-        """A random sample that keeps the order of the stream."""
-        chosen = np.random.default_rng(1).permutation(len(self.rows))[:most]
-        return self.take(np.sort(chosen))
 
     def shuffled(self, seed: int) -> "DataSet":
         return self.take(np.random.default_rng(seed).permutation(len(self.rows)))
@@ -51,6 +51,10 @@ class DataSet:
         drawn = self.take(random.integers(len(self.rows), size=count))
         jitter = random.normal(0, np.median(distances), drawn.rows.shape)
         return DataSet(self.name, drawn.rows + jitter, drawn.labels)
+
+
+def count_classes(labels: Labels) -> int:
+    return len(np.unique(labels[labels != NOISE]))
 
 
 def from_table(name: str, table: pd.DataFrame) -> DataSet:
@@ -74,6 +78,32 @@ def shape_set(folder: Path, name: str) -> DataSet:
     return read_arff(folder / f"shapes/{name}.arff")
 
 
+def suite_names(folder: Path) -> list[str]:
+    """Those of the small sets."""
+    names = (path.name.split(".")[0] for path in folder.glob("suite/*.data.gz"))
+    return sorted(set(names) - {"birch1"})
+
+
+def suite_set(folder: Path, name: str) -> DataSet:
+    """In its files, the label 0 marks noise."""
+    paths = sorted(folder.glob(f"suite/{name}.labels*.gz"))
+    first, *others = (np.loadtxt(path, dtype=np.int64) - 1 for path in paths)
+    return DataSet(name, np.loadtxt(folder / f"suite/{name}.data.gz"), first, tuple(others))
+
+
+def textbook_tables() -> Iterator[DataSet]:
+    """scikit-learn's own. Columns in different units become z-scores."""
+    for name, load in (("wine", datasets.load_wine), ("cancer", datasets.load_breast_cancer)):
+        rows, labels = load(return_X_y=True)
+        yield DataSet(f"{name}, z-scores", scale(rows), labels)
+    yield DataSet("digits", *datasets.load_digits(return_X_y=True))
+
+
+def banking77(folder: Path) -> DataSet:
+    rows = np.load(folder / "highdim/banking77.npy").astype(float)
+    return DataSet("banking77", rows, np.loadtxt(folder / "highdim/banking77.labels", np.int64))
+
+
 def kdd99(folder: Path) -> DataSet:
     columns = [0, 4, 5, *range(7, 11), *range(12, 20), *range(22, 42)]
     table = pd.read_csv(folder / "kdd99/kddcup.data_10_percent.gz", header=None, usecols=columns)
@@ -82,7 +112,6 @@ def kdd99(folder: Path) -> DataSet:
 
 def measured_sets(folder: Path) -> Iterator[DataSet]:
     """Each column is scaled to [0, 1]."""
-    yield kdd99(folder)
     for name, file, options in (
         ("covertype", "covertype_first15120.txt.gz", {"sep": " ", "header": None, "index_col": 0}),
         ("insects", "insects_gradual_balanced_24150.csv.gz", {"header": None}),

@@ -29,8 +29,8 @@ class Shoal:
 
     def stream(self, rows: Rows, *options: object) -> str:
         np.save(self.scratch / "rows.npy", rows)
-        # The benchmark scales wide data itself, so that every method gets the same numbers.
-        as_it_is = ["--normalize=none", f"--columns=1-{rows.shape[1]}"] * (rows.shape[1] > 2)
+        # The benchmark scales data itself, so that every method gets the same numbers.
+        as_it_is = "--normalize=none", f"--columns=1-{rows.shape[1]}"
         self.run("stream", "rows.npy", "-o", "result", *as_it_is, *options)
         return "result"
 

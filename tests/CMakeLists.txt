@@ -13,7 +13,9 @@ set(SHOAL_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
 
 add_executable(kernel_tests core/distances_test.cpp core/nearest_test.cpp core/pruning_test.cpp
                core/solo_team_test.cpp
-               algorithms/peaks_test.cpp algorithms/stream_kernels_test.cpp
+               algorithms/cluster_tree_test.cpp algorithms/clusters_test.cpp
+               algorithms/outliers_test.cpp algorithms/peaks_support.cpp algorithms/peaks_test.cpp
+               algorithms/stream_kernels_test.cpp
                algorithms/stream_test.cpp algorithms/window_test.cpp)
 target_include_directories(kernel_tests PRIVATE ${PROJECT_SOURCE_DIR}/algorithms)
 target_link_libraries(kernel_tests PRIVATE shoal_algorithms shoal_test_main)

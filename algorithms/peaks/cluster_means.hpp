@@ -12,30 +12,22 @@ struct ClusterMeans {
   static constexpr double bound = 64;
 
   double all_rows;
-  int* points;
   std::int64_t* rows;
   std::int64_t* sums;
   /// The terms are shares of all rows, so their sum is bounded like that of a few.
   FixedPoint fixed{4};
 
-  KOKKOS_FUNCTION void clear(int root) const { rows[root] = sums[root] = points[root] = 0; }
+  KOKKOS_FUNCTION void clear(int root) const { rows[root] = sums[root] = 0; }
 
-  KOKKOS_FUNCTION void add_rows(int root, double weight) const {
-    SoloTeam::add(rows[root], static_cast<std::int64_t>(Kokkos::round(weight)));
-  }
   KOKKOS_FUNCTION void add(int root, double weight, double value) const {
     const double fraction = Kokkos::clamp(value / bound, -1.0, 1.0);
-    add_rows(root, weight);
-    SoloTeam::add(points[root], 1);
+    SoloTeam::add(rows[root], static_cast<std::int64_t>(Kokkos::round(weight)));
     SoloTeam::add(sums[root], fixed.encode_one(fraction * weight / all_rows));
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION double rows_of(int root) const {
-    return static_cast<double>(rows[root]);
-  }
   /// Zero where no point counted.
   [[nodiscard]] KOKKOS_FUNCTION double mean_of(int root) const {
-    return fixed.decode_one(sums[root]) * bound * all_rows / Kokkos::max(rows_of(root), 1.0);
+    return fixed.decode_one(sums[root]) * bound * all_rows / Kokkos::max(double(rows[root]), 1.0);
   }
 };
 

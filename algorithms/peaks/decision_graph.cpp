@@ -14,13 +14,14 @@ struct SurveyJob : AllPairs {
   };
 
   double per_squared_cutoff;
-  double* density;
+  double* density;  ///< null if only the lists are wanted
   Neighbourhoods near;
 
   KOKKOS_FORCEINLINE_FUNCTION static State start(std::int64_t /*i*/) {
     return {Pack<double>{}, infinity<double>};
   }
   KOKKOS_FORCEINLINE_FUNCTION void fold(State& state, int column, Pack<double> squared) const {
+    if (density == nullptr) return;
     state.density +=
         load<double>(points.weight + column) * exp_of_minus(squared * per_squared_cutoff);
   }
@@ -78,7 +79,7 @@ struct SurveyJob : AllPairs {
   KOKKOS_FORCEINLINE_FUNCTION void finish(const Worker& worker, std::int64_t i,
                                           const State& state) const {
     const double total = worker.sum<double>(state.density);
-    if (worker.leads()) density[i] = total;
+    if (worker.leads() && density != nullptr) density[i] = total;
   }
 };
 
@@ -90,22 +91,20 @@ inline constexpr int few_rows_for<SurveyJob> = 4 * Traits::few_rows;
 
 namespace {
 
-void survey(const ExecutionSpace& exec, const Landscape& land) {
+void survey(const ExecutionSpace& exec, const SurveyJob& job) {
+  const Neighbourhoods near = job.near;
   Kokkos::parallel_for(
-      "shoal::peaks::clear_neighbours", range(exec, Neighbourhoods::at(land.points.count, 0)),
+      "shoal::peaks::clear_neighbours", range(exec, Neighbourhoods::at(job.points.count, 0)),
       KOKKOS_LAMBDA(std::int64_t at) {
-        land.near.squared_distance[at] = infinity<double>;
-        land.near.index[at] = -1;
-        if (at == 0) land.tally->listed = 0;
+        near.squared_distance[at] = infinity<double>;
+        near.index[at] = -1;
       });
-  // Kept finite and above zero, so that neither a zero nor an infinite distance gives a NaN.
-  const double scale = std::clamp(1 / land.graph.cutoff / land.graph.cutoff, 1e-300, 1e300);
-  fold_all_pairs("shoal::peaks::survey", exec,
-                 SurveyJob{{{}, land.points}, scale, land.graph.density, land.near});
+  fold_all_pairs("shoal::peaks::survey", exec, job);
 }
 
 /// Most points have a denser one among their neighbours. The rest are listed in `summits`.
 void look_among_neighbours(const ExecutionSpace& exec, const Landscape& land, int* summits) {
+  clear_list(exec, land.tally);
   Kokkos::parallel_for(
       "shoal::peaks::denser_neighbour", range(exec, land.points.count), KOKKOS_LAMBDA(int i) {
         for (int rank = 0; rank < land.near.size; ++rank) {
@@ -173,9 +172,16 @@ void measure_densest(const ExecutionSpace& exec, const Landscape& land) {
 
 }  // namespace
 
+void list_neighbours(const ExecutionSpace& exec, const WeightedPoints& points,
+                     const Neighbourhoods& near) {
+  survey(exec, {{{}, points}, 0, nullptr, near});
+}
+
 void fill_decision_graph(const ExecutionSpace& exec, const Landscape& land) {
   int* const summits = land.forest.spare;
-  survey(exec, land);
+  // Kept finite and above zero, so that neither a zero nor an infinite distance gives a NaN.
+  const double scale = std::clamp(1 / land.graph.cutoff / land.graph.cutoff, 1e-300, 1e300);
+  survey(exec, {{{}, land.points}, scale, land.graph.density, land.near});
   look_among_neighbours(exec, land, summits);
   const int teams = std::max(exec.concurrency() / Traits::solo_team, 1);
   Kokkos::parallel_for("shoal::peaks::nearest_denser",

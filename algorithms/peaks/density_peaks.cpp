@@ -1,18 +1,22 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 #include <shoal/density_peaks.hpp>
+#include <shoal/errors.hpp>
 
 #include "centres.hpp"
 #include "decision_graph.hpp"
+#include "default_rule.hpp"
+#include "duplicates.hpp"
 #include "outliers.hpp"
-#include "valleys.hpp"
 #include "workspace.hpp"
 
 namespace shoal {
 namespace detail {
 namespace {
 
-/// Numbers the clusters by falling peak density, and returns how many there are.
-int label(const ExecutionSpace& exec, const Landscape& land, int* cluster, int* centres) {
+/// Numbers the clusters by falling peak density.
+void label(const ExecutionSpace& exec, const Landscape& land, DensityPeaks& peaks) {
+  int* const cluster = peaks.cluster.data();
+  int* const centres = peaks.centres.data();
   const Forest forest = land.forest;
   const int clusters = list_centres(exec, forest, land.tally);
   Kokkos::parallel_for(
@@ -29,54 +33,83 @@ int label(const ExecutionSpace& exec, const Landscape& land, int* cluster, int* 
       "shoal::peaks::label", exec, forest.count, KOKKOS_LAMBDA(int i) {
         if (!forest.is_centre(i)) cluster[i] = cluster[forest.parent[i]];
       });
-  return clusters;
+  peaks.centres = Kokkos::subview(peaks.centres, std::pair(0, clusters));
 }
 
-/// Returns whether it took the paper's rule.
-bool choose_centres(const ExecutionSpace& exec, const Landscape& land,
-                    const PeaksOptions& options) {
-  if (options.min_density || options.min_distance) {
+/// Makes each group a tree of the forest, with its densest point as the root.
+void plant(const ExecutionSpace& exec, const Landscape& land, const std::vector<Group>& groups) {
+  const std::vector<double> density = download(exec, land.graph.density, land.points.count);
+  std::vector<int> parent(land.points.count);
+  for (const Group& group : groups) {
+    const int peak = std::ranges::max(group, {}, [&](int i) { return std::pair(density[i], -i); });
+    for (const int i : group) parent[i] = peak;
+  }
+  from_vector(exec, Vector<int>(land.forest.parent, parent.size()), parent);
+}
+
+void cluster_by_paper(const ExecutionSpace& exec, const Landscape& land,
+                      const PeaksOptions& options, DensityPeaks& peaks) {
+  if (options.clusters) {
+    choose_by_count(exec, land, *options.clusters);
+  } else {
     choose_by_thresholds(exec, land, options.min_density.value_or(0),
                          options.min_distance.value_or(land.graph.cutoff));
-    return true;
   }
-  if (!options.clusters) {
-    part_by_valleys(exec, land, options.resolution);
-    return false;
-  }
-  if (!options.paper_rule && part_into(exec, land, *options.clusters)) return false;
-  choose_by_count(exec, land, *options.clusters);
-  return true;
+  label(exec, land, peaks);
+  flag_sparse(exec, land, peaks.outlier.data(), peaks.reach.data());
+  flag_halo(exec, land, peaks.outlier.data());
+}
+
+void cluster_by_valleys(const ExecutionSpace& exec, const Landscape& land, const Sample& sample,
+                        const PeaksOptions& options, DensityPeaks& peaks) {
+  Partition partition = part_by_valleys(exec, land, sample, options);
+  plant(exec, land, partition.groups);
+  label(exec, land, peaks);
+  flag_sparse(exec, land, peaks.outlier.data(), peaks.reach.data());
+  const std::vector<int> cluster = to_vector(exec, peaks.cluster);
+  peaks.tree = std::move(partition.tree);
+  for (const Group& group : partition.groups) peaks.tree.clusters.push_back(cluster[group.front()]);
 }
 
 }  // namespace
 
 template <class T>
-DensityPeaks density_peaks(const ExecutionSpace& exec, Points<T> points,
-                           const Vector<const double>& weights, const Vector<const double>& radii,
+DensityPeaks density_peaks(const ExecutionSpace& exec, Points<T> points, const PointMasses& masses,
                            const PeaksOptions& options) {
   const Kokkos::Profiling::ScopedRegion region("shoal::density_peaks");
   options.validate();
-  const Workspace workspace(exec, points, weights, radii, options);
+  const Workspace workspace(exec, points, masses, options);
   const Landscape& land = workspace.landscape();
   DensityPeaks peaks = workspace.result();
-
   fill_decision_graph(exec, land);
-  estimate_levels(exec, land.points, land.near);
-  const bool by_paper = choose_centres(exec, land, options);
-  const int clusters = label(exec, land, peaks.cluster.data(), peaks.centres.data());
-  peaks.centres = Kokkos::subview(peaks.centres, std::pair(0, clusters));
-  flag_sparse(exec, land, peaks.outlier.data(), peaks.reach.data());
-  if (by_paper) flag_halo(exec, land, peaks.outlier.data());
+
+  const Duplicates duplicates(exec, land);
+  const int distinct = duplicates.distinct_count();
+  if (distinct < options.clusters.value_or(1)) {
+    throw DataError("cannot make " + std::to_string(*options.clusters) + " clusters from " +
+                    std::to_string(distinct) + " distinct micro-cluster" +
+                    (distinct == 1 ? "" : "s"));
+  }
+  if (distinct < land.points.count) {
+    PeaksOptions same_cutoff = options;
+    same_cutoff.cutoff = peaks.cutoff;
+    duplicates.expand(shoal::density_peaks(exec, duplicates.distinct_points(), same_cutoff), peaks);
+    return peaks;
+  }
+
+  const Sample sample = describe_sample(exec, land);
+  if (options.paper_rule || options.min_density || options.min_distance) {
+    cluster_by_paper(exec, land, options, peaks);
+  } else {
+    cluster_by_valleys(exec, land, sample, options, peaks);
+  }
   exec.fence("shoal::density_peaks");
   return peaks;
 }
 
-template DensityPeaks density_peaks(const ExecutionSpace&, Points<float>,
-                                    const Vector<const double>&, const Vector<const double>&,
+template DensityPeaks density_peaks(const ExecutionSpace&, Points<float>, const PointMasses&,
                                     const PeaksOptions&);
-template DensityPeaks density_peaks(const ExecutionSpace&, Points<double>,
-                                    const Vector<const double>&, const Vector<const double>&,
+template DensityPeaks density_peaks(const ExecutionSpace&, Points<double>, const PointMasses&,
                                     const PeaksOptions&);
 
 }  // namespace detail
@@ -88,7 +121,8 @@ MacroClusters to_host(const ExecutionSpace& exec, const DensityPeaks& peaks) {
           detail::to_vector(exec, peaks.cluster),
           detail::to_vector(exec, peaks.outlier),
           detail::to_vector(exec, peaks.centres),
-          detail::to_vector(exec, peaks.reach)};
+          detail::to_vector(exec, peaks.reach),
+          peaks.tree};
 }
 
 }  // namespace shoal

@@ -7,9 +7,13 @@ void flatten(const ExecutionSpace& exec, const Forest& forest) {
       "shoal::peaks::flatten", exec, forest.count, KOKKOS_LAMBDA(int i) { forest.attach(i); });
 }
 
-int list_centres(const ExecutionSpace& exec, const Forest& forest, Tally* tally) {
+void clear_list(const ExecutionSpace& exec, Tally* tally) {
   sweep(
       "shoal::peaks::clear_list", exec, 1, KOKKOS_LAMBDA(int) { tally->listed = 0; });
+}
+
+int list_centres(const ExecutionSpace& exec, const Forest& forest, Tally* tally) {
+  clear_list(exec, tally);
   sweep(
       "shoal::peaks::list_centres", exec, forest.count, KOKKOS_LAMBDA(int i) {
         if (forest.is_centre(i)) forest.spare[tally->append()] = i;

@@ -30,6 +30,9 @@ struct Forest {
 /// Attaches every point.
 void flatten(const ExecutionSpace& exec, const Forest& forest);
 
+/// Empties the list that Tally::append() adds to.
+void clear_list(const ExecutionSpace& exec, Tally* tally);
+
 /// Lists the centres in `spare`, in no fixed order, and returns their number.
 int list_centres(const ExecutionSpace& exec, const Forest& forest, Tally* tally);
 

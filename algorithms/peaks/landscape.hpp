@@ -28,8 +28,8 @@ struct Landscape {
   Forest forest;
   Tally* tally;
 
-  /// For each step's own use. `keys` has room for every link, or for the pairs of the cutoff; the
-  /// other two have an entry for each column.
+  /// For each step's own use. `keys` has room for the pairs of the cutoff; the other two have an
+  /// entry for each column.
   std::int64_t* keys;
   std::int64_t* point_keys;
   double* point_values;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rule.hpp"
 #include "weighted_points.hpp"
 
 namespace shoal::detail {
@@ -13,21 +14,47 @@ struct Neighbourhoods {
   int* index;
   double* squared_distance;
 
-  /// The logarithm of the density, and the RMS spread of the rows that it was estimated from.
+  /// The mean squared distance from the point to the rows around it.
+  double* variance;
+  /// The logarithm of the density: rows over length on a line, and otherwise rows over area, since
+  /// a volume would magnify noise by the dimension.
   double* level;
-  double* scale;
-  /// The same on a finer, fixed scale, which tells a stray point from the cluster beside it.
-  double* fine_level;
-  /// If the point lies on an island, the squared distance to the first point beyond; else infinite.
-  double* shore;
+  /// An estimate of one over the dimension in which the rows around the point lie.
+  double* inverse_dimension;
+  /// The point's weight in k-means, which is less than its own if it is a stray far from the rest.
+  double* influence;
+
+  /// How many neighbours a density is estimated from. Among a handful of points, the usual number
+  /// would reach into other clusters.
+  [[nodiscard]] KOKKOS_FUNCTION int in_ball(int points) const {
+    return Kokkos::min(Kokkos::min(int{rule::density_neighbours}, points / 4 + 1), size);
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION static std::int64_t at(int i, int rank) {
     return std::int64_t{i} * most + rank;
   }
+  [[nodiscard]] KOKKOS_FUNCTION int neighbour(int i, int rank) const { return index[at(i, rank)]; }
+  [[nodiscard]] KOKKOS_FUNCTION double squared_gap(int i, int rank) const {
+    return squared_distance[at(i, rank)];
+  }
 };
 
-/// Sets the levels, scales and shores from the lists of neighbours.
-void estimate_levels(const ExecutionSpace& exec, const WeightedPoints& points,
-                     const Neighbourhoods& near);
+/// The rows of a point and of some of its neighbours.
+struct Ball {
+  double rows = 0;
+  double squares = 0;
+
+  KOKKOS_FUNCTION void add(const WeightedPoints& points, int j, double squared_distance) {
+    rows += points.weight[j];
+    squares += points.weight[j] * (squared_distance + points.squared_radius(j));
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double variance() const {
+    return Kokkos::max(squares / rows, 1e-300);
+  }
+  /// See Neighbourhoods::level.
+  [[nodiscard]] KOKKOS_FUNCTION double level(int dims) const {
+    return Kokkos::log(rows) - (dims == 1 ? 0.5 : 1) * Kokkos::log(variance());
+  }
+};
 
 }  // namespace shoal::detail

@@ -32,24 +32,57 @@ struct BorderJob : AllPairs {
   }
 };
 
+/// Sets each point's level of density and its reach, from the nearest points of its own cluster.
+void measure_surroundings(const ExecutionSpace& exec, const Landscape& land, double* level,
+                          double* reach) {
+  constexpr double reach_in_deviations = 3;
+  const WeightedPoints points = land.points;
+  const Neighbourhoods near = land.near;
+  const int* const centre = land.forest.parent;
+  Kokkos::parallel_for(
+      "shoal::peaks::surroundings", range(exec, points.count), KOKKOS_LAMBDA(int i) {
+        Ball ball;
+        ball.add(points, i, 0);
+        for (int rank = 0; rank < near.in_ball(points.count); ++rank) {
+          const int j = near.neighbour(i, rank);
+          if (centre[j] == centre[i]) ball.add(points, j, near.squared_gap(i, rank));
+        }
+        // Equal rows have no spread of their own, so they share out the gap to the nearest point.
+        if (near.size > 0) {
+          const double observations = points.observations[i];
+          const double least = near.squared_gap(i, 0) / (4 * observations * observations);
+          ball.squares = Kokkos::max(ball.squares, ball.rows * least);
+        }
+        level[i] = ball.level(points.rows.dims);
+        reach[i] =
+            reach_in_deviations * Kokkos::max(Kokkos::sqrt(ball.variance()), points.radius[i]);
+      });
+}
+
+/// How far below its cluster's mean level a point is an outlier. `rise` is how far the denser part
+/// of the cluster lies above that mean, which is 0.58 in a bell in the plane, and half of that in
+/// an evenly filled shape. The limit leaves under 2% of a bell, and finds noise beside the shape.
+KOKKOS_FUNCTION double sparse_depth(double rise, int dims) {
+  constexpr double least = 0.85;  // the edge of an evenly filled shape has half its density
+  constexpr double most = 3.9;    // below the denser part: 2% of its density
+  constexpr double per_squared_rise = 10;
+  const double of_bell = per_squared_rise * rise * rise * (dims == 1 ? 2 : 1);
+  return Kokkos::max(Kokkos::min(of_bell, most - rise), least);
+}
+
 }  // namespace
 
-/// A bell-shaped cluster's own levels vary widely, and an evenly filled one's hardly at all. So
-/// the limit is set by how far the denser half of a cluster rises above its mean, which the
-/// strays below do not disturb.
 void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* outlier,
                  double* reach) {
-  constexpr double margin = 0.2;
-  constexpr double rises = 2.5;
-  constexpr double reach_in_spreads = 3;
   const int count = land.points.count;
   const ClusterMeans means = land.means;
   const int* const centre = land.forest.parent;
   const double* const weight = land.points.weight;
-  const double* const level = land.near.fine_level;
+  double* const level = land.near.level;
   double* const above_mean = land.point_values;
   const auto clear = KOKKOS_LAMBDA(int i) { means.clear(i); };
 
+  measure_surroundings(exec, land, level, reach);
   sweep("shoal::peaks::clear_means", exec, count, clear);
   sweep(
       "shoal::peaks::mean_level", exec, count,
@@ -65,8 +98,7 @@ void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t
       });
   sweep(
       "shoal::peaks::flag_sparse", exec, count, KOKKOS_LAMBDA(int i) {
-        outlier[i] = above_mean[i] < -margin - rises * means.mean_of(centre[i]);
-        reach[i] = reach_in_spreads * Kokkos::max(land.near.scale[i], land.points.radius[i]);
+        outlier[i] = above_mean[i] < -sparse_depth(means.mean_of(centre[i]), land.points.rows.dims);
       });
 }
 

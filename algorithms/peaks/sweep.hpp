@@ -21,7 +21,7 @@ void sweep(const char* label, const ExecutionSpace& exec, int count, const Step&
 struct Tally {
   double rows;
   double cutoff;
-  double least_depth;
+  double dispersion;
   std::int64_t pair_limit;
   std::int64_t farthest;  ///< the key of the greatest distance from the densest point
   int bad_weights;
@@ -29,7 +29,6 @@ struct Tally {
   int zero_pairs;
   int listed;  ///< the length of the list that is being made
   int densest;
-  int joined;
 
   /// Copies it from the device, and waits.
   static Tally read(const ExecutionSpace& exec, const Tally* tally) {

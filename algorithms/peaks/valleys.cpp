@@ -1,261 +1,201 @@
 #include "valleys.hpp"
 
+#include <utility>
+
+#include "projection.hpp"
+
 namespace shoal::detail {
 namespace {
 
-/// Each point is linked to this many of its neighbours.
-constexpr int links = 10;
-
-// A link's key is its height in fixed point, above its own number, which makes all keys differ.
-constexpr int number_bits = 34;
-constexpr double height_range = 0x1p12;
-constexpr double height_step = 0x1p-16;
-
-/// Clusters grow as in Boruvka's algorithm. In each round every cluster finds its saddle, the
-/// highest link that leaves it, and joins across it unless its rows stand clear above it.
-struct Flood : Landscape {
-  std::int64_t* link_keys = keys;     ///< by point and rank
-  double* noise = point_values;       ///< by point: how deep a valley chance would dig around it
-  std::int64_t* saddle = point_keys;  ///< by root: the key of its highest link, or -1
-
-  [[nodiscard]] KOKKOS_FUNCTION int link_count() const {
-    return Kokkos::min(near.size, int{links});
+/// Tests one pair of groups: first the whole of both, and then ever smaller balls around their
+/// contact, within which even a curved border is straight.
+class PairTest {
+ public:
+  /// `memory` has room for twice the task's points.
+  KOKKOS_FUNCTION PairTest(const GroupTeam& team, const Landscape& land, const Task& task,
+                           const int* members, Member* memory)
+      : team_(team),
+        land_(land),
+        sides_{{memory, task.first_count},
+               {memory + task.first_count, task.count - task.first_count}},
+        spare_{memory + task.count, memory + task.count + task.first_count},
+        contact_{task.contact[0], task.contact[1]} {
+    team.each(task.count, [&](int m) { memory[m].point = members[m]; });
+    if (!are_neighbours(contact_[0], contact_[1])) find_closest_pair();
+    team.centre_between(contact_[0], contact_[1]);
+    team.each(task.count, [&](int m) {
+      memory[m].squared = team.over_coordinates([&](int k) {
+        const Pack<double> part = team.offset(members[m], k);
+        return part * part;
+      });
+    });
+    const auto inverses = team.sum<double>(
+        task.count, [&](int m) { return land.near.inverse_dimension[members[m]]; });
+    dimension_ = Kokkos::clamp(task.count / inverses, 1.0, double(land.points.rows.dims));
   }
 
-  /// A link is as high as its lower end, less a term in its length, as under a Gaussian kernel
-  /// of that end's scale: a gap is a valley even where the density is the same on both sides.
-  KOKKOS_FUNCTION void link(int i) const {
-    constexpr double fall = 0.1;
-    for (int rank = 0; rank < link_count(); ++rank) {
-      const std::int64_t at = near.at(i, rank);
-      const int j = near.index[at];
-      const double scale = Kokkos::min(near.scale[i], near.scale[j]);
-      const double height = Kokkos::min(near.level[i], near.level[j]) -
-                            fall * (near.squared_distance[at] / scale / scale);
-      const bool off_island =
-          near.squared_distance[at] >= Kokkos::min(near.shore[i], near.shore[j]);
-      const double steps = off_island ? 0 : Kokkos::max(height + height_range, 0.0) / height_step;
-      link_keys[at] = static_cast<std::int64_t>(steps) << number_bits | at;
+  [[nodiscard]] KOKKOS_FUNCTION double evidence(double copies) {
+    constexpr double least_in_whole = 1.5;
+    const double least_in_ball = Kokkos::clamp(land_.points.count / 8.0, least_in_whole, 4.0);
+    const double* const variance = land_.near.variance;
+    Projection line(team_, land_, copies, (variance[contact_[0]] + variance[contact_[1]]) / 2,
+                    dimension_);
+    line.look_at(sides_);
+    if (line.observations() < least_in_whole) return 0;
+    const double all_rows = line.rows();
+    double most = rule::whole_weight * line.evidence();
+    bool gap_tested = false;
+    for (double limit = farthest();;) {
+      if (!gap_tested && count() <= most_around_gap) {
+        most = Kokkos::max(most, gap_evidence());
+        gap_tested = true;
+      }
+      if (!shrink(limit)) break;
+      line.look_at(sides_);
+      if (line.observations() < least_in_ball) break;
+      most = Kokkos::max(
+          most, line.evidence() - rule::ball_penalty * Kokkos::log(all_rows / line.rows()));
+    }
+    return most * Kokkos::pow(Kokkos::min(dimension_, 2.0) / 2, double{rule::chance_by_dimension});
+  }
+
+ private:
+  /// The test for a gap compares all pairs of so many points.
+  static constexpr int most_around_gap = 160;
+
+  [[nodiscard]] KOKKOS_FUNCTION int count() const { return sides_[0].count + sides_[1].count; }
+
+  [[nodiscard]] KOKKOS_FUNCTION double squared_distance(int i, int j) const {
+    return land_.points.squared_distance(SingleLane{}, i, j);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool are_neighbours(int i, int j) const {
+    bool found = false;
+    for (int rank = 0; rank < land_.near.size; ++rank) {
+      found = found || land_.near.neighbour(i, rank) == j || land_.near.neighbour(j, rank) == i;
+    }
+    return found;
+  }
+
+  /// Moves each end of the contact in turn to the point of its side that is nearest to the other.
+  KOKKOS_FUNCTION void find_closest_pair() {
+    for (int step = 0; step < 4; ++step) {
+      const Side side = sides_[step % 2];
+      const int other = contact_[1 - step % 2];
+      const int nearest = team_.best(
+          side.count, [&](int m) { return -squared_distance(side.members[m].point, other); });
+      contact_[step % 2] = side.members[nearest].point;
     }
   }
 
-  /// Evenly spaced points show shallow valleys that a random sample would hide. The density of
-  /// each point by itself differs little from its neighbours' in the one, and much in the other.
-  /// Part of that averages out over the rows in a micro-cluster.
-  KOKKOS_FUNCTION void measure_noise(int i) const {
-    constexpr double lasting = 0.25;
-    constexpr double sampling = 0.2;
-    const auto own_level = [&](int j) {
-      const double gap = Kokkos::max(near.squared_distance[near.at(j, 0)], 1e-300);
-      return Kokkos::log(points.weight[j]) - (points.rows.dims == 1 ? 0.5 : 1) * Kokkos::log(gap);
+  [[nodiscard]] KOKKOS_FUNCTION double farthest() const {
+    const auto of = [&](const Side& side) {
+      return team_.max<double>(side.count, [&](int m) { return side.members[m].squared; });
     };
-    double rows = points.weight[i];
-    double differences = 0;
-    for (int rank = 0; rank < link_count(); ++rank) {
-      const int j = near.index[near.at(i, rank)];
-      rows += points.weight[j];
-      differences += Kokkos::min(Kokkos::abs(own_level(j) - own_level(i)), 3.0) / link_count();
+    return Kokkos::max(of(sides_[0]), of(sides_[1]));
+  }
+
+  /// Lowers the squared radius until the ball loses a point. Returns false if a side is then empty.
+  KOKKOS_FUNCTION bool shrink(double& limit) {
+    const double occupied = farthest();
+    if (occupied < 1e-300) return false;
+    while (limit >= occupied) limit *= rule::ball_shrinkage;
+    for (int s = 0; s < 2; ++s) {
+      Member* const from = sides_[s].members;
+      Member* const to = spare_[s];
+      const std::int64_t kept = team_.scan(
+          sides_[s].count, [&](int m) { return from[m].squared <= limit ? 1 : 0; },
+          [&](int m, std::int64_t place) {
+            if (from[m].squared <= limit) to[place] = from[m];
+          });
+      sides_[s] = {to, static_cast<int>(kept)};
+      spare_[s] = from;
     }
-    noise[i] = differences * (lasting + sampling / Kokkos::sqrt(rows / (link_count() + 1)));
+    return sides_[0].count > 0 && sides_[1].count > 0;
   }
 
-  /// How far above its saddle a cluster's rows must lie, on average.
-  [[nodiscard]] KOKKOS_FUNCTION double least_depth(const SoloTeam& team) const {
-    constexpr double margin = 0.1;
-    const auto weighted =
-        team.sum<double>(forest.count, [&](int i) { return points.weight[i] * noise[i]; });
-    return margin + weighted / means.all_rows;
-  }
-
-  /// A bump of very few points needs more. On a line every dip is a saddle, with no way round it,
-  /// so there chance digs deeper.
-  [[nodiscard]] KOKKOS_FUNCTION bool stands_clear(int root, double resolution) const {
-    if (means.rows_of(root) < least_rows()) return false;
-    const double size = means.points[root];
-    const double needed =
-        (points.rows.dims == 1 ? 2.4 : 1) * (tally->least_depth + 6 / (size * Kokkos::sqrt(size)));
-    return means.mean_of(root) * resolution >= needed;
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION double saddle_height(int root) const {
-    return static_cast<double>(saddle[root] >> number_bits) * height_step - height_range;
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION int across_saddle(int root) const {
-    const std::int64_t link = saddle[root] & ((std::int64_t{1} << number_bits) - 1);
-    const int from = forest.parent[link / Neighbourhoods::most];
-    return from != root ? from : forest.parent[near.index[link]];
-  }
-
-  /// Fewer rows than this are strays, wherever they lie.
-  [[nodiscard]] KOKKOS_FUNCTION double least_rows() const {
-    return Kokkos::max(Kokkos::clamp(means.all_rows / 50, 2.0, 10.0), means.all_rows / 10'000);
-  }
-
-  KOKKOS_FUNCTION void raise_saddles(int i) const {
-    // All loads come first, so that a GPU has them in flight together.
-    const int own = forest.parent[i];
-    int others[links];
-    std::int64_t offers[links];
-    SHOAL_UNROLL
-    for (int rank = 0; rank < links; ++rank) {
-      others[rank] = rank < near.size ? forest.parent[near.index[near.at(i, rank)]] : own;
-      offers[rank] = others[rank] == own ? -1 : link_keys[near.at(i, rank)];
+  /// An empty gap of any shape. With no valley it would hold as many points as does a layer of the
+  /// same thickness on either side. The space that any point has around it is no part of the gap.
+  [[nodiscard]] KOKKOS_FUNCTION double gap_evidence() const {
+    const auto own_space = [&](int i) {
+      return 1.2 * Kokkos::sqrt(land_.near.variance[i]) + 2 * land_.points.radius[i];
+    };
+    const double across = Kokkos::sqrt(squared_distance(contact_[0], contact_[1]));
+    if (across <= Kokkos::min(own_space(contact_[0]), own_space(contact_[1]))) return 0;
+    double gap = across;
+    for (int s = 0; s < 2; ++s) {
+      const Side other = sides_[1 - s];
+      gap = Kokkos::min(gap, -team_.max<double>(sides_[s].count, [&](int m) {
+        Member& at = sides_[s].members[m];
+        double least = infinity<double>;
+        for (int n = 0; n < other.count; ++n) {
+          least = Kokkos::min(least, squared_distance(at.point, other.members[n].point));
+        }
+        at.position = Kokkos::sqrt(least);
+        return -at.position;
+      }));
     }
-    std::int64_t highest = -1;
-    SHOAL_UNROLL
-    for (int rank = 0; rank < links; ++rank) {
-      // Few roots take every link of the last rounds, and most links are not the highest.
-      if (offers[rank] > saddle[others[rank]]) SoloTeam::raise(saddle[others[rank]], offers[rank]);
-      highest = Kokkos::max(highest, offers[rank]);
+    double layers[2];
+    for (int s = 0; s < 2; ++s) {
+      layers[s] = team_.sum<double>(sides_[s].count, [&](int m) {
+        const Member& at = sides_[s].members[m];
+        return at.position < 2 * gap - own_space(at.point) ? 1 : 0;
+      });
     }
-    if (highest > saddle[own]) SoloTeam::raise(saddle[own], highest);
+    if (layers[0] * layers[1] == 0) return 0;
+    return lower_rate_evidence(4 / (1 / layers[0] + 1 / layers[1]), 2, 0, 1);
   }
 
-  /// The root that this one joins, or -1.
-  [[nodiscard]] KOKKOS_FUNCTION int target(int root, double resolution) const {
-    return saddle[root] >= 0 && !stands_clear(root, resolution) ? across_saddle(root) : -1;
+  const GroupTeam& team_;
+  const Landscape& land_;
+  Side sides_[2];
+  Member* spare_[2];
+  int contact_[2];
+  double dimension_;
+};
+
+struct TestPairs {
+  Landscape land;
+  double copies;
+  Member* members;
+  double* evidence;
+
+  KOKKOS_FUNCTION void operator()(const GroupTeam& team, const Task& task,
+                                  const int* points) const {
+    PairTest test(team, land, task, points, members + std::int64_t{2} * task.first);
+    const double found = test.evidence(copies);
+    if (team.leads()) evidence[task.number] = found;
   }
 };
 
-void measure_links(const ExecutionSpace& exec, const Flood& flood) {
-  Kokkos::parallel_for(
-      "shoal::peaks::link", range(exec, flood.forest.count), KOKKOS_LAMBDA(int i) {
-        flood.link(i);
-        flood.measure_noise(i);
-      });
-  run_solo(
-      "shoal::peaks::least_depth", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
-        const double depth = flood.least_depth(team);
-        if (team.leads()) flood.tally->least_depth = depth;
-      });
-}
-
-/// Leaves in the tally whether any cluster was joined to another.
-void join_once(const ExecutionSpace& exec, const Flood& flood, double resolution) {
-  const Forest forest = flood.forest;
-  sweep(
-      "shoal::peaks::saddles", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        flood.raise_saddles(i);
-        flood.means.clear(i);
-        if (i == 0) flood.tally->joined = 0;
-      });
-  sweep(
-      "shoal::peaks::heights", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        const int root = forest.parent[i];
-        if (flood.saddle[root] < 0) return;
-        const double height = flood.near.level[i] - flood.saddle_height(root);
-        if (height >= 0) flood.means.add(root, flood.points.weight[i], height);
-      });
-  sweep(
-      "shoal::peaks::join", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        const int target = flood.target(i, resolution);
-        const bool root_of_pair = target > i && flood.target(target, resolution) == i;
-        forest.spare[i] = target >= 0 && !root_of_pair ? target : forest.parent[i];
-        if (target >= 0) Kokkos::atomic_store(&flood.tally->joined, 1);
-      });
-  sweep(
-      "shoal::peaks::attach", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        forest.attach(i);
-        flood.saddle[i] = -1;
-      });
-}
-
-/// Makes each cluster's densest point its root, and counts its rows.
-void move_roots_to_peaks(const ExecutionSpace& exec, const Flood& flood) {
-  const Forest forest = flood.forest;
-  const double* const density = flood.graph.density;
-  std::int64_t* const peak = flood.saddle;
-  sweep(
-      "shoal::peaks::peak_density", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        SoloTeam::raise(peak[forest.parent[i]], exact_key(density[i]));
-        forest.spare[i] = -forest.count;
-        flood.means.clear(i);
-      });
-  sweep(
-      "shoal::peaks::peak", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        const int root = forest.parent[i];
-        if (exact_key(density[i]) == peak[root]) SoloTeam::raise(forest.spare[root], -i);
-      });
-  sweep(
-      "shoal::peaks::move_roots", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        forest.parent[i] = -forest.spare[forest.parent[i]];
-        flood.means.add_rows(forest.parent[i], flood.points.weight[i]);
-      });
-}
-
-void part(const ExecutionSpace& exec, const Flood& flood, double resolution) {
-  const Forest forest = flood.forest;
-  sweep(
-      "shoal::peaks::plant", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        forest.parent[i] = i;
-        flood.saddle[i] = -1;
-      });
-  // A round after the last changes nothing, and costs a GPU about as much as a wait.
-  constexpr int rounds_between_waits = Traits::gpu ? 3 : 1;
-  for (bool joined = true; joined; joined = Tally::read(exec, flood.tally).joined != 0) {
-    for (int round = 0; round < rounds_between_waits; ++round) join_once(exec, flood, resolution);
-  }
-  move_roots_to_peaks(exec, flood);
-  sweep(
-      "shoal::peaks::give_up_strays", exec, forest.count, KOKKOS_LAMBDA(int i) {
-        const bool stray = forest.is_centre(i) && flood.graph.denser[i] >= 0 &&
-                           flood.means.rows_of(i) < flood.least_rows();
-        forest.spare[i] = stray ? flood.graph.denser[i] : forest.parent[i];
-      });
-  flatten(exec, forest);
-}
-
-/// Keeps the clusters with the most rows x distance from a denser point. The others go to their
-/// centre's nearest denser point.
-void keep(const ExecutionSpace& exec, const Landscape& land, int clusters) {
-  const Forest forest = land.forest;
-  std::int64_t* const keys = land.point_keys;
-  run_solo(
-      "shoal::peaks::keep", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
-        team.each(forest.count, [&](int i) { land.means.clear(i); });
-        team.each(forest.count,
-                  [&](int i) { land.means.add_rows(forest.parent[i], land.points.weight[i]); });
-        team.each(forest.count, [&](int i) {
-          const int denser = land.graph.denser[i];
-          const double score =
-              denser < 0 ? infinity<double> : land.means.rows_of(i) * land.graph.distance[i];
-          keys[i] = forest.is_centre(i) ? exact_key(infinity<double>) - exact_key(score)
-                                        : largest<std::int64_t>;
-          forest.spare[i] = forest.is_centre(i) && denser >= 0 ? denser : forest.parent[i];
-        });
-        team.take_least(forest.count, keys, clusters, [&](int i, int) { forest.spare[i] = i; });
-      });
-  flatten(exec, forest);
-}
-
 }  // namespace
 
-void part_by_valleys(const ExecutionSpace& exec, const Landscape& land, double resolution) {
-  const Flood flood{land};
-  measure_links(exec, flood);
-  part(exec, flood, resolution);
+void ValleyTest::add(const Group& first, const Group& second, int from, int to) {
+  const auto is_stray = [&](const Group& group) {
+    double rows = 0;
+    for (const int i : group) rows += sample_.weights[i];
+    return rows < sample_.least_rows;
+  };
+  results_.push_back(0);
+  if (is_stray(first) || is_stray(second)) return;
+  places_.push_back(results_.size() - 1);
+  launcher_.add(first, second, from, to);
+  if (launcher_.is_full()) launch();
 }
 
-bool part_into(const ExecutionSpace& exec, const Landscape& land, int clusters) {
-  const Flood flood{land};
-  measure_links(exec, flood);
-  const auto count_at = [&](double log_resolution) {
-    part(exec, flood, std::exp2(log_resolution));
-    return list_centres(exec, land.forest, land.tally);
-  };
-  // Bisects the logarithm of the resolution, for the coarsest that gives enough clusters.
-  double coarse = -5;
-  double fine = 5;
-  for (int step = 0; step < 10; ++step) {
-    const double middle = (coarse + fine) / 2;
-    const int count = count_at(middle);
-    if (count == clusters) return true;
-    (count > clusters ? fine : coarse) = middle;
-  }
-  const int count = count_at(fine);
-  if (count > clusters) keep(exec, land, clusters);
-  return count >= clusters;
+std::vector<double> ValleyTest::results() {
+  launch();
+  return std::exchange(results_, {});
+}
+
+void ValleyTest::launch() {
+  const ExecutionSpace& exec = launcher_.exec();
+  const TestPairs body{land_, sample_.copies, members_.at_least(exec, 2 * launcher_.points()),
+                       evidence_.at_least(exec, places_.size())};
+  const std::vector<double> found =
+      launcher_.run("shoal::peaks::test_valleys", body, body.evidence, places_.size());
+  for (std::size_t t = 0; t < found.size(); ++t) results_[places_[t]] = found[t] / sample_.chance;
+  places_.clear();
 }
 
 }  // namespace shoal::detail

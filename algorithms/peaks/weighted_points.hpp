@@ -6,18 +6,21 @@
 namespace shoal::detail {
 
 /// The input of density peaks as kernels see it. It does not own the data. Like every array that
-/// a fold reads by column, `weight` and `radius` are padded to whole groups.
+/// a fold reads by column, `weight` is padded to whole groups.
 struct WeightedPoints {
   int count;
   PaddedRows rows;
   Panel<double> panel;
+  PaddedRows variance;  ///< of each point's rows, by coordinate
   double* weight;
-  double* radius;
+  double* radius;        ///< the root of the sum of those variances
+  double* observations;  ///< how many independent rows the point is worth
 
   template <class Lanes>
   [[nodiscard]] KOKKOS_FUNCTION double squared_distance(const Lanes& lanes, int i, int j) const {
     return detail::squared_distance(lanes, rows.point(i), 0, rows.row(j));
   }
+  [[nodiscard]] KOKKOS_FUNCTION double squared_radius(int i) const { return radius[i] * radius[i]; }
 };
 
 /// The base of a job over all pairs of the points.
@@ -32,6 +35,12 @@ struct AllPairs : SquaredDifferences<double> {
 template <class Job>
 void fold_all_pairs(const char* label, const ExecutionSpace& exec, const Job& job) {
   fold_distances(label, exec, job.points.count, job.points.panel, job.points.count, job);
+}
+
+/// Copies an array of the workspace to the host, and waits.
+template <class T>
+std::vector<T> download(const ExecutionSpace& exec, const T* values, std::size_t count) {
+  return to_vector(exec, Vector<const T>(values, count));
 }
 
 }  // namespace shoal::detail

@@ -40,15 +40,18 @@ Landscape lay_out(Arena& arena, int count, int dims, const DensityPeaks& result)
   const auto reals = [&] { return arena.take<double>(columns); };
   const auto longs = [&] { return arena.take<std::int64_t>(columns); };
   const auto ints = [&] { return arena.take<int>(columns); };
-  const PaddedRows rows{arena.take<double>(columns * PaddedRows::width_for(dims)), dims};
-  return {.points = {count, rows, {arena.take<double>(columns * dims), dims}, reals(), reals()},
+  const auto rows = [&] {
+    return PaddedRows{arena.take<double>(columns * PaddedRows::width_for(dims)), dims};
+  };
+  const Panel<double> panel{arena.take<double>(columns * dims), dims};
+  return {.points = {count, rows(), panel, rows(), reals(), reals(), reals()},
           .graph = {0, result.density.data(), result.distance.data(), ints()},
           .near = {std::min(int{Neighbourhoods::most}, count - 1), arena.take<int>(links),
                    arena.take<double>(links), reals(), reals(), reals(), reals()},
-          .means = {0, ints(), longs(), longs()},
+          .means = {0, longs(), longs()},
           .forest = {count, ints(), ints()},
           .tally = arena.take<Tally>(1),
-          .keys = arena.take<std::int64_t>(std::max<std::int64_t>(links, cutoff_pairs(count))),
+          .keys = arena.take<std::int64_t>(cutoff_pairs(count)),
           .point_keys = longs(),
           .point_values = reals()};
 }
@@ -56,7 +59,7 @@ Landscape lay_out(Arena& arena, int count, int dims, const DensityPeaks& result)
 /// Whatever a fold reads past the last column is zero.
 template <class T>
 void copy_in(const ExecutionSpace& exec, Points<T> from, const double* weights, const double* radii,
-             const Landscape& land) {
+             const double* variances, const Landscape& land) {
   const WeightedPoints to = land.points;
   for_each_worker(
       "shoal::peaks::copy_points", exec, Panel<double>::padded(to.count),
@@ -66,10 +69,24 @@ void copy_in(const ExecutionSpace& exec, Points<T> from, const double* weights, 
           return real && k < from.dims ? from(i, k) : 0;
         };
         to.panel.set(worker, i, coordinate);
-        worker.each(to.rows.width(), [&](int k) { to.rows.row(i)[k] = coordinate(k); });
+        const double radius = real && radii != nullptr ? radii[i] : 0;
+        worker.each(to.rows.width(), [&](int k) {
+          to.rows.row(i)[k] = coordinate(k);
+          const bool given = real && k < from.dims;
+          const double even = given ? radius * radius / from.dims : 0;
+          to.variance.row(i)[k] =
+              given && variances != nullptr ? variances[std::int64_t{i} * from.dims + k] : even;
+        });
+        worker.barrier();
+        Pack<double> squares{};
+        for_packs(worker, from.dims, [&](int k) {
+          const Pack<double> part = load<double>(to.variance.row(i) + k);
+          squares += part < 0 ? splat(infinity<double>) : part;
+        });
+        const double total = worker.sum<double>(squares);
         if (!worker.leads()) return;
         to.weight[i] = real ? (weights != nullptr ? weights[i] : 1) : 0;
-        to.radius[i] = real && radii != nullptr ? radii[i] : 0;
+        to.radius[i] = variances != nullptr ? Kokkos::sqrt(total) : radius;
         land.graph.density[i] = 0;
       });
   run_solo(
@@ -81,7 +98,7 @@ void copy_in(const ExecutionSpace& exec, Points<T> from, const double* weights, 
         Tally tally{};
         tally.rows = team.sum<double>(to.count, [&](int i) { return to.weight[i]; });
         if (weights != nullptr) tally.bad_weights = faults(to.weight, 1);
-        if (radii != nullptr) tally.bad_radii = faults(to.radius, 0);
+        tally.bad_radii = faults(to.radius, 0);
         if (team.leads()) *land.tally = tally;
       });
 }
@@ -93,11 +110,18 @@ const double* column(const char* name, const Vector<const double>& values, int c
   return values.data();
 }
 
+template <class T>
+const double* matrix(const Matrix<const double>& variances, Points<T> points) {
+  if (variances.size() == 0) return nullptr;
+  require_length("variances", variances.extent(0), points.size);
+  require_dims(points.dims, variances.extent_int(1));
+  return variances.data();
+}
+
 }  // namespace
 
 template <class T>
-Workspace::Workspace(const ExecutionSpace& exec, Points<T> points,
-                     const Vector<const double>& weights, const Vector<const double>& radii,
+Workspace::Workspace(const ExecutionSpace& exec, Points<T> points, const PointMasses& masses,
                      const PeaksOptions& options) {
   require_usable(exec, points, "point");
   const auto count = static_cast<int>(points.size);
@@ -108,19 +132,20 @@ Workspace::Workspace(const ExecutionSpace& exec, Points<T> points,
   Arena arena{arena_.data()};
   land_ = lay_out(arena, count, points.dims, result_);
 
-  copy_in(exec, points, column("weights", weights, count), column("radii", radii, count), land_);
+  copy_in(exec, points, column("weights", masses.weights, count),
+          column("radii", masses.radii, count), matrix(masses.variances, points), land_);
   if (!options.cutoff) find_cutoff(exec, land_, options.cutoff_quantile);
   const Tally tally = Tally::read(exec, land_.tally);
   if (tally.bad_weights > 0) throw DataError("some weights are too small, or not finite");
-  if (tally.bad_radii > 0) throw DataError("some radii are too small, or not finite");
+  if (tally.bad_radii > 0) throw DataError("some radii or variances are too small, or not finite");
   if (tally.rows > 0x1p62) throw DataError("the weights add up to over 2^62");
   land_.means.all_rows = tally.rows;
   land_.graph.cutoff = result_.cutoff = options.cutoff.value_or(tally.cutoff);
 }
 
-template Workspace::Workspace(const ExecutionSpace&, Points<float>, const Vector<const double>&,
-                              const Vector<const double>&, const PeaksOptions&);
-template Workspace::Workspace(const ExecutionSpace&, Points<double>, const Vector<const double>&,
-                              const Vector<const double>&, const PeaksOptions&);
+template Workspace::Workspace(const ExecutionSpace&, Points<float>, const PointMasses&,
+                              const PeaksOptions&);
+template Workspace::Workspace(const ExecutionSpace&, Points<double>, const PointMasses&,
+                              const PeaksOptions&);
 
 }  // namespace shoal::detail

@@ -12,8 +12,8 @@ class Workspace {
  public:
   /// Copies the points in, and finds d_c. Throws DataError if a weight or a radius is unusable.
   template <class T>
-  Workspace(const ExecutionSpace& exec, Points<T> points, const Vector<const double>& weights,
-            const Vector<const double>& radii, const PeaksOptions& options);
+  Workspace(const ExecutionSpace& exec, Points<T> points, const PointMasses& masses,
+            const PeaksOptions& options);
 
   [[nodiscard]] const Landscape& landscape() const { return land_; }
   /// Its `centres` have room for every point.

@@ -125,14 +125,19 @@ MicroClusters ClusterStorage::to_micro_clusters() const {
   MicroClusters result{allocate<Vector<std::int64_t>>(exec_, "shoal::stream::ids", count_),
                        allocate<Matrix<double>>(exec_, "shoal::stream::centroids", count_, dims()),
                        allocate<Vector<double>>(exec_, "shoal::stream::weights", count_),
-                       allocate<Vector<double>>(exec_, "shoal::stream::radii", count_)};
+                       allocate<Vector<double>>(exec_, "shoal::stream::radii", count_),
+                       allocate<Matrix<double>>(exec_, "shoal::stream::variances", count_, dims())};
   copy_points(exec_, centroid_.rows().points(count_), result.centroids.data(), dims());
   const ClusterHeader* const header = header_.data();
+  const PaddedRows m2 = m2_.rows();
   Kokkos::parallel_for(
       "shoal::stream::export", range(exec_, count_), KOKKOS_LAMBDA(std::int64_t i) {
         result.ids(i) = header[i].id;
         result.weights(i) = header[i].weight();
         result.radii(i) = Kokkos::sqrt(header[i].squares / header[i].weight());
+        for (int k = 0; k < m2.dims; ++k) {
+          result.variances(i, k) = Kokkos::max(m2.row(i)[k], 0.0) / header[i].weight();
+        }
       });
   exec_.fence("shoal::stream::micro_clusters");
   return result;

@@ -6,6 +6,7 @@
 #include <shoal/quality.hpp>
 #include <sstream>
 
+#include "io/results/count_advice.hpp"
 #include "io/results/model_options.hpp"
 #include "io/text.hpp"
 #include "stream/times.hpp"
@@ -89,6 +90,9 @@ std::string describe_result(const io::SavedModel& model) {
     out << "  purity    " << fixed(quality->purity, 3) << " of micro-clusters, "
         << fixed(quality->cluster_purity, 3) << " of clusters\n"
         << "  ARI       " << fixed(quality->ari, 3) << '\n';
+  }
+  if (const auto advice = io::count_advice(model.macro.tree)) {
+    out << "  note      " << *advice << '\n';
   }
   return out.str();
 }

@@ -1,14 +1,18 @@
 #include <numeric>
 #include <shoal/cluster_totals.hpp>
+#include <shoal/distinctive_columns.hpp>
 #include <shoal/io/object_sample.hpp>
 
 #include "page.hpp"
+#include "results/count_advice.hpp"
 #include "results/reports.hpp"
 
 namespace shoal::io {
 namespace {
 
 constexpr std::int64_t most_drawn = 10'000;
+constexpr std::size_t most_splits = 59;
+constexpr int most_described = 100;
 
 /// The `most` positions below `count` with the highest score, the highest first.
 std::vector<std::int64_t> highest(std::int64_t count, std::int64_t most, const auto& score) {
@@ -73,6 +77,13 @@ Json heaviest_clusters(const SavedModel& model, const ClusterTotals& totals) {
   const int classes = model.micro.classes;
   const auto heaviest = highest(std::ssize(totals.weight), most_table_rows,
                                 [&](std::int64_t c) { return totals.weight[c]; });
+  const auto distinctive = distinctive_columns(model.micro, model.macro, model.scaling);
+  const auto describe = [&](const DistinctiveColumn& found) {
+    return Json{{"name", short_name(column_title(model.columns[found.column]))},
+                {"mean", found.mean},
+                {"others", found.others_mean}};
+  };
+  int listed = 0;
   return first_of(heaviest, heaviest.size(), [&](std::int64_t c) {
     Json row = {{"cluster", c},
                 {"weight", totals.weight[c]},
@@ -80,6 +91,8 @@ Json heaviest_clusters(const SavedModel& model, const ClusterTotals& totals) {
                 {"micro_clusters", totals.micro_clusters[c]},
                 {"mean", first_of(in_input_units(model, totals.centroid, c), most_table_columns,
                                   std::identity())}};
+    if (listed++ < most_described)
+      row["columns"] = first_of(distinctive[c], distinctive[c].size(), describe);
     const auto counts = std::span(totals.class_counts).subspan(c * classes, classes);
     if (const auto commonest = commonest_class(counts)) {
       row["label"] = short_name(model.classes[commonest->index]);
@@ -87,6 +100,14 @@ Json heaviest_clusters(const SavedModel& model, const ClusterTotals& totals) {
     }
     return row;
   });
+}
+
+Json top_of_tree(const ClusterTree& tree) {
+  if (tree.divided.empty()) return {};
+  return {{"divided", first_of(tree.divided, most_splits, std::identity())},
+          {"evidence", first_of(tree.evidence, most_splits, std::identity())},
+          {"clusters", first_of(tree.clusters, most_splits + 1, std::identity())},
+          {"alternative", or_null(tree.alternative)}};
 }
 
 /// The options that make `shoal macro` draw the same decision graph.
@@ -120,6 +141,8 @@ void write_report(const SavedModel& model, const RunReport& report, OutputFile& 
        report.horizon || report.at ? Json{model.coverage.from, model.coverage.to} : Json()},
       {"micro_clusters", drawn_micro_clusters(model)},
       {"clusters", heaviest_clusters(model, totals)},
+      {"tree", top_of_tree(model.macro.tree)},
+      {"advice", or_null(count_advice(model.macro.tree))},
       {"absorption",
        {{"timed", micro.clock.timed},
         {"origin", micro.clock.origin()},

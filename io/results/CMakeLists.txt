@@ -3,6 +3,7 @@ find_package(nlohmann_json 3.10 REQUIRED)
 add_library(shoal_results
   archive.cpp
   cluster_tables.cpp
+  count_advice.cpp
   region_reports.cpp
   result_folder.cpp
   saved_regions.cpp

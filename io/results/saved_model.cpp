@@ -10,6 +10,22 @@ namespace {
 
 constexpr Format format = {"shoal stream model", 1};
 
+/// A model has none under the paper's rule, or if an earlier release wrote it.
+template <class File>
+void transfer_tree(File& file, auto& tree) {
+  if constexpr (std::is_same_v<File, ArchiveReader>) {
+    if (!file.has_value("automatic")) return;
+  } else if (tree.empty()) {
+    return;
+  }
+  file.value("automatic", tree.automatic);
+  file.value("clear", tree.clear);
+  file.value("alternative", tree.alternative);
+  file.array("split_part", tree.divided);
+  file.array("split_evidence", tree.evidence);
+  file.array("part_cluster", tree.clusters);
+}
+
 /// The layout of the file, for both directions.
 void transfer(auto& file, auto& model, auto& flat) {
   transfer_columns(file, model, flat);
@@ -34,6 +50,7 @@ void transfer(auto& file, auto& model, auto& flat) {
   file.array("outlier", model.macro.outlier);
   file.array("reach", model.macro.reach);
   file.array("centres", model.macro.centres);
+  transfer_tree(file, model.macro.tree);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <shoal/cluster_totals.hpp>
 #include <shoal/version.hpp>
 
+#include "count_advice.hpp"
 #include "model_options.hpp"
 #include "reports.hpp"
 #include "summary_json.hpp"
@@ -33,6 +34,14 @@ Json options_in_force(const SavedModel& model, const RunReport& report) {
   return options;
 }
 
+Json describe_count(const ClusterTree& tree) {
+  if (tree.empty()) return {};
+  return {{"automatic", tree.automatic},
+          {"clear", tree.clear},
+          {"alternative", or_null(tree.alternative)},
+          {"advice", or_null(count_advice(tree))}};
+}
+
 void add_quality(const SavedModel& model, const RunReport& report, Json& summary) {
   const auto measure = [&](double Quality::*which) {
     return report.quality ? Json(*report.quality.*which) : Json();
@@ -56,6 +65,7 @@ void write_summary(const SavedModel& model, const RunReport& report, OutputFile&
       {"skipped_rows", report.skipped_rows},
       {"micro_clusters", model.micro.size()},
       {"clusters", model.macro.centres.size()},
+      {"count", describe_count(model.macro.tree)},
       {"outlier_points", total(cluster_totals(model.micro, model.macro).outlier_weight)},
       {"expired_points", counts.expired},
       {"absorption_rate", or_null(counts.absorption_rate())},

@@ -1,22 +1,14 @@
 #include <algorithm>
 #include <fstream>
-#include <set>
 #include <shoal/density_peaks.hpp>
 #include <shoal/errors.hpp>
 
 #include "peaks/decision_graph.hpp"
 #include "peaks/workspace.hpp"
-#include "stream_support.hpp"
+#include "peaks_support.hpp"
 
 namespace shoal::test {
 namespace {
-
-MacroClusters peaks_of(const Rows& rows, const PeaksOptions& options = {},
-                       const std::vector<double>& weights = {}) {
-  const ExecutionSpace exec;
-  return to_host(
-      exec, density_peaks(exec, {{}, to_device(rows), to_device_vector(weights), {}}, options));
-}
 
 double reference_cutoff(const Rows& rows, double quantile = 0.02) {
   std::vector<double> squares;
@@ -29,14 +21,6 @@ double reference_cutoff(const Rows& rows, double quantile = 0.02) {
       squares.begin() + std::max(std::lround(quantile * double(squares.size())), 1L) - 1;
   std::nth_element(squares.begin(), nth, squares.end());
   return std::sqrt(*nth);
-}
-
-/// Whether two labellings part the rows in the same way.
-bool same_partition(const std::vector<int>& a, const std::vector<int>& b) {
-  std::set<std::pair<int, int>> pairs;
-  for (std::size_t i = 0; i < a.size(); ++i) pairs.emplace(a[i], b[i]);
-  return pairs.size() == std::set(a.begin(), a.end()).size() &&
-         pairs.size() == std::set(b.begin(), b.end()).size();
 }
 
 void expect_halo_flagged(const Rows& rows, const MacroClusters& peaks) {
@@ -102,7 +86,7 @@ TEST(DensityPeaks, NeighboursAreTheNearestWithTiesToTheLowestIndex) {
     for (Row& row : rows)
       row = {std::floor(row[0] * 6), std::floor(row[1] * 6), std::floor(row[2] * 6)};
     const auto points = to_device(rows);
-    const detail::Workspace workspace(exec, as_points(points), {}, {}, {});
+    const detail::Workspace workspace(exec, as_points(points), {}, {});
     detail::fill_decision_graph(exec, workspace.landscape());
     const detail::Neighbourhoods near = workspace.landscape().near;
     for (int i = 0; i < count; ++i) {
@@ -115,38 +99,6 @@ TEST(DensityPeaks, NeighboursAreTheNearestWithTiesToTheLowestIndex) {
       const Vector<int> found(near.index + detail::Neighbourhoods::at(i, 0), order.size());
       ASSERT_EQ(to_vector(exec, found), order);
     }
-  }
-}
-
-MacroClusters peaks_of_stream(const Rows& rows, const PeaksOptions& options = {}) {
-  const ExecutionSpace exec;
-  return to_host(exec, density_peaks(exec, to_device(exec, cluster(rows)), options));
-}
-
-TEST(AutomaticPeaks, OneBlobOrUniformNoiseIsOneCluster) {
-  for (const int dims : {1, 2, 10}) {
-    for (const int count : {300, 20'000}) {
-      EXPECT_EQ(peaks_of_stream(gaussian_rows(count, {Row(dims)}, 1, 7)).centres.size(), 1U);
-      EXPECT_EQ(peaks_of_stream(uniform_rows(count, dims, 7)).centres.size(), 1U);
-    }
-  }
-}
-
-TEST(AutomaticPeaks, FindsManyClustersAndVeryUnequalOnes) {
-  const Rows many = gaussian_rows(30'000, uniform_rows(200, 34, 1), 0.02, 2);
-  EXPECT_EQ(peaks_of_stream(many).centres.size(), 200U);
-  const Rows unequal = gaussian_rows(20'000, {{0, 0}}, 1, 1) + gaussian_rows(200, {{12, 0}}, 1, 2) +
-                       gaussian_rows(2000, {{0, 12}}, 1, 3);
-  EXPECT_EQ(peaks_of_stream(unequal).centres.size(), 3U);
-}
-
-TEST(AutomaticPeaks, TheResolutionAndTheCountMoveAmongTheValleys) {
-  const Rows pairs = gaussian_rows(20'000, {{0, 0}, {4.5, 0}, {40, 0}, {44.5, 0}}, 1, 1);
-  EXPECT_EQ(peaks_of_stream(pairs).centres.size(), 4U);
-  EXPECT_EQ(peaks_of_stream(pairs, {.resolution = 0.1}).centres.size(), 2U);
-  EXPECT_GT(peaks_of_stream(pairs, {.resolution = 20}).centres.size(), 4U);
-  for (const int clusters : {1, 2, 3, 4, 9, 700}) {
-    EXPECT_EQ(std::ssize(peaks_of_stream(pairs, {.clusters = clusters}).centres), clusters);
   }
 }
 

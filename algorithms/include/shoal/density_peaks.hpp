@@ -15,13 +15,20 @@ struct DensityPeaks {
   Vector<std::uint8_t> outlier;
   Vector<int> centres;
   Vector<double> reach;
+  ClusterTree tree;  ///< on the host
 };
 
 namespace detail {
-/// Empty weights are all one, and empty radii all zero.
+/// The rows that each point stands for. Empty weights are all one. Without variances, the radii are
+/// shared evenly among the coordinates, and without either the points have no extent.
+struct PointMasses {
+  Vector<const double> weights;
+  Vector<const double> radii;
+  Matrix<const double> variances;
+};
+
 template <class T>
-DensityPeaks density_peaks(const ExecutionSpace& exec, Points<T> points,
-                           const Vector<const double>& weights, const Vector<const double>& radii,
+DensityPeaks density_peaks(const ExecutionSpace& exec, Points<T> points, const PointMasses& masses,
                            const PeaksOptions& options);
 }  // namespace detail
 
@@ -29,15 +36,16 @@ DensityPeaks density_peaks(const ExecutionSpace& exec, Points<T> points,
 /// Throws DataError if there are none, or fewer distinct ones than options.clusters.
 inline DensityPeaks density_peaks(const ExecutionSpace& exec, const MicroClusters& micro_clusters,
                                   const PeaksOptions& options = {}) {
-  return detail::density_peaks(exec, as_points(micro_clusters.centroids), micro_clusters.weights,
-                               micro_clusters.radii, options);
+  return detail::density_peaks(
+      exec, as_points(micro_clusters.centroids),
+      {micro_clusters.weights, micro_clusters.radii, micro_clusters.variances}, options);
 }
 
 /// The same for plain points, each of weight one.
 template <PointView V>
 DensityPeaks density_peaks(const ExecutionSpace& exec, const V& points,
                            const PeaksOptions& options = {}) {
-  return detail::density_peaks(exec, as_points(points), {}, {}, options);
+  return detail::density_peaks(exec, as_points(points), {}, options);
 }
 
 MacroClusters to_host(const ExecutionSpace& exec, const DensityPeaks& peaks);

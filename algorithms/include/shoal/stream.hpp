@@ -13,7 +13,8 @@ struct MicroClusters {
   Vector<std::int64_t> ids;
   Matrix<double> centroids;
   Vector<double> weights;
-  Vector<double> radii;  ///< RMS deviations
+  Vector<double> radii;      ///< RMS deviations
+  Matrix<double> variances;  ///< of each micro-cluster's rows, by coordinate
 };
 
 /// The micro-clusters of a model or a window, for density_peaks().

@@ -19,6 +19,7 @@ function showReport(data) {
     html("h1", {}, document.title),
     html("div", { class: "figures" }, ...figures.map(figure)),
     ...data.warnings.map((warning) => html("p", { class: "warning" }, warning)),
+    ...(data.advice ? [html("p", { class: "advice" }, data.advice)] : []),
     html("main", {}, ...panels),
     html("footer", {}, `Shoal ${data.version}. The whole result is in the files beside this one.`),
     tip);

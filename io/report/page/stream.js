@@ -157,6 +157,23 @@ function clusterPanel(data, groups) {
   return panel("Clusters", caption, true, table(titles, rows, focus));
 }
 
+function describeColumns(columns) {
+  if (columns.length === 0) return "no single column";
+  const brief = (value) => number(Number(value.toPrecision(4)));
+  return columns.map(({ name, mean, others }) =>
+    `${name} ${brief(mean)} (others ${brief(others)})`).join(",  ");
+}
+
+function distinctionPanel(data, groups) {
+  const described = data.clusters.filter((c) => "columns" in c);
+  const rows = described.map((c) => [swatch(clusterColour(c.cluster), String(c.cluster)),
+    html("span", { class: "columns" }, describeColumns(c.columns))]);
+  const caption = "The columns in which a cluster's mean lies furthest from that of all other " +
+    "rows, for their spread." + shownOf(rows.length, data.cluster_count, "cluster");
+  const focus = (row) => fadeOthers(groups, described[row]?.cluster ?? null);
+  return panel("What sets each cluster apart", caption, true, table(["cluster", ""], rows, focus));
+}
+
 function streamReport(data) {
   const groups = [];
   const figures = [
@@ -165,6 +182,8 @@ function streamReport(data) {
     [percent(data.outlier_points / data.points), "in outliers"]];
   if (data.expired_points > 0) figures.push([whole(data.expired_points), "expired"]);
   if (data.window) figures.push([spanText(data, data.window), "window"]);
-  const panels = [microClusterPanel, decisionPanel, absorptionPanel, clusterPanel];
+  const panels = [microClusterPanel, decisionPanel, absorptionPanel,
+    ...(data.tree ? [treePanel] : []), ...(data.cluster_count > 1 ? [distinctionPanel] : []),
+    clusterPanel];
   return [figures, panels.map((make) => make(data, groups))];
 }

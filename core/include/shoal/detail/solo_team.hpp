@@ -195,21 +195,33 @@ class SoloTeam {
   int* scratch_;
 };
 
-template <class Body>
-struct AsSoloTeam {
+template <class Body, bool Numbered>
+struct AsSoloTeams {
   Body body;
-  KOKKOS_FUNCTION void operator()(const TeamMember& team) const { body(SoloTeam(team)); }
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    if constexpr (Numbered) {
+      body(SoloTeam(team), team.league_rank());
+    } else {
+      body(SoloTeam(team));
+    }
+  }
 };
+
+/// Runs body(team, i) for each i in [0, count), with a team each.
+template <bool Numbered = true, class Body>
+void run_teams(const char* label, const ExecutionSpace& exec, int count, const Body& body) {
+  using Policy =
+      Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Traits::solo_team, 1>>;
+  Kokkos::parallel_for(label,
+                       Policy(exec, count, Traits::solo_team)
+                           .set_scratch_size(0, Kokkos::PerTeam(SoloTeam::scratch_bytes)),
+                       AsSoloTeams<Body, Numbered>{body});
+}
 
 /// Runs body(team) on one team.
 template <class Body>
 void run_solo(const char* label, const ExecutionSpace& exec, const Body& body) {
-  using Policy =
-      Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Traits::solo_team, 1>>;
-  Kokkos::parallel_for(label,
-                       Policy(exec, 1, Traits::solo_team)
-                           .set_scratch_size(0, Kokkos::PerTeam(SoloTeam::scratch_bytes)),
-                       AsSoloTeam<Body>{body});
+  run_teams<false>(label, exec, 1, body);
 }
 
 /// Writes to a mailbox that the host is watching, in whole words.

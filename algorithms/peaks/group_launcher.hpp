@@ -1,0 +1,102 @@
+#pragma once
+
+// Runs a kernel on many groups of points at once, with a team for each.
+
+#include "dendrogram.hpp"
+#include "group_team.hpp"
+
+namespace shoal::detail {
+
+/// Device memory that grows to the largest size that is asked for.
+template <class T>
+class Scratch {
+ public:
+  T* at_least(const ExecutionSpace& exec, std::size_t count) {
+    if (values_.size() < count) {
+      values_ = allocate<Vector<T>>(exec, "shoal::peaks::scratch", count + count / 2);
+    }
+    return values_.data();
+  }
+
+ private:
+  Vector<T> values_;
+};
+
+/// One team's work: a run of the launch's list of points.
+struct Task {
+  int number;  ///< within its launch
+  int first;   ///< where its points begin in that list
+  int count;
+  /// For a pair of groups: how many of the points are of the first, and the link between the two.
+  int first_count;
+  int contact[2];
+};
+
+/// A kernel's body(team, task, points), for every task of a launch.
+template <class Body>
+struct EachTask {
+  PaddedRows rows;
+  const int* staged;  ///< the tasks, and then their points
+  int tasks;
+  double* memory;
+  Body body;
+
+  static constexpr int task_ints = sizeof(Task) / sizeof(int);
+
+  KOKKOS_FUNCTION void operator()(const SoloTeam& team, int number) const {
+    const Task task = reinterpret_cast<const Task*>(staged)[number];
+    body(GroupTeam(team, rows, memory + number * GroupTeam::room(rows.width())), task,
+         staged + std::int64_t{tasks} * task_ints + task.first);
+  }
+};
+
+/// Collects tasks on the host, and launches them together.
+class GroupLauncher {
+ public:
+  GroupLauncher(const ExecutionSpace& exec, const WeightedPoints& points)
+      : exec_(exec), rows_(points.rows), most_points_(std::size_t{2} * points.count) {}
+
+  [[nodiscard]] const ExecutionSpace& exec() const { return exec_; }
+  [[nodiscard]] const std::vector<Task>& tasks() const { return tasks_; }
+  [[nodiscard]] std::size_t points() const { return points_.size(); }
+  /// Whether to launch before adding more, which keeps the memory in proportion to the points.
+  [[nodiscard]] bool is_full() const { return points() >= most_points_; }
+
+  void add(const Group& first, const Group& second = {}, int from = 0, int to = 0) {
+    tasks_.push_back({static_cast<int>(tasks_.size()),
+                      static_cast<int>(points_.size()),
+                      static_cast<int>(first.size() + second.size()),
+                      static_cast<int>(first.size()),
+                      {from, to}});
+    points_.insert(points_.end(), first.begin(), first.end());
+    points_.insert(points_.end(), second.begin(), second.end());
+  }
+
+  /// Runs the tasks, forgets them, and returns the `count` results that `body` wrote at `results`.
+  template <class Body, class T>
+  std::vector<T> run(const char* label, const Body& body, const T* results, std::size_t count) {
+    if (tasks_.empty()) return {};
+    const auto tasks = static_cast<int>(tasks_.size());
+    const auto* const heads = reinterpret_cast<const int*>(tasks_.data());
+    points_.insert(points_.begin(), heads, heads + tasks_.size() * EachTask<Body>::task_ints);
+    int* const staged = staged_.at_least(exec_, points_.size());
+    copy_n<MemorySpace, Kokkos::HostSpace>(exec_, staged, points_.data(), points_.size());
+    double* const memory = memory_.at_least(exec_, tasks * GroupTeam::room(rows_.width()));
+    run_teams(label, exec_, tasks, EachTask<Body>{rows_, staged, tasks, memory, body});
+    std::vector<T> values = download(exec_, results, count);
+    tasks_.clear();
+    points_.clear();
+    return values;
+  }
+
+ private:
+  ExecutionSpace exec_;
+  PaddedRows rows_;
+  std::size_t most_points_;
+  std::vector<Task> tasks_;
+  std::vector<int> points_;
+  Scratch<int> staged_;
+  Scratch<double> memory_;
+};
+
+}  // namespace shoal::detail

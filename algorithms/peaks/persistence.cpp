@@ -1,0 +1,48 @@
+#include "persistence.hpp"
+
+#include <cmath>
+
+#include "rule.hpp"
+
+namespace shoal::detail {
+namespace {
+
+/// Whether there is more than one cluster: by the deepest valley, or by the three deepest together.
+bool has_valleys(const Dendrogram& tree) {
+  std::vector<double> evidence(3, rule::no_evidence);
+  for (int node = 0; node < tree.size(); ++node) evidence.push_back(tree[node].evidence);
+  std::ranges::partial_sort(evidence, evidence.begin() + 3, std::greater());
+  return evidence[0] > rule::significant ||
+         (evidence[0] + evidence[1] + evidence[2]) / 3 > rule::jointly_significant;
+}
+
+}  // namespace
+
+std::vector<bool> lasting_splits(const Dendrogram& tree, const Sample& sample) {
+  // With many rows to a point, even a slight dent is significant, so certainty takes more.
+  constexpr double few_observations = 5;
+  const double certain =
+      rule::certain * (1 + std::pow(sample.observations_per_point / few_observations, 2));
+  // Even spacing lets a faint valley show, but does not make a dent in a shape any less of a dent.
+  const auto evidence = [&](int node) { return tree[node].evidence * sample.dispersion; };
+  const auto threshold = [&](int node) {
+    return std::log(std::clamp(evidence(node), rule::no_evidence, certain));
+  };
+
+  std::vector<bool> splits(tree.size());
+  // For each node, the most that the clusters within it can last, in rows times thresholds.
+  std::vector<double> within(tree.size());
+  const auto choose = [&](int node, double end) {
+    const double own = tree[node].rows * (end - threshold(node));
+    splits[node] = !tree[node].is_leaf() && (within[node] > own || evidence(node) >= certain);
+    return splits[node] ? within[node] : own;
+  };
+  for (int node = 0; node < tree.size(); ++node) {
+    if (tree[node].is_leaf()) continue;
+    for (const int child : tree[node].children) within[node] += choose(child, threshold(node));
+  }
+  splits.back() = has_valleys(tree);
+  return splits;
+}
+
+}  // namespace shoal::detail

@@ -1,0 +1,100 @@
+#include "sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "rounding.hpp"
+#include "rule.hpp"
+
+namespace shoal::detail {
+namespace {
+
+double quantile(std::vector<double> values, double share) {
+  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(share * double(values.size()));
+  std::ranges::nth_element(values, nth);
+  return *nth;
+}
+
+/// A pile is a point whose rows are all equal. Where even the light piles hold several rows, the
+/// data was copied, unless it is just a few places that were each seen again and again.
+double estimate_copies(const std::vector<double>& weights, const std::vector<double>& radii,
+                       double tolerance) {
+  constexpr std::size_t few_places = 25;
+  constexpr std::size_t many = 10;
+  std::vector<double> piles;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (radii[i] <= tolerance) piles.push_back(weights[i]);
+  }
+  const std::size_t enough = std::min(many, weights.size());
+  if (piles.size() < enough) return 1;
+  const double copies = std::min(quantile(piles, 0.25), quantile(weights, 0.1));
+  return weights.size() <= few_places && copies >= static_cast<double>(enough) ? 1 : copies;
+}
+
+/// Returns the mean over the points. A pile is one observation, unless it is heavy, or its rows are
+/// equal through rounding, which shows in a neighbour at the next step.
+double count_observations(const ExecutionSpace& exec, const Landscape& land, double copies,
+                          const Rounding& rounding) {
+  const WeightedPoints points = land.points;
+  const Neighbourhoods near = land.near;
+  const double tolerance = rounding.tolerance;
+  const double diagonal =
+      std::inner_product(rounding.steps.begin(), rounding.steps.end(), rounding.steps.begin(), 0.0);
+  const double heavy = rule::pile_share * land.means.all_rows;
+  Kokkos::parallel_for(
+      "shoal::peaks::observations", range(exec, points.count), KOKKOS_LAMBDA(int i) {
+        const double rows = Kokkos::max(points.weight[i] / copies, 1.0);
+        const bool copied = points.radius[i] <= tolerance && points.weight[i] < heavy &&
+                            near.squared_gap(i, 0) > 2 * diagonal;
+        points.observations[i] = copied ? 1 : rows / (1 + (rows - 1) / rule::most_observations);
+      });
+  const std::vector<double> observations = download(exec, points.observations, points.count);
+  return std::accumulate(observations.begin(), observations.end(), 0.0) / points.count;
+}
+
+/// Among random rows in d dimensions, the mean of d log(r2 / r1) is one, where r1 and r2 are the
+/// distances to the two nearest. Evenly spaced rows have less, and their counts vary that much
+/// less.
+double measure_dispersion(const ExecutionSpace& exec, const Landscape& land) {
+  constexpr double least = 0.2;
+  const Neighbourhoods near = land.near;
+  const int count = land.points.count;
+  const int dims = land.points.rows.dims;
+  if (near.size < Neighbourhoods::most) return 1;
+  Tally* const tally = land.tally;
+  run_solo(
+      "shoal::peaks::dispersion", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
+        const auto sum = team.sum<double>(count, [&](int i) {
+          const double ratio = near.squared_gap(i, 1) / Kokkos::max(near.squared_gap(i, 0), 1e-300);
+          return Kokkos::clamp(dims * Kokkos::log(ratio) / 2, 0.0, 4.0);
+        });
+        if (team.leads()) tally->dispersion = sum / count;
+      });
+  const double standard_error = 1 / std::sqrt(count);
+  return std::clamp(Tally::read(exec, tally).dispersion + 2 * standard_error, least, 1.0);
+}
+
+}  // namespace
+
+Sample describe_sample(const ExecutionSpace& exec, const Landscape& land) {
+  const int count = land.points.count;
+  const double rows = land.means.all_rows;
+  const Rounding rounding = find_rounding(exec, land);
+  Sample sample{download(exec, land.points.weight, count)};
+  sample.copies = estimate_copies(sample.weights, download(exec, land.points.radius, count),
+                                  rounding.tolerance);
+  sample.observations_per_point = count_observations(exec, land, sample.copies, rounding);
+  undo_rounding(exec, land, rounding);
+
+  const double distinct = rows / sample.copies;
+  sample.least_rows = std::max(std::clamp(distinct / 50, 2.0, 10.0) * sample.copies, rows / 10'000);
+  // The centroids of heavier points are evenly spaced, whatever their rows are.
+  const bool single_rows = sample.observations_per_point <= 1.1;
+  sample.dispersion = single_rows ? measure_dispersion(exec, land) : 1;
+  sample.chance =
+      sample.dispersion * std::pow(std::min(distinct, 3000.0) / 300, rule::chance_by_observations);
+  return sample;
+}
+
+}  // namespace shoal::detail

@@ -1,0 +1,45 @@
+// The tree of a stream's clusters: a line for each part, which branches off at its split.
+
+function treePanel(data, groups) {
+  const { divided, evidence, clusters, alternative } = data.tree;
+  const parts = divided.length + 1;
+  const order = [0];
+  const clusterOf = [...clusters];
+  divided.forEach((parent, split) => {
+    order.splice(order.indexOf(parent) + 1, 0, split + 1);
+    clusterOf[split + 1] ??= clusterOf[parent];
+  });
+  const wholeOnly = (count) => (Number.isInteger(count) ? String(count) : "");
+  const plot = new Plot("Tree", true, Math.max(90, 14 * parts),
+    linearAxis("number of clusters", 0.5, parts + 0.5 + parts / 30, wholeOnly),
+    { ...linearAxis("", parts - 0.3, -0.7), ticks: () => [] });
+  const box = (count, kind) => count <= parts && plot.add("rect", { class: kind,
+    x: plot.x(count - 0.4), width: plot.x(count + 0.4) - plot.x(count - 0.4), height: plot.height });
+  box(data.cluster_count, "chosen");
+  if (alternative !== null) box(alternative, "chosen second");
+
+  const rowOf = (part) => plot.y(order.indexOf(part));
+  const end = plot.x(parts + 0.5);
+  for (const part of order) {
+    const cluster = clusterOf[part];
+    const [x, y] = [plot.x(part + 0.5), rowOf(part)];
+    const node = plot.add("g", { class: "branch", stroke: clusterColour(cluster) },
+      svg("path", { d: `M${x} ${y}H${end}` }),
+      svg("text", { x: end + 4, y: y + 4 }, String(cluster)));
+    if (part > 0) {
+      const kind = evidence[part - 1] < 1 ? "faint" : "";
+      node.append(svg("path", { class: kind, d: `M${x} ${rowOf(divided[part - 1])}V${y}` }));
+    }
+    groups.push([cluster, node]);
+  }
+  plot.explain(([x]) => {
+    const count = Math.min(parts, Math.max(1, Math.round(plot.xAt(x))));
+    const valley = count > 1 ? `\nevidence of its last valley: ${evidence[count - 2].toFixed(1)}` : "";
+    return `--clusters ${count}${valley}`;
+  });
+  const caption = "The order in which the rows come apart, with the result in the shaded box" +
+    (alternative === null ? "." : " and a second good count in the plain one.") +
+    " A solid fork is a valley with evidence over 1, which chance seldom gives." +
+    shownOf(Math.min(parts, data.cluster_count), data.cluster_count, "cluster");
+  return panel("Tree", caption, true, plot.node);
+}

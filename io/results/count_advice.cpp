@@ -1,0 +1,25 @@
+#include "count_advice.hpp"
+
+#include "text.hpp"
+
+namespace shoal::io {
+
+std::optional<std::string> count_advice(const ClusterTree& tree) {
+  if (tree.empty()) return {};
+  const auto option = [](int clusters) { return "; try --clusters " + std::to_string(clusters); };
+  if (std::ssize(tree.clusters) != tree.automatic) {
+    return "by itself the data shows " + counted(tree.automatic, "cluster");
+  }
+  if (tree.alternative) {
+    const std::string other = counted(*tree.alternative, "cluster");
+    return (tree.clear ? other + " would be a good count too"
+                       : "the count is not clear: " + other + " would fit about as well") +
+           option(*tree.alternative);
+  }
+  if (tree.automatic == 1 && !tree.divided.empty()) {
+    return "no valley of density parts the rows; to divide them anyway, try --clusters 2 or more";
+  }
+  return {};
+}
+
+}  // namespace shoal::io
