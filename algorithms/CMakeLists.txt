@@ -3,6 +3,7 @@ add_library(
   peaks/agglomeration.cpp
   peaks/borders.cpp
   peaks/centres.cpp
+  peaks/column_steps.cpp
   peaks/counts.cpp
   peaks/cutoff.cpp
   peaks/decision_graph.cpp

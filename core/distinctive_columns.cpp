@@ -29,7 +29,7 @@ struct Spread {
 std::vector<DistinctiveColumn> compare(const Spread& own, const Spread& others,
                                        const Scaling& scaling, int most) {
   constexpr double least_effect = 0.5;
-  if (others.rows == 0) return {};
+  if (own.rows == 0 || others.rows == 0) return {};
   const auto effect_of = [&](int k) {
     const double apart = std::abs(own.mean[k] - others.mean[k]);
     // The means of a constant column may differ in their last digits.
@@ -59,6 +59,7 @@ std::vector<std::vector<DistinctiveColumn>> distinctive_columns(const StreamMode
   const std::size_t count = macro.centres.size();
   std::vector<Spread> clusters(count, Spread(model.dims));
   for (std::size_t i = 0; i < model.size(); ++i) {
+    if (macro.outlier[i] != 0) continue;
     clusters[macro.cluster[i]].add(static_cast<double>(model.weight[i]),
                                    &model.centroid[i * model.dims], &model.m2[i * model.dims]);
   }

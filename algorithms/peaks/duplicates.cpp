@@ -1,16 +1,6 @@
 #include "duplicates.hpp"
 
 namespace shoal::detail {
-namespace {
-
-template <class T>
-Vector<T> upload(const ExecutionSpace& exec, const std::vector<T>& values) {
-  const auto view = allocate<Vector<T>>(exec, "shoal::peaks::duplicates", values.size());
-  from_vector(exec, view, values);
-  return view;
-}
-
-}  // namespace
 
 Duplicates::Duplicates(const ExecutionSpace& exec, const Landscape& land)
     : exec_(exec), points_(land.points), place_(land.points.count) {

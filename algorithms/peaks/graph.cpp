@@ -6,12 +6,23 @@ namespace shoal::detail {
 namespace {
 
 struct Linker : Landscape {
+  double least_rows;
   double* rough_level = point_values;
+
+  /// Whether point i and this many neighbours are a tiny cluster with empty space around it. Among
+  /// random rows along a curve, where jumps are likeliest, their ball has under a share x of the
+  /// next one's radius with the probability x^count.
+  [[nodiscard]] KOKKOS_FUNCTION bool is_island(int i, int count, const Ball& ball) const {
+    if (count < 2 || ball.rows < least_rows) return false;
+    const double squared_share =
+        (near.squared_gap(i, count - 1) + points.squared_radius(i)) / near.squared_gap(i, count);
+    return Kokkos::pow(squared_share, count / 2.0) < rule::island_chance;
+  }
 
   KOKKOS_FUNCTION void estimate_density(int i) const {
     Ball ball;
     ball.add(points, i, 0);
-    for (int rank = 0; rank < near.in_ball(points.count); ++rank) {
+    for (int rank = 0; rank < near.in_ball(points.count) && !is_island(i, rank, ball); ++rank) {
       ball.add(points, near.neighbour(i, rank), near.squared_gap(i, rank));
     }
     near.variance[i] = ball.variance();
@@ -55,7 +66,7 @@ struct Linker : Landscape {
   }
 
   /// A stray pulls on a mean no harder than it would from ten deviations of its neighbours away.
-  KOKKOS_FUNCTION void limit_influence(int i, double least_rows) const {
+  KOKKOS_FUNCTION void limit_influence(int i) const {
     double around = near.variance[i];
     for (int rank = 0; rank < near.size; ++rank) {
       around = Kokkos::min(around, near.variance[near.neighbour(i, rank)]);
@@ -112,7 +123,7 @@ std::vector<int> Graph::basins() const {
 }
 
 Graph link_points(const ExecutionSpace& exec, const Landscape& land, double least_rows) {
-  const Linker linker{land};
+  const Linker linker{land, least_rows};
   const int count = land.points.count;
   const auto links = allocate<Matrix<Link>>(exec, "shoal::peaks::links", count, Graph::degree);
   int* const uphill = land.forest.spare;
@@ -122,7 +133,7 @@ Graph link_points(const ExecutionSpace& exec, const Landscape& land, double leas
   Kokkos::parallel_for(
       "shoal::peaks::smooth_density", range(exec, count), KOKKOS_LAMBDA(int i) {
         linker.smooth_level(i);
-        linker.limit_influence(i, least_rows);
+        linker.limit_influence(i);
       });
   Kokkos::parallel_for(
       "shoal::peaks::link", range(exec, count), KOKKOS_LAMBDA(int i) {

@@ -43,7 +43,8 @@ void measure_surroundings(const ExecutionSpace& exec, const Landscape& land, dou
       "shoal::peaks::surroundings", range(exec, points.count), KOKKOS_LAMBDA(int i) {
         Ball ball;
         ball.add(points, i, 0);
-        for (int rank = 0; rank < near.in_ball(points.count); ++rank) {
+        const int in_ball = near.in_ball(points.count);
+        for (int rank = 0; rank < in_ball; ++rank) {
           const int j = near.neighbour(i, rank);
           if (centre[j] == centre[i]) ball.add(points, j, near.squared_gap(i, rank));
         }
@@ -64,42 +65,76 @@ void measure_surroundings(const ExecutionSpace& exec, const Landscape& land, dou
 /// an evenly filled shape. The limit leaves under 2% of a bell, and finds noise beside the shape.
 KOKKOS_FUNCTION double sparse_depth(double rise, int dims) {
   constexpr double least = 0.85;  // the edge of an evenly filled shape has half its density
-  constexpr double most = 3.9;    // below the denser part: 2% of its density
   constexpr double per_squared_rise = 10;
   const double of_bell = per_squared_rise * rise * rise * (dims == 1 ? 2 : 1);
-  return Kokkos::max(Kokkos::min(of_bell, most - rise), least);
+  return Kokkos::max(of_bell, least);
+}
+
+/// Sets mean[i] to the mean of value(j) over the rows of point i's cluster, but for those where the
+/// value is not a number.
+template <class Value>
+void average_by_cluster(const ExecutionSpace& exec, const Landscape& land, double* mean,
+                        const Value& value) {
+  const ClusterMeans means = land.means;
+  const int* const centre = land.forest.parent;
+  const double* const weight = land.points.weight;
+  const int count = land.points.count;
+  sweep(
+      "shoal::peaks::clear_means", exec, count, KOKKOS_LAMBDA(int i) { means.clear(i); });
+  sweep(
+      "shoal::peaks::add_to_means", exec, count, KOKKOS_LAMBDA(int i) {
+        if (const double own = value(i); !Kokkos::isnan(own)) means.add(centre[i], weight[i], own);
+      });
+  sweep(
+      "shoal::peaks::read_means", exec, count,
+      KOKKOS_LAMBDA(int i) { mean[i] = means.mean_of(centre[i]); });
 }
 
 }  // namespace
 
 void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* outlier,
                  double* reach) {
+  // Much noise drags a cluster's mean down, until the cluster looks like a bell. But it lies on a
+  // floor far below the cluster's denser part, with few rows in the band above that floor, where
+  // even a heavy tail has about as many as it has further out.
+  constexpr double band_depth = 1.5;
+  constexpr double floor_depth = 2.5;
+  constexpr double least_floor_to_band = 2;
+  constexpr double most_floor_share = 0.3;
+  constexpr double skip = Kokkos::Experimental::quiet_NaN_v<double>;
+
   const int count = land.points.count;
-  const ClusterMeans means = land.means;
   const int* const centre = land.forest.parent;
-  const double* const weight = land.points.weight;
-  double* const level = land.near.level;
-  double* const above_mean = land.point_values;
-  const auto clear = KOKKOS_LAMBDA(int i) { means.clear(i); };
+  const auto arrays = allocate<Matrix<double>>(exec, "shoal::peaks::outliers", 5, count);
+  double* const level = row_of(arrays, 0);
+  double* const mean = row_of(arrays, 1);
+  double* const rise = row_of(arrays, 2);
+  double* const band_share = row_of(arrays, 3);
+  double* const floor_share = row_of(arrays, 4);
+  const auto height = KOKKOS_LAMBDA(int i) { return level[i] - level[centre[i]] - mean[i]; };
 
   measure_surroundings(exec, land, level, reach);
-  sweep("shoal::peaks::clear_means", exec, count, clear);
-  sweep(
-      "shoal::peaks::mean_level", exec, count,
-      KOKKOS_LAMBDA(int i) { means.add(centre[i], weight[i], level[i] - level[centre[i]]); });
-  sweep(
-      "shoal::peaks::above_mean", exec, count, KOKKOS_LAMBDA(int i) {
-        above_mean[i] = level[i] - level[centre[i]] - means.mean_of(centre[i]);
+  average_by_cluster(
+      exec, land, mean, KOKKOS_LAMBDA(int i) { return level[i] - level[centre[i]]; });
+  average_by_cluster(
+      exec, land, rise, KOKKOS_LAMBDA(int i) { return height(i) > 0 ? height(i) : skip; });
+  average_by_cluster(
+      exec, land, floor_share,
+      KOKKOS_LAMBDA(int i) { return rise[i] - height(i) > floor_depth ? 1.0 : 0.0; });
+  average_by_cluster(
+      exec, land, band_share, KOKKOS_LAMBDA(int i) {
+        const double depth = rise[i] - height(i);
+        return depth > band_depth && depth <= floor_depth ? 1.0 : 0.0;
       });
-  sweep("shoal::peaks::clear_means", exec, count, clear);
-  sweep(
-      "shoal::peaks::mean_rise", exec, count, KOKKOS_LAMBDA(int i) {
-        if (above_mean[i] > 0) means.add(centre[i], weight[i], above_mean[i]);
-      });
+  const int dims = land.points.rows.dims;
   sweep(
       "shoal::peaks::flag_sparse", exec, count, KOKKOS_LAMBDA(int i) {
-        outlier[i] = above_mean[i] < -sparse_depth(means.mean_of(centre[i]), land.points.rows.dims);
+        const bool has_floor = floor_share[i] > least_floor_to_band * band_share[i] &&
+                               floor_share[i] < most_floor_share;
+        outlier[i] = -height(i) > sparse_depth(rise[i], dims) ||
+                     (has_floor && rise[i] - height(i) > floor_depth);
       });
+  exec.fence("shoal::peaks::flag_sparse");
 }
 
 void flag_halo(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* outlier) {

@@ -19,14 +19,16 @@ bool has_valleys(const Dendrogram& tree) {
 }  // namespace
 
 std::vector<bool> lasting_splits(const Dendrogram& tree, const Sample& sample) {
-  // With many rows to a point, even a slight dent is significant, so certainty takes more.
+  // With many rows to a point, even a slight dent is significant, so the thresholds are higher.
   constexpr double few_observations = 5;
   const double certain =
       rule::certain * (1 + std::pow(sample.observations_per_point / few_observations, 2));
+  const double least =
+      rule::no_evidence * (1 + (sample.observations_per_point - 1) / rule::most_observations);
   // Even spacing lets a faint valley show, but does not make a dent in a shape any less of a dent.
   const auto evidence = [&](int node) { return tree[node].evidence * sample.dispersion; };
   const auto threshold = [&](int node) {
-    return std::log(std::clamp(evidence(node), rule::no_evidence, certain));
+    return std::log(std::clamp(evidence(node), least, certain));
   };
 
   std::vector<bool> splits(tree.size());

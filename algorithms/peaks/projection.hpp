@@ -59,10 +59,15 @@ class Projection {
     if (apart < first.deviation + second.deviation) return 0;
 
     const Profile profile(first, second);
+    // A window on a few rows catches or misses each by luck, so they are blurred where there is
+    // room.
+    const double room = apart > 4 * (first.deviation + second.deviation) ? 2 : 0;
+    const double blur[2] = {room * first.deviation * first.deviation / first.observations,
+                            room * second.deviation * second.deviation / second.observations};
     const auto totals = team_.sum<Profile::Totals>(count(), [&](int m) {
       const Member& at = member(m);
       const double rows = points_.weight[at.point];
-      return profile.spread(at.position, at.variance,
+      return profile.spread(at.position, at.variance + blur[m < sides_[0].count ? 0 : 1],
                             {0, rows, rows * at.lateral, rows * level_[at.point],
                              rows * rows / points_.observations[at.point]});
     });

@@ -17,6 +17,8 @@ inline constexpr double pile_share = 0.01;
 
 /// The density around a point is estimated from this many neighbours.
 inline constexpr int density_neighbours = 8;
+/// It is estimated from fewer if the jump to the next one has under this chance among random rows.
+inline constexpr double island_chance = 1e-3;
 /// A point with no higher one among this many neighbours is the summit of a basin.
 inline constexpr int uphill_neighbours = 5;
 /// A link whose length is over this many local deviations crosses a gap.

@@ -38,15 +38,12 @@ double count_observations(const ExecutionSpace& exec, const Landscape& land, dou
                           const Rounding& rounding) {
   const WeightedPoints points = land.points;
   const Neighbourhoods near = land.near;
-  const double tolerance = rounding.tolerance;
-  const double diagonal =
-      std::inner_product(rounding.steps.begin(), rounding.steps.end(), rounding.steps.begin(), 0.0);
   const double heavy = rule::pile_share * land.means.all_rows;
   Kokkos::parallel_for(
       "shoal::peaks::observations", range(exec, points.count), KOKKOS_LAMBDA(int i) {
         const double rows = Kokkos::max(points.weight[i] / copies, 1.0);
-        const bool copied = points.radius[i] <= tolerance && points.weight[i] < heavy &&
-                            near.squared_gap(i, 0) > 2 * diagonal;
+        const bool copied = points.radius[i] <= rounding.tolerance && points.weight[i] < heavy &&
+                            near.squared_gap(i, 0) > 2 * rounding.squared_diagonal(points, i);
         points.observations[i] = copied ? 1 : rows / (1 + (rows - 1) / rule::most_observations);
       });
   const std::vector<double> observations = download(exec, points.observations, points.count);

@@ -58,7 +58,7 @@ SplitOrder::SplitOrder(Dendrogram tree, const std::vector<bool>& lasting, Splitt
   for (int node = root_; node >= first_joined; --node) {
     const double evidence = tree_[valleys[node - first_joined]].evidence;
     const Split& split =
-        splits_.emplace_back(make_split(part[node], tree_[node].children, evidence));
+        splits_.emplace_back(make_split(part[node], tree_[node].children, evidence, 0));
     part[split.nodes[0]] = split.part;
     part[split.nodes[1]] = static_cast<int>(splits_.size());
   }
@@ -84,10 +84,10 @@ std::vector<Group> SplitOrder::groups(int clusters) const {
   return tree_.points_of(nodes);
 }
 
-SplitOrder::Split SplitOrder::make_split(int part, std::array<int, 2> nodes,
-                                         double evidence) const {
+SplitOrder::Split SplitOrder::make_split(int part, std::array<int, 2> nodes, double evidence,
+                                         double gain) const {
   if (tree_[nodes[0]].rows < tree_[nodes[1]].rows) std::swap(nodes[0], nodes[1]);
-  return {part, nodes, evidence, 0};
+  return {part, nodes, evidence, gain * (1 + evidence)};
 }
 
 void SplitOrder::take_next() {
@@ -97,40 +97,35 @@ void SplitOrder::take_next() {
   unplanned_.emplace_back(static_cast<int>(splits_.size()), split.nodes[1]);
 }
 
-/// A part may be split where it was joined, or by k-means unless that join crossed a real valley.
+/// A part may be cut by k-means, or split where it was joined. The means of rings and spirals say
+/// nothing, so a join is credited with the gain of a cut that is as even as it is.
 void SplitOrder::plan_new_parts() {
-  std::vector<Split> candidates;
-  std::vector<int> parts;
-  std::vector<int> nodes;
-  for (const auto& [part, node] : std::exchange(unplanned_, {})) {
-    const Dendrogram::Node& whole = tree_[node];
-    if (!whole.is_leaf()) candidates.push_back(make_split(part, whole.children, whole.evidence));
-    if (whole.evidence > rule::significant) continue;
-    parts.push_back(part);
-    nodes.push_back(node);
+  const std::vector<std::pair<int, int>> parts = std::exchange(unplanned_, {});
+  std::vector<Group> groups;
+  groups.reserve(parts.size());
+  for (const auto& [part, node] : parts) groups.push_back(tree_.points_of(node));
+  std::vector<Bisection> cuts = splitter_.bisect(groups);
+  groups.clear();
+  for (const Bisection& cut : cuts) {
+    if (cut.divides()) groups.insert(groups.end(), cut.halves.begin(), cut.halves.end());
   }
-  auto part = parts.begin();
-  for (Bisection& cut : splitter_.bisect(tree_.points_of(nodes))) {
-    const int own = *part++;
-    if (!cut.divides()) continue;
-    const int first = tree_.add_leaf(std::move(cut.halves[0]));
-    candidates.push_back(
-        make_split(own, {first, tree_.add_leaf(std::move(cut.halves[1]))}, cut.evidence));
-  }
+  const std::vector<GroupMean> means = k_means_.means(groups);
 
-  nodes.clear();
-  for (const Split& split : candidates) std::ranges::copy(split.nodes, std::back_inserter(nodes));
-  const std::vector<GroupMean> means = k_means_.means(tree_.points_of(nodes));
-  for (std::size_t c = 0; c < candidates.size(); ++c) {
-    const GroupMean& first = means[2 * c];
-    const GroupMean& second = means[2 * c + 1];
-    const double gain = squared_distance(first, second) / (1 / first.rows + 1 / second.rows);
-    candidates[c].priority = gain * (1 + candidates[c].evidence);
-  }
-  std::ranges::stable_sort(
-      candidates, {}, [](const Split& split) { return std::pair(split.part, -split.priority); });
-  for (std::size_t c = 0; c < candidates.size(); ++c) {
-    if (c == 0 || candidates[c].part != candidates[c - 1].part) planned_.push(candidates[c]);
+  auto half = means.begin();
+  for (std::size_t p = 0; p < parts.size(); ++p) {
+    if (!cuts[p].divides()) continue;
+    const auto [part, node] = parts[p];
+    const double gain = squared_distance(half[0], half[1]) / (1 / half[0].rows + 1 / half[1].rows);
+    half += 2;
+    const int first = tree_.add_leaf(std::move(cuts[p].halves[0]));
+    const int second = tree_.add_leaf(std::move(cuts[p].halves[1]));
+    Split best = make_split(part, {first, second}, cuts[p].evidence, gain);
+    if (const Dendrogram::Node& whole = tree_[node]; !whole.is_leaf()) {
+      const double share = tree_[whole.children[0]].rows / whole.rows;
+      best = std::max(
+          best, make_split(part, whole.children, whole.evidence, gain * 4 * share * (1 - share)));
+    }
+    planned_.push(best);
   }
 }
 

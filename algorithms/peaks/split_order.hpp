@@ -42,7 +42,8 @@ class SplitOrder {
   [[nodiscard]] std::vector<Group> groups(int clusters) const;
 
  private:
-  [[nodiscard]] Split make_split(int part, std::array<int, 2> nodes, double evidence) const;
+  [[nodiscard]] Split make_split(int part, std::array<int, 2> nodes, double evidence,
+                                 double gain) const;
   void take_next();
   void plan_new_parts();
 

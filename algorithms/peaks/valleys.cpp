@@ -44,13 +44,12 @@ class PairTest {
     if (line.observations() < least_in_whole) return 0;
     const double all_rows = line.rows();
     double most = rule::whole_weight * line.evidence();
-    bool gap_tested = false;
-    for (double limit = farthest();;) {
-      if (!gap_tested && count() <= most_around_gap) {
-        most = Kokkos::max(most, gap_evidence());
-        gap_tested = true;
-      }
-      if (!shrink(limit)) break;
+    // The gap test is costly, and it has too few points to add to that much.
+    if (most < gap_sample / 2.0) most = Kokkos::max(most, gap_evidence());
+    // The balls around a wide gap close in on its two ends, or they would pass over both groups.
+    double limit = farthest();
+    const double ends = squared_distance(contact_[0], contact_[1]) / 4;
+    for (const double least = limit < 4 * ends ? ends : 0; shrink(limit, least);) {
       line.look_at(sides_);
       if (line.observations() < least_in_ball) break;
       most = Kokkos::max(
@@ -60,10 +59,8 @@ class PairTest {
   }
 
  private:
-  /// The test for a gap compares all pairs of so many points.
-  static constexpr int most_around_gap = 160;
-
-  [[nodiscard]] KOKKOS_FUNCTION int count() const { return sides_[0].count + sides_[1].count; }
+  /// The test for a gap compares all pairs of at most so many points from each side.
+  static constexpr int gap_sample = 128;
 
   [[nodiscard]] KOKKOS_FUNCTION double squared_distance(int i, int j) const {
     return land_.points.squared_distance(SingleLane{}, i, j);
@@ -95,11 +92,12 @@ class PairTest {
     return Kokkos::max(of(sides_[0]), of(sides_[1]));
   }
 
-  /// Lowers the squared radius until the ball loses a point. Returns false if a side is then empty.
-  KOKKOS_FUNCTION bool shrink(double& limit) {
+  /// Lowers the part of the squared radius that is beyond `ends`, until the ball loses a point.
+  /// Returns false if there is no smaller ball.
+  KOKKOS_FUNCTION bool shrink(double& limit, double ends) {
     const double occupied = farthest();
-    if (occupied < 1e-300) return false;
-    while (limit >= occupied) limit *= rule::ball_shrinkage;
+    if (occupied <= (1 + 1e-9) * ends + 1e-300) return false;
+    while (limit >= occupied) limit = ends + (limit - ends) * rule::ball_shrinkage;
     for (int s = 0; s < 2; ++s) {
       Member* const from = sides_[s].members;
       Member* const to = spare_[s];
@@ -114,36 +112,47 @@ class PairTest {
     return sides_[0].count > 0 && sides_[1].count > 0;
   }
 
+  /// The empty space that a point has around it anyway: the width of its own rows, and the spacing
+  /// of its neighbours. A regular curve shows that best in the nearest two.
+  [[nodiscard]] KOKKOS_FUNCTION double own_space(int i) const {
+    constexpr double ball_deviations = 1.2;
+    constexpr double second_gaps = 1.8;
+    const Neighbourhoods& near = land_.near;
+    const double second = Kokkos::sqrt(near.squared_gap(i, Kokkos::min(near.size - 1, 1)));
+    return Kokkos::sqrt(12.0) * land_.points.radius[i] +
+           Kokkos::min(ball_deviations * Kokkos::sqrt(near.variance[i]), second_gaps * second);
+  }
+
   /// An empty gap of any shape. With no valley it would hold as many points as does a layer of the
-  /// same thickness on either side. The space that any point has around it is no part of the gap.
+  /// same thickness on either side.
   [[nodiscard]] KOKKOS_FUNCTION double gap_evidence() const {
-    const auto own_space = [&](int i) {
-      return 1.2 * Kokkos::sqrt(land_.near.variance[i]) + 2 * land_.points.radius[i];
+    double gap = Kokkos::sqrt(squared_distance(contact_[0], contact_[1]));
+    if (gap <= Kokkos::min(own_space(contact_[0]), own_space(contact_[1]))) return 0;
+    const int counts[2] = {Kokkos::min(sides_[0].count, int{gap_sample}),
+                           Kokkos::min(sides_[1].count, int{gap_sample})};
+    const auto sampled = [&](int s, int n) -> Member& {
+      return sides_[s].members[std::int64_t{n} * sides_[s].count / counts[s]];
     };
-    const double across = Kokkos::sqrt(squared_distance(contact_[0], contact_[1]));
-    if (across <= Kokkos::min(own_space(contact_[0]), own_space(contact_[1]))) return 0;
-    double gap = across;
     for (int s = 0; s < 2; ++s) {
-      const Side other = sides_[1 - s];
-      gap = Kokkos::min(gap, -team_.max<double>(sides_[s].count, [&](int m) {
-        Member& at = sides_[s].members[m];
+      const auto minus_least = team_.max<double>(counts[s], [&](int m) {
+        Member& at = sampled(s, m);
         double least = infinity<double>;
-        for (int n = 0; n < other.count; ++n) {
-          least = Kokkos::min(least, squared_distance(at.point, other.members[n].point));
+        for (int n = 0; n < counts[1 - s]; ++n) {
+          least = Kokkos::min(least, squared_distance(at.point, sampled(1 - s, n).point));
         }
         at.position = Kokkos::sqrt(least);
         return -at.position;
-      }));
+      });
+      gap = Kokkos::min(gap, -minus_least);
     }
-    double layers[2];
+    double product = 1;
     for (int s = 0; s < 2; ++s) {
-      layers[s] = team_.sum<double>(sides_[s].count, [&](int m) {
-        const Member& at = sides_[s].members[m];
+      product *= team_.sum<double>(counts[s], [&](int m) {
+        const Member& at = sampled(s, m);
         return at.position < 2 * gap - own_space(at.point) ? 1 : 0;
       });
     }
-    if (layers[0] * layers[1] == 0) return 0;
-    return lower_rate_evidence(4 / (1 / layers[0] + 1 / layers[1]), 2, 0, 1);
+    return lower_rate_evidence(2 * Kokkos::sqrt(product), 2, 0, 1);
   }
 
   const GroupTeam& team_;

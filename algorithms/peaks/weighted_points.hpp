@@ -43,4 +43,12 @@ std::vector<T> download(const ExecutionSpace& exec, const T* values, std::size_t
   return to_vector(exec, Vector<const T>(values, count));
 }
 
+/// The other way, into new memory.
+template <class T>
+Vector<T> upload(const ExecutionSpace& exec, const std::vector<T>& values) {
+  const auto view = allocate<Vector<T>>(exec, "shoal::peaks::upload", values.size());
+  from_vector(exec, view, values);
+  return view;
+}
+
 }  // namespace shoal::detail

@@ -10,6 +10,9 @@ std::optional<std::string> count_advice(const ClusterTree& tree) {
   if (std::ssize(tree.clusters) != tree.automatic) {
     return "by itself the data shows " + counted(tree.automatic, "cluster");
   }
+  if (tree.alternative == 1) {
+    return "the count is not clear: the valleys are shallow enough to be chance" + option(1);
+  }
   if (tree.alternative) {
     const std::string other = counted(*tree.alternative, "cluster");
     return (tree.clear ? other + " would be a good count too"

@@ -55,6 +55,11 @@ TEST(ClusterTree, ToldTheCountItPrefersLargeClustersToASmallFarOne) {
   EXPECT_GT(clustered(rows, {.clusters = 2}).ari(2), 0.97);
 }
 
+TEST(ClusterTree, ToldFewerThanThereAreItJoinsTheNearest) {
+  const Rows rows = gaussian_rows(2000, {{0, 0}, {20, 0}, {1, 0}, {21, 0}}, 0.02, 1);
+  EXPECT_EQ(clustered(rows, {.clusters = 2}).ari(2), 1);
+}
+
 TEST(ClusterTree, NamesASecondGoodCount) {
   const ClusterTree families = clustered(two_pairs).macro.tree;
   EXPECT_TRUE(families.clear);

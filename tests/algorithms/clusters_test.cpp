@@ -82,6 +82,41 @@ TEST(Clusters, RoundingChangesNothing) {
   }
 }
 
+TEST(Clusters, AFewValuesOffTheGridDoNotHideTheRounding) {
+  for (const std::size_t dims : {1, 2}) {
+    Rows rows = rounded(gaussian_rows(5000, {Row(dims)}, 3, 1), dims);
+    for (int i = 0; i < 12; ++i) rows[i][0] += 0.07 * (i + 1);
+    EXPECT_EQ(clustered(rows).count(), 1);
+    // Missing values that were filled in with a mean.
+    for (int i = 100; i < 150; ++i) rows[i][0] = 0.03;
+    EXPECT_EQ(clustered(rows).count(), 1);
+  }
+}
+
+TEST(Clusters, TheLogarithmsOfCountsAreRoundedToo) {
+  Rows rows = rounded(gaussian_rows(5000, {{5, 5}}, 2.2, 1), 2);
+  std::erase_if(rows, [](const Row& row) { return std::ranges::min(row) < 0; });
+  for (Row& row : rows) row = {std::log1p(row[0]), std::log1p(row[1])};
+  EXPECT_EQ(clustered(rows).count(), 1);
+}
+
+TEST(Clusters, FindsTinyGroupsThatAreFarApart) {
+  expect_classes(gaussian_rows(8, {{0, 0}, {100, 0}}, 1, 1), 2, 1);
+  expect_classes(gaussian_rows(40, simplex(10, 20, 1000), 1, 1), 10, 1);
+  expect_classes(gaussian_rows(100, simplex(20, 20, 100), 1, 1), 20, 1);
+}
+
+TEST(Clusters, FindsTwoMoonsInAFewHundredRows) {
+  for (unsigned seed = 0; seed < 5; ++seed) {
+    Rows means;
+    for (int i = 0; i < 300; ++i) {
+      const Row place = on_circle(1, i / 600.0);
+      means.push_back(i % 2 == 0 ? place : Row{1 - place[0], 0.5 - place[1]});
+    }
+    expect_classes(gaussian_rows(300, means, 0.05, seed), 2);
+  }
+}
+
 TEST(Clusters, CopiesOfRowsChangeNothing) {
   const Rows rows = gaussian_rows(300, three_far, 1, 1);
   const std::vector<int> once = clustered(rows).labels;

@@ -19,6 +19,14 @@ TEST(Outliers, AreFewAmongManySmallClusters) {
   EXPECT_LE(clustered(rows).outlier_share(), 0.02);
 }
 
+TEST(Outliers, AreFewInATableThatIsMostlyZeros) {
+  Rows rows = uniform_rows(5000, 6, 1);
+  for (Row& row : rows) {
+    for (double& x : row) x = std::max(-std::log(5 * x + 1e-9), 0.0);
+  }
+  EXPECT_LE(clustered(rows).outlier_share(), 0.02);
+}
+
 TEST(Outliers, OnlyThePapersRuleFlagsTheHaloOfClassesThatOverlap) {
   const Rows rows = gaussian_rows(10'400, uniform_rows(26, 16, 1), 0.4, 2);
   EXPECT_LE(clustered(rows, {.clusters = 26}).outlier_share(), 0.05);
@@ -36,7 +44,7 @@ TEST(Outliers, AreTheNoiseBetweenFilledShapes) {
   const Clustered found = clustered(shapes + noise);
   const auto first_noise = found.outliers.begin() + std::ssize(shapes);
   EXPECT_LE(std::count(found.outliers.begin(), first_noise, true), std::ssize(shapes) / 50);
-  EXPECT_GE(std::count(first_noise, found.outliers.end(), true), std::ssize(noise) * 2 / 3);
+  EXPECT_GE(std::count(first_noise, found.outliers.end(), true), std::ssize(noise) * 9 / 10);
 }
 
 }  // namespace

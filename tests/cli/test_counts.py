@@ -70,6 +70,15 @@ def test_the_report_names_the_columns_that_set_a_cluster_apart():
     assert (by_age[60][0]["mean"], by_age[60][0]["others"]) == pytest.approx((60, 37.5), abs=0.1)
 
 
+def test_wild_values_do_not_hide_what_sets_a_cluster_apart():
+    rows = blobs([[0, 0], [1, 0]], 2000)
+    rows[:4, 0] = 9999
+    write_table("in.csv", rows)
+    stream("in.csv")
+    names = [[column["name"] for column in c["columns"]] for c in data_of("out")["clusters"]]
+    assert names == [["x"], ["x"]]
+
+
 def test_places_differ_in_longitude_whichever_way_they_face():
     write_table("in.csv", blobs([[10, 60], [10, -60]], 600, sigma=0.5), "lat,lon")
     stream("in.csv")

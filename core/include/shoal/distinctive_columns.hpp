@@ -18,6 +18,7 @@ struct DistinctiveColumn {
 };
 
 /// For each cluster, up to `most` columns with an effect of a half or more, the greatest first.
+/// Outliers are left out, since one wild value would hide any difference.
 [[nodiscard]] std::vector<std::vector<DistinctiveColumn>> distinctive_columns(
     const StreamModel& model, const MacroClusters& macro, const Scaling& scaling, int most = 3);
 

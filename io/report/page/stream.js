@@ -169,7 +169,7 @@ function distinctionPanel(data, groups) {
   const rows = described.map((c) => [swatch(clusterColour(c.cluster), String(c.cluster)),
     html("span", { class: "columns" }, describeColumns(c.columns))]);
   const caption = "The columns in which a cluster's mean lies furthest from that of all other " +
-    "rows, for their spread." + shownOf(rows.length, data.cluster_count, "cluster");
+    "rows, for their spread, without outliers." + shownOf(rows.length, data.cluster_count, "cluster");
   const focus = (row) => fadeOthers(groups, described[row]?.cluster ?? null);
   return panel("What sets each cluster apart", caption, true, table(["cluster", ""], rows, focus));
 }

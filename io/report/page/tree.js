@@ -34,12 +34,13 @@ function treePanel(data, groups) {
   }
   plot.explain(([x]) => {
     const count = Math.min(parts, Math.max(1, Math.round(plot.xAt(x))));
-    const valley = count > 1 ? `\nevidence of its last valley: ${evidence[count - 2].toFixed(1)}` : "";
-    return `--clusters ${count}${valley}`;
+    if (count === 1) return "--clusters 1";
+    return `--clusters ${count}
+its last fork has ${evidence[count - 2].toFixed(1)} times the evidence that chance can give`;
   });
   const caption = "The order in which the rows come apart, with the result in the shaded box" +
     (alternative === null ? "." : " and a second good count in the plain one.") +
-    " A solid fork is a valley with evidence over 1, which chance seldom gives." +
+    " A solid fork is a valley of density deeper than chance would make, and a dashed one is not." +
     shownOf(Math.min(parts, data.cluster_count), data.cluster_count, "cluster");
   return panel("Tree", caption, true, plot.node);
 }
