@@ -101,6 +101,7 @@ void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t
   constexpr double floor_depth = 2.5;
   constexpr double least_floor_to_band = 2;
   constexpr double most_floor_share = 0.3;
+  constexpr double few_rows = 10;
   constexpr double skip = Kokkos::Experimental::quiet_NaN_v<double>;
 
   const int count = land.points.count;
@@ -127,10 +128,12 @@ void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t
         return depth > band_depth && depth <= floor_depth ? 1.0 : 0.0;
       });
   const int dims = land.points.rows.dims;
+  const std::int64_t* const rows = land.means.rows;
   sweep(
       "shoal::peaks::flag_sparse", exec, count, KOKKOS_LAMBDA(int i) {
-        const bool has_floor = floor_share[i] > least_floor_to_band * band_share[i] &&
-                               floor_share[i] < most_floor_share;
+        const bool minor = floor_share[i] < most_floor_share ||
+                           floor_share[i] * double(rows[centre[i]]) < few_rows;
+        const bool has_floor = minor && floor_share[i] > least_floor_to_band * band_share[i];
         outlier[i] = -height(i) > sparse_depth(rise[i], dims) ||
                      (has_floor && rise[i] - height(i) > floor_depth);
       });
