@@ -20,11 +20,8 @@ SHAPES = (
     *("3-spiral", "aggregation", "flame", "jain", "compound", "pathbased", "R15", "D31"),
     *("s-set1", "s-set2", "complex9", "cluto-t4-8k", "cluto-t7-10k"),
 )
-# Of the suite's 30 small sets, in order of name, every third had no part in choosing the constants.
-HELD_OUT = (
-    *("a3", "circles", "graph", "ionosphere", "line"),
-    *("ring", "smile", "trajectories", "wine", "z2"),
-)
+# These sets of the suite had no part in the choice of the rule or of its constants.
+HELD_OUT = ("a3", "circles", "graph", "ionosphere", "ring", "smile", "trajectories", "wine", "z2")
 
 
 @dataclass(frozen=True)

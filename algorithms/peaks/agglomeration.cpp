@@ -67,6 +67,12 @@ bool Agglomeration::run_round(double limit, bool all) {
   const bool weak = !chosen.empty();
   if (!weak && all) chosen = mutual_choices({});
   if (chosen.empty()) return false;
+  if (!weak) {
+    // A join may bring a weak border to light, so far deeper valleys wait for a later round.
+    const auto evidence = [&](int b) { return borders_[b].evidence; };
+    const double least = evidence(std::ranges::min(chosen, {}, evidence));
+    std::erase_if(chosen, [&](int b) { return evidence(b) > 2 * least; });
+  }
   // A border that a test has raised may no longer be the first choice, so it waits a round.
   std::vector<double> limits;
   for (const int b : chosen) limits.push_back(weak ? limit : borders_[b].evidence);

@@ -22,14 +22,21 @@ class Scratch {
   Vector<T> values_;
 };
 
+/// Which of the teams on one task this is.
+struct Share {
+  int own = 0;
+  int teams = 1;
+};
+
 /// One team's work: a run of the launch's list of points.
 struct Task {
-  int number;  ///< within its launch
+  int number;  ///< of the team, within its launch
   int first;   ///< where its points begin in that list
   int count;
   /// For a pair of groups: how many of the points are of the first, and the link between the two.
   int first_count;
   int contact[2];
+  Share share;
 };
 
 /// A kernel's body(team, task, points), for every task of a launch.
@@ -38,13 +45,16 @@ struct EachTask {
   PaddedRows rows;
   const int* staged;  ///< the tasks, and then their points
   int tasks;
+  int teams_per_task;
   double* memory;
   Body body;
 
   static constexpr int task_ints = sizeof(Task) / sizeof(int);
 
   KOKKOS_FUNCTION void operator()(const SoloTeam& team, int number) const {
-    const Task task = reinterpret_cast<const Task*>(staged)[number];
+    Task task = reinterpret_cast<const Task*>(staged)[number / teams_per_task];
+    task.number = number;
+    task.share = {number % teams_per_task, teams_per_task};
     body(GroupTeam(team, rows, memory + number * GroupTeam::room(rows.width())), task,
          staged + std::int64_t{tasks} * task_ints + task.first);
   }
@@ -57,13 +67,12 @@ class GroupLauncher {
       : exec_(exec), rows_(points.rows), most_points_(std::size_t{2} * points.count) {}
 
   [[nodiscard]] const ExecutionSpace& exec() const { return exec_; }
-  [[nodiscard]] const std::vector<Task>& tasks() const { return tasks_; }
   [[nodiscard]] std::size_t points() const { return points_.size(); }
   /// Whether to launch before adding more, which keeps the memory in proportion to the points.
   [[nodiscard]] bool is_full() const { return points() >= most_points_; }
 
   void add(const Group& first, const Group& second = {}, int from = 0, int to = 0) {
-    tasks_.push_back({static_cast<int>(tasks_.size()),
+    tasks_.push_back({0,
                       static_cast<int>(points_.size()),
                       static_cast<int>(first.size() + second.size()),
                       static_cast<int>(first.size()),
@@ -74,15 +83,18 @@ class GroupLauncher {
 
   /// Runs the tasks, forgets them, and returns the `count` results that `body` wrote at `results`.
   template <class Body, class T>
-  std::vector<T> run(const char* label, const Body& body, const T* results, std::size_t count) {
+  std::vector<T> run(const char* label, const Body& body, const T* results, std::size_t count,
+                     int teams_per_task = 1) {
     if (tasks_.empty()) return {};
     const auto tasks = static_cast<int>(tasks_.size());
     const auto* const heads = reinterpret_cast<const int*>(tasks_.data());
     points_.insert(points_.begin(), heads, heads + tasks_.size() * EachTask<Body>::task_ints);
     int* const staged = staged_.at_least(exec_, points_.size());
     copy_n<MemorySpace, Kokkos::HostSpace>(exec_, staged, points_.data(), points_.size());
-    double* const memory = memory_.at_least(exec_, tasks * GroupTeam::room(rows_.width()));
-    run_teams(label, exec_, tasks, EachTask<Body>{rows_, staged, tasks, memory, body});
+    const int teams = tasks * teams_per_task;
+    double* const memory = memory_.at_least(exec_, teams * GroupTeam::room(rows_.width()));
+    run_teams(label, exec_, teams,
+              EachTask<Body>{rows_, staged, tasks, teams_per_task, memory, body});
     std::vector<T> values = download(exec_, results, count);
     tasks_.clear();
     points_.clear();

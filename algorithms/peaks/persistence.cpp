@@ -8,12 +8,15 @@ namespace shoal::detail {
 namespace {
 
 /// Whether there is more than one cluster: by the deepest valley, or by the three deepest together.
-bool has_valleys(const Dendrogram& tree) {
+/// Real valleys gain evidence with more rows, so a larger sample can afford a stricter test.
+bool has_valleys(const Dendrogram& tree, const Sample& sample) {
+  const double strictness =
+      std::pow(std::clamp(sample.distinct_rows / 200, 1.0, 5.0), rule::strictness_by_observations);
   std::vector<double> evidence(3, rule::no_evidence);
   for (int node = 0; node < tree.size(); ++node) evidence.push_back(tree[node].evidence);
   std::ranges::partial_sort(evidence, evidence.begin() + 3, std::greater());
-  return evidence[0] > rule::significant ||
-         (evidence[0] + evidence[1] + evidence[2]) / 3 > rule::jointly_significant;
+  return evidence[0] > strictness * rule::significant ||
+         (evidence[0] + evidence[1] + evidence[2]) / 3 > strictness * rule::jointly_significant;
 }
 
 }  // namespace
@@ -43,7 +46,7 @@ std::vector<bool> lasting_splits(const Dendrogram& tree, const Sample& sample) {
     if (tree[node].is_leaf()) continue;
     for (const int child : tree[node].children) within[node] += choose(child, threshold(node));
   }
-  splits.back() = has_valleys(tree);
+  splits.back() = has_valleys(tree, sample);
   return splits;
 }
 

@@ -9,6 +9,15 @@ namespace shoal::detail {
 namespace {
 
 constexpr int most_sampled = 256;
+constexpr int few_columns = 8;
+constexpr std::size_t first_values = 32;
+
+bool all_differ(std::vector<ExactValue> values, double tolerance) {
+  std::ranges::sort(values, {}, &ExactValue::value);
+  return std::ranges::adjacent_find(values, [&](const ExactValue& a, const ExactValue& b) {
+           return b.value - a.value <= tolerance;
+         }) == values.end();
+}
 
 /// Points at even intervals. Each has a record: its coordinates, their deviations, its spacing and
 /// its weight.
@@ -101,10 +110,16 @@ Rounding find_rounding(const ExecutionSpace& exec, const Landscape& land) {
   Rounding rounding{1e-4 * spacings[count / 2]};
 
   std::vector<std::vector<ExactValue>> columns(dims);
-  for (int s = 0; s < count; ++s) {
-    for (int k = 0; k < dims; ++k) {
+  for (int k = 0; k < dims; ++k) {
+    for (int s = 0; s < count; ++s) {
       if (record(s)[dims + k] > rounding.tolerance) continue;
       columns[k].push_back({record(s)[k], record(s)[2 * dims + 1]});
+      // Among many columns, one whose first values all differ is too finely rounded to matter.
+      if (dims > few_columns && columns[k].size() == first_values &&
+          all_differ(columns[k], rounding.tolerance)) {
+        columns[k].clear();
+        break;
+      }
     }
   }
   std::vector<int> starts = {0};

@@ -64,6 +64,8 @@ inline constexpr double some_evidence = 3;
 inline constexpr double significant = 6.6;
 /// Nor does the mean of the three deepest often pass this.
 inline constexpr double jointly_significant = 4.8;
+/// To call the data more than one cluster, those two rise as this power from 200 rows to 1,000.
+inline constexpr double strictness_by_observations = 0.15;
 /// Among single rows, a valley with this much is kept however it compares with the others.
 inline constexpr double certain = 16;
 

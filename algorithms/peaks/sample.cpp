@@ -84,7 +84,7 @@ Sample describe_sample(const ExecutionSpace& exec, const Landscape& land) {
   sample.observations_per_point = count_observations(exec, land, sample.copies, rounding);
   undo_rounding(exec, land, rounding);
 
-  const double distinct = rows / sample.copies;
+  const double distinct = sample.distinct_rows = rows / sample.copies;
   sample.least_rows = std::max(std::clamp(distinct / 50, 2.0, 10.0) * sample.copies, rows / 10'000);
   // The centroids of heavier points are evenly spaced, whatever their rows are.
   const bool single_rows = sample.observations_per_point <= 1.1;

@@ -11,6 +11,7 @@ struct Sample {
   std::vector<double> weights;
   /// The rows that one distinct row has become, if the data was copied.
   double copies = 1;
+  double distinct_rows = 0;  ///< all rows, over that number
   /// Fewer rows than this are strays, wherever they lie.
   double least_rows = 0;
   /// The variance of counts, over that of random rows. It is under 1 for evenly spaced rows.

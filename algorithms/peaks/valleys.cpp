@@ -7,6 +7,18 @@
 namespace shoal::detail {
 namespace {
 
+/// The squared radius of each ball in turn. Only its part beyond `least` shrinks.
+struct Balls {
+  int number;
+  double limit;
+  double least;
+
+  KOKKOS_FUNCTION void next() {
+    ++number;
+    limit = least + (limit - least) * rule::ball_shrinkage;
+  }
+};
+
 /// Tests one pair of groups: first the whole of both, and then ever smaller balls around their
 /// contact, within which even a curved border is straight.
 class PairTest {
@@ -29,31 +41,36 @@ class PairTest {
         return part * part;
       });
     });
-    const auto inverses = team.sum<double>(
-        task.count, [&](int m) { return land.near.inverse_dimension[members[m]]; });
-    dimension_ = Kokkos::clamp(task.count / inverses, 1.0, double(land.points.rows.dims));
+    const auto sums = team.sum<Sums<2>>(task.count, [&](int m) {
+      return Sums<2>{{land.points.weight[members[m]], land.near.inverse_dimension[members[m]]}};
+    });
+    rows_ = sums.at[0];
+    dimension_ = Kokkos::clamp(task.count / sums.at[1], 1.0, double(land.points.rows.dims));
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION double evidence(double copies) {
+  /// The most evidence in this team's share of the balls. Number 0 is the whole of both groups.
+  [[nodiscard]] KOKKOS_FUNCTION double evidence(double copies, Share share) {
     constexpr double least_in_whole = 1.5;
     const double least_in_ball = Kokkos::clamp(land_.points.count / 8.0, least_in_whole, 4.0);
     const double* const variance = land_.near.variance;
     Projection line(team_, land_, copies, (variance[contact_[0]] + variance[contact_[1]]) / 2,
                     dimension_);
-    line.look_at(sides_);
-    if (line.observations() < least_in_whole) return 0;
-    const double all_rows = line.rows();
-    double most = rule::whole_weight * line.evidence();
-    // The gap test is costly, and it has too few points to add to that much.
-    if (most < gap_sample / 2.0) most = Kokkos::max(most, gap_evidence());
+    double most = 0;
+    if (share.own == 0) {
+      line.look_at(sides_);
+      if (line.observations() < least_in_whole) return 0;
+      most = rule::whole_weight * line.evidence();
+      // The gap test is costly, and it has too few points to add to that much.
+      if (most < gap_sample / 2.0) most = Kokkos::max(most, gap_evidence());
+    }
     // The balls around a wide gap close in on its two ends, or they would pass over both groups.
-    double limit = farthest();
+    const double widest = farthest();
     const double ends = squared_distance(contact_[0], contact_[1]) / 4;
-    for (const double least = limit < 4 * ends ? ends : 0; shrink(limit, least);) {
+    for (Balls balls{0, widest, widest < 4 * ends ? ends : 0}; shrink(balls, share);) {
       line.look_at(sides_);
       if (line.observations() < least_in_ball) break;
-      most = Kokkos::max(
-          most, line.evidence() - rule::ball_penalty * Kokkos::log(all_rows / line.rows()));
+      most = Kokkos::max(most,
+                         line.evidence() - rule::ball_penalty * Kokkos::log(rows_ / line.rows()));
     }
     return most * Kokkos::pow(Kokkos::min(dimension_, 2.0) / 2, double{rule::chance_by_dimension});
   }
@@ -92,12 +109,12 @@ class PairTest {
     return Kokkos::max(of(sides_[0]), of(sides_[1]));
   }
 
-  /// Lowers the part of the squared radius that is beyond `ends`, until the ball loses a point.
-  /// Returns false if there is no smaller ball.
-  KOKKOS_FUNCTION bool shrink(double& limit, double ends) {
+  /// Moves on to the next of this team's balls that loses a point. Returns false if there is none.
+  KOKKOS_FUNCTION bool shrink(Balls& balls, Share share) {
     const double occupied = farthest();
-    if (occupied <= (1 + 1e-9) * ends + 1e-300) return false;
-    while (limit >= occupied) limit = ends + (limit - ends) * rule::ball_shrinkage;
+    if (occupied <= (1 + 1e-9) * balls.least + 1e-300) return false;
+    while (balls.limit >= occupied || balls.number % share.teams != share.own) balls.next();
+    const double limit = balls.limit;
     for (int s = 0; s < 2; ++s) {
       Member* const from = sides_[s].members;
       Member* const to = spare_[s];
@@ -160,6 +177,7 @@ class PairTest {
   Side sides_[2];
   Member* spare_[2];
   int contact_[2];
+  double rows_;
   double dimension_;
 };
 
@@ -171,8 +189,10 @@ struct TestPairs {
 
   KOKKOS_FUNCTION void operator()(const GroupTeam& team, const Task& task,
                                   const int* points) const {
-    PairTest test(team, land, task, points, members + std::int64_t{2} * task.first);
-    const double found = test.evidence(copies);
+    const std::int64_t first =
+        std::int64_t{task.first} * task.share.teams + std::int64_t{task.count} * task.share.own;
+    PairTest test(team, land, task, points, members + 2 * first);
+    const double found = test.evidence(copies, task.share);
     if (team.leads()) evidence[task.number] = found;
   }
 };
@@ -197,13 +217,26 @@ std::vector<double> ValleyTest::results() {
   return std::exchange(results_, {});
 }
 
+/// Most rounds have few pairs, whose balls are then shared among the teams that would be idle.
 void ValleyTest::launch() {
+  constexpr std::int64_t most_teams_per_pair = 16;
+  if (places_.empty()) return;
   const ExecutionSpace& exec = launcher_.exec();
-  const TestPairs body{land_, sample_.copies, members_.at_least(exec, 2 * launcher_.points()),
-                       evidence_.at_least(exec, places_.size())};
+  const std::int64_t at_once = exec.concurrency() / Traits::solo_team;
+  const std::int64_t room = std::max(8 * std::int64_t{land_.points.count}, std::int64_t{1} << 16);
+  const auto teams = static_cast<int>(std::clamp<std::int64_t>(
+      std::min<std::int64_t>(at_once / std::ssize(places_), room / launcher_.points()), 1,
+      most_teams_per_pair));
+  const std::size_t count = places_.size() * teams;
+  const TestPairs body{land_, sample_.copies,
+                       members_.at_least(exec, 2 * launcher_.points() * teams),
+                       evidence_.at_least(exec, count)};
   const std::vector<double> found =
-      launcher_.run("shoal::peaks::test_valleys", body, body.evidence, places_.size());
-  for (std::size_t t = 0; t < found.size(); ++t) results_[places_[t]] = found[t] / sample_.chance;
+      launcher_.run("shoal::peaks::test_valleys", body, body.evidence, count, teams);
+  for (std::size_t t = 0; t < count; ++t) {
+    double& result = results_[places_[t / teams]];
+    result = std::max(result, found[t] / sample_.chance);
+  }
   places_.clear();
 }
 

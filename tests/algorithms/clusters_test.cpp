@@ -188,6 +188,16 @@ TEST(Clusters, KeepsCurvesWhole) {
   }
 }
 
+TEST(Clusters, ADipInAStripDoesNotTakeOnTheEvidenceOfAGapBesideIt) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const auto strip = [](int /*class*/, double u) { return Row{4 * u, 0}; };
+    const Rows rows =
+        curve_rows(200, 1, 0.07, seed, strip) + gaussian_rows(50, {{2, 1}}, 0.07, seed);
+    const std::vector<double> evidence = peaks_of(rows).tree.evidence;
+    EXPECT_EQ(std::ranges::count_if(evidence, [](double e) { return e > 3; }), 1) << seed;
+  }
+}
+
 TEST(Clusters, PartsBellsInManyDimensions) {
   for (const int count : {500, 5000}) {
     expect_classes(gaussian_rows(count, simplex(10, 100, 10), 1, 1), 10);
