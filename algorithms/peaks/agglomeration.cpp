@@ -94,6 +94,7 @@ std::vector<int> Agglomeration::mutual_choices(std::optional<double> limit) cons
     const auto [first, second] = borders_[b].nodes;
     affinity[b] =
         borders_[b].strength / tree_[first].rows / tree_[second].rows * borders_[b].height;
+    if (borders_[b].evidence > rule::certain) continue;
     for (const int node : {first, second}) closest[node] = std::max(closest[node], affinity[b]);
   }
   const auto score = [&](int b) { return limit ? affinity[b] : -borders_[b].evidence; };
@@ -164,8 +165,8 @@ void Agglomeration::combine_borders() {
   std::vector<int> order(borders_.size());
   for (int b = 0; b < std::ssize(borders_); ++b) order[start[borders_[b].nodes[0]]++] = b;
 
-  std::vector<Border> combined;
-  combined.reserve(borders_.size());
+  std::vector<Border>& combined = spare_;
+  combined.clear();
   std::vector<int> place(tree_.size(), -1);
   for (const int b : order) {
     const Border& border = borders_[b];
@@ -178,7 +179,7 @@ void Agglomeration::combine_borders() {
       combined.push_back(border);
     }
   }
-  borders_ = std::move(combined);
+  std::swap(borders_, combined);
 }
 
 }  // namespace shoal::detail

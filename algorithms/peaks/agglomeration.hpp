@@ -49,6 +49,7 @@ class Agglomeration {
   ValleyTest& test_;
   Dendrogram tree_;
   std::vector<Border> borders_;
+  std::vector<Border> spare_;  ///< memory for the next list of borders
 };
 
 }  // namespace shoal::detail

@@ -70,7 +70,8 @@ class GroupTeam : public SoloTeam {
   template <class Term>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double over_coordinates(const Term& term) const {
     Pack<double> total{};
-    for_packs(SingleLane{}, width_, [&](int k) { total += term(k); });
+    SHOAL_PIPELINE_BY(8)
+    for (int k = 0; k < width_; k += pack_size<double>) total += term(k);
     return SingleLane{}.sum<double>(total);
   }
 
@@ -84,6 +85,7 @@ class GroupTeam : public SoloTeam {
     each(parts * packs, [&](int n) {
       const int k = n % packs * step;
       Pack<double> total{};
+      SHOAL_PIPELINE_BY(8)
       for (int m = n / packs; m < count; m += parts) total += term(m, k);
       store<double>(partial + std::int64_t{n} * step, total);
     });

@@ -24,7 +24,8 @@ inline constexpr int uphill_neighbours = 5;
 /// A link whose length is over this many local deviations crosses a gap.
 inline constexpr double gap_deviations = 2;
 /// A group may join across a border only if its affinity is at least this share of the group's
-/// best, so that it does not leap a wide gap while a narrow one is in doubt.
+/// best that is not certainly a valley, so that it does not leap a wide gap while a narrow one is
+/// in doubt.
 inline constexpr double least_affinity = 0.02;
 
 // The test for a valley.

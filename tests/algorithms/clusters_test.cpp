@@ -189,10 +189,11 @@ TEST(Clusters, KeepsCurvesWhole) {
 }
 
 TEST(Clusters, ADipInAStripDoesNotTakeOnTheEvidenceOfAGapBesideIt) {
+  Rows strip;
+  for (int i = 0; i < 200; ++i) strip.push_back({0.02 * i + (i >= 50 ? 0.15 : 0), 0});
   for (unsigned seed = 0; seed < 20; ++seed) {
-    const auto strip = [](int /*class*/, double u) { return Row{4 * u, 0}; };
     const Rows rows =
-        curve_rows(200, 1, 0.07, seed, strip) + gaussian_rows(50, {{2, 1}}, 0.07, seed);
+        gaussian_rows(200, strip, 0.04, seed) + gaussian_rows(50, {{2.5, 1}}, 0.07, seed);
     const std::vector<double> evidence = peaks_of(rows).tree.evidence;
     EXPECT_EQ(std::ranges::count_if(evidence, [](double e) { return e > 3; }), 1) << seed;
   }
