@@ -36,9 +36,10 @@ KOKKOS_INLINE_FUNCTION double lower_rate_evidence(double count, double exposure,
 /// The line is cut into a window on each hump, and bins between the two.
 class Profile {
  public:
-  static constexpr int edges = rule::valley_bins + 3;
-  /// For each edge, the four sums of a Stretch over all that lies before it.
-  using Totals = Sums<4 * edges>;
+  static constexpr int stretches = rule::valley_bins + 2;
+  static constexpr int edges = stretches + 1;
+  /// For each window and bin, the four sums of a Stretch.
+  using Totals = Sums<4 * stretches>;
 
   KOKKOS_FUNCTION Profile(const Hump& first, const Hump& second) : humps_{first, second} {
     const double from = first.mean + rule::hump_deviations * first.deviation;
@@ -56,28 +57,44 @@ class Profile {
     const double span =
         Kokkos::max(Kokkos::sqrt(12 * variance), 1e-12 * (edge_[edges - 1] - edge_[0]));
     const double per_span = 1 / span;
+    const auto before = [&](int e) {
+      return Lesser{}(Greater{}((edge_[e] - position) * per_span, -0.5), 0.5);
+    };
     Totals totals;
-    SHOAL_UNROLL
-    for (int e = 0; e < edges; ++e) {
-      const double share = Lesser{}(Greater{}((edge_[e] - position) * per_span + 0.5, 0.0), 1.0);
-      totals.at[e] = share * sums.rows;
-      totals.at[edges + e] = share * sums.lateral;
-      totals.at[2 * edges + e] = share * sums.level;
-      totals.at[3 * edges + e] = share * sums.dispersion;
+    SHOAL_ACROSS_ROWS
+    for (int s = 0; s < stretches; ++s) {
+      const double share = before(s + 1) - before(s);
+      totals.at[s] = share * sums.rows;
+      totals.at[stretches + s] = share * sums.lateral;
+      totals.at[2 * stretches + s] = share * sums.level;
+      totals.at[3 * stretches + s] = share * sums.dispersion;
     }
     return totals;
   }
 
-  /// The most evidence that the run of bins from this one on, of any length, has. `straightness`
-  /// is the cosine by which a bend crowds the humps' rows together on the line, and `steepness`
-  /// turns a difference of levels into one of log-density.
+  /// The most evidence that the run of bins from this one on, of any length, has, or `to_beat` if
+  /// that is more. `straightness` is the cosine by which a bend crowds the humps' rows together on
+  /// the line, and `steepness` turns a difference of levels into one of log-density.
   [[nodiscard]] KOKKOS_FUNCTION double evidence(const Totals& totals, int first_bin,
-                                                double straightness, double steepness) const {
-    const Stretch windows[2] = {between(totals, 0, 1), between(totals, edges - 2, edges - 1)};
-    if (!(windows[0].rows > 0 && windows[1].rows > 0)) return 0;
-    double most = 0;
-    for (int end = first_bin + 2; end < edges - 1; ++end) {
-      const Stretch valley = between(totals, first_bin + 1, end);
+                                                double straightness, double steepness,
+                                                double to_beat) const {
+    Stretch windows[2] = {};
+    extend(windows[0], totals, 0);
+    extend(windows[1], totals, stretches - 1);
+    if (!(windows[0].rows > 0 && windows[1].rows > 0)) return to_beat;
+    const double most_rate =
+        2 * straightness /
+        (windows[0].width / windows[0].rows + windows[1].width / windows[1].rows);
+    const double least_dispersion = Kokkos::min(windows[0].dispersion / windows[0].rows,
+                                                windows[1].dispersion / windows[1].rows);
+    double most = to_beat;
+    Stretch valley{};
+    for (int s = first_bin + 1; s < stretches - 1; ++s) {
+      extend(valley, totals, s);
+      // Pearson's chi-squared bounds the evidence, and costs far less.
+      const double expected = most_rate * valley.width;
+      const double missing = expected - valley.rows;
+      if (missing <= 0 || missing * missing <= most * expected * least_dispersion) continue;
       const double rates[2] = {straightness * expected_rate(0, windows[0], valley, steepness),
                                straightness * expected_rate(1, windows[1], valley, steepness)};
       most = Kokkos::max(most, shortfall_evidence(windows, rates, valley));
@@ -86,11 +103,12 @@ class Profile {
   }
 
  private:
-  [[nodiscard]] KOKKOS_FUNCTION Stretch between(const Totals& totals, int from, int to) const {
-    const auto sum = [&](int which) {
-      return totals.at[which * edges + to] - totals.at[which * edges + from];
-    };
-    return {edge_[to] - edge_[from], Kokkos::max(sum(0), 0.0), sum(1), sum(2), sum(3)};
+  KOKKOS_FUNCTION void extend(Stretch& stretch, const Totals& totals, int s) const {
+    stretch.width += edge_[s + 1] - edge_[s];
+    stretch.rows += totals.at[s];
+    stretch.lateral += totals.at[stretches + s];
+    stretch.level += totals.at[2 * stretches + s];
+    stretch.dispersion += totals.at[3 * stretches + s];
   }
 
   /// The rows per length that the valley would hold if it were just more of this hump. A hump that

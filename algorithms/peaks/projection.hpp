@@ -48,15 +48,16 @@ class Projection {
     return Kokkos::min(observations_[0], observations_[1]);
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION double evidence() const {
+  /// Or `to_beat`, if that is more.
+  [[nodiscard]] KOKKOS_FUNCTION double evidence(double to_beat) const {
     team_.fill(axis_, [&](int k) { return means_[1][k] - means_[0][k]; });
     const double length = normalise(axis_);
-    if (length == 0) return 0;
+    if (length == 0) return to_beat;
     if (points_.rows.dims > 1) turn_towards_discriminant();
     const Hump first = project(0, length);
     const Hump second = project(1, length);
     const double apart = second.mean - first.mean;
-    if (apart < first.deviation + second.deviation) return 0;
+    if (apart < first.deviation + second.deviation) return to_beat;
 
     const Profile profile(first, second);
     // A window on a few rows catches or misses each by luck, so they are blurred where there is
@@ -73,7 +74,7 @@ class Projection {
     });
     const double cosine = straightness(apart);
     return team_.max<double>(rule::valley_bins, [&](int bin) {
-      return profile.evidence(totals, bin, cosine, steepness_);
+      return profile.evidence(totals, bin, cosine, steepness_, to_beat);
     });
   }
 
@@ -94,6 +95,7 @@ class Projection {
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double variance_along(const double* direction,
                                                                   int i) const {
+    if (points_.radius[i] == 0) return 0;
     return team_.over_coordinates([&](int k) {
       const Pack<double> part = load<double>(direction + k);
       return part * part * load<double>(points_.variance.row(i) + k);
@@ -111,6 +113,8 @@ class Projection {
   /// step of conjugate gradients towards it, which is exact in a plane and needs no matrix. As in
   /// the James-Stein estimator, the step is shortened by the part that chance explains.
   KOKKOS_FUNCTION void turn_towards_discriminant() const {
+    const double by_chance = 2 * points_.rows.dims / (observations_[0] + observations_[1]);
+    if (by_chance >= 1) return;
     team_.each(count(), [&](int m) { member(m).position = deviation_along(axis_, m); });
     team_.sum_vectors(turn_, 1 / rows(), count(), [&](int m, int k) {
       const Member& at = member(m);
@@ -130,7 +134,6 @@ class Projection {
     });
     const double tangent = slope * along * rows() / squares;
     const double squared_correlation = slope * tangent;
-    const double by_chance = 2 * points_.rows.dims / (observations_[0] + observations_[1]);
     const double step = tangent * Kokkos::max(1 - by_chance / squared_correlation, 0.0);
     const double cosine = 1 / Kokkos::sqrt(1 + step * step);
     team_.fill(axis_, [&](int k) { return cosine * (axis_[k] - step * turn_[k]); });

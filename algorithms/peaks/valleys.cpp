@@ -59,7 +59,7 @@ class PairTest {
     if (share.own == 0) {
       line.look_at(sides_);
       if (line.observations() < least_in_whole) return 0;
-      most = rule::whole_weight * line.evidence();
+      most = rule::whole_weight * line.evidence(0);
       // The gap test is costly, and it has too few points to add to that much.
       if (most < gap_sample / 2.0) most = Kokkos::max(most, gap_evidence());
     }
@@ -69,8 +69,9 @@ class PairTest {
     for (Balls balls{0, widest, widest < 4 * ends ? ends : 0}; shrink(balls, share);) {
       line.look_at(sides_);
       if (line.observations() < least_in_ball) break;
-      most = Kokkos::max(most,
-                         line.evidence() - rule::ball_penalty * Kokkos::log(rows_ / line.rows()));
+      const double penalty = rule::ball_penalty * Kokkos::log(rows_ / line.rows());
+      const double to_beat = most + penalty;
+      if (const double found = line.evidence(to_beat); found > to_beat) most = found - penalty;
     }
     return most * Kokkos::pow(Kokkos::min(dimension_, 2.0) / 2, double{rule::chance_by_dimension});
   }
