@@ -17,7 +17,8 @@ function(install_libraries file)
 endfunction()
 
 install_libraries(shoalTargets shoal shoal_algorithms shoal_core shoal_data shoal_mpi)
-install(DIRECTORY algorithms/include/ core/include/ TYPE INCLUDE)
+install(DIRECTORY algorithms/include/ core/backend/include/ core/distance/include/
+        core/model/include/ core/ranks/include/ core/search/include/ TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 

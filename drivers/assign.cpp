@@ -58,7 +58,7 @@ void assign_to_regions(const io::SavedRegions& model, const Arguments& inputs, i
   });
   out.commit();
   input.warn_of_skipped(input.skipped_rows());
-  console.finish(count_of(input.rows(), "row"), output);
+  console.finish(counted(input.rows(), "row"), output);
 }
 
 }  // namespace
@@ -110,9 +110,9 @@ void run_assign(const Arguments& arguments) {
 
   input.warn_of_skipped(unlabelled);
   if (far_rows > 0) {
-    console.warn(count_of(far_rows, "row") + " lay far outside the range of the model's scaling");
+    console.warn(counted(far_rows, "row") + " lay far outside the range of the model's scaling");
   }
-  console.finish(count_of(input.rows(), "row"), output);
+  console.finish(counted(input.rows(), "row"), output);
 }
 
 }  // namespace shoal::cli

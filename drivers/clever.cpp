@@ -66,7 +66,7 @@ CleverControl control_of(const CleverCall& call, const ObjectTable& table, Conso
     if (console.progress_is_due()) {
       std::ostringstream line;
       line << "searching: run " << number + 1 << ", iteration " << grouped(run.iterations()) << ", "
-           << count_of(std::ssize(run.representatives), "region") << ", fitness " << run.fitness();
+           << counted(std::ssize(run.representatives), "region") << ", fitness " << run.fitness();
       console.show_progress(line.str());
     }
     return !interrupted && !(call.time_limit && console.seconds() >= *call.time_limit);
@@ -82,7 +82,7 @@ void warn_of_ending(const io::SavedRegions& saved, std::optional<int> constant_v
     console.warn("the search was cut short; --resume carries it on");
   } else if (saved.model.best().state == CleverRun::State::climbing) {
     console.warn("the search was still improving after " +
-                 count_of(saved.options.max_iterations, "iteration") +
+                 counted(saved.options.max_iterations, "iteration") +
                  "; --resume with a higher --max-iterations carries it on");
   }
   if (saved.model.fitness() != 0 || !saved.reward.threshold) return;
@@ -129,6 +129,8 @@ void run_clever(const Arguments& arguments) {
     console.note("there are fewer runs than ranks; more --restarts would use them all");
   }
   saved.options = call.search;
+  saved.options.neighbourhood = call.search.most_operators();
+  saved.options.local = call.search.local_share();
   saved.statistic_names = statistic_names(*call.fitness, saved.values);
   const std::optional<int> constant = table.constant_value();
   io::ObjectSample sample = table.sample();

@@ -70,7 +70,7 @@ void run_generate(const Arguments& arguments) {
     console.progress(written, static_cast<double>(written) / static_cast<double>(points));
   });
   table.commit();
-  console.finish(count_of(points, "row"), output);
+  console.finish(counted(points, "row"), output);
 }
 
 }  // namespace shoal::cli

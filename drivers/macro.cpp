@@ -4,9 +4,9 @@
 #include <shoal/io/result_folder.hpp>
 #include <shoal/io/snapshot_store.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "commands.hpp"
 #include "device/runtime.hpp"
-#include "io/text.hpp"
 #include "stream/stream_call.hpp"
 #include "support/describe.hpp"
 
@@ -24,7 +24,7 @@ is still writing there. Without --horizon and --at, it groups the stream's micro
   throw DataError(
       "the snapshots of that age cover over twice the window that was asked for; the nearest "
       "windows are " +
-      io::listed(spans) + "; `shoal stream` keeps more with a higher --level, or a shorter " +
+      listed(spans) + "; `shoal stream` keeps more with a higher --level, or a shorter " +
       "--snapshot-every");
 }
 
@@ -76,7 +76,7 @@ void run_macro(const Arguments& arguments) {
         "more with a shorter --snapshot-every");
   }
   if ((report.horizon || report.at) && model.coverage.missing_points > 0) {
-    console.warn("the window lacks " + count_of(model.coverage.missing_points, "row") +
+    console.warn("the window lacks " + counted(model.coverage.missing_points, "row") +
                  " of light micro-clusters that expired");
   }
   complete_report(record, model, runtime, console, report);

@@ -6,9 +6,9 @@
 #include <shoal/io/output_file.hpp>
 #include <shoal/version.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "commands.hpp"
 #include "device/runtime.hpp"
-#include "io/text.hpp"
 #include "job/each_rank.hpp"
 #include "support/console.hpp"
 
@@ -54,7 +54,7 @@ void dispatch(const Arguments& arguments) {
   if (name == "--version") return print("shoal " + std::string(version) + '\n');
   const auto* command = std::ranges::find(commands, name, &Command::name);
   if (command == commands.end()) {
-    throw InvalidArgument(io::excerpt(name) + " is not a command; see shoal --help");
+    throw InvalidArgument(excerpt(name) + " is not a command; see shoal --help");
   }
   if (!command->uses_ranks) require_same_call(arguments);
   if (command->uses_ranks || leads_job()) command->run({arguments.begin() + 1, arguments.end()});

@@ -57,10 +57,10 @@ io::Checkpoint load_on_each_rank(io::SnapshotStore& store) {
 
 void warn_of_rows(const io::Checkpoint& record, std::int64_t rejected, Console& console) {
   if (const std::int64_t skipped = record.skipped_rows + rejected; skipped > 0) {
-    console.warn("skipped " + grouped(skipped) + " of " + count_of(record.input_rows, "row"));
+    console.warn("skipped " + grouped(skipped) + " of " + counted(record.input_rows, "row"));
   }
   if (record.far_rows > 0) {
-    console.warn(count_of(record.far_rows, "row") + " lay far outside the range that the scaling " +
+    console.warn(counted(record.far_rows, "row") + " lay far outside the range that the scaling " +
                  "took from the " + record.scaling_source +
                  "; give wider --ranges, or read a file");
   }

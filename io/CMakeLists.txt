@@ -35,7 +35,6 @@ add_library(shoal_io
   read/text/slices.cpp
   read/text/text_source.cpp
   read/turns.cpp
-  text.cpp
   write/csv_writer.cpp
   write/output_file.cpp
   write/table_writer.cpp)

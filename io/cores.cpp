@@ -4,7 +4,7 @@
 #include <fstream>
 #include <shoal/io/cores.hpp>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 namespace {

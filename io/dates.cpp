@@ -6,7 +6,7 @@
 #include <ctime>
 #include <shoal/io/dates.hpp>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 namespace {

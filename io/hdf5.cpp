@@ -2,7 +2,7 @@
 #include <shoal/io/detail/hdf5.hpp>
 #include <string_view>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io::hdf5 {
 namespace {

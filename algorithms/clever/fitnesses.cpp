@@ -19,10 +19,9 @@ class WholeData {
   WholeData(const F& fitness, const FitnessData& data, const std::vector<double>& bounds)
       : scales_(climb::scales_for(bounds, data.resolution)), record_(1 + bounds.size()) {
     const int parts = static_cast<int>(std::min<std::int64_t>(divide_up(data.objects, 64), 2048));
-    const auto scales = allocate<Vector<double>>(data.exec, "shoal::clever::scales", bounds.size());
+    const auto scales = upload(data.exec, "shoal::clever::scales", scales_);
     const auto sums =
         zeros<Matrix<std::int64_t>>(data.exec, "shoal::clever::part_sums", parts, bounds.size());
-    from_vector(data.exec, scales, scales_);
     Kokkos::parallel_for("shoal::clever::sum_all", range(data.exec, parts),
                          SumParts<F>{fitness, data.objects, scales, sums});
     const std::vector<std::int64_t> words = to_vector(data.exec, sums);

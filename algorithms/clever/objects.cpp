@@ -63,10 +63,9 @@ Matrix<double> points_at(const ExecutionSpace& exec, const Objects& objects,
                          const std::vector<std::int64_t>& rows) {
   const Coordinates coordinates = objects.coordinates;
   const RowIndex index = objects.shard.index();
-  const auto wanted = allocate<Vector<std::int64_t>>(exec, "shoal::clever::wanted", rows.size());
+  const auto wanted = upload(exec, "shoal::clever::wanted", rows);
   auto points =
       allocate<Matrix<double>>(exec, "shoal::clever::points", rows.size(), coordinates.dims);
-  from_vector(exec, wanted, rows);
   Kokkos::parallel_for(
       "shoal::clever::points_at", range(exec, std::ssize(rows)), KOKKOS_LAMBDA(std::int64_t i) {
         const int object = index.object_at(wanted(i));

@@ -219,13 +219,13 @@ Sampler::Sampler(const ExecutionSpace& exec, const Objects& objects, const Cleve
       objects_(objects),
       options_(options),
       hits_(allocate<Vector<std::int64_t>>(exec, "shoal::clever::hits",
-                                           max_batch * options.neighbourhood)),
+                                           max_batch * options.most_operators())),
       finds_(allocate<Matrix<double>>(exec, "shoal::clever::finds", hits_.size(),
                                       1 + objects.coordinates.dims)) {}
 
 void Sampler::draw(const Sample& sample, const Solution& current, const Ownership& ownership,
                    const Batch& batch) const {
-  Planner planner{Random(options_.seed), sample, options_.neighbourhood, options_.local};
+  Planner planner{Random(options_.seed), sample, options_.most_operators(), options_.local_share()};
   if (!options_.regions) {
     const double total = options_.insert + options_.remove + options_.replace;
     planner.insert = options_.insert / total;

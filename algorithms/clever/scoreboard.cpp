@@ -133,23 +133,6 @@ Vector<double> panel_of(const ExecutionSpace& exec, const Coordinates& coordinat
   return panel;
 }
 
-void merge_copies(const ExecutionSpace& exec, const Batch& batch, std::int64_t* copies, int count) {
-  Kokkos::parallel_for(
-      "shoal::clever::merge_copies", range(exec, batch.count), KOKKOS_LAMBDA(std::int64_t number) {
-        std::int64_t* const records = batch.record(static_cast<int>(number), 0);
-        const int words = batch.columns * batch.width;
-        for (std::int64_t copy = 0; copy < count; ++copy) {
-          std::int64_t* const changes = copies + (copy * batch.count + number) * words;
-          for (int word = 0; word < words; ++word) {
-            // Most are zero, and their lines can then stay in the cache of the copy's thread.
-            if (changes[word] == 0) continue;
-            records[word] += changes[word];
-            changes[word] = 0;
-          }
-        }
-      });
-}
-
 struct Scoreboard::State {
   ExecutionSpace exec;
   Objects objects;
@@ -256,8 +239,8 @@ Scoreboard::Scoreboard(const ExecutionSpace& exec, const Objects& objects,
                        int max_batch) {
   const int dims = objects.coordinates.dims;
   const auto most = static_cast<int>(std::clamp<std::int64_t>(
-      batch_words / 4 / options.neighbourhood / dims, 1, std::min(max_batch, 2048)));
-  state_ = std::make_unique<State>(State{exec, objects, ownership, options.neighbourhood, dims,
+      batch_words / 4 / options.most_operators() / dims, 1, std::min(max_batch, 2048)));
+  state_ = std::make_unique<State>(State{exec, objects, ownership, options.most_operators(), dims,
                                          width, most, Sampler(exec, objects, options, most)});
 }
 

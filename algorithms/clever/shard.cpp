@@ -45,10 +45,8 @@ Shard::Shard(const ExecutionSpace& exec, Communicator ranks, std::vector<Stretch
     while (entries[entry].first + entries[entry].count <= std::ssize(buckets) << shift_) ++entry;
     buckets.push_back(entry);
   }
-  entries_ = allocate<Vector<RowIndex::Entry>>(exec, "shoal::clever::stretches", entries.size());
-  buckets_ = allocate<Vector<int>>(exec, "shoal::clever::buckets", buckets.size());
-  from_vector(exec, entries_, entries);
-  from_vector(exec, buckets_, buckets);
+  entries_ = upload(exec, "shoal::clever::stretches", entries);
+  buckets_ = upload(exec, "shoal::clever::buckets", buckets);
 }
 
 Shard Shard::of(const ExecutionSpace& exec, std::int64_t objects, const CleverRanks& ranks) {

@@ -58,9 +58,8 @@ struct Term {
 std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
                             const Communicator& ranks, const std::vector<Term>& host_terms,
                             bool squares, double resolution) {
-  const auto terms = allocate<Vector<Term>>(exec, "shoal::clever::terms", values.dims);
+  const auto terms = upload(exec, "shoal::clever::terms", host_terms);
   const auto words = zeros<Matrix<std::int64_t>>(exec, "shoal::clever::sums", values.dims, 2);
-  from_vector(exec, terms, host_terms);
   const double fine = 1 / resolution;
   for_each_stretch(
       exec, values, KOKKOS_LAMBDA(int k, std::int64_t first, std::int64_t end) {

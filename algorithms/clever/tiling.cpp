@@ -87,10 +87,8 @@ Vector<Split> build_tree(const ExecutionSpace& exec, const Coordinates& coordina
         const auto row = static_cast<int>(Random(0).bits(i) % coordinates.size);
         for (int k = 0; k < coordinates.dims; ++k) sample(i, k) = coordinates(row, k);
       });
-  auto splits = allocate<Vector<Split>>(exec, "shoal::clever::splits", leaves);
-  from_vector(exec, splits,
-              TreeBuilder(to_vector(exec, sample), coordinates.dims, leaves).splits());
-  return splits;
+  return upload(exec, "shoal::clever::splits",
+                TreeBuilder(to_vector(exec, sample), coordinates.dims, leaves).splits());
 }
 
 /// Writes each object's leaf, and returns the sizes of the leaves.
@@ -99,8 +97,7 @@ std::vector<int> find_leaves(const ExecutionSpace& exec, const Coordinates& coor
   const int leaves = static_cast<int>(divide_up(coordinates.size, mean_leaf));
   const Vector<Split> splits = build_tree(exec, coordinates, leaves);
   const auto sizes = zeros<Vector<int>>(exec, "shoal::clever::leaf_sizes", leaves);
-  // Each step of a descent waits for the one before, so a CPU makes several descents at once.
-  constexpr int together = Traits::gpu ? 1 : 8;
+  constexpr int together = Tuning::descents_together;
   const int levels = static_cast<int>(std::bit_width(static_cast<unsigned>(leaves - 1)));
   Kokkos::parallel_for(
       "shoal::clever::find_leaves", range(exec, divide_up(coordinates.size, together)),
@@ -130,8 +127,7 @@ std::vector<int> find_leaves(const ExecutionSpace& exec, const Coordinates& coor
 /// Turns each object's leaf into its position. `starts` has the first position of each leaf.
 void place_objects(const ExecutionSpace& exec, const std::vector<int>& starts,
                    const Vector<int>& positions, const Vector<int>& rows) {
-  const auto cursors = allocate<Vector<int>>(exec, "shoal::clever::leaf_cursors", starts.size());
-  from_vector(exec, cursors, starts);
+  const auto cursors = upload(exec, "shoal::clever::leaf_cursors", starts);
   Kokkos::deep_copy(exec, rows, -1);
   Kokkos::parallel_for(
       "shoal::clever::place_objects", range(exec, positions.extent_int(0)),
@@ -190,13 +186,12 @@ Tiling::Tiling(const ExecutionSpace& exec, const Coordinates& coordinates)
       blocks -= blocks / parts;
     }
   }
-  tiles_ = allocate<Vector<Tile>>(exec, "shoal::clever::tiles", list.size());
+  tiles_ = upload(exec, "shoal::clever::tiles", list);
   boxes_ =
       allocate<Matrix<double>>(exec, "shoal::clever::boxes", list.size(), 2 * coordinates.dims);
   rows_ = allocate<Vector<int>>(exec, "shoal::clever::rows", end);
   keys_ = allocate<Matrix<double>>(exec, "shoal::clever::keys", 2, end);
   owners_ = allocate<Matrix<int>>(exec, "shoal::clever::owners", 2, end);
-  from_vector(exec, tiles_, list);
   place_objects(exec, starts, positions_, rows_);
   finish_tiles(exec, coordinates, tiles(), rows_, boxes_);
 }

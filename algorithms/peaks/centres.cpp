@@ -28,7 +28,7 @@ void choose_by_thresholds(const ExecutionSpace& exec, const Landscape& land, dou
                           double min_distance) {
   const DecisionGraph graph = land.graph;
   const Forest forest = land.forest;
-  sweep(
+  for_each_light_step(
       "shoal::peaks::choose_by_thresholds", exec, forest.count, KOKKOS_LAMBDA(int i) {
         const bool chosen = graph.density[i] >= min_density && graph.distance[i] >= min_distance;
         forest.spare[i] = chosen || graph.denser[i] < 0 ? i : graph.denser[i];

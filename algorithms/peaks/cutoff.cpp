@@ -40,8 +40,8 @@ void guess_limit(const ExecutionSpace& exec, const Landscape& land, double quant
         const std::int64_t limit =
             wanted < apart ? team.find_threshold(probes, land.keys, wanted).key : zero_key - 1;
         if (!team.leads()) return;
-        land.tally->pair_limit = limit;
-        land.tally->listed = 0;
+        land.counters->pair_limit = limit;
+        land.counters->listed = 0;
       });
 }
 
@@ -54,28 +54,28 @@ int cutoff_pairs(int points) {
 /// One team selects the quantile, so it is given only the pairs under the limit.
 void find_cutoff(const ExecutionSpace& exec, const Landscape& land, double quantile) {
   const Pairs pairs{land.points};
-  Tally* const tally = land.tally;
+  Counters* const counters = land.counters;
   guess_limit(exec, land, quantile);
   Kokkos::parallel_reduce(
       "shoal::peaks::pair_distances", range(exec, pairs.count),
       KOKKOS_LAMBDA(int pair, int& zero) {
         const std::int64_t key = pairs.key(pair);
         zero += key == zero_key ? 1 : 0;
-        if (key <= tally->pair_limit) land.keys[tally->append()] = key;
+        if (key <= counters->pair_limit) land.keys[counters->append()] = key;
       },
-      Kokkos::View<int, MemorySpace, Kokkos::MemoryUnmanaged>(&tally->zero_pairs));
+      Kokkos::View<int, MemorySpace, Kokkos::MemoryUnmanaged>(&counters->zero_pairs));
   run_solo(
       "shoal::peaks::select_cutoff", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
-        const int apart = pairs.count - tally->zero_pairs;
+        const int apart = pairs.count - counters->zero_pairs;
         const int wanted = Kokkos::max(1, static_cast<int>(Kokkos::round(quantile * apart)));
         std::int64_t key = exact_key(1);
         if (apart > 0) {
-          const bool guessed_low = tally->listed < wanted;
+          const bool guessed_low = counters->listed < wanted;
           if (guessed_low) team.each(pairs.count, [&](int p) { land.keys[p] = pairs.key(p); });
-          key =
-              team.find_threshold(guessed_low ? pairs.count : tally->listed, land.keys, wanted).key;
+          key = team.find_threshold(guessed_low ? pairs.count : counters->listed, land.keys, wanted)
+                    .key;
         }
-        if (team.leads()) tally->cutoff = Kokkos::sqrt(Kokkos::bit_cast<double>(key));
+        if (team.leads()) counters->cutoff = Kokkos::sqrt(Kokkos::bit_cast<double>(key));
       });
 }
 

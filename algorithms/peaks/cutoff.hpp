@@ -8,7 +8,7 @@ namespace shoal::detail {
 /// fixed sample of 131,072.
 int cutoff_pairs(int points);
 
-/// Leaves d_c in the tally: a quantile of the distances above zero, unweighted; 1 if there are
+/// Leaves d_c in the counters: a quantile of the distances above zero, unweighted; 1 if there are
 /// none.
 void find_cutoff(const ExecutionSpace& exec, const Landscape& land, double quantile);
 

@@ -104,7 +104,7 @@ void survey(const ExecutionSpace& exec, const SurveyJob& job) {
 
 /// Most points have a denser one among their neighbours. The rest are listed in `summits`.
 void look_among_neighbours(const ExecutionSpace& exec, const Landscape& land, int* summits) {
-  clear_list(exec, land.tally);
+  clear_list(exec, land.counters);
   Kokkos::parallel_for(
       "shoal::peaks::denser_neighbour", range(exec, land.points.count), KOKKOS_LAMBDA(int i) {
         for (int rank = 0; rank < land.near.size; ++rank) {
@@ -114,7 +114,7 @@ void look_among_neighbours(const ExecutionSpace& exec, const Landscape& land, in
           land.graph.distance[i] = Kokkos::sqrt(land.near.squared_distance[at]);
           return;
         }
-        summits[land.tally->append()] = i;
+        summits[land.counters->append()] = i;
       });
 }
 
@@ -125,11 +125,11 @@ struct SearchFromSummits {
 
   WeightedPoints points;
   DecisionGraph graph;
-  Tally* tally;
+  Counters* counters;
   const int* summits;
 
   KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
-    for (int s = team.league_rank(); s < tally->listed; s += team.league_size()) {
+    for (int s = team.league_rank(); s < counters->listed; s += team.league_size()) {
       search(team, summits[s]);
     }
   }
@@ -152,21 +152,22 @@ struct SearchFromSummits {
     const bool densest = denser == largest<int>;
     graph.denser[i] = densest ? -1 : denser;
     graph.distance[i] = Kokkos::sqrt(squared);
-    if (densest) tally->densest = i;
+    if (densest) counters->densest = i;
   }
 };
 
 void measure_densest(const ExecutionSpace& exec, const Landscape& land) {
-  sweep(
+  for_each_light_step(
       "shoal::peaks::farthest", exec, land.points.count, KOKKOS_LAMBDA(int j) {
-        const int densest = land.tally->densest;
+        const int densest = land.counters->densest;
         const double distance =
             Kokkos::sqrt(land.points.squared_distance(SingleLane{}, densest, j));
-        SoloTeam::raise(land.tally->farthest, exact_key(distance));
+        SoloTeam::raise(land.counters->farthest, exact_key(distance));
       });
-  sweep(
+  for_each_light_step(
       "shoal::peaks::distance_of_densest", exec, 1, KOKKOS_LAMBDA(int) {
-        land.graph.distance[land.tally->densest] = Kokkos::bit_cast<double>(land.tally->farthest);
+        land.graph.distance[land.counters->densest] =
+            Kokkos::bit_cast<double>(land.counters->farthest);
       });
 }
 
@@ -186,7 +187,7 @@ void fill_decision_graph(const ExecutionSpace& exec, const Landscape& land) {
   const int teams = std::max(exec.concurrency() / Traits::solo_team, 1);
   Kokkos::parallel_for("shoal::peaks::nearest_denser",
                        SearchFromSummits::Policy(exec, teams, Traits::solo_team),
-                       SearchFromSummits{land.points, land.graph, land.tally, summits});
+                       SearchFromSummits{land.points, land.graph, land.counters, summits});
   measure_densest(exec, land);
 }
 

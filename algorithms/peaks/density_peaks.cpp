@@ -18,7 +18,7 @@ void label(const ExecutionSpace& exec, const Landscape& land, DensityPeaks& peak
   int* const cluster = peaks.cluster.data();
   int* const centres = peaks.centres.data();
   const Forest forest = land.forest;
-  const int clusters = list_centres(exec, forest, land.tally);
+  const int clusters = list_centres(exec, forest, land.counters);
   Kokkos::parallel_for(
       "shoal::peaks::rank_centres", range(exec, clusters), KOKKOS_LAMBDA(int c) {
         const int centre = forest.spare[c];
@@ -29,7 +29,7 @@ void label(const ExecutionSpace& exec, const Landscape& land, DensityPeaks& peak
         centres[rank] = centre;
         cluster[centre] = rank;
       });
-  sweep(
+  for_each_light_step(
       "shoal::peaks::label", exec, forest.count, KOKKOS_LAMBDA(int i) {
         if (!forest.is_centre(i)) cluster[i] = cluster[forest.parent[i]];
       });

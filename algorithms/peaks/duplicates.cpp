@@ -28,9 +28,10 @@ MicroClusters Duplicates::distinct_points() const {
   const auto matrix = [&] {
     return allocate<Matrix<double>>(exec_, "shoal::peaks::distinct", sums.size(), points.rows.dims);
   };
-  const MicroClusters distinct{
-      .centroids = matrix(), .weights = upload(exec_, sums), .variances = matrix()};
-  const Vector<int> originals = upload(exec_, originals_);
+  const MicroClusters distinct{.centroids = matrix(),
+                               .weights = upload(exec_, "shoal::peaks::upload", sums),
+                               .variances = matrix()};
+  const Vector<int> originals = upload(exec_, "shoal::peaks::upload", originals_);
   for_each_worker(
       "shoal::peaks::gather_distinct", exec_, distinct_count(),
       KOKKOS_LAMBDA(const Worker& worker, int n) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sweep.hpp"
+#include "counters.hpp"
 
 namespace shoal::detail {
 
@@ -30,10 +30,10 @@ struct Forest {
 /// Attaches every point.
 void flatten(const ExecutionSpace& exec, const Forest& forest);
 
-/// Empties the list that Tally::append() adds to.
-void clear_list(const ExecutionSpace& exec, Tally* tally);
+/// Empties the list that Counters::append() adds to.
+void clear_list(const ExecutionSpace& exec, Counters* counters);
 
 /// Lists the centres in `spare`, in no fixed order, and returns their number.
-int list_centres(const ExecutionSpace& exec, const Forest& forest, Tally* tally);
+int list_centres(const ExecutionSpace& exec, const Forest& forest, Counters* counters);
 
 }  // namespace shoal::detail

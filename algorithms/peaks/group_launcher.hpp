@@ -29,7 +29,7 @@ struct Share {
 };
 
 /// One team's work: a run of the launch's list of points.
-struct Task {
+struct GroupTask {
   int number;  ///< of the team, within its launch
   int first;   ///< where its points begin in that list
   int count;
@@ -49,10 +49,10 @@ struct EachTask {
   double* memory;
   Body body;
 
-  static constexpr int task_ints = sizeof(Task) / sizeof(int);
+  static constexpr int task_ints = sizeof(GroupTask) / sizeof(int);
 
   KOKKOS_FUNCTION void operator()(const SoloTeam& team, int number) const {
-    Task task = reinterpret_cast<const Task*>(staged)[number / teams_per_task];
+    GroupTask task = reinterpret_cast<const GroupTask*>(staged)[number / teams_per_task];
     task.number = number;
     task.share = {number % teams_per_task, teams_per_task};
     body(GroupTeam(team, rows, memory + number * GroupTeam::room(rows.width())), task,
@@ -105,7 +105,7 @@ class GroupLauncher {
   ExecutionSpace exec_;
   PaddedRows rows_;
   std::size_t most_points_;
-  std::vector<Task> tasks_;
+  std::vector<GroupTask> tasks_;
   std::vector<int> points_;
   Scratch<int> staged_;
   Scratch<double> memory_;

@@ -25,7 +25,7 @@ struct Describe {
   WeightedPoints points;
   double* records;
 
-  KOKKOS_FUNCTION void operator()(const GroupTeam& team, const Task& task,
+  KOKKOS_FUNCTION void operator()(const GroupTeam& team, const GroupTask& task,
                                   const int* members) const {
     const int dims = points.rows.dims;
     double* const record = records + std::int64_t{task.number} * (dims + 2);
@@ -48,7 +48,7 @@ struct Bisect {
   WeightedPoints points;
   int* sides;
 
-  KOKKOS_FUNCTION void operator()(const GroupTeam& team, const Task& task,
+  KOKKOS_FUNCTION void operator()(const GroupTeam& team, const GroupTask& task,
                                   const int* members) const {
     double* const pivot = team.vector(1);
     double* const normal = team.vector(2);

@@ -26,7 +26,7 @@ struct Landscape {
   Neighbourhoods near;
   ClusterMeans means;
   Forest forest;
-  Tally* tally;
+  Counters* counters;
 
   /// For each step's own use. `keys` has room for the pairs of the cutoff; the other two have an
   /// entry for each column.

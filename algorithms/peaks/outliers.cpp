@@ -79,13 +79,13 @@ void average_by_cluster(const ExecutionSpace& exec, const Landscape& land, doubl
   const int* const centre = land.forest.parent;
   const double* const weight = land.points.weight;
   const int count = land.points.count;
-  sweep(
+  for_each_light_step(
       "shoal::peaks::clear_means", exec, count, KOKKOS_LAMBDA(int i) { means.clear(i); });
-  sweep(
+  for_each_light_step(
       "shoal::peaks::add_to_means", exec, count, KOKKOS_LAMBDA(int i) {
         if (const double own = value(i); !Kokkos::isnan(own)) means.add(centre[i], weight[i], own);
       });
-  sweep(
+  for_each_light_step(
       "shoal::peaks::read_means", exec, count,
       KOKKOS_LAMBDA(int i) { mean[i] = means.mean_of(centre[i]); });
 }
@@ -129,7 +129,7 @@ void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t
       });
   const int dims = land.points.rows.dims;
   const std::int64_t* const rows = land.means.rows;
-  sweep(
+  for_each_light_step(
       "shoal::peaks::flag_sparse", exec, count, KOKKOS_LAMBDA(int i) {
         const bool minor = floor_share[i] < most_floor_share ||
                            floor_share[i] * double(rows[centre[i]]) < few_rows;
@@ -144,14 +144,14 @@ void flag_halo(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* 
   const int count = land.points.count;
   double* const border = land.point_values;
   std::int64_t* const centre = land.point_keys;
-  sweep(
+  for_each_light_step(
       "shoal::peaks::widen_centres", exec, Panel<double>::padded(count), KOKKOS_LAMBDA(int i) {
         centre[i] = i < count ? land.forest.parent[i] : 0;
         border[i] = 0;
       });
   fold_all_pairs("shoal::peaks::borders", exec,
                  BorderJob{{{}, land.points}, land.graph, centre, border});
-  sweep(
+  for_each_light_step(
       "shoal::peaks::flag_halo", exec, count, KOKKOS_LAMBDA(int i) {
         if (land.graph.density[i] < border[centre[i]]) outlier[i] = 1;
       });

@@ -129,7 +129,8 @@ Rounding find_rounding(const ExecutionSpace& exec, const Landscape& land) {
     starts.push_back(static_cast<int>(entries.size()));
   }
   if (entries.empty()) return rounding;
-  return {rounding.tolerance, upload(exec, starts), upload(exec, entries)};
+  return {rounding.tolerance, upload(exec, "shoal::peaks::upload", starts),
+          upload(exec, "shoal::peaks::upload", entries)};
 }
 
 void undo_rounding(const ExecutionSpace& exec, const Landscape& land, const Rounding& rounding) {

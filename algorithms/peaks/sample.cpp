@@ -59,17 +59,17 @@ double measure_dispersion(const ExecutionSpace& exec, const Landscape& land) {
   const int count = land.points.count;
   const int dims = land.points.rows.dims;
   if (near.size < Neighbourhoods::most) return 1;
-  Tally* const tally = land.tally;
+  Counters* const counters = land.counters;
   run_solo(
       "shoal::peaks::dispersion", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
         const auto sum = team.sum<double>(count, [&](int i) {
           const double ratio = near.squared_gap(i, 1) / Kokkos::max(near.squared_gap(i, 0), 1e-300);
           return Kokkos::clamp(dims * Kokkos::log(ratio) / 2, 0.0, 4.0);
         });
-        if (team.leads()) tally->dispersion = sum / count;
+        if (team.leads()) counters->dispersion = sum / count;
       });
   const double standard_error = 1 / std::sqrt(count);
-  return std::clamp(Tally::read(exec, tally).dispersion + 2 * standard_error, least, 1.0);
+  return std::clamp(Counters::read(exec, counters).dispersion + 2 * standard_error, least, 1.0);
 }
 
 }  // namespace

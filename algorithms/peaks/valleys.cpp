@@ -24,7 +24,7 @@ struct Balls {
 class PairTest {
  public:
   /// `memory` has room for twice the task's points.
-  KOKKOS_FUNCTION PairTest(const GroupTeam& team, const Landscape& land, const Task& task,
+  KOKKOS_FUNCTION PairTest(const GroupTeam& team, const Landscape& land, const GroupTask& task,
                            const int* members, Member* memory)
       : team_(team),
         land_(land),
@@ -188,7 +188,7 @@ struct TestPairs {
   Member* members;
   double* evidence;
 
-  KOKKOS_FUNCTION void operator()(const GroupTeam& team, const Task& task,
+  KOKKOS_FUNCTION void operator()(const GroupTeam& team, const GroupTask& task,
                                   const int* points) const {
     const std::int64_t first =
         std::int64_t{task.first} * task.share.teams + std::int64_t{task.count} * task.share.own;

@@ -37,18 +37,4 @@ void fold_all_pairs(const char* label, const ExecutionSpace& exec, const Job& jo
   fold_distances(label, exec, job.points.count, job.points.panel, job.points.count, job);
 }
 
-/// Copies an array of the workspace to the host, and waits.
-template <class T>
-std::vector<T> download(const ExecutionSpace& exec, const T* values, std::size_t count) {
-  return to_vector(exec, Vector<const T>(values, count));
-}
-
-/// The other way, into new memory.
-template <class T>
-Vector<T> upload(const ExecutionSpace& exec, const std::vector<T>& values) {
-  const auto view = allocate<Vector<T>>(exec, "shoal::peaks::upload", values.size());
-  from_vector(exec, view, values);
-  return view;
-}
-
 }  // namespace shoal::detail

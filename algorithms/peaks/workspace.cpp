@@ -50,7 +50,7 @@ Landscape lay_out(Arena& arena, int count, int dims, const DensityPeaks& result)
                    arena.take<double>(links), reals(), reals(), reals(), reals()},
           .means = {0, longs(), longs()},
           .forest = {count, ints(), ints()},
-          .tally = arena.take<Tally>(1),
+          .counters = arena.take<Counters>(1),
           .keys = arena.take<std::int64_t>(cutoff_pairs(count)),
           .point_keys = longs(),
           .point_values = reals()};
@@ -95,11 +95,11 @@ void copy_in(const ExecutionSpace& exec, Points<T> from, const double* weights, 
           return team.sum<int>(to.count,
                                [&](int i) { return !(values[i] >= least && values[i] < 1e150); });
         };
-        Tally tally{};
-        tally.rows = team.sum<double>(to.count, [&](int i) { return to.weight[i]; });
-        if (weights != nullptr) tally.bad_weights = faults(to.weight, 1);
-        tally.bad_radii = faults(to.radius, 0);
-        if (team.leads()) *land.tally = tally;
+        Counters counters{};
+        counters.rows = team.sum<double>(to.count, [&](int i) { return to.weight[i]; });
+        if (weights != nullptr) counters.bad_weights = faults(to.weight, 1);
+        counters.bad_radii = faults(to.radius, 0);
+        if (team.leads()) *land.counters = counters;
       });
 }
 
@@ -135,12 +135,13 @@ Workspace::Workspace(const ExecutionSpace& exec, Points<T> points, const PointMa
   copy_in(exec, points, column("weights", masses.weights, count),
           column("radii", masses.radii, count), matrix(masses.variances, points), land_);
   if (!options.cutoff) find_cutoff(exec, land_, options.cutoff_quantile);
-  const Tally tally = Tally::read(exec, land_.tally);
-  if (tally.bad_weights > 0) throw DataError("some weights are too small, or not finite");
-  if (tally.bad_radii > 0) throw DataError("some radii or variances are too small, or not finite");
-  if (tally.rows > 0x1p62) throw DataError("the weights add up to over 2^62");
-  land_.means.all_rows = tally.rows;
-  land_.graph.cutoff = result_.cutoff = options.cutoff.value_or(tally.cutoff);
+  const Counters counters = Counters::read(exec, land_.counters);
+  if (counters.bad_weights > 0) throw DataError("some weights are too small, or not finite");
+  if (counters.bad_radii > 0)
+    throw DataError("some radii or variances are too small, or not finite");
+  if (counters.rows > 0x1p62) throw DataError("the weights add up to over 2^62");
+  land_.means.all_rows = counters.rows;
+  land_.graph.cutoff = result_.cutoff = options.cutoff.value_or(counters.cutoff);
 }
 
 template Workspace::Workspace(const ExecutionSpace&, Points<float>, const PointMasses&,

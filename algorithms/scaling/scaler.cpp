@@ -169,15 +169,10 @@ Scaler::Scaler(const ExecutionSpace& exec, const Scaling& scaling)
       sphere_(scaling.sphere),
       far_rows_(detail::zeros<Vector<std::int64_t>>(exec, "shoal::scaler::far_rows", 1)) {
   scaling.validate();
-  const auto on_device = [&](const char* label, const std::vector<double>& values) {
-    auto view = detail::allocate<Vector<double>>(exec, label, values.size());
-    detail::from_vector(exec, view, values);
-    return view;
-  };
-  offset_ = on_device("shoal::scaler::offset", scaling.offset);
-  scale_ = on_device("shoal::scaler::scale", scaling.scale);
-  low_ = on_device("shoal::scaler::low", scaling.low);
-  high_ = on_device("shoal::scaler::high", scaling.high);
+  offset_ = detail::upload(exec, "shoal::scaler::offset", scaling.offset);
+  scale_ = detail::upload(exec, "shoal::scaler::scale", scaling.scale);
+  low_ = detail::upload(exec, "shoal::scaler::low", scaling.low);
+  high_ = detail::upload(exec, "shoal::scaler::high", scaling.high);
 }
 
 template <class T>

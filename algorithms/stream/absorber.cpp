@@ -1,6 +1,7 @@
 #include "absorber.hpp"
 
 #include <algorithm>
+#include <shoal/detail/scheduler.hpp>
 
 #include "row_sums.hpp"
 
@@ -9,31 +10,18 @@ namespace {
 
 constexpr int word_bits = 64;
 
-/// The most copies of the sums. A GPU's must stay in its cache.
-int count_replicas(const ExecutionSpace& exec, std::int64_t replica_words) {
-  constexpr std::int64_t budget_words = Traits::gpu ? 1 << 20 : 1 << 25;
-  const int wanted = Traits::gpu ? Traits::atomic_replicas : exec.concurrency();
-  return static_cast<int>(std::clamp<std::int64_t>(budget_words / replica_words, 1, wanted));
-}
-
-/// Who adds which rows. The rows are cut into runs, and each run goes to one of the replicas. On a
-/// GPU, a worker takes a run, and many share a replica by atomics. On a CPU, a run has a replica of
-/// its own and several threads, each of which takes the rows of a range of clusters.
-struct Division {
-  int runs;
-  int replicas;
-  int ranges;
-};
-
-/// Each replica adds to a commit, so it must have enough rows.
-Division divide(const ExecutionSpace& exec, int rows, int clusters, int most_replicas) {
-  if (Traits::gpu) {
-    return {std::min(rows, Traits::resident_workers), std::clamp(rows / 2048, 1, most_replicas), 1};
-  }
-  const int threads = std::clamp(rows / 128, 1, exec.concurrency());
-  int replicas = std::clamp(rows / (8 * clusters + 1), 1, std::min(threads, most_replicas));
-  while (threads % replicas != 0) --replicas;
-  return {replicas, replicas, threads / replicas};
+/// Divides the rows, as items, and the micro-clusters, as outputs. Every replica adds to the cost
+/// of a commit, so each must take enough rows.
+Schedule divide(const ExecutionSpace& exec, int rows, int clusters, int most_replicas) {
+  constexpr int rows_per_thread = 128;
+  constexpr int rows_per_private_record = 8;
+  constexpr int rows_per_shared_replica = 2048;
+  const int private_replicas = rows / (rows_per_private_record * clusters + 1);
+  return schedule(
+      exec, {.items = rows,
+             .most_threads = rows / rows_per_thread,
+             .most_private_replicas = std::min(private_replicas, most_replicas),
+             .most_shared_replicas = std::min(rows / rows_per_shared_replica, most_replicas)});
 }
 
 std::int64_t replica_words(int capacity, int dims) {
@@ -45,7 +33,7 @@ std::int64_t replica_words(int capacity, int dims) {
 Absorber::Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int dims)
     : exec_(exec),
       exchange_(exec),
-      replicas_(count_replicas(exec, replica_words(capacity, dims))),
+      replicas_(ReplicatedSum::most_replicas(exec, replica_words(capacity, dims))),
       sums_(zeros<Vector<std::int64_t>>(exec, "shoal::stream::sums",
                                         replicas_ * replica_words(capacity, dims))),
       newest_(zeros<Vector<std::int64_t>>(exec, "shoal::stream::newest",
@@ -59,7 +47,7 @@ Absorber::Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int d
       mailbox_("shoal::stream::unabsorbed") {}
 
 template <class T>
-RowSums Absorber::sums_of(const Batch<T>& batch, const ClusterStorage& storage) const {
+RowSums Absorber::sums_of(const StepRows<T>& batch, const ClusterStorage& storage) const {
   return {sums_.data(),
           newest_.data(),
           storage.capacity(),
@@ -70,31 +58,28 @@ RowSums Absorber::sums_of(const Batch<T>& batch, const ClusterStorage& storage) 
 }
 
 template <class T>
-Tally Absorber::tally(const Batch<T>& batch, const ClusterStorage& storage) {
+RowCounter Absorber::row_counter(const StepRows<T>& batch, const ClusterStorage& storage) {
   return {sums_of(batch, storage),
           batch.deal.shared() ? exchange_.label_counter(storage) : storage.view(), batch.labels};
 }
 
 template <class T>
-void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
+void Absorber::add(const StepRows<T>& batch, const ClusterStorage& storage) {
   const Clusters clusters = storage.view();
-  const Tally count = tally(batch, storage);
-  const Division division = divide(exec_, batch.rows.size, storage.count(), replicas_);
+  const RowCounter count = row_counter(batch, storage);
+  const Schedule plan = divide(exec_, batch.rows.size, storage.count(), replicas_);
   const Nearest found = nearest();
   std::uint64_t* const marks = marks_.data();
   int* const rejected = rejected_.data();
-  const auto share = static_cast<int>(divide_up(batch.rows.size, std::max(division.runs, 1)));
-  const int range_size = storage.count() / division.ranges + 1;
+  const int range_size = storage.count() / plan.parts + 1;
 
-  for_each_worker(
-      "shoal::stream::absorb", exec_, division.runs * division.ranges,
-      KOKKOS_LAMBDA(const Worker& worker, int w) {
-        const int run = w / division.ranges;
-        const int replica = run % division.replicas;
-        // The first range begins with the rows that have no cluster.
-        const int lowest = w % division.ranges * range_size - 1;
-        const int end = Kokkos::min((run + 1) * share, batch.rows.size);
-        for (int first = run * share; first < end; first += Worker::lanes) {
+  for_each_run(
+      "shoal::stream::absorb", exec_, plan, KOKKOS_LAMBDA(const Worker& worker, Task task) {
+        const int replica = task.replica;
+        // A part is a range of clusters. The first begins with the rows that have no cluster.
+        const int lowest = task.part * range_size - 1;
+        const int end = task.end;
+        for (int first = task.first; first < end; first += Worker::lanes) {
           RowSums::Entry entry;
           const int member = Kokkos::min(first + worker.lane(), end - 1);
           const int row = batch.rows[member];
@@ -119,14 +104,14 @@ void Absorber::add(const Batch<T>& batch, const ClusterStorage& storage) {
 }
 
 template <class T>
-void Absorber::commit(const Batch<T>& batch, const ClusterStorage& storage, int first,
+void Absorber::commit(const StepRows<T>& batch, const ClusterStorage& storage, int first,
                       Boundary boundary, Screen screen) {
   const Clusters clusters = storage.view();
   const RowSums sums = sums_of(batch, storage);
   if (batch.deal.shared()) exchange_.add_up(*batch.deal.ranks, sums, storage, first);
 
   // Threads must not write to one line of the screen; a single one reads faster in index order.
-  const bool by_column = !Traits::gpu && exec_.concurrency() > 1;
+  const bool by_column = has_private_caches(exec_);
   for_each_worker(
       "shoal::stream::move_centroids", exec_, storage.count() - first,
       KOKKOS_LAMBDA(const Worker& worker, int i) {
@@ -135,12 +120,14 @@ void Absorber::commit(const Batch<T>& batch, const ClusterStorage& storage, int 
       });
 }
 
-template Tally Absorber::tally(const Batch<float>&, const ClusterStorage&);
-template Tally Absorber::tally(const Batch<double>&, const ClusterStorage&);
-template void Absorber::add(const Batch<float>&, const ClusterStorage&);
-template void Absorber::add(const Batch<double>&, const ClusterStorage&);
-template void Absorber::commit(const Batch<float>&, const ClusterStorage&, int, Boundary, Screen);
-template void Absorber::commit(const Batch<double>&, const ClusterStorage&, int, Boundary, Screen);
+template RowCounter Absorber::row_counter(const StepRows<float>&, const ClusterStorage&);
+template RowCounter Absorber::row_counter(const StepRows<double>&, const ClusterStorage&);
+template void Absorber::add(const StepRows<float>&, const ClusterStorage&);
+template void Absorber::add(const StepRows<double>&, const ClusterStorage&);
+template void Absorber::commit(const StepRows<float>&, const ClusterStorage&, int, Boundary,
+                               Screen);
+template void Absorber::commit(const StepRows<double>&, const ClusterStorage&, int, Boundary,
+                               Screen);
 
 void Absorber::collect(int rows) {
   std::uint64_t* const marks = marks_.data();
@@ -166,7 +153,7 @@ void Absorber::collect(int rows) {
       });
 }
 
-void Absorber::reach_leftovers(int count, const Deal& deal, const ClusterStorage& storage) {
+void Absorber::reach_leftovers(int count, const RankShare& deal, const ClusterStorage& storage) {
   double* const reach = storage.view().reach;
   const int* const rows = leftovers();
   const Nearest found = nearest();

@@ -20,16 +20,16 @@ struct RowTimes {
 
 /// The rows of one online step.
 template <class T>
-struct Batch {
+struct StepRows {
   RowSet<T> rows;
   const int* labels;  ///< by row of the points; null for none
   RowTimes times;
   std::int64_t first_row;  ///< rows in the stream before this step
-  Deal deal;
+  RankShare deal;
   int total;  ///< rows.size, summed over the ranks
 };
 
-struct Tally;
+struct RowCounter;
 
 /// Adds rows to their nearest micro-clusters. A row's offset from its centroid is bounded by the
 /// cluster's reach, so the offsets are summed in fixed point, and in any order.
@@ -47,16 +47,16 @@ class Absorber {
 
   /// For a kernel that adds rows which lie on their centroids.
   template <class T>
-  [[nodiscard]] Tally tally(const Batch<T>& batch, const ClusterStorage& storage);
+  [[nodiscard]] RowCounter row_counter(const StepRows<T>& batch, const ClusterStorage& storage);
 
   /// Sums up each row that is within reach, and marks the others.
   template <class T>
-  void add(const Batch<T>& batch, const ClusterStorage& storage);
+  void add(const StepRows<T>& batch, const ClusterStorage& storage);
 
   /// Moves the sums into the clusters from `first` on, which must be all that took a row. Their
   /// centroids, reach and columns of the screen follow.
   template <class T>
-  void commit(const Batch<T>& batch, const ClusterStorage& storage, int first, Boundary boundary,
+  void commit(const StepRows<T>& batch, const ClusterStorage& storage, int first, Boundary boundary,
               Screen screen);
 
   /// Lists the marked rows among the first `rows`, in order. unabsorbed() waits for their number.
@@ -65,11 +65,11 @@ class Absorber {
   [[nodiscard]] const int* leftovers() const { return leftovers_.data(); }
 
   /// Widens each cluster's reach to the leftovers that are nearest to it.
-  void reach_leftovers(int count, const Deal& deal, const ClusterStorage& storage);
+  void reach_leftovers(int count, const RankShare& deal, const ClusterStorage& storage);
 
  private:
   template <class T>
-  [[nodiscard]] RowSums sums_of(const Batch<T>& batch, const ClusterStorage& storage) const;
+  [[nodiscard]] RowSums sums_of(const StepRows<T>& batch, const ClusterStorage& storage) const;
 
   ExecutionSpace exec_;
   SumExchange exchange_;

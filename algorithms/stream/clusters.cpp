@@ -15,10 +15,8 @@ auto on_host(const ExecutionSpace& exec, T* data, std::size_t count) {
   return mirror;
 }
 
-void upload_rows(const ExecutionSpace& exec, const std::vector<double>& values, PaddedRows rows) {
-  const auto matrix =
-      allocate<Matrix<double>>(exec, "shoal::stream::rows", values.size() / rows.dims, rows.dims);
-  from_vector(exec, matrix, values);
+void fill_rows(const ExecutionSpace& exec, const std::vector<double>& values, PaddedRows rows) {
+  const Matrix<double> matrix = upload_rows(exec, "shoal::stream::rows", values, rows.dims);
   copy_points(exec, as_points(matrix), rows.data, rows.width());
   exec.fence("shoal::stream::upload");
 }
@@ -70,8 +68,8 @@ void ClusterStorage::upload(const StreamModel& model, const std::vector<int>& pa
   copy_n<MemorySpace, Kokkos::HostSpace>(exec_, to.header + first, headers.data(), headers.size());
   copy_n<MemorySpace, Kokkos::HostSpace>(exec_, to.classes_of(first), model.class_counts.data(),
                                          model.class_counts.size());
-  upload_rows(exec_, model.centroid, to.centroid.from(first));
-  upload_rows(exec_, model.m2, to.m2.from(first));
+  fill_rows(exec_, model.centroid, to.centroid.from(first));
+  fill_rows(exec_, model.m2, to.m2.from(first));
 }
 
 void ClusterStorage::load(const StreamModel& model, const std::vector<int>& partners,

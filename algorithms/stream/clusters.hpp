@@ -33,7 +33,7 @@ struct Boundary {
 };
 
 /// A pack of a micro-cluster's dimensions.
-struct Moments {
+struct MomentPack {
   Pack<double> mean;
   Pack<double> m2;
 };
@@ -53,10 +53,10 @@ struct Clusters {
     return class_counts + std::int64_t{i} * classes;
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Moments moments(int i, int k) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION MomentPack moments(int i, int k) const {
     return {load<double>(centroid.row(i) + k), load<double>(m2.row(i) + k)};
   }
-  KOKKOS_FORCEINLINE_FUNCTION void set_moments(int i, int k, Moments values) const {
+  KOKKOS_FORCEINLINE_FUNCTION void set_moments(int i, int k, MomentPack values) const {
     store(centroid.row(i) + k, values.mean);
     store(m2.row(i) + k, values.m2);
   }

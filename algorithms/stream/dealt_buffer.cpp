@@ -57,7 +57,7 @@ void DealtBuffer::interleave(std::span<const double> times, Communicator::Share 
   }
 }
 
-Deal DealtBuffer::deal() {
+RankShare DealtBuffer::deal() {
   if (ranks_.alone()) return {.rows = size_};
   from_vector(exec_, device_numbers_, numbers_);
   return {&ranks_, size_, device_numbers_.data(), numbers_.data()};

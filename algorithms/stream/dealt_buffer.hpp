@@ -45,7 +45,7 @@ class DealtBuffer {
   void enter(std::int64_t clustered, Communicator::Share share);
   /// Renumbers the rows that have just entered, from the order of the ranks to that of the times.
   void interleave(std::span<const double> times, Communicator::Share share);
-  [[nodiscard]] Deal deal();
+  [[nodiscard]] RankShare deal();
   void clear();
 
   ExecutionSpace exec_;
@@ -54,7 +54,7 @@ class DealtBuffer {
   bool interleaves_;
   int size_ = 0;
   RowBuffer own_;
-  std::vector<double> numbers_;  ///< as in Deal
+  std::vector<double> numbers_;  ///< as in RankShare
   Vector<double> device_numbers_;
 };
 

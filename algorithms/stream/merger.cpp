@@ -8,11 +8,11 @@ KOKKOS_FUNCTION void join(const Worker& worker, const Clusters& from, int source
                           const Clusters& to, int target, ClusterHeader& header) {
   const ClusterHeader& other = from.header[source];
   if (other.arrivals.count == 0) return;
-  const JoinWeights weights(header.weight(), other.weight());
+  const MomentUpdate weights(header.weight(), other.weight());
   Pack<double> squares{};
   struct Both {
-    Moments own;
-    Moments other;
+    MomentPack own;
+    MomentPack other;
   };
   for_packs<4>(
       worker, to.centroid.dims,
@@ -37,7 +37,7 @@ KOKKOS_FUNCTION ClusterHeader gather(const Worker& worker, const MergePlan& plan
   ClusterHeader header = from.header[source];
   for_packs(
       worker, to.centroid.dims, [&](int k) { return from.moments(source, k); },
-      [&](int k, Moments moments) { to.set_moments(target, k, moments); });
+      [&](int k, MomentPack moments) { to.set_moments(target, k, moments); });
   worker.each(to.classes, [&](int c) { to.classes_of(target)[c] = from.classes_of(source)[c]; });
 
   // The lanes look for the next mover side by side.

@@ -29,8 +29,8 @@ void append(StreamModel& model, const ClusterRow& row) {
 void join_to_last(StreamModel& model, const ClusterRow& row) {
   const std::size_t last = model.size() - 1;
   Arrivals arrivals = row_of(model, last).arrivals;
-  const JoinWeights weights(static_cast<double>(arrivals.count),
-                            static_cast<double>(row.arrivals.count));
+  const MomentUpdate weights(static_cast<double>(arrivals.count),
+                             static_cast<double>(row.arrivals.count));
   double* const centroid = &model.centroid[last * model.dims];
   double* const m2 = &model.m2[last * model.dims];
   for (int k = 0; k < model.dims; ++k) weights.join(centroid[k], m2[k], row.centroid[k], row.m2[k]);

@@ -44,7 +44,7 @@ void empty_idle(const ExecutionSpace& exec, const ClusterStorage& storage, doubl
 }
 
 /// The least and the greatest time of a step.
-std::pair<double, double> time_span(std::span<const double> times, const Deal& deal) {
+std::pair<double, double> time_span(std::span<const double> times, const RankShare& deal) {
   std::pair span(infinity<double>, -infinity<double>);
   for (const double time : times) span = {std::min(span.first, time), std::max(span.second, time)};
   if (!deal.shared()) return span;
@@ -63,19 +63,19 @@ void require_same_count(const Communicator& ranks, int clusters) {
 }  // namespace
 
 template <class T>
-void OnlinePhase::step(const Input<T>& input, const Deal& deal) {
+void OnlinePhase::step(const Input<T>& input, const RankShare& deal) {
   const Kokkos::Profiling::ScopedRegion region("shoal::stream::step");
   if (deal.shared()) require_same_count(*deal.ranks, clusters_.count());
-  const Batch<T> batch = advance_clock(input, deal);
+  const StepRows<T> batch = advance_clock(input, deal);
   find_nearest(batch);
-  Batch<T> leftovers = absorb(batch);
+  StepRows<T> leftovers = absorb(batch);
   if (batch.first_row == 0) {
     start_by_k_means(leftovers);
     begin_history(input);
     leftovers.rows.size = 0;
   } else {
     const int cap = options_.micro_clusters;
-    create(leftovers, std::max(cap - clusters_.count(), cap / 32 + 1), running_sowing(batch.total));
+    create(leftovers, std::max(cap - clusters_.count(), cap / 32 + 1), running_plan(batch.total));
   }
   placements_.report(clusters_, absorber_.nearest().index, batch.first_row, batch.rows.size,
                      std::span<const int>(leftovers.rows.list, leftovers.rows.size), deal);
@@ -84,11 +84,11 @@ void OnlinePhase::step(const Input<T>& input, const Deal& deal) {
   absorption_.mark(counts_.rows, counts_.points() - counts_.initial, counts_.absorbed, now());
 }
 
-template void OnlinePhase::step(const Input<float>&, const Deal&);
-template void OnlinePhase::step(const Input<double>&, const Deal&);
+template void OnlinePhase::step(const Input<float>&, const RankShare&);
+template void OnlinePhase::step(const Input<double>&, const RankShare&);
 
 template <class T>
-Batch<T> OnlinePhase::advance_clock(const Input<T>& input, const Deal& deal) {
+StepRows<T> OnlinePhase::advance_clock(const Input<T>& input, const RankShare& deal) {
   const std::int64_t first_row = counts_.rows;
   counts_.rows += deal.rows;
   std::pair span(static_cast<double>(first_row + 1), static_cast<double>(counts_.rows));
@@ -106,13 +106,13 @@ Batch<T> OnlinePhase::advance_clock(const Input<T>& input, const Deal& deal) {
 }
 
 template <class T>
-void OnlinePhase::find_nearest(const Batch<T>& batch) {
+void OnlinePhase::find_nearest(const StepRows<T>& batch) {
   search_.find(batch.rows, clusters_.count(), absorber_.nearest());
 }
 
 /// Returns the leftovers.
 template <class T>
-Batch<T> OnlinePhase::absorb(const Batch<T>& batch) {
+StepRows<T> OnlinePhase::absorb(const StepRows<T>& batch) {
   absorber_.add(batch, clusters_);
   absorber_.collect(batch.rows.size);
   absorber_.commit(batch, clusters_, 0, boundary_, search_.screen());
@@ -130,17 +130,17 @@ Batch<T> OnlinePhase::absorb(const Batch<T>& batch) {
 }
 
 template <class T>
-void OnlinePhase::create(const Batch<T>& leftovers, int seed_all_up_to, Sowing sowing) {
+void OnlinePhase::create(const StepRows<T>& leftovers, int seed_all_up_to, SeedingPlan plan) {
   if (leftovers.total == 0) return;
   settled_ = false;
   if (leftovers.total <= seed_all_up_to) {
     const int first = clusters_.count();
-    seeder_.seed_all(leftovers, absorber_.nearest(), absorber_.tally(leftovers, clusters_),
+    seeder_.seed_all(leftovers, absorber_.nearest(), absorber_.row_counter(leftovers, clusters_),
                      clusters_, counts_.next_id);
     absorber_.commit(leftovers, clusters_, first, boundary_, search_.screen());
   } else {
     const int rounds =
-        seeder_.seed_some(leftovers, absorber_.nearest(), sowing, clusters_, counts_.next_id);
+        seeder_.seed_some(leftovers, absorber_.nearest(), plan, clusters_, counts_.next_id);
     has_empty_clusters_ = has_empty_clusters_ || rounds > 1;
     place(leftovers);
   }
@@ -148,7 +148,7 @@ void OnlinePhase::create(const Batch<T>& leftovers, int seed_all_up_to, Sowing s
 
 /// At the cap, most seeds would only be merged away again. So there are as few as leave the other
 /// leftovers, in their nearest clusters, under half the sum of squares of a usual buffer.
-Sowing OnlinePhase::running_sowing(int rows) const {
+SeedingPlan OnlinePhase::running_plan(int rows) const {
   const int seeds = std::max(running_quota().goal - clusters_.count(),
                              static_cast<int>(divide_up(options_.micro_clusters, 64)));
   return {seeds, 4, rows * boundary_.pooled_variance / 2};
@@ -156,14 +156,14 @@ Sowing OnlinePhase::running_sowing(int rows) const {
 
 /// Adds each leftover to its nearest cluster, however far that is.
 template <class T>
-void OnlinePhase::place(const Batch<T>& leftovers) {
+void OnlinePhase::place(const StepRows<T>& leftovers) {
   absorber_.reach_leftovers(leftovers.rows.size, leftovers.deal, clusters_);
   absorber_.add(leftovers, clusters_);
   absorber_.commit(leftovers, clusters_, 0, boundary_, search_.screen());
 }
 
 template <class T>
-void OnlinePhase::start_by_k_means(const Batch<T>& rows) {
+void OnlinePhase::start_by_k_means(const StepRows<T>& rows) {
   counts_.initial = rows.rows.size;
   if (rows.rows.size == 0) return;
   create(rows, seeder_.room(), {seeder_.room() / start_seeding_rounds, 1, 0});

@@ -46,7 +46,7 @@ class OnlinePhase {
   /// Takes up to step_rows() rows, whose coordinates are adjacent. Ranks that share a step each
   /// give their own rows, and come to the same micro-clusters. The first step cannot be shared.
   template <class T>
-  void step(const Input<T>& input, const Deal& deal);
+  void step(const Input<T>& input, const RankShare& deal);
 
   /// Merges are put off while there is room. This does those that new clusters are waiting for.
   void flush();
@@ -66,23 +66,23 @@ class OnlinePhase {
 
  private:
   template <class T>
-  Batch<T> advance_clock(const Input<T>& input, const Deal& deal);
+  StepRows<T> advance_clock(const Input<T>& input, const RankShare& deal);
   template <class T>
-  void find_nearest(const Batch<T>& batch);
+  void find_nearest(const StepRows<T>& batch);
   template <class T>
-  Batch<T> absorb(const Batch<T>& batch);
+  StepRows<T> absorb(const StepRows<T>& batch);
   template <class T>
-  void create(const Batch<T>& leftovers, int seed_all_up_to, Sowing sowing);
+  void create(const StepRows<T>& leftovers, int seed_all_up_to, SeedingPlan plan);
   template <class T>
-  void place(const Batch<T>& leftovers);
+  void place(const StepRows<T>& leftovers);
   template <class T>
-  void start_by_k_means(const Batch<T>& rows);
+  void start_by_k_means(const StepRows<T>& rows);
   template <class T>
   void begin_history(const Input<T>& input);
   void expire();
   void merge_if_due();
   void merge(Quota quota);
-  [[nodiscard]] Sowing running_sowing(int rows) const;
+  [[nodiscard]] SeedingPlan running_plan(int rows) const;
   [[nodiscard]] Quota running_quota() const;
   [[nodiscard]] double now() const { return clock_.now(counts_.rows); }
   void load_clusters(const StreamModel& model, const MergeState& merging);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "clusters.hpp"
-#include "deal.hpp"
+#include "rank_share.hpp"
 
 namespace shoal::detail {
 
@@ -20,7 +20,7 @@ class PlacementReport {
 
   /// `cluster`, by row, and the list of leftovers are on the device.
   void report(const ClusterStorage& storage, const int* cluster, std::int64_t first_row, int rows,
-              std::span<const int> leftovers, const Deal& deal) const {
+              std::span<const int> leftovers, const RankShare& deal) const {
     if (!observer_) return;
     const ClusterHeader* const header = storage.view().header;
     const int* const leftover = leftovers.data();
@@ -46,7 +46,8 @@ class PlacementReport {
  private:
   /// Replaces the values for this rank's rows by those for all rows of the step.
   template <class T>
-  void gather(const Vector<T>& values, std::int64_t first_row, int rows, const Deal& deal) const {
+  void gather(const Vector<T>& values, std::int64_t first_row, int rows,
+              const RankShare& deal) const {
     const std::vector<T> own = to_vector(exec_, values, rows);
     std::vector<std::int64_t> all(deal.rows);
     for (int i = 0; i < rows; ++i) {

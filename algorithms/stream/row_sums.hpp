@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/detail/fixed_point.hpp>
+#include <shoal/detail/replicated_sum.hpp>
 
 #include "absorber.hpp"
 
@@ -11,8 +12,6 @@ namespace shoal::detail {
 /// the rows' offsets from the centroid and of their squares. All is zero between buffers.
 struct RowSums {
   static constexpr int head = pack_size<std::int64_t> < 4 ? 4 : pack_size<std::int64_t>;
-  /// Whether several workers write to one record.
-  static constexpr bool shared = Traits::gpu;
 
   std::int64_t* records;
   std::int64_t* newest;  ///< the bits of the greatest time offset
@@ -55,20 +54,20 @@ struct RowSums {
         worker.lane() * pack_size<double>, round_up(end, Worker::lanes),
         Worker::lanes * pack_size<double>,
         [&](int n) {
-          const int lane = Worker::lanes == 1 ? 0 : n / width;
+          const int lane = Worker::lane_holding(n, width);
           const int k = n - lane * width;
           const Entry entry{Worker::of_lane(own.row, lane), Worker::of_lane(own.cluster, lane),
                             Worker::of_lane(own.reach_exponent, lane)};
-          if (Worker::lanes > 1 && (n >= end || entry.cluster < 0)) return Term{};
+          if (Worker::is_spare(n >= end || entry.cluster < 0)) return Term{};
           return Term{load_row(points, entry.row, k),
                       load<double>(centroids.row(entry.cluster) + k),
                       record(replica, entry.cluster) + head + k, entry.reach_exponent};
         },
         [&](int /*n*/, const Term& term) {
-          if (Worker::lanes > 1 && term.sums == nullptr) return;
+          if (Worker::is_spare(term.sums == nullptr)) return;
           const Pack<double> offset = (term.x - term.centroid) * power_of_two(-term.exponent);
-          add_pack(term.sums, fixed.encode(offset));
-          add_pack(term.sums + width, fixed.encode(offset * offset));
+          ReplicatedSum::add_pack(term.sums, fixed.encode(offset));
+          ReplicatedSum::add_pack(term.sums + width, fixed.encode(offset * offset));
         });
   }
 
@@ -77,15 +76,10 @@ struct RowSums {
     std::int64_t* const sums = record(replica, cluster);
     const double time = times.offset(row);
     const double fraction = time * per_time_unit;
-    add_word(sums, 1);
-    add_word(sums + 1, fixed.encode_one(fraction));
-    add_word(sums + 2, fixed.encode_one(fraction * fraction));
-    std::int64_t& last = newest[slot(replica, cluster)];
-    if constexpr (shared) {
-      Kokkos::atomic_max(&last, exact_key(time));
-    } else {
-      last = Kokkos::max(last, exact_key(time));
-    }
+    ReplicatedSum::add(sums, 1);
+    ReplicatedSum::add(sums + 1, fixed.encode_one(fraction));
+    ReplicatedSum::add(sums + 2, fixed.encode_one(fraction * fraction));
+    ReplicatedSum::raise(newest[slot(replica, cluster)], exact_key(time));
   }
 
   /// Moves the sums into the cluster's statistics, and keeps the screen in step.
@@ -98,7 +92,7 @@ struct RowSums {
     const int recent = cluster + clusters.recent;
     const auto rows = static_cast<double>(arrivals.count);
     const double per_new_row = 1 / rows;
-    const JoinWeights to_recent(clusters.header[recent].weight(), rows);
+    const MomentUpdate to_recent(clusters.header[recent].weight(), rows);
 
     // With offsets from the old centroid: mean += S1 / n, and M2 += S2 - S1^2 / n.
     const double unit = power_of_two(exponent_above_root(clusters.reach[cluster]));
@@ -119,8 +113,8 @@ struct RowSums {
                        Greater{}(s2 - s1 * shift, splat(0.0)));
         clusters.set_moments(recent, k, old.recent);
       }
-      const Moments next{old.whole.mean + s1 * per_row,
-                         old.whole.m2 + Greater{}(s2 - s1 * s1 * per_row, splat(0.0))};
+      const MomentPack next{old.whole.mean + s1 * per_row,
+                            old.whole.m2 + Greater{}(s2 - s1 * s1 * per_row, splat(0.0))};
       clusters.set_moments(cluster, k, next);
       steps += (next.mean - old.whole.mean) * (next.mean - old.whole.mean);
       squares += next.m2;
@@ -146,36 +140,15 @@ struct RowSums {
   /// What a commit reads for one pack of dimensions.
   struct Dimensions {
     Totals sums;
-    Moments whole;
-    Moments recent;
+    MomentPack whole;
+    MomentPack recent;
   };
-
-  KOKKOS_FORCEINLINE_FUNCTION static void add_word(std::int64_t* to, std::int64_t value) {
-    if constexpr (shared) {
-      Kokkos::atomic_add(to, value);
-    } else {
-      *to += value;
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void add_pack(std::int64_t* to, Pack<std::int64_t> values) {
-    if constexpr (shared) {
-      Kokkos::atomic_add(to, element<std::int64_t>(values, 0));
-    } else {
-      store(to, load<std::int64_t>(to) + values);
-    }
-  }
-
-  /// A CPU leaves another core's cache lines alone where it can. A GPU would wait to find out.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static bool is_skipped(const std::int64_t* sums) {
-    return !Traits::gpu && sums[0] == 0;
-  }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Totals totals(int cluster, int k) const {
     const auto of = [&](const std::int64_t* sums) {
-      return is_skipped(sums) ? Totals{}
-                              : Totals{load<std::int64_t>(sums + head + k),
-                                       load<std::int64_t>(sums + head + width + k)};
+      return ReplicatedSum::skips(sums) ? Totals{}
+                                        : Totals{load<std::int64_t>(sums + head + k),
+                                                 load<std::int64_t>(sums + head + width + k)};
     };
     Totals all = of(record(0, cluster));
     SHOAL_PIPELINE
@@ -190,7 +163,7 @@ struct RowSums {
     SHOAL_KEEP_LOOP
     for (int replica = 0; replica < replicas; ++replica) {
       std::int64_t* const sums = record(replica, cluster);
-      if (is_skipped(sums)) continue;
+      if (ReplicatedSum::skips(sums)) continue;
       store(sums + head + k, Pack<std::int64_t>{});
       store(sums + head + width + k, Pack<std::int64_t>{});
     }
@@ -220,7 +193,7 @@ struct RowSums {
   KOKKOS_FORCEINLINE_FUNCTION void clear_heads(const Worker& worker, int cluster) const {
     for (int replica = worker.lane(); replica < replicas; replica += Worker::lanes) {
       std::int64_t* const sums = record(replica, cluster);
-      if (is_skipped(sums)) continue;
+      if (ReplicatedSum::skips(sums)) continue;
       sums[0] = sums[1] = sums[2] = 0;
       newest[slot(replica, cluster)] = 0;
     }
@@ -228,7 +201,7 @@ struct RowSums {
 };
 
 /// Counts a row, with its time and its label, for one lane.
-struct Tally {
+struct RowCounter {
   RowSums sums;
   Clusters counter;   ///< where labels are counted
   const int* labels;  ///< by row; null for none

@@ -58,7 +58,7 @@ struct NoTally {
 /// Appends an empty cluster at each row, and counts the row for it. Another rank knows where the
 /// row -1 is.
 template <class T, class Count>
-void plant(const ExecutionSpace& exec, const Deal& deal, const RowSet<T>& rows,
+void plant(const ExecutionSpace& exec, const RankShare& deal, const RowSet<T>& rows,
            std::int64_t first_row, const Nearest& nearest, ClusterStorage& storage,
            std::int64_t& next_id, const Count& count) {
   const Clusters clusters = storage.view();
@@ -100,7 +100,7 @@ Seeder::Seeder(const ExecutionSpace& exec, int max_rows, int room, int dims, std
       share_("shoal::stream::unseeded"),
       search_(exec, room, dims) {}
 
-void Seeder::elect(const Deal& deal, const int* rows, const int* keys, int count, int wanted) {
+void Seeder::elect(const RankShare& deal, const int* rows, const int* keys, int count, int wanted) {
   struct Candidate {
     double number;
     int key;
@@ -127,28 +127,29 @@ void Seeder::elect(const Deal& deal, const int* rows, const int* keys, int count
 }
 
 template <class T>
-void Seeder::seed_all(const Batch<T>& leftovers, const Nearest& nearest, const Tally& tally,
-                      ClusterStorage& storage, std::int64_t& next_id) {
+void Seeder::seed_all(const StepRows<T>& leftovers, const Nearest& nearest,
+                      const RowCounter& row_counter, ClusterStorage& storage,
+                      std::int64_t& next_id) {
   const RowSet<T>& rows = leftovers.rows;
-  const Deal& deal = leftovers.deal;
+  const RankShare& deal = leftovers.deal;
   if (deal.shared()) elect(deal, rows.list, nullptr, rows.size, leftovers.total);
   plant(exec_, deal,
         RowSet<T>{rows.points, deal.shared() ? chosen_.data() : rows.list, leftovers.total},
-        leftovers.first_row, nearest, storage, next_id, tally);
+        leftovers.first_row, nearest, storage, next_id, row_counter);
 }
 
 template <class T>
-int Seeder::seed_some(const Batch<T>& leftovers, const Nearest& nearest, Sowing sowing,
+int Seeder::seed_some(const StepRows<T>& leftovers, const Nearest& nearest, SeedingPlan plan,
                       ClusterStorage& storage, std::int64_t& next_id) {
   const RowSet<T>& rows = leftovers.rows;
-  const Deal& deal = leftovers.deal;
+  const RankShare& deal = leftovers.deal;
   int round = 0;
   for (int left = std::min(room_, leftovers.total); left > 0; ++round) {
-    const int wanted = std::min(sowing.seeds, left);
+    const int wanted = std::min(plan.seeds, left);
     const int own = std::min(wanted, rows.size);
     run_solo("shoal::stream::draw_seeds", exec_,
              Draw{rows.list, rows.size, leftovers.first_row, deal.numbers, nearest.squared_distance,
-                  sowing.tolerance, round > 0 && !deal.shared(), Random(seed_), round, own,
+                  plan.tolerance, round > 0 && !deal.shared(), Random(seed_), round, own,
                   keys_.data(), chosen_.data(), chosen_keys_.data(), share_.expect()});
     const auto is_tolerable = [&] { return deal.sum_of(share_.receive(exec_)) < Draw::whole; };
     if (round > 0 && is_tolerable()) break;
@@ -160,18 +161,18 @@ int Seeder::seed_some(const Batch<T>& leftovers, const Nearest& nearest, Sowing 
     search_.set_centres(storage.view().centroid.from(first));
     search_.find(rows, wanted, {nearest.index, nearest.squared_distance, first});
     left = round == 0 && is_tolerable() ? 0 : left - wanted;
-    sowing.seeds *= sowing.growth;
+    plan.seeds *= plan.growth;
   }
   return round;
 }
 
-template void Seeder::seed_all(const Batch<float>&, const Nearest&, const Tally&, ClusterStorage&,
+template void Seeder::seed_all(const StepRows<float>&, const Nearest&, const RowCounter&,
+                               ClusterStorage&, std::int64_t&);
+template void Seeder::seed_all(const StepRows<double>&, const Nearest&, const RowCounter&,
+                               ClusterStorage&, std::int64_t&);
+template int Seeder::seed_some(const StepRows<float>&, const Nearest&, SeedingPlan, ClusterStorage&,
                                std::int64_t&);
-template void Seeder::seed_all(const Batch<double>&, const Nearest&, const Tally&, ClusterStorage&,
-                               std::int64_t&);
-template int Seeder::seed_some(const Batch<float>&, const Nearest&, Sowing, ClusterStorage&,
-                               std::int64_t&);
-template int Seeder::seed_some(const Batch<double>&, const Nearest&, Sowing, ClusterStorage&,
-                               std::int64_t&);
+template int Seeder::seed_some(const StepRows<double>&, const Nearest&, SeedingPlan,
+                               ClusterStorage&, std::int64_t&);
 
 }  // namespace shoal::detail

@@ -5,7 +5,7 @@
 namespace shoal::detail {
 
 /// How many leftovers become seeds.
-struct Sowing {
+struct SeedingPlan {
   int seeds;   ///< in the first round
   int growth;  ///< the factor from one round to the next
   /// The rounds end once the leftovers' squared distances from their nearest clusters add up to
@@ -23,20 +23,20 @@ class Seeder {
 
   /// Each leftover starts a cluster, and is counted for it.
   template <class T>
-  void seed_all(const Batch<T>& leftovers, const Nearest& nearest, const Tally& tally,
+  void seed_all(const StepRows<T>& leftovers, const Nearest& nearest, const RowCounter& row_counter,
                 ClusterStorage& storage, std::int64_t& next_id);
 
   /// Draws seeds in rounds as in k-means||: a row's chance goes with its squared distance from
   /// every cluster so far, so a far row is seldom missed. Returns the number of rounds. A row that
   /// is drawn in two of them leaves a cluster empty.
   template <class T>
-  int seed_some(const Batch<T>& leftovers, const Nearest& nearest, Sowing sowing,
+  int seed_some(const StepRows<T>& leftovers, const Nearest& nearest, SeedingPlan plan,
                 ClusterStorage& storage, std::int64_t& next_id);
 
  private:
   /// Of the rows that the ranks propose, lists in `chosen_` the `wanted` with the least keys, in
   /// the order of the stream, and with -1 for another rank's. Without keys, all are equal.
-  void elect(const Deal& deal, const int* rows, const int* keys, int count, int wanted);
+  void elect(const RankShare& deal, const int* rows, const int* keys, int count, int wanted);
 
   ExecutionSpace exec_;
   int room_;

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <shoal/detail/checks.hpp>
 #include <shoal/detail/message.hpp>
+#include <shoal/detail/prefetcher.hpp>
 #include <shoal/stream.hpp>
 
 #include "dealt_buffer.hpp"
-#include "prefetcher.hpp"
 #include "row_queue.hpp"
 
 namespace shoal {

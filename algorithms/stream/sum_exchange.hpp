@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clusters.hpp"
-#include "deal.hpp"
+#include "rank_share.hpp"
 
 namespace shoal::detail {
 

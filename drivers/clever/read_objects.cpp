@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 #include "job/each_rank.hpp"
 #include "stream/stream_input.hpp"
 #include "support/geometry.hpp"
@@ -124,7 +124,7 @@ void read_input(const CleverCall& call, const io::ReadOptions& options, Console&
     const Input& own = input.own().front();
     saved.classes = own.reader().classes();
     if (own.reader().classes_overflowed()) {
-      throw DataError("--label has over " + count_of(std::ssize(saved.classes), "distinct value"));
+      throw DataError("--label has over " + counted(std::ssize(saved.classes), "distinct value"));
     }
     own.warn_of_skipped(own.skipped_rows());
   });
@@ -166,8 +166,8 @@ void read_distances(const CleverCall& call, const io::ReadOptions& text_options,
   if (call.inputs.empty()) {
     table.pieces = {next_piece({.input_rows = rows}, table)};
   } else if (table.all_rows != rows) {
-    throw DataError(io::input_name(call.distances) + " has " + count_of(rows, "row") +
-                    " of distances, and the input has " + count_of(table.all_rows, "row"));
+    throw DataError(io::input_name(call.distances) + " has " + counted(rows, "row") +
+                    " of distances, and the input has " + counted(table.all_rows, "row"));
   }
 }
 

@@ -237,7 +237,7 @@ void SpreadWatch::add(Points<double> points) {
     points = points.slice(own, points.size - own);
     rows_ += taken;
     if (!has_passed()) return;
-    const auto problem = complaint(" in the first " + count_of(rows_, "row"));
+    const auto problem = complaint(" in the first " + counted(rows_, "row"));
     if (problem) throw DataError(*problem);
   }
   counter_.add(points);

@@ -126,7 +126,7 @@ void feed(const StreamJob& job, const StreamInput& input, Supply& supply,
   if (can_print) on_first_rank([&] { fed.print(); });
   if (!failure) return;
   if (checkpoints.rows() == 0) throw Error(failure->message);
-  throw Error(failure->message + "; the checkpoint holds " + count_of(checkpoints.rows(), "row") +
+  throw Error(failure->message + "; the checkpoint holds " + counted(checkpoints.rows(), "row") +
               ", and --resume carries on from there");
 }
 

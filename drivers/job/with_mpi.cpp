@@ -7,7 +7,7 @@
 #include <shoal/mpi.hpp>
 #include <thread>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 #include "job/job.hpp"
 #include "support/console.hpp"
 
@@ -22,7 +22,7 @@ bool joined = false;
 std::optional<std::int64_t> launched_processes() {
   if (std::getenv("SHOAL_NO_MPI") != nullptr) return 1;
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* count = std::getenv(name)) return io::parse_count(count);
+    if (const char* count = std::getenv(name)) return parse_count(count);
   }
   for (const char* name : {"PMIX_RANK", "PMI_RANK"}) {
     if (std::getenv(name) != nullptr) return {};

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::cli {
 
@@ -27,7 +27,7 @@ void Checkpoints::remove_outdated() {
   // The model is what marks the others as Shoal's, so it goes last.
   for (; !outdated_.empty(); outdated_.pop_back()) {
     if (::unlink(outdated_.back().c_str()) != 0 && errno != ENOENT) {
-      io::fail_with_errno("cannot replace " + io::printable(outdated_.back()));
+      io::fail_with_errno("cannot replace " + printable(outdated_.back()));
     }
   }
 }

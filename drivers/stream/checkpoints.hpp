@@ -2,7 +2,7 @@
 
 #include <shoal/io/snapshot_store.hpp>
 
-#include "support/stopwatch.hpp"
+#include <shoal/stopwatch.hpp>
 
 namespace shoal::cli {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 #include "stream/times.hpp"
 #include "support/console.hpp"
 
@@ -13,28 +13,28 @@ std::string describe_store(io::SnapshotStore& store) {
   const io::Checkpoint saved = store.load();
   const StreamState& state = saved.state;
   std::ostringstream out;
-  out << "checkpoint after " << count_of(saved.input_rows, "row") << ", of which "
+  out << "checkpoint after " << counted(saved.input_rows, "row") << ", of which "
       << grouped(saved.skipped_rows) << " skipped\n";
   if (!saved.time.name.empty() && saved.guard.accepted > 0) {
     out << "  times " << span_text(saved.guard.first, saved.guard.newest, saved.time) << '\n';
   }
   std::int64_t piped = saved.input_rows;
   for (const io::TakenFile& file : saved.files) {
-    out << "  " << count_of(file.rows, "row") << " of "
-        << io::printable(file.path + (file.object.empty() ? "" : ':' + file.object)) << '\n';
+    out << "  " << counted(file.rows, "row") << " of "
+        << printable(file.path + (file.object.empty() ? "" : ':' + file.object)) << '\n';
     piped -= file.rows;
   }
-  if (piped > 0) out << "  " << count_of(piped, "row") << " from pipes\n";
+  if (piped > 0) out << "  " << counted(piped, "row") << " from pipes\n";
   if (const auto waiting = std::ssize(state.waiting.labels); waiting > 0) {
-    out << "  " << count_of(waiting, "row") << " of a part-filled buffer, in no snapshot yet\n";
+    out << "  " << counted(waiting, "row") << " of a part-filled buffer, in no snapshot yet\n";
   }
 
-  out << count_of(std::ssize(state.history.snapshots), "snapshot") << '\n';
+  out << counted(std::ssize(state.history.snapshots), "snapshot") << '\n';
   double from = state.model.clock.origin();
   for (const auto& snapshot : state.history.snapshots) {
     out << "  " << span_text(from, snapshot->end.tick, saved.time) << ": "
-        << count_of(snapshot->clusters.counts.rows + snapshot->missing_points, "point") << " in "
-        << count_of(std::ssize(snapshot->clusters.id), "micro-cluster") << '\n';
+        << counted(snapshot->clusters.counts.rows + snapshot->missing_points, "point") << " in "
+        << counted(std::ssize(snapshot->clusters.id), "micro-cluster") << '\n';
     from = snapshot->end.tick;
   }
 
@@ -43,7 +43,7 @@ std::string describe_store(io::SnapshotStore& store) {
     // A run that is writing may have removed it by now.
     std::error_code gone;
     const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, gone));
-    out << "  " << io::printable(path) << (gone ? "" : ": " + count_of(bytes, "byte")) << '\n';
+    out << "  " << printable(path) << (gone ? "" : ": " + counted(bytes, "byte")) << '\n';
   }
   return out.str();
 }

@@ -4,7 +4,7 @@
 #include <shoal/errors.hpp>
 #include <utility>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::cli {
 
@@ -24,7 +24,7 @@ Intake::Intake(Input& input, RowStore kept, const std::string& folder, io::Check
     if (entries_[i] < 0 || record.files[entries_[i]].rows == 0) continue;
     const io::TakenFile& file = record.files[entries_[i]];
     arrears_[i] = {file.rows, file.digest};
-    console.note("passing over " + count_of(file.rows, "row") + " of " +
+    console.note("passing over " + counted(file.rows, "row") + " of " +
                  input.reader().files()[i].path + ", which the stream has taken");
   }
 }
@@ -144,7 +144,7 @@ void Intake::pass_over(io::Chunk& chunk) {
 
 void Intake::fail_changed(std::size_t input) const {
   throw DataError(input_->reader().files()[input].path + " has changed within the " +
-                  count_of(record_->files[entries_[input]].rows, "row") +
+                  counted(record_->files[entries_[input]].rows, "row") +
                   " that were taken from it; if all its rows are new, rename it or pipe it in");
 }
 

@@ -6,8 +6,8 @@
 #include <shoal/limits.hpp>
 #include <shoal/row_order.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "io/results/model_options.hpp"
-#include "io/text.hpp"
 #include "job/each_rank.hpp"
 #include "support/interrupts.hpp"
 
@@ -21,7 +21,7 @@ An INPUT is delimited text, ARFF, .npy or file.h5:/dataset, or - for stdin; it m
 
 [[noreturn]] void fail_mismatch(const std::string& what, const std::string& earlier) {
   throw InvalidArgument("--resume cannot change " + what + ": the stream has " +
-                        (earlier.empty() ? "none" : io::printable(earlier)));
+                        (earlier.empty() ? "none" : printable(earlier)));
 }
 
 std::string text_of(std::integral auto value) { return std::to_string(value); }
@@ -191,12 +191,12 @@ void StreamCall::require_same_columns(const io::Checkpoint& earlier,
   }
   const auto same = [](const io::Column& a, const io::Column& b) {
     return a.name.empty() || b.name.empty() ? a.number == b.number
-                                            : io::folded(a.name) == io::folded(b.name);
+                                            : folded(a.name) == folded(b.name);
   };
   if (!read.columns.empty() && !std::ranges::equal(input.columns(), earlier.columns, same)) {
     std::vector<std::string> titles;
     std::ranges::transform(earlier.columns, std::back_inserter(titles), io::column_title);
-    fail_mismatch("--columns", io::listed(titles));
+    fail_mismatch("--columns", listed(titles));
   }
 }
 

@@ -1,6 +1,6 @@
 #include "stream/stream_input.hpp"
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 #include "job/each_rank.hpp"
 
 namespace shoal::cli {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <shoal/errors.hpp>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 #include "support/command_line.hpp"
 
 namespace shoal::cli {
@@ -21,7 +21,7 @@ void parse_value(const std::string& text, Duration& duration) try {
   }
 } catch (const InvalidArgument&) {
   throw InvalidArgument(
-      io::excerpt(text) +
+      excerpt(text) +
       " is no length of time: a number from 0 up, alone or with ms, s, m, h, d or w");
 }
 
@@ -38,7 +38,7 @@ std::optional<double> length_of(const std::string& option, const std::optional<D
 double moment_of(const std::string& option, const std::string& text, const io::TimeColumn& time) {
   if (const auto date = io::parse_date(text); date && time.dates) return *date;
   if (time.dates) {
-    throw InvalidArgument(option + ": " + io::excerpt(text) +
+    throw InvalidArgument(option + ": " + excerpt(text) +
                           " is not a date such as 2024-03-09T14:30Z");
   }
   try {

@@ -9,7 +9,7 @@
 #include <shoal/errors.hpp>
 #include <sstream>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 #include "support/console.hpp"
 
 namespace shoal::cli {
@@ -24,13 +24,13 @@ bool parse_all(const std::string& text, T& value) {
 }
 
 template <class T>
-void parse_count(const std::string& text, T& value) {
+void parse_whole(const std::string& text, T& value) {
   constexpr T most = std::numeric_limits<T>::max();
   if (!text.starts_with('-') && parse_all(text, value)) return;
   double real = 0;
   if (!parse_all(text, real) || real < 0 || real != std::floor(real) ||
       real >= static_cast<double>(most)) {
-    throw InvalidArgument(io::excerpt(text) + " is not a whole number from 0 to " +
+    throw InvalidArgument(excerpt(text) + " is not a whole number from 0 to " +
                           std::to_string(most));
   }
   value = static_cast<T>(real);
@@ -40,7 +40,7 @@ void parse_count(const std::string& text, T& value) {
 void store_config(const std::string& path, const po::options_description& options,
                   po::variables_map& values) {
   std::ifstream file(path);
-  if (file.peek(); file.fail()) io::fail_with_errno("cannot read " + io::printable(path));
+  if (file.peek(); file.fail()) io::fail_with_errno("cannot read " + printable(path));
   try {
     po::store(po::parse_config_file(file, options), values);
   } catch (const po::error& error) {
@@ -51,9 +51,9 @@ void store_config(const std::string& path, const po::options_description& option
 }  // namespace
 
 void parse_value(const std::string& text, std::string& value) { value = text; }
-void parse_value(const std::string& text, int& value) { parse_count(text, value); }
-void parse_value(const std::string& text, std::int64_t& value) { parse_count(text, value); }
-void parse_value(const std::string& text, std::uint64_t& value) { parse_count(text, value); }
+void parse_value(const std::string& text, int& value) { parse_whole(text, value); }
+void parse_value(const std::string& text, std::int64_t& value) { parse_whole(text, value); }
+void parse_value(const std::string& text, std::uint64_t& value) { parse_whole(text, value); }
 
 void parse_value(const std::string& text, bool& value) {
   constexpr std::array<std::string_view, 4> words = {"yes", "no", "true", "false"};
@@ -62,15 +62,14 @@ void parse_value(const std::string& text, bool& value) {
 
 void parse_value(const std::string& text, double& value) {
   if (!parse_all(text, value) || !std::isfinite(value)) {
-    throw InvalidArgument(io::excerpt(text) + " is not a number");
+    throw InvalidArgument(excerpt(text) + " is not a number");
   }
 }
 
 std::size_t parse_choice(const std::string& text, std::span<const std::string_view> names) {
   const auto found = std::ranges::find(names, text);
   if (found != names.end()) return found - names.begin();
-  throw InvalidArgument(io::excerpt(text) + " is not one of " +
-                        io::listed({names.begin(), names.end()}));
+  throw InvalidArgument(excerpt(text) + " is not one of " + listed({names.begin(), names.end()}));
 }
 
 CommandLine::CommandLine(std::string introduction, std::string example)

@@ -11,7 +11,7 @@
 #include <sstream>
 #include <utility>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 #include "job/job.hpp"
 
 namespace shoal::cli {
@@ -39,23 +39,7 @@ void print(const std::string& text) {
   out.commit();
 }
 
-void print_message(const std::string& text) { to_stderr("shoal: " + io::printable(text) + '\n'); }
-
-std::string grouped(std::int64_t count) {
-  std::string digits = std::to_string(count);
-  for (auto end = std::ssize(digits) - 3; end > 0; end -= 3) digits.insert(end, 1, ',');
-  return digits;
-}
-
-std::string count_of(std::int64_t count, const std::string& noun) {
-  return grouped(count) + ' ' + noun + (count == 1 ? "" : "s");
-}
-
-std::string fixed(double value, int decimals) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(decimals) << value;
-  return text.str();
-}
+void print_message(const std::string& text) { to_stderr("shoal: " + printable(text) + '\n'); }
 
 Console::Console(bool quiet)
     : quiet_(quiet),
@@ -106,7 +90,7 @@ bool Console::progress_is_due() {
 void Console::progress(std::int64_t rows, std::optional<double> share) {
   if (!progress_is_due()) return;
   const double taken = activity_time_.seconds();
-  std::string line = activity_ + ": " + count_of(rows, "row") + ", " +
+  std::string line = activity_ + ": " + counted(rows, "row") + ", " +
                      grouped(std::llround(static_cast<double>(rows) / taken)) + " a second";
   if (share.value_or(0) > 0) {
     line += ", " + fixed(100 * *share, 0) + "%, " + duration(taken * (1 / *share - 1)) + " left";
@@ -128,8 +112,8 @@ void Console::finish(const std::string& what, const std::string& output,
   erase_progress();
   show_messages();
   if (quiet_ || output == "-" || !leads_job()) return;
-  to_stderr(details + "wrote " + what + " to " + io::printable(output) + " in " +
-            fixed(seconds(), 2) + " s\n");
+  to_stderr(details + "wrote " + what + " to " + printable(output) + " in " + fixed(seconds(), 2) +
+            " s\n");
 }
 
 void Console::show_messages() {

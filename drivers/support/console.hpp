@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <shoal/text.hpp>
 #include <string>
 #include <vector>
 
-#include "support/stopwatch.hpp"
+#include <shoal/stopwatch.hpp>
 
 namespace shoal::cli {
 
@@ -14,12 +15,6 @@ void print(const std::string& text);
 
 /// Writes one line to stderr, whatever bytes the text holds.
 void print_message(const std::string& text);
-
-/// "1,234,567".
-[[nodiscard]] std::string grouped(std::int64_t count);
-/// "1 row", "1,200 rows".
-[[nodiscard]] std::string count_of(std::int64_t count, const std::string& noun);
-[[nodiscard]] std::string fixed(double value, int decimals);
 
 /// All that a run tells the user on stderr. Notes and warnings wait until the run has taken a
 /// second or has succeeded, so that a quick failure prints its one line and nothing else. Only the

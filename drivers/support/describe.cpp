@@ -6,9 +6,9 @@
 #include <shoal/quality.hpp>
 #include <sstream>
 
+#include <shoal/io/messages.hpp>
 #include "io/results/count_advice.hpp"
 #include "io/results/model_options.hpp"
-#include "io/text.hpp"
 #include "stream/times.hpp"
 
 namespace shoal::cli {
@@ -29,7 +29,7 @@ std::string largest(std::vector<std::int64_t> weights) {
 std::string titles(const std::vector<io::Column>& columns) {
   std::vector<std::string> names;
   for (const io::Column& column : columns) names.push_back(io::column_title(column));
-  return io::printable(io::listed(names));
+  return printable(listed(names));
 }
 
 void add_option(std::ostream& out, std::string name, const auto& value) {
@@ -65,7 +65,7 @@ void complete_report(const io::Checkpoint& record, const io::SavedModel& model,
   report.classes_overflowed = record.classes_overflowed;
   if (report.classes_overflowed) {
     console.warn("purity and ARI cover only the rows with the first " +
-                 count_of(std::ssize(model.classes), "distinct label"));
+                 counted(std::ssize(model.classes), "distinct label"));
   }
   report.backend = runtime.backend();
   report.threads = runtime.threads();
@@ -77,9 +77,9 @@ std::string describe_result(const io::SavedModel& model) {
   const StreamCounts& counts = model.micro.counts;
   const ClusterTotals totals = cluster_totals(model.micro, model.macro);
   std::ostringstream out;
-  out << count_of(counts.points(), "point") << " in "
-      << count_of(std::ssize(model.micro.id), "micro-cluster") << " and "
-      << count_of(std::ssize(totals.weight), "cluster") << '\n'
+  out << counted(counts.points(), "point") << " in "
+      << counted(std::ssize(model.micro.id), "micro-cluster") << " and "
+      << counted(std::ssize(totals.weight), "cluster") << '\n'
       << "  window    " << span_text(model.coverage.from, model.coverage.to, model.time) << '\n'
       << "  sizes     " << largest(totals.weight) << '\n'
       << "  outliers  "
@@ -113,7 +113,7 @@ std::string describe_setup(const io::SavedModel& model) {
   out << "made with\n";
   add_option(out, "columns", titles(model.columns));
   add_option(out, "normalize", name_of(model.scaling.method));
-  if (!model.time.name.empty()) add_option(out, "time", io::printable(model.time.name));
+  if (!model.time.name.empty()) add_option(out, "time", printable(model.time.name));
   add_option(out, "metric", model.scaling.metric_name());
   io::for_each_option(model, [&](const char* name, auto& value) { add_option(out, name, value); });
   return out.str();

@@ -2,7 +2,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 #include "support/console.hpp"
 #include "support/describe.hpp"
 
@@ -13,12 +13,11 @@ std::string describe_result(const io::SavedRegions& model) {
   constexpr std::size_t most_statistics = 4;
   const CleverModel& found = model.model;
   std::ostringstream out;
-  out << count_of(model.objects(), "point") << " in "
-      << count_of(std::ssize(found.regions), "region") << ", with a "
-      << io::printable(model.fitness) << " fitness of " << std::setprecision(8) << found.fitness()
-      << '\n'
-      << "  " << count_of(found.iterations(), "iteration") << ", "
-      << count_of(found.neighbours(), "neighbour") << ", " << model.ending() << '\n'
+  out << counted(model.objects(), "point") << " in " << counted(std::ssize(found.regions), "region")
+      << ", with a " << printable(model.fitness) << " fitness of " << std::setprecision(8)
+      << found.fitness() << '\n'
+      << "  " << counted(found.iterations(), "iteration") << ", "
+      << counted(found.neighbours(), "neighbour") << ", " << model.ending() << '\n'
       << std::setprecision(4);
   const std::vector<int> ranking = model.ranking();
   for (const int r : std::span(ranking).first(std::min(most_regions, ranking.size()))) {
@@ -26,11 +25,11 @@ std::string describe_result(const io::SavedRegions& model) {
     out << "  region " << r << ": size " << grouped(region.size) << ", reward " << region.reward;
     for (std::size_t s = 0; s < std::min(most_statistics, region.statistics.size()); ++s) {
       const double value = region.statistics[s];
-      out << ", " << io::printable(model.statistic_names[s]) << ' ';
+      out << ", " << printable(model.statistic_names[s]) << ' ';
       if (model.statistic_names[s] != "class") {
         out << value;
       } else {
-        out << io::excerpt(model.class_name(value));
+        out << excerpt(model.class_name(value));
       }
     }
     out << '\n';

@@ -5,14 +5,14 @@
 #include <shoal/io/saved_model.hpp>
 #include <sstream>
 
-#include "io/text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::cli {
 namespace {
 
 /// "lat" of "Pickup_Lat (deg)". In "lat_error" and "long_term" the word names something else.
 std::string last_word(const std::string& name) {
-  std::string letters = io::folded(name);
+  std::string letters = folded(name);
   std::ranges::replace_if(
       letters, [](char c) { return c < 'a' || c > 'z'; }, ' ');
   std::istringstream words(letters);

@@ -43,7 +43,7 @@ io::Chunk* Input::next() {
 bool Input::is_interrupted() const { return ranks().alone() ? interrupted.load() : interrupted_; }
 
 void Input::warn_of_skipped(std::int64_t count) const {
-  if (count > 0) console_->warn("skipped " + grouped(count) + " of " + count_of(rows_, "row"));
+  if (count > 0) console_->warn("skipped " + grouped(count) + " of " + counted(rows_, "row"));
 }
 
 void Input::screen_places() {

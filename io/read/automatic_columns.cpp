@@ -2,8 +2,8 @@
 #include <cmath>
 #include <shoal/errors.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/columns.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

@@ -10,7 +10,7 @@
 #include <shoal/errors.hpp>
 #include <thread>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 namespace {

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <shoal/errors.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/text/scanner.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <shoal/errors.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/columns.hpp"
 #include "read/formats.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

@@ -38,7 +38,7 @@ bool ReadAhead::await(std::chrono::milliseconds patience) {
   return filled_.wait_for(lock, patience, [&slot = wanted_slot()] { return slot.ready; });
 }
 
-bool ReadAhead::next(Batch& batch) {
+bool ReadAhead::next(ParsedBlock& batch) {
   if (own_block_) fill(*own_block_);
   std::unique_lock lock(mutex_);
   Slot& slot = wanted_slot();

@@ -24,11 +24,11 @@ class ReadAhead {
   /// Whether the next batch is ready within that time.
   bool await(std::chrono::milliseconds patience);
   /// Swaps the next batch into `batch`. Returns false with the last, which holds no rows.
-  bool next(Batch& batch);
+  bool next(ParsedBlock& batch);
 
  private:
   struct Slot {
-    Batch batch;
+    ParsedBlock batch;
     bool ready = false;
     bool last = false;
   };

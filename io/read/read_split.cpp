@@ -2,10 +2,10 @@
 #include <shoal/errors.hpp>
 #include <shoal/io/read_split.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/byte_stream.hpp"
 #include "read/inputs.hpp"
 #include "read/turns.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <shoal/errors.hpp>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 
@@ -52,18 +52,18 @@ int Classes::index(std::string_view name, std::size_t most) {
   return last_;
 }
 
-void Batch::reset() {
+void ParsedBlock::reset() {
   std::vector<double> values = std::move(chunk.values);
   *this = {};
   chunk.values = std::move(values);
 }
 
-void Batch::add_label(std::string_view text) {
+void ParsedBlock::add_label(std::string_view text) {
   text = trimmed(text);
   chunk.labels.push_back(text.empty() || text == "?" ? -1 : classes.index(text));
 }
 
-void Batch::extract_times(std::size_t width) {
+void ParsedBlock::extract_times(std::size_t width) {
   chunk.times.resize(chunk.values.size() / width);
   const double* from = chunk.values.data();
   double* to = chunk.values.data();
@@ -74,7 +74,7 @@ void Batch::extract_times(std::size_t width) {
   chunk.values.resize(chunk.times.size() * (width - 1));
 }
 
-void Batch::skip(const std::function<std::string()>& reason, bool is_empty) {
+void ParsedBlock::skip(const std::function<std::string()>& reason, bool is_empty) {
   if (reasons.size() < reported_rows) reasons.push_back(reason());
   empty.push_back(is_empty);
   chunk.skipped.push_back(chunk.input_rows++);

@@ -100,7 +100,7 @@ class Classes {
 class Source;
 
 /// A decoded block. Its labels index its own classes.
-struct Batch {
+struct ParsedBlock {
   Chunk chunk;
   Classes classes;
   /// For each skipped row, whether all its cells are empty, so that no data is lost with it.
@@ -143,7 +143,7 @@ class Source {
   /// The share of the input that has been fetched.
   [[nodiscard]] virtual double progress() const = 0;
   /// Any number of threads at once, also during fetch().
-  virtual void decode(const Block& block, Batch& batch) const = 0;
+  virtual void decode(const Block& block, ParsedBlock& batch) const = 0;
 
   Schema schema;
   std::vector<std::string> notes;  ///< what the user should know of how the input is read

@@ -2,10 +2,10 @@
 #include <shoal/io/table_reader.hpp>
 #include <shoal/limits.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/read_ahead.hpp"
 #include "read/text/layout.hpp"
 #include "read/turns.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {
@@ -120,7 +120,7 @@ class TableReader::Pipeline {
 
   ReadAhead ahead;
   std::optional<Turns> turns;
-  Batch batch;
+  ParsedBlock batch;
   bool more = true;
   bool comment_noted = false;
   std::int64_t rows = 0;

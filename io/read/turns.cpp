@@ -6,13 +6,13 @@
 namespace shoal::io {
 namespace {
 
-void write_outline(const Batch& batch, detail::Message& message) {
+void write_outline(const ParsedBlock& batch, detail::Message& message) {
   write_outline(batch.chunk, message);
   message.write(batch.classes.names(), batch.empty, batch.reasons, batch.first_comment, batch.notes,
                 detail::error_to_text(batch.error), batch.progress, batch.asked, batch.found);
 }
 
-void read_outline(detail::Message& message, Batch& batch) {
+void read_outline(detail::Message& message, ParsedBlock& batch) {
   batch = {.chunk = io::read_outline(message)};
   std::vector<std::string> classes;
   std::string error;
@@ -49,7 +49,7 @@ void Turns::begin_round() {
   turn_ = 0;
 }
 
-bool Turns::next(Batch& batch) {
+bool Turns::next(ParsedBlock& batch) {
   if (turn_ == ranks_.size()) begin_round();
   const int owner = turn_++;
   bool more = false;
@@ -64,16 +64,16 @@ bool Turns::next(Batch& batch) {
   return more;
 }
 
-void Turns::settle_slice(int owner, Batch& batch) {
+void Turns::settle_slice(int owner, ParsedBlock& batch) {
   if (batch.asked.line > 0) following_ = batch.asked;
   const bool names_a_line = batch.error || (!batch.reasons.empty() && skipped_ < reported_rows) ||
                             (!batch.first_comment.empty() && !comment_met_);
   if (batch.asked.line == 0 && (batch.found.begin != following_.begin || names_a_line)) {
     detail::Message own;
     if (owner == ranks_.rank()) {
-      Batch again{.chunk = {.input = batch.chunk.input, .owner = owner},
-                  .notes = batch.notes,
-                  .progress = batch.progress};
+      ParsedBlock again{.chunk = {.input = batch.chunk.input, .owner = owner},
+                        .notes = batch.notes,
+                        .progress = batch.progress};
       batch.source->decode({.slice = {following_.begin, batch.asked.end, following_.line}}, again);
       again.chunk.update_digest();
       batch = std::move(again);

@@ -17,18 +17,18 @@ class Turns {
       : ranks_(ranks), ahead_(&ahead), turn_(ranks.size()) {}
 
   /// As ReadAhead::next, on all ranks together.
-  bool next(Batch& batch);
+  bool next(ParsedBlock& batch);
 
  private:
   void begin_round();
   /// Has a slice of text decoded again if its start was guessed wrong, or if a message that the
   /// user will see names one of its lines.
-  void settle_slice(int owner, Batch& batch);
+  void settle_slice(int owner, ParsedBlock& batch);
 
   HostCommunicator ranks_;
   ReadAhead* ahead_;
   int turn_;
-  Batch own_;
+  ParsedBlock own_;
   std::vector<double> spare_;
   detail::Message round_;
   Slice following_;  ///< where the next slice begins, and its line

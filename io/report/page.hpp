@@ -5,10 +5,10 @@
 
 #include <shoal/version.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "page_text.hpp"
 #include "plane.hpp"
 #include "results/summary_json.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 

@@ -1,6 +1,6 @@
 #include "count_advice.hpp"
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 

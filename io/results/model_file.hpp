@@ -7,8 +7,8 @@
 #include <shoal/io/saved_model.hpp>
 #include <shoal/version.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "archive.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <shoal/errors.hpp>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 

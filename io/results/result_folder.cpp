@@ -4,9 +4,9 @@
 #include <shoal/errors.hpp>
 #include <shoal/io/result_folder.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "parents.hpp"
 #include "reports.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

@@ -1,9 +1,9 @@
 #include "store/store_files.hpp"
 
+#include <shoal/io/messages.hpp>
 #include "results/model_file.hpp"
 #include "results/stream_layout.hpp"
 #include "store/stacked.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

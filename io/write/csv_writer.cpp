@@ -3,7 +3,7 @@
 #include <shoal/io/csv_writer.hpp>
 #include <utility>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 namespace {

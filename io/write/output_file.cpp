@@ -7,9 +7,9 @@
 #include <optional>
 #include <shoal/io/output_file.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "descriptor.hpp"
 #include "temporary_name.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 

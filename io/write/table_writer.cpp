@@ -6,7 +6,7 @@
 #include <shoal/io/detail/hdf5.hpp>
 #include <shoal/io/table_writer.hpp>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 #include "write/write_behind.hpp"
 
 namespace shoal::io {

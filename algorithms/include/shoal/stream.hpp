@@ -68,10 +68,7 @@ class Stream {
   template <PointView V>
   void update(const V& points, const Vector<const int>& labels = {},
               const Vector<const double>& times = {}) {
-    using Space = typename V::memory_space;
-    constexpr bool pinned =
-        std::same_as<Space, Kokkos::SharedHostPinnedSpace> && !std::same_as<Space, MemorySpace>;
-    take(as_points(points), pinned, labels, times);
+    take(as_points(points), detail::is_pinned<typename V::memory_space>, labels, times);
   }
   void update(Points<float> points, const Vector<const int>& labels = {},
               const Vector<const double>& times = {}) {

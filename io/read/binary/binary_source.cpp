@@ -7,7 +7,7 @@
 #include <shoal/errors.hpp>
 #include <shoal/io/dates.hpp>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 namespace {
@@ -185,7 +185,7 @@ double BinarySource::progress() const {
   return static_cast<double>(fetched_) / static_cast<double>(rows_);
 }
 
-void BinarySource::add_labels(const Block& block, Batch& batch) const {
+void BinarySource::add_labels(const Block& block, ParsedBlock& batch) const {
   const Field& field = fields_[selection_.label];
   const std::size_t size = field.element.size;
   const std::size_t stride = row_bytes_[field.part];
@@ -214,7 +214,7 @@ void BinarySource::add_labels(const Block& block, Batch& batch) const {
   }
 }
 
-void BinarySource::decode(const Block& block, Batch& batch) const {
+void BinarySource::decode(const Block& block, ParsedBlock& batch) const {
   const std::size_t dims = decoded_.size();
   std::vector<double>& values = batch.chunk.values;
   values.resize(dims * block.rows);
@@ -246,7 +246,7 @@ void BinarySource::decode_dates(const Block& block, std::vector<double>& values)
   }
 }
 
-void BinarySource::keep_rows(const Block& block, Batch& batch) const {
+void BinarySource::keep_rows(const Block& block, ParsedBlock& batch) const {
   Chunk& chunk = batch.chunk;
   const std::size_t dims = decoded_.size();
   if (all_coordinates(chunk.values.data(), chunk.values.size())) {

@@ -16,7 +16,7 @@ class BinarySource : public Source {
   void split(std::int64_t bytes, std::int64_t share_rows) override;
   bool pass() override;
   [[nodiscard]] double progress() const override;
-  void decode(const Block& block, Batch& batch) const override;
+  void decode(const Block& block, ParsedBlock& batch) const override;
 
  protected:
   struct Field {
@@ -68,9 +68,9 @@ class BinarySource : public Source {
   [[nodiscard]] const char* address(const Packing& packing, const Block& block, int column) const;
   void decode_dates(const Block& block, std::vector<double>& values) const;
   /// Drops the rows with a value that is no coordinate.
-  void keep_rows(const Block& block, Batch& batch) const;
+  void keep_rows(const Block& block, ParsedBlock& batch) const;
   /// Labels the rows that are kept.
-  void add_labels(const Block& block, Batch& batch) const;
+  void add_labels(const Block& block, ParsedBlock& batch) const;
 
   std::size_t block_bytes_;
   std::vector<Field> fields_;

@@ -2,10 +2,10 @@
 #include <limits>
 #include <shoal/errors.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/binary/binary_source.hpp"
 #include "read/binary/hdf5_table.hpp"
 #include "read/formats.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <shoal/errors.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/source.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

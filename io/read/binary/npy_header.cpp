@@ -5,7 +5,7 @@
 #include <shoal/errors.hpp>
 #include <shoal/io/table_reader.hpp>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <shoal/errors.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/text/layout.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

@@ -1,7 +1,7 @@
 #include <shoal/errors.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/text/layout.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

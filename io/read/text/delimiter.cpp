@@ -4,8 +4,8 @@
 #include <shoal/errors.hpp>
 #include <tuple>
 
+#include <shoal/io/messages.hpp>
 #include "read/text/layout.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

@@ -1,6 +1,6 @@
 #include "read/text/fault.hpp"
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 

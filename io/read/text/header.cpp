@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <shoal/errors.hpp>
 
+#include <shoal/io/messages.hpp>
 #include "read/text/header_doubts.hpp"
 #include "read/text/layout.hpp"
-#include "text.hpp"
 
 namespace shoal::io {
 namespace {

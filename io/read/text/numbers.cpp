@@ -4,7 +4,7 @@
 #include <limits>
 #include <string>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 namespace {

@@ -5,7 +5,7 @@
 #include <shoal/io/dates.hpp>
 #include <utility>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 namespace {
@@ -50,7 +50,7 @@ RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selec
                    [](const Record& row) { return starts_totals(row.cells[0].text); });
 }
 
-void RowParser::parse(const Block& block, Batch& batch) const {
+void RowParser::parse(const Block& block, ParsedBlock& batch) const {
   const Scanner& scanner = layout_->scanner;
   const std::size_t dims = decoded_.size();
   std::vector<double>& values = batch.chunk.values;
@@ -216,7 +216,8 @@ bool RowParser::swallows_rows(const Record& record) const {
   return is_row(first) && is_row(record.text.substr(first.size()));
 }
 
-void RowParser::report(Fault fault, const Record& record, const Block& block, Batch& batch) const {
+void RowParser::report(Fault fault, const Record& record, const Block& block,
+                       ParsedBlock& batch) const {
   using Kind = Fault::Kind;
   const auto where = [&] {
     const auto above = static_cast<std::size_t>(record.text.data() - block.bytes.data());

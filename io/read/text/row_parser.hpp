@@ -13,7 +13,7 @@ class RowParser {
             bool skip_bad_rows);
 
   /// A bad row that may not be skipped ends the batch, with its `error`.
-  void parse(const Block& block, Batch& batch) const;
+  void parse(const Block& block, ParsedBlock& batch) const;
 
  private:
   static constexpr int unused = -1, label = -2, date = -3;
@@ -26,7 +26,7 @@ class RowParser {
   Fault read_values(const Record& record, double* values) const;
   [[nodiscard]] bool repeats_header(const Record& record) const;
   [[nodiscard]] bool swallows_rows(const Record& record) const;
-  void report(Fault fault, const Record& record, const Block& block, Batch& batch) const;
+  void report(Fault fault, const Record& record, const Block& block, ParsedBlock& batch) const;
 
   const Layout* layout_;
   const Schema* schema_;

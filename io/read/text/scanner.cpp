@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <shoal/io/table_reader.hpp>
 
-#include "text.hpp"
+#include <shoal/io/messages.hpp>
 
 namespace shoal::io {
 

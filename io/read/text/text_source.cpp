@@ -112,7 +112,7 @@ class TextSource : public Source {
                  : stream_->progress();
   }
 
-  void decode(const Block& block, Batch& batch) const override {
+  void decode(const Block& block, ParsedBlock& batch) const override {
     if (!size_) return parser_->parse(block, batch);
     batch.asked = block.slice;
     Block whole{.first = block.slice.line};

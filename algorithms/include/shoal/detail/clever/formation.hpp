@@ -2,59 +2,64 @@
 
 // The two kernels that form regions: one for a batch of neighbours, one for the move that is made.
 
-#include <shoal/detail/clever/items.hpp>
-#include <shoal/detail/clever/screen.hpp>
+#include <shoal/detail/clever/float_filter.hpp>
+#include <shoal/detail/scheduler.hpp>
 
 // Offsets within a tile or a block fit an int, which is quicker on a GPU.
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-inline Deal deal_batch(const ExecutionSpace& exec, const Tiles& tiles, const Batch& batch,
-                       std::int64_t max_crew) {
-  return deal(exec, tiles.count, batch.count, std::min<std::int64_t>(max_crew, tiles.count / 4));
+/// Divides the tiles, as items, and the neighbours, as outputs.
+inline Schedule schedule_batch(const ExecutionSpace& exec, const Tiles& tiles, const Batch& batch,
+                               std::int64_t most_replicas) {
+  constexpr int least_tiles_per_thread = 4;
+  return schedule(exec, {.items = tiles.count,
+                         .divisible_outputs = batch.count,
+                         .most_private_replicas = std::min<std::int64_t>(
+                             most_replicas, tiles.count / least_tiles_per_thread)});
 }
 
 /// Finds the objects that change region in each neighbour, and tells a recorder, which has:
 ///
 ///   std::int64_t scratch_words(batch);
 ///   void open(tile, batch, scratch);                       before a tile's first change
-///   void record(tile, batch, number, member, scratch);     it may overwrite tile.after
+///   void record(tile, batch, number, replica, scratch);    it may overwrite tile.after
 template <class M, class Recorder>
 struct FormNeighbours {
   /// The neighbours whose sites are bounded together.
-  static constexpr int group = Traits::gpu ? 32 : 64;
+  static constexpr int group = Tuning::neighbours_together;
 
   M metric;
   Coordinates coordinates;
   Tiles tiles;
   Solution current;
   Batch batch;
-  Deal deal;
+  Schedule plan;
   Recorder recorder;
 
   void launch(const ExecutionSpace& exec) const {
-    for_each_item("shoal::clever::form_neighbours", exec, deal,
+    for_each_item("shoal::clever::form_neighbours", exec, plan,
                   recorder_offset() + recorder.scratch_words(batch), *this);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, Item item,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, Task task,
                                               double* scratch) const {
-    StagedTile<M> tile(worker, metric, coordinates, tiles, item.tile, scratch + bounds_size());
-    Screen<M> screen(tile, scratch + screen_offset());
+    StagedTile<M> tile(worker, metric, coordinates, tiles, task.first, scratch + bounds_size());
+    FloatFilter<M> filter(tile, scratch + filter_offset());
     double* const notes = scratch + recorder_offset();
-    const int end = (item.part + 1) * batch.count / deal.parts;
+    const int end = (task.part + 1) * batch.count / plan.parts;
     bool staged = false;
     bool opened = false;
-    for (int first = item.part * batch.count / deal.parts; first < end; first += group) {
+    for (int first = task.part * batch.count / plan.parts; first < end; first += group) {
       const int count = Kokkos::min(end - first, int{group});
       for (auto rest = bound_sites(tile, first, count, scratch); rest != 0; rest &= rest - 1) {
         const int n = Kokkos::Experimental::countr_zero_builtin(rest);
         if (!staged) tile.stage(current);
         staged = true;
-        if (!form(tile, screen, first + n, scratch + n)) continue;
+        if (!form(tile, filter, first + n, scratch + n)) continue;
         if (!opened) recorder.open(tile, batch, notes);
         opened = true;
-        recorder.record(tile, batch, first + n, item.member, notes);
+        recorder.record(tile, batch, first + n, task.replica, notes);
       }
     }
   }
@@ -65,11 +70,12 @@ struct FormNeighbours {
   [[nodiscard]] KOKKOS_FUNCTION int bounds_size() const {
     return (1 + batch.neighbourhood) * group;
   }
-  [[nodiscard]] KOKKOS_FUNCTION std::int64_t screen_offset() const {
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t filter_offset() const {
     return bounds_size() + StagedTile<M>::scratch_words(coordinates.dims);
   }
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t recorder_offset() const {
-    return screen_offset() + divide_up(Screen<M>::scratch_words(metric, coordinates.dims), 8) * 8;
+    return filter_offset() +
+           divide_up(FloatFilter<M>::scratch_words(metric, coordinates.dims), 8) * 8;
   }
 
   /// For a group of neighbours: the bits that withdraw() takes, in one number; and then the bound
@@ -105,10 +111,9 @@ struct FormNeighbours {
   }
 
   /// Returns false if no object changes region, and then leaves tile.after undefined.
-  KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, Screen<M>& screen, int number,
+  KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, FloatFilter<M>& filter, int number,
                                         const double* bounds) const {
-    // So the compiler sees that no neighbour's seats outlive it, which frees a GPU's registers.
-    if constexpr (Traits::gpu) tile.after = tile.before;
+    TileArray::discard(tile.after, tile.before);
     if (batch.fresh) {
       tile.recall();
       return true;
@@ -124,17 +129,18 @@ struct FormNeighbours {
     SHOAL_KEEP_LOOP
     for (int a = 0; a < additions; ++a) {
       if (bounds[(1 + a) * group] > reach) continue;
-      moved = offer(tile, screen, Site{edit.added[a], batch.point(number, a), 1}, moved);
+      moved = offer(tile, filter, Site{edit.added[a], batch.point(number, a), 1}, moved);
     }
     return moved;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool offer(StagedTile<M>& tile, [[maybe_unused]] Screen<M>& screen,
-                                         const Site& site, bool moved) const {
-    if constexpr (!Traits::gpu) {
-      if (Screen<M>::serves(metric, coordinates.dims)) {
+  KOKKOS_FORCEINLINE_FUNCTION bool offer(StagedTile<M>& tile,
+                                         [[maybe_unused]] FloatFilter<M>& filter, const Site& site,
+                                         bool moved) const {
+    if constexpr (Tuning::filters_in_float) {
+      if (FloatFilter<M>::serves(metric, coordinates.dims)) {
         PackList near;
-        screen.select(site.point, moved ? tile.after.keys : tile.before.keys, near);
+        filter.select(site.point, moved ? tile.after.keys : tile.before.keys, near);
         return near.count == 0 ? moved : tile.offer(site, near, moved);
       }
     }
@@ -153,13 +159,13 @@ struct FormRegions {
   bool fresh;
 
   void launch(const ExecutionSpace& exec) const {
-    for_each_item("shoal::clever::form_regions", exec, deal(exec, tiles.count, 1, largest<int>),
+    for_each_item("shoal::clever::form_regions", exec, schedule(exec, {.items = tiles.count}),
                   StagedTile<M>::scratch_words(coordinates.dims), *this);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, Item item,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Worker& worker, Task task,
                                               double* scratch) const {
-    StagedTile<M> tile(worker, metric, coordinates, tiles, item.tile, scratch);
+    StagedTile<M> tile(worker, metric, coordinates, tiles, task.first, scratch);
     if (!fresh && !touches(tile)) return;
     tile.stage(solution);
     tile.seat_at_seconds();
@@ -181,7 +187,7 @@ struct FormRegions {
         tiles.owners[rank][first + i] = solution.slot_of(mark);
       }
     });
-    summarize(tile, tiles.tiles[item.tile]);
+    summarize(tile, tiles.tiles[task.first]);
   }
 
  private:

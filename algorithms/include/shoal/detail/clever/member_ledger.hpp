@@ -27,7 +27,7 @@ struct SeatRecorder {
 
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void record(const StagedTile<M>& tile, const Batch& batch, int number,
-                                          int /*member*/, double* /*scratch*/) const {
+                                          int /*replica*/, double* /*scratch*/) const {
     tile.each_object([&](int slot, int i) {
       const int owner = static_cast<int>(tile.after.owners[slot]);
       const int old = static_cast<int>(tile.before.owners[slot]);
@@ -138,7 +138,7 @@ class MemberLedger {
         fitness_(prepared(fitness, data)),
         // Each neighbour in a batch takes 28 bytes an object.
         max_batch_(static_cast<int>(std::clamp<std::int64_t>(
-            (Traits::gpu ? 1 << 25 : 1 << 19) / data.objects, Traits::gpu ? 1 : 2, 128))),
+            Tuning::listed_members / data.objects, Tuning::least_listed_neighbours, 128))),
         seats_(allocate<Vector<Seat>>(exec_, "shoal::clever::seats", max_batch_ * data.objects)),
         members_(allocate<Vector<int>>(exec_, "shoal::clever::members", seats_.size())),
         distances_(allocate<Vector<double>>(exec_, "shoal::clever::distances", seats_.size())) {}
@@ -162,7 +162,7 @@ class MemberLedger {
                                     tiles,
                                     current,
                                     batch,
-                                    deal_batch(exec_, tiles, batch, largest<int>),
+                                    schedule_batch(exec_, tiles, batch, largest<int>),
                                     {seats_.data(), objects}}
         .launch(exec_);
     for_each_worker("shoal::clever::reward_members", exec_, batch.count,

@@ -15,7 +15,7 @@ class NearestTwo {
   template <class M, class Coordinate>
   KOKKOS_FORCEINLINE_FUNCTION NearestTwo(const M& metric, const Solution& solution,
                                          const Edit& edit, const Coordinate& coordinate) {
-    constexpr int packs = Traits::gpu ? 4 : 2;
+    constexpr int packs = Tuning::representative_packs;
     constexpr int step = pack_size<double>;
     with_terms(metric, [&](const auto& m) {
       for (int first = 0; first < solution.size; first += packs * step) {
@@ -32,9 +32,7 @@ class NearestTwo {
         }
         SHOAL_UNROLL
         for (int p = 0; p < packs; ++p) {
-          if constexpr (pack_size<double> == 1) {
-            if (!(element<double>(sums[p], 0) < element<double>(keys_[1], 0))) continue;
-          }
+          if (is_surely_not_below(sums[p], keys_[1])) continue;
           const Doubles marks = load<double>(panel + solution.dims * block + p * step);
           const Doubles far = splat(infinity<double>);
           Doubles keys = marks < none ? sums[p] : far;

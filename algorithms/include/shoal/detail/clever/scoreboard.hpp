@@ -8,9 +8,6 @@ namespace shoal::detail::climb {
 /// The panel of a Solution in which every object is a representative.
 [[nodiscard]] Vector<double> panel_of(const ExecutionSpace& exec, const Coordinates& coordinates);
 
-/// Adds `count` copies of the records to the batch's own, and leaves them zero.
-void merge_copies(const ExecutionSpace& exec, const Batch& batch, std::int64_t* copies, int count);
-
 /// The part of an iteration that needs neither metric nor fitness: it draws the neighbours, and
 /// keeps the best. On one rank only outcome() waits for the device.
 class Scoreboard {

@@ -3,21 +3,25 @@
 // Region formation. A worker stages one tile, and finds what moves do to its objects.
 
 #include <shoal/detail/clever/nearest_two.hpp>
+#include <shoal/detail/lane_array.hpp>
 
 // Offsets within a tile or a block fit an int, which is quicker on a GPU.
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
+/// The objects of a tile are divided among the lanes of its worker.
+using TileArray = LaneArray<tile_capacity, block>;
+
 /// A representative's mark, in a type whose packs match those of keys.
-using Owner = std::conditional_t<Traits::gpu, int, double>;
+using Owner = TileArray::Integer;
 using Owners = Pack<Owner>;
 inline constexpr Owner nobody = nobody_mark;
 
 /// A lane's share of a tile's objects. On a GPU, arrays of so many stay in registers.
-inline constexpr int slots = tile_capacity / Worker::lanes;
+inline constexpr int slots = TileArray::slots;
 
 /// A representative for each of a lane's objects, and the key to it.
-struct Seating {
+struct Assignment {
   alignas(Traits::load_bytes) double keys[slots];
   alignas(Traits::load_bytes) Owner owners[slots];
 };
@@ -54,7 +58,7 @@ struct BitOr {
 /// A bit for each of a lane's slots.
 struct ObjectSet {
   using Word = IndexOf<Owner>;
-  static constexpr int word_bits = Traits::gpu ? slots : 64;
+  static constexpr int word_bits = TileArray::slots_in_word;
   static constexpr int size = slots / word_bits;
 
   std::make_unsigned_t<Word> words[size];
@@ -69,8 +73,8 @@ class StagedTile {
   const int start;  ///< its first position
   const int size;
   /// In the current solution, and after a move.
-  Seating before;
-  Seating after;
+  Assignment before;
+  Assignment after;
   /// The second nearest in the current solution.
   alignas(Traits::load_bytes) Owner seconds[slots];
 
@@ -95,20 +99,7 @@ class StagedTile {
   /// no other lane gets them, these loops need no barriers between them.
   template <int Step = 1, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_object(const Body& body) const {
-    const int end = size;
-    if constexpr (Traits::gpu) {
-      SHOAL_UNROLL
-      for (int slot = 0; slot < slots; ++slot) {
-        if (slot * block < end) body(slot, slot * block + worker.lane());
-      }
-    } else if constexpr (Step == 1) {
-      for (int i = 0; i < end; ++i) body(i, i);
-    } else {
-      for (int first = 0; first < end; first += block) {
-        SHOAL_UNROLL
-        for (int i = 0; i < block; i += Step) body(first + i, first + i);
-      }
-    }
+    TileArray::each<Step>(worker, size, body);
   }
   /// The same for the first object of each pack.
   template <class Body>
@@ -117,7 +108,7 @@ class StagedTile {
   }
 
   /// Calls body(slot) for each of this lane's objects in a set. On a GPU the body is compiled once,
-  /// and reaches an array in registers through in_slot() or pick().
+  /// and reaches an array in registers through TileArray::at() or pick().
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_slot(const ObjectSet& set, const Body& body) const {
     for (int w = 0; w < ObjectSet::size; ++w) {
@@ -126,26 +117,6 @@ class StagedTile {
         body(w * ObjectSet::word_bits + Kokkos::Experimental::countr_zero_builtin(rest));
       }
     }
-  }
-  /// Calls body(slot, i) with the slot named by a constant, as registers need.
-  template <class Body>
-  KOKKOS_FORCEINLINE_FUNCTION void in_slot(int slot, const Body& body) const {
-    if constexpr (Traits::gpu) {
-      each_object([&](int own, int i) {
-        if (own == slot) body(own, i);
-      });
-    } else {
-      body(slot, slot);
-    }
-  }
-  template <class T>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static T pick(const T (&values)[slots], int slot) {
-    T value = values[Traits::gpu ? 0 : slot];
-    SHOAL_UNROLL
-    for (int own = 1; own < (Traits::gpu ? slots : 0); ++own) {
-      value = own == slot ? values[own] : value;
-    }
-    return value;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION AllPacks all_packs() const {
@@ -309,14 +280,14 @@ class StagedTile {
     each_slot(set, [&](int slot) {
       const double* const point = object(slot * Worker::lanes + worker.lane());
       NearestTwo found(metric, solution, edit, [point](int k) { return point[k * span]; });
-      in_slot(slot, [&](int own, int i) { use(own, i, found); });
+      TileArray::at(worker, size, slot, [&](int own, int i) { use(own, i, found); });
     });
   }
 
  private:
   /// The objects whose keys are summed side by side. Scratch memory holds each coordinate of a
   /// span.
-  static constexpr int span = Traits::gpu ? tile_capacity : block;
+  static constexpr int span = TileArray::side_by_side;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* object(unsigned i) const {
     return staged_ + std::int64_t{i / span} * coordinates_.dims * span + i % span;
@@ -325,7 +296,7 @@ class StagedTile {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Points<T> points) const {
     // The rows are scattered, so each is a cache miss unless it is asked for well ahead.
-    constexpr int ahead = Traits::gpu ? 0 : 48;
+    constexpr int ahead = Tuning::prefetch_rows;
     const int* const from = rows();
     for (int i = worker.lane() - ahead; i < size; i += Worker::lanes) {
       if (i + ahead < size) SHOAL_PREFETCH(points.row(from[i + ahead]));
@@ -356,19 +327,19 @@ class StagedTile {
     }
   }
 
-  /// Sums four packs side by side. A GPU has no more, and a CPU's blocks are multiples of that.
+  /// Writes the key from each object of these packs to the site.
   template <class Adder, class Packs>
   KOKKOS_FORCEINLINE_FUNCTION void measure(const Adder& adder, const Site& site, const Packs& packs,
                                            double* keys) const {
-    constexpr int together = 4;
-    for (int first = 0; first < (Traits::gpu ? 1 : packs.count); first += together) {
+    constexpr int together = TileArray::packs_together;
+    for (int first = 0; first < TileArray::end_of_packs(packs.count); first += together) {
       Doubles sums[together] = {};
       SHOAL_PIPELINE
       for (int k = 0; k < dims(); ++k) {
         const Doubles at = splat(site[k]);
         SHOAL_UNROLL
         for (int p = 0; p < together; ++p) {
-          if (Traits::gpu && p > 0 && p >= packs.count) continue;
+          if (TileArray::lacks_pack(p, packs.count)) continue;
           const double& own = coordinate(packs[first + p] * Worker::lanes + worker.lane(), k);
           sums[p] = add_packs<double>(adder, sums[p], load<double>(&own), at);
         }

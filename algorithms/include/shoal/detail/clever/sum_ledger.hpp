@@ -64,10 +64,8 @@ class SumLedger {
         ranks_(data.ranks),
         host_scales_(agreed_scales(fitness.prepare(data), data)),
         fitness_(fitness),
-        scales_(allocate<Vector<double>>(exec_, "shoal::clever::scales", host_scales_.size())),
-        term_limit_(static_cast<std::int64_t>(2 / data.resolution)) {
-    from_vector(exec_, scales_, host_scales_);
-  }
+        scales_(upload(exec_, "shoal::clever::scales", host_scales_)),
+        term_limit_(static_cast<std::int64_t>(2 / data.resolution)) {}
 
   [[nodiscard]] int width() const { return 1 + static_cast<int>(host_scales_.size()); }
   [[nodiscard]] static int max_batch() { return largest<int>; }
@@ -77,21 +75,25 @@ class SumLedger {
              const Solution& current, const Batch& batch) {
     using Statistics = typename StatisticsOf<F>::type;
     const Statistics& statistics = fitness_;
-    // CPU threads do not share records. Their copies take up to 64 bytes an object.
+    // The further replicas of the records take up to 64 bytes for each object.
     const std::span<std::int64_t> records(batch.records, batch.record(batch.count, 0));
-    const Deal deal = deal_batch(exec_, tiles, batch,
-                                 1 + std::int64_t{8} * coordinates.size / std::ssize(records));
-    const int copies = Traits::gpu ? 0 : deal.crew - 1;
-    if (copies_.size() < copies * records.size()) {
-      copies_ = {};
-      copies_ =
-          zeros<Vector<std::int64_t>>(exec_, "shoal::clever::copies", copies * records.size());
+    const Schedule plan = schedule_batch(
+        exec_, tiles, batch, 1 + std::int64_t{8} * coordinates.size / std::ssize(records));
+    const int further = plan.replicas - 1;
+    if (replicas_.size() < further * records.size()) {
+      replicas_ = {};
+      replicas_ =
+          zeros<Vector<std::int64_t>>(exec_, "shoal::clever::replicas", further * records.size());
     }
-    const SumRecorder<Statistics> recorder{statistics, scales_.data(), term_limit_, copies_.data()};
+    const SumRecorder<Statistics> recorder{statistics, scales_.data(), term_limit_,
+                                           replicas_.data()};
     FormNeighbours<M, SumRecorder<Statistics>>{metric, coordinates, tiles,   current,
-                                               batch,  deal,        recorder}
+                                               batch,  plan,        recorder}
         .launch(exec_);
-    if (copies > 0) merge_copies(exec_, batch, copies_.data(), copies);
+    if (further > 0) {
+      ReplicatedSum::merge(exec_, batch.records, replicas_.data(), further, batch.count,
+                           batch.columns * batch.width);
+    }
     ranks_.sum(exec_, records);
     for_each_worker("shoal::clever::reward", exec_, batch.count,
                     RewardSums<F>{fitness_, scales_.data(), current, batch});
@@ -115,7 +117,7 @@ class SumLedger {
   F fitness_;
   Vector<double> scales_;
   std::int64_t term_limit_;
-  Vector<std::int64_t> copies_;
+  Vector<std::int64_t> replicas_;
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI

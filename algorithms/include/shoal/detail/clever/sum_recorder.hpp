@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/detail/clever/staged_tile.hpp>
+#include <shoal/detail/replicated_sum.hpp>
 #include <shoal/fitness.hpp>
 
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
@@ -25,14 +26,13 @@ struct SumRecorder {
   using Words = Pack<std::int64_t>;
   using Count = IndexOf<Owner>;
   static constexpr int tables = UsesDistance<F> ? 2 : 1;
-  /// Between an object's terms. Rows a power of two apart would share one set of a cache.
-  static constexpr int pitch = tile_capacity + (Traits::gpu ? 0 : 8);
+  static constexpr int pitch = Tuning::tile_pitch;
 
   F fitness;
   const double* scales;
   std::int64_t term_limit;
-  /// On a CPU, a copy of the batch's records for each member of a crew but the first.
-  std::int64_t* copies;
+  /// The batch's records are the first replica of the sums, and these are the others.
+  std::int64_t* replicas;
 
   /// Scratch memory.
   struct Notes {
@@ -63,7 +63,7 @@ struct SumRecorder {
   KOKKOS_FORCEINLINE_FUNCTION void open(const StagedTile<M>& tile, const Batch& batch,
                                         double* scratch) const {
     const Notes notes(batch, scratch);
-    if constexpr (!Traits::gpu && requires { fitness.data_of(0); }) {
+    if constexpr (Tuning::prefetch_rows > 0 && requires { fitness.data_of(0); }) {
       // Not in a lambda: GCC drops the call of one that only prefetches.
       for (int i = 0; i < tile.size; ++i) SHOAL_PREFETCH(fitness.data_of(tile.rows()[i]));
     }
@@ -83,12 +83,12 @@ struct SumRecorder {
 
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void record(StagedTile<M>& tile, const Batch& batch, int number,
-                                          int member, double* scratch) const {
+                                          int replica, double* scratch) const {
     const Notes notes(batch, scratch);
     std::int64_t* records = batch.record(number, 0);
-    if (!Traits::gpu && member > 0) {
-      records =
-          copies + (std::int64_t{member - 1} * batch.count + number) * batch.columns * batch.width;
+    if (replica > 0) {
+      records = replicas +
+                (std::int64_t{replica - 1} * batch.count + number) * batch.columns * batch.width;
     }
     const auto record_of = [&](Owner owner) {
       return records + std::int64_t{batch.column_of(static_cast<int>(owner))} * batch.width;
@@ -107,14 +107,6 @@ struct SumRecorder {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION static void add(std::int64_t* word, std::int64_t change) {
-    if constexpr (Traits::gpu) {
-      Kokkos::atomic_add(word, change);
-    } else {
-      *word += change;
-    }
-  }
-
   /// Of many statistics, such as one for each class, a tile often has few.
   template <class M>
   KOKKOS_FORCEINLINE_FUNCTION void list_statistics(const StagedTile<M>& tile,
@@ -161,18 +153,19 @@ struct SumRecorder {
                                                int slot, const RecordOf& record_of) const {
     const int i = slot * Worker::lanes + tile.worker.lane();
     if constexpr (UsesDistance<F>) {
-      const double distance = distance_of(tile.metric, tile.pick(tile.after.keys, slot));
+      const double distance = distance_of(tile.metric, TileArray::pick(tile.after.keys, slot));
       notes.each_in_use([&](int s) { notes.new_terms[s * pitch + i] = 0; });
       fitness.statistics(tile.rows()[i], distance, Terms(notes.new_terms + i, pitch, scales));
     }
     const auto post_to = [&](Owner owner, const std::int64_t* terms, int sign) {
       if (owner == nobody) return;
       std::int64_t* const record = record_of(owner);
-      add(record, sign);
-      notes.each_in_use([&](int s) { add(record + 1 + s, sign * terms[s * pitch + i]); });
+      ReplicatedSum::add(record, sign);
+      notes.each_in_use(
+          [&](int s) { ReplicatedSum::add(record + 1 + s, sign * terms[s * pitch + i]); });
     };
-    post_to(tile.pick(tile.after.owners, slot), notes.new_terms, 1);
-    post_to(tile.pick(tile.before.owners, slot), notes.old_terms, -1);
+    post_to(TileArray::pick(tile.after.owners, slot), notes.new_terms, 1);
+    post_to(TileArray::pick(tile.before.owners, slot), notes.old_terms, -1);
   }
 
   /// In a fresh batch every object arrives from nowhere.
@@ -213,7 +206,7 @@ struct SumRecorder {
     const Worker& worker = tile.worker;
     const auto add_lanes = [&](int word, auto mine) {
       const std::int64_t sum = worker.sum_of_lanes(mine);
-      if (worker.leads()) add(record + word, sign * sum);
+      if (worker.leads()) ReplicatedSum::add(record + word, sign * sum);
     };
     Pack<Count> count{};
     const Owners none = splat(Owner{nobody});

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <shoal/detail/clever/metric_kinds.hpp>
+#include <shoal/detail/tuning.hpp>
 
 namespace shoal::detail::climb {
 
 /// Objects are handled a block at a time: one for each lane of a GPU, or a few packs of a CPU.
 inline constexpr int block = 32;
-inline constexpr int tile_capacity = Traits::gpu ? 128 : 256;
+inline constexpr int tile_capacity = Tuning::tile_objects;
 
 /// Tiles know a representative by its *slot*, which it keeps for as long as it is one. These two
 /// stand for that of a position that only fills a block, and for a second nearest that is lacking.
