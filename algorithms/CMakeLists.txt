@@ -1,5 +1,6 @@
-add_library(
-  shoal_algorithms
+add_library(shoal_algorithms
+  generate/blocks.cpp
+  generate/generate.cpp
   peaks/agglomeration.cpp
   peaks/borders.cpp
   peaks/centres.cpp
@@ -21,6 +22,11 @@ add_library(
   peaks/splitter.cpp
   peaks/valleys.cpp
   peaks/workspace.cpp
+  quality/quality.cpp
+  scaling/dominance_watch.cpp
+  scaling/point_loader.cpp
+  scaling/scaler.cpp
+  scaling/scaling_meter.cpp
   stream/absorber.cpp
   stream/clusters.cpp
   stream/dealt_buffer.cpp
@@ -39,13 +45,32 @@ add_library(
   stream/stream.cpp
   stream/sum_exchange.cpp
   stream/ticks.cpp)
+
+# These sources are compiled without fused multiply-adds, for the reason given at SHOAL_UNFUSED.
+set(unfused_sources
+  assign/assign.cpp
+  clever/compiled.cpp
+  clever/fitnesses.cpp
+  clever/objects.cpp
+  clever/sampling.cpp
+  clever/scoreboard.cpp
+  clever/search.cpp
+  clever/shard.cpp
+  clever/survey.cpp
+  clever/tiling.cpp
+  clusterer/raw_screen.cpp
+  clusterer/results.cpp
+  clusterer/scaled_stream.cpp
+  clusterer/stream_clusterer.cpp
+  regions/region_finder.cpp
+  regions/region_points.cpp
+  regions/table_from_memory.cpp)
+target_sources(shoal_algorithms PRIVATE ${unfused_sources})
+set_source_files_properties(${unfused_sources} scaling/scaling_meter.cpp PROPERTIES COMPILE_OPTIONS ${SHOAL_UNFUSED})
+
 target_compile_options(shoal_algorithms PRIVATE ${SHOAL_KERNEL_OPTIONS})
 target_include_directories(shoal_algorithms
-                           PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 find_package(Threads REQUIRED)
 target_link_libraries(shoal_algorithms PUBLIC shoal_core PRIVATE Threads::Threads)
-
-add_subdirectory(clever)
-add_subdirectory(generate)
-add_subdirectory(quality)
-add_subdirectory(scaling)

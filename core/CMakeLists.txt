@@ -5,14 +5,25 @@ set(folders backend distance model ranks search)
 add_library(shoal_data
   model/clever_model.cpp
   model/cluster_totals.cpp
+  model/diagnostics.cpp
   model/distinctive_columns.cpp
+  model/geometry.cpp
+  model/object_table.cpp
   model/options.cpp
+  model/region_options.cpp
+  model/region_result.cpp
+  model/row_map.cpp
+  model/row_screen.cpp
   model/scaling.cpp
+  model/schema.cpp
   model/stream_model.cpp
+  model/stream_result.cpp
+  model/stream_setup.cpp
   model/stream_state.cpp
   model/text.cpp
   model/time_guard.cpp
   model/version.cpp
+  ranks/each_rank.cpp
   ranks/host_communicator.cpp
   ranks/message.cpp)
 set_property(SOURCE model/version.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")

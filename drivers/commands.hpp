@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/command_line.hpp"
+#include "options/command_line.hpp"
 
 namespace shoal::cli {
 

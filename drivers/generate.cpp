@@ -1,15 +1,15 @@
-#include <array>
-#include <shoal/errors.hpp>
+#include <shoal/enum_names.hpp>
+#include <shoal/generate.hpp>
+#include <shoal/io/output_guards.hpp>
 #include <shoal/io/table_writer.hpp>
 
 #include "commands.hpp"
-#include "device/jobs.hpp"
-#include "device/runtime.hpp"
+#include "console/console.hpp"
+#include "process/start_runtime.hpp"
 
 namespace shoal::cli {
 namespace {
 
-constexpr std::array<std::string_view, 4> kind_names = {"gaussians", "drift", "shapes", "ovals"};
 constexpr int max_dims = io::max_columns - 1;  // so that the table can be read, with its label
 
 constexpr const char* introduction = R"(usage: shoal generate KIND -o FILE|- [options]
@@ -46,7 +46,7 @@ void run_generate(const Arguments& arguments) {
   if (!parse_with_common(line, arguments, common)) return;
 
   if (line.operands().size() != 1) throw InvalidArgument("name one kind of data; see --help");
-  options.kind = static_cast<DataKind>(parse_choice(line.operands().front(), kind_names));
+  options.kind = named<DataKind>(line.operands().front());
   options.seed = common.seed;
   options.validate(dims);
   require_kind(line, "sigma",
@@ -55,20 +55,22 @@ void run_generate(const Arguments& arguments) {
   require_kind(line, "noise", options.kind == DataKind::shapes);
   if (points < 1) throw InvalidArgument("--points must be at least 1");
   if (dims > max_dims) throw InvalidArgument("--dims must be at most " + grouped(max_dims));
-  require_free_output(output, common);
+  io::require_free_output(output, common.force);
 
   Console console(common.quiet);
-  const Runtime runtime(common);
+  const auto runtime = start_runtime(common);
   io::TableShape shape = {.columns = {}, .rows = points, .negative_label = "noise"};
   for (int k = 1; k <= dims; ++k) shape.columns.push_back('x' + std::to_string(k));
   io::TableWriter table(output, shape, common.threads.value_or(0));
   std::int64_t written = 0;
-  console.begin("generating");
-  generate_rows(options, dims, points, [&](HostRows rows) {
-    table.write(rows.values, rows.labels);
-    written += std::ssize(rows.labels);
-    console.progress(written, static_cast<double>(written) / static_cast<double>(points));
-  });
+  console.diagnostics().begin(Activity::generating);
+  generate_blocks(ExecutionSpace(), options, dims, points,
+                  [&](std::span<const double> values, std::span<const int> labels) {
+                    table.write(values, labels);
+                    written += std::ssize(labels);
+                    console.diagnostics().progress(
+                        written, static_cast<double>(written) / static_cast<double>(points));
+                  });
   table.commit();
   console.finish(counted(points, "row"), output);
 }

@@ -1,12 +1,11 @@
-#include <shoal/errors.hpp>
-#include <shoal/io/result_folder.hpp>
+#include <shoal/io/results.hpp>
 #include <shoal/version.hpp>
 
 #include "commands.hpp"
-#include "device/runtime.hpp"
-#include "stream/describe_store.hpp"
-#include "support/console.hpp"
-#include "support/describe.hpp"
+#include "console/console.hpp"
+#include "console/describe.hpp"
+#include "process/job.hpp"
+#include "process/start_runtime.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -24,17 +23,19 @@ void run_info(const Arguments& arguments) {
   if (line.operands().size() > 1) throw InvalidArgument("name one result folder, or none");
 
   if (line.operands().empty()) {
-    const Runtime runtime(common);
-    print("shoal " + std::string(version) + '\n' + runtime.describe());
+    const auto runtime = start_runtime(common);
+    print("shoal " + std::string(version) + '\n' + kokkos_description() + '\n' +
+          mpi_library().value_or("without MPI") + "\nbackend " + backend_name() + "\nthreads " +
+          std::to_string(host_threads()) + '\n');
   } else if (io::holds_model(line.operands().front(), io::Method::clever)) {
-    const io::SavedRegions model = io::read_clever_result(line.operands().front());
+    const RegionResult model = io::load_regions(line.operands().front());
     print(describe_result(model) + describe_setup(model));
   } else {
     io::SnapshotStore store(line.operands().front());
     std::string text;
     // A stream that is still running, or was stopped, has only its checkpoint.
     if (!store.has_checkpoint() || io::holds_model(store.folder(), io::Method::stream)) {
-      const io::SavedModel model = io::read_result(store.folder());
+      const StreamResult model = io::load_clusters(store.folder());
       text = describe_result(model) + describe_setup(model);
     }
     print(text + (store.has_checkpoint() ? describe_store(store) : ""));

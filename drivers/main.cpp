@@ -1,16 +1,14 @@
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <new>
 #include <shoal/errors.hpp>
-#include <shoal/io/output_file.hpp>
 #include <shoal/version.hpp>
 
-#include <shoal/io/messages.hpp>
 #include "commands.hpp"
-#include "device/runtime.hpp"
-#include "job/each_rank.hpp"
-#include "support/console.hpp"
+#include "console/console.hpp"
+#include "process/job.hpp"
+#include "process/signals.hpp"
+#include "process/start_runtime.hpp"
 
 namespace shoal::cli {
 namespace {
@@ -58,21 +56,6 @@ void dispatch(const Arguments& arguments) {
   }
   if (!command->uses_ranks) require_same_call(arguments);
   if (command->uses_ranks || leads_job()) command->run({arguments.begin() + 1, arguments.end()});
-}
-
-void end_without_litter(int signal) {
-  io::OutputFile::abandon_all();
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void handle_signals() {
-  // A closed pipe or a quota then fails the write, which is reported like any other.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // What nohup ignores stays ignored.
-    if (std::signal(signal, end_without_litter) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
 }
 
 }  // namespace

@@ -1,9 +1,6 @@
-#include <array>
 #include <charconv>
 #include <chrono>
 #include <cmath>
-#include <cstdio>
-#include <ctime>
 #include <shoal/io/dates.hpp>
 
 #include <shoal/io/messages.hpp>
@@ -56,21 +53,6 @@ struct Fields {
   }
 };
 
-std::string date_text(double time) {
-  const double whole = std::floor(time + 5e-7);
-  const auto seconds = static_cast<std::time_t>(whole);
-  std::tm parts{};
-  ::gmtime_r(&seconds, &parts);
-  std::array<char, 96> digits{};
-  std::snprintf(digits.data(), digits.size(), "%04d-%02d-%02dT%02d:%02d:%02d.%06ld",
-                parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday, parts.tm_hour, parts.tm_min,
-                parts.tm_sec, std::max(std::lround((time - whole) * 1e6), 0L));
-  std::string text = digits.data();
-  text.erase(text.find_last_not_of('0') + 1);
-  if (text.ends_with('.')) text.pop_back();
-  return text + 'Z';
-}
-
 }  // namespace
 
 std::optional<double> parse_date(std::string_view text) {
@@ -96,17 +78,6 @@ std::optional<double> parse_date(std::string_view text) {
   }
   if (!fields.valid || !fields.rest.empty() || !std::isfinite(fraction)) return {};
   return static_cast<double>(whole) + fraction;
-}
-
-std::string TimeColumn::text(double time) const {
-  constexpr double year_9999 = 2.534e11;
-  if (dates && std::abs(time) < year_9999) return date_text(time);
-  const bool plain = std::abs(time) > 1e-5 && std::abs(time) < 1e20;
-  std::array<char, 48> digits{};
-  return {digits.data(),
-          std::to_chars(digits.data(), &digits.back(), time,
-                        plain ? std::chars_format::fixed : std::chars_format::general)
-              .ptr};
 }
 
 }  // namespace shoal::io

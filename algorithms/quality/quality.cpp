@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <shoal/cluster_totals.hpp>
 #include <shoal/errors.hpp>
 #include <shoal/quality.hpp>
 #include <vector>
@@ -57,6 +58,15 @@ double adjusted_rand_index(Counts counts, int classes) {
   if (in_both == in_clusters && in_both == in_classes) return 1;
   const double expected = in_clusters * in_classes / pairs(total);
   return (in_both - expected) / ((in_clusters + in_classes) / 2 - expected);
+}
+
+std::optional<Quality> measure_quality(const StreamResult& result) {
+  const StreamModel& micro = result.micro;
+  if (std::reduce(micro.class_counts.begin(), micro.class_counts.end()) == 0) return {};
+  const ClusterTotals totals = cluster_totals(micro, result.macro);
+  return Quality{purity(micro.class_counts, micro.classes),
+                 purity(totals.class_counts, micro.classes),
+                 adjusted_rand_index(totals.class_counts, micro.classes)};
 }
 
 }  // namespace shoal

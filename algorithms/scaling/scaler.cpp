@@ -115,8 +115,7 @@ struct ScaleRows {
   KOKKOS_FUNCTION void to_unit_vector(double* point) const {
     const double north = point[sphere.latitude];
     const double east = point[sphere.longitude];
-    const bool on_globe = Kokkos::abs(north) <= Sphere::max_latitude &&
-                          east >= Sphere::min_longitude && east <= Sphere::max_longitude;
+    const bool on_globe = Sphere::holds(north, east);
     const Kokkos::Array<double, 2> degrees = {on_globe ? north : Kokkos::nan(""), east};
     const Points<double> place = {degrees.data(), 1, 2};
     point[sphere.longitude] = Haversine::embed(place, 0, 0);

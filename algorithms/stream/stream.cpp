@@ -2,6 +2,7 @@
 #include <shoal/detail/checks.hpp>
 #include <shoal/detail/message.hpp>
 #include <shoal/detail/prefetcher.hpp>
+#include <shoal/detail/transfer.hpp>
 #include <shoal/stream.hpp>
 
 #include "dealt_buffer.hpp"
@@ -10,26 +11,24 @@
 namespace shoal {
 namespace {
 
-int count_classes(const ExecutionSpace& exec, const Vector<const int>& labels) {
+int greatest_label(const ExecutionSpace& exec, const Vector<const int>& labels) {
   int greatest = -1;
+  if (labels.size() == 0) return greatest;
   Kokkos::parallel_reduce(
       "shoal::stream::count_classes", detail::range(exec, labels.size()),
       KOKKOS_LAMBDA(std::int64_t i, int& most) { most = Kokkos::max(most, labels(i)); },
       Kokkos::Max<int>(greatest));
-  if (greatest >= max_classes) {
-    throw InvalidArgument("the label " + std::to_string(greatest) + " is not below " +
-                          std::to_string(max_classes));
-  }
-  return std::max(greatest + 1, 0);
+  return greatest;
 }
 
-std::vector<double> checked_times(const ExecutionSpace& exec, const Vector<const double>& times) {
-  std::vector<double> values = detail::to_vector(exec, times);
-  if (!std::ranges::all_of(values, [](double time) { return std::abs(time) <= max_coordinate; })) {
-    throw DataError("a time is a NaN, an infinity or of a magnitude over 1e100");
-  }
-  return values;
-}
+/// The labels and times of a call. Kernels need them on the device, and the host cuts the steps by
+/// the times.
+struct Tags {
+  Vector<const int> labels;
+  Vector<const double> times;
+  int greatest_label;
+  std::span<const double> host_times;
+};
 
 const StreamOptions& checked(int dims, const StreamOptions& options) {
   constexpr int max_dims = 1 << 20;
@@ -82,20 +81,38 @@ class Stream::Buffered {
   template <class T>
   void update(Points<T> points, bool pinned, const Vector<const int>& labels,
               const Vector<const double>& times) {
-    std::vector<double> host_times;
-    Call own{points.size, 0, times.size() != 0};
+    const std::vector<double> host_times =
+        times.size() == 0 ? std::vector<double>() : detail::to_vector(exec_, times);
+    take(points, pinned, {labels, times, greatest_label(exec_, labels), host_times});
+  }
+
+  template <class T>
+  void update(Points<T> points, std::span<const int> labels, std::span<const double> times) {
+    take(points, false,
+         {upload_labels_(labels), upload_times_(times),
+          labels.empty() ? -1 : std::ranges::max(labels), times});
+  }
+
+  template <class T>
+  void take(Points<T> points, bool pinned, const Tags& tags) {
+    const bool labelled = tags.labels.size() != 0;
+    const Call own{points.size, std::max(std::min(tags.greatest_label, max_classes) + 1, 0),
+                   tags.times.size() != 0};
     detail::together(ranks_.communicator, [&] {
       detail::require_dims(points.dims, dims_);
-      if (labels.size() != 0) detail::require_length("labels", labels.size(), points.size);
-      if (own.timed) detail::require_length("times", times.size(), points.size);
-      if (own.timed) host_times = checked_times(exec_, times);
-      if (labels.size() != 0) own.classes = count_classes(exec_, labels);
+      if (labelled) detail::require_length("labels", tags.labels.size(), points.size);
+      if (own.timed) detail::require_length("times", tags.times.size(), points.size);
+      if (!std::ranges::all_of(tags.host_times,
+                               [](double time) { return std::abs(time) <= max_coordinate; })) {
+        throw DataError("a time is a NaN, an infinity or of a magnitude over 1e100");
+      }
+      detail::require_class(tags.greatest_label);
     });
-    detail::RowQueue queue = admit(own, host_times);
+    detail::RowQueue queue = admit(own, tags.host_times);
 
-    const detail::Input<T> input{points, labels.size() == 0 ? nullptr : labels.data(),
-                                 own.timed ? times.data() : nullptr,
-                                 own.timed ? host_times.data() : nullptr};
+    const detail::Input<T> input{points, labelled ? tags.labels.data() : nullptr,
+                                 own.timed ? tags.times.data() : nullptr,
+                                 own.timed ? tags.host_times.data() : nullptr};
     const bool prefetches = pinned && points.has_contiguous_rows();
     if (prefetches && !prefetcher_) prefetcher_.emplace(exec_, options_.buffer);
     if (prefetches) prefetcher_->forget();
@@ -165,6 +182,8 @@ class Stream::Buffered {
   detail::OnlinePhase online_;
   detail::DealtBuffer waiting_;
   std::optional<detail::Prefetcher> prefetcher_;
+  detail::Uploader<int> upload_labels_{exec_};
+  detail::Uploader<double> upload_times_{exec_};
   bool timed_ = false;  ///< whether the rows that wait have times
 };
 
@@ -199,6 +218,17 @@ template void Stream::take(Points<float>, bool, const Vector<const int>&,
                            const Vector<const double>&);
 template void Stream::take(Points<double>, bool, const Vector<const int>&,
                            const Vector<const double>&);
+
+template <class T>
+void Stream::update_with_host_tags(Points<T> points, std::span<const int> labels,
+                                   std::span<const double> times) {
+  buffered_->update(points, labels, times);
+}
+
+template void Stream::update_with_host_tags(Points<float>, std::span<const int>,
+                                            std::span<const double>);
+template void Stream::update_with_host_tags(Points<double>, std::span<const int>,
+                                            std::span<const double>);
 
 void Stream::flush() { buffered_->flush(); }
 

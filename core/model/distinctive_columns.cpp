@@ -6,12 +6,12 @@ namespace shoal {
 namespace {
 
 /// The rows of one or more clusters, by coordinate.
-struct Spread {
+struct GroupMoments {
   double rows = 0;
   std::vector<double> mean;
   std::vector<double> m2;
 
-  explicit Spread(int dims) : mean(dims), m2(dims) {}
+  explicit GroupMoments(int dims) : mean(dims), m2(dims) {}
 
   void add(double more_rows, const double* more_mean, const double* more_m2) {
     if (more_rows == 0) return;
@@ -23,10 +23,10 @@ struct Spread {
     }
     rows += more_rows;
   }
-  void add(const Spread& other) { add(other.rows, other.mean.data(), other.m2.data()); }
+  void add(const GroupMoments& other) { add(other.rows, other.mean.data(), other.m2.data()); }
 };
 
-std::vector<DistinctiveColumn> compare(const Spread& own, const Spread& others,
+std::vector<DistinctiveColumn> compare(const GroupMoments& own, const GroupMoments& others,
                                        const Scaling& scaling, int most) {
   constexpr double least_effect = 0.5;
   if (own.rows == 0 || others.rows == 0) return {};
@@ -57,20 +57,20 @@ std::vector<std::vector<DistinctiveColumn>> distinctive_columns(const StreamMode
                                                                 const Scaling& scaling, int most) {
   validate(model, macro);
   const std::size_t count = macro.centres.size();
-  std::vector<Spread> clusters(count, Spread(model.dims));
+  std::vector<GroupMoments> clusters(count, GroupMoments(model.dims));
   for (std::size_t i = 0; i < model.size(); ++i) {
     if (macro.outlier[i] != 0) continue;
     clusters[macro.cluster[i]].add(static_cast<double>(model.weight[i]),
                                    &model.centroid[i * model.dims], &model.m2[i * model.dims]);
   }
   // The others are those before a cluster and those after it, so nothing is subtracted.
-  std::vector<Spread> after(count + 1, Spread(model.dims));
+  std::vector<GroupMoments> after(count + 1, GroupMoments(model.dims));
   for (std::size_t c = count; c-- > 0;) {
     after[c] = after[c + 1];
     after[c].add(clusters[c]);
   }
   std::vector<std::vector<DistinctiveColumn>> columns;
-  Spread before(model.dims);
+  GroupMoments before(model.dims);
   for (std::size_t c = 0; c < count; ++c) {
     after[c + 1].add(before);
     columns.push_back(compare(clusters[c], after[c + 1], scaling, most));

@@ -112,4 +112,16 @@ std::optional<DominantColumn> dominant_column(std::span<const Moments> moments,
   return DominantColumn{varying.back(), ratio};
 }
 
+std::optional<std::string> dominance_message(std::span<const Moments> moments,
+                                             std::optional<Sphere> sphere,
+                                             const std::vector<Column>& columns,
+                                             const std::string& among) {
+  const auto dominant = dominant_column(moments, sphere);
+  if (!dominant) return {};
+  const std::string times =
+      dominant->ratio < 1e15 ? grouped(std::llround(dominant->ratio)) : std::string("over 1e15");
+  return column_title(columns[dominant->column]) + " has " + times + " times the typical spread" +
+         among + ", and would decide the clusters alone: pass --normalize minmax, zscore or none";
+}
+
 }  // namespace shoal

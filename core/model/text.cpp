@@ -2,6 +2,7 @@
 #include <bit>
 #include <charconv>
 #include <iomanip>
+#include <shoal/errors.hpp>
 #include <shoal/text.hpp>
 #include <sstream>
 
@@ -97,6 +98,12 @@ std::string fixed(double value, int decimals) {
   std::ostringstream text;
   text << std::fixed << std::setprecision(decimals) << value;
   return text.str();
+}
+
+std::size_t position_among(std::string_view text, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, text);
+  if (found != names.end()) return found - names.begin();
+  throw InvalidArgument(excerpt(text) + " is not one of " + listed({names.begin(), names.end()}));
 }
 
 std::optional<std::uint64_t> parse_count(std::string_view text) {

@@ -1,6 +1,7 @@
 #include <shoal/errors.hpp>
 #include <shoal/io/table_reader.hpp>
 #include <shoal/limits.hpp>
+#include <shoal/row_screen.hpp>
 
 #include <shoal/io/messages.hpp>
 #include "read/read_ahead.hpp"
@@ -10,7 +11,6 @@
 namespace shoal::io {
 namespace {
 
-constexpr std::int64_t most_skipped_percent = 5;
 /// A pipe may never end, so its share of skipped rows is judged from this row on.
 constexpr std::int64_t rows_to_judge_a_pipe = 100'000;
 
@@ -70,6 +70,7 @@ class TableReader::Pipeline {
   Classes classes;
   bool classes_overflowed = false;
   std::int64_t skipped = 0;
+  std::string first_reason;
   double progress = 0;
 
  private:
@@ -97,9 +98,9 @@ class TableReader::Pipeline {
   }
 
   bool judge_losses(std::int64_t so_far) {
-    if (options.skip_bad_rows || 100 * lost <= most_skipped_percent * so_far) return true;
+    if (options.skip_bad_rows || !are_too_many(lost, so_far)) return true;
     fail(std::to_string(skipped) + " of " + counted(so_far, "row") +
-         " cannot be used, which is over " + std::to_string(most_skipped_percent) +
+         " cannot be used, which is over " + std::to_string(max_skipped_percent) +
          "% (the first: " + first_reason + "); choose other --columns, or pass --skip-bad-rows");
     return false;
   }
@@ -125,7 +126,6 @@ class TableReader::Pipeline {
   bool comment_noted = false;
   std::int64_t rows = 0;
   std::int64_t lost = 0;  ///< the skipped rows that held anything
-  std::string first_reason;
 };
 
 TableReader::TableReader(const std::vector<std::string>& inputs, ReadOptions options,
@@ -153,6 +153,8 @@ const std::vector<std::string>& TableReader::classes() const { return pipeline_-
 bool TableReader::classes_overflowed() const { return pipeline_->classes_overflowed; }
 
 std::int64_t TableReader::skipped_rows() const { return pipeline_->skipped; }
+
+const std::string& TableReader::first_skip_reason() const { return pipeline_->first_reason; }
 
 std::vector<std::string> TableReader::take_notes() { return std::exchange(pipeline_->notes, {}); }
 

@@ -51,14 +51,14 @@ inline Json plane_json(const Plane& plane) {
 }
 
 /// Nothing of the machine or the clock goes in, so that the page repeats like any other result.
-inline void write_page(Json& data, const std::vector<Column>& columns, const RunReport& report,
+inline void write_page(Json& data, const std::vector<Column>& columns, const RunRecord& report,
                        OutputFile& out) {
   const auto file_name = [](const std::string& path) {
     return short_name(input_name(path.substr(path.rfind('/') + 1)));
   };
   data.update({{"version", version},
-               {"inputs", first_of(report.inputs, 3, file_name)},
-               {"input_count", report.inputs.size()},
+               {"inputs", first_of(report.files.paths, 3, file_name)},
+               {"input_count", report.files.paths.size()},
                {"columns", table_titles(columns)},
                {"column_count", columns.size()},
                {"skipped_rows", report.skipped_rows},

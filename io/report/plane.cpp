@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <shoal/io/object_sample.hpp>
+#include <shoal/object_sample.hpp>
 
 namespace shoal::io {
 namespace {

@@ -8,12 +8,11 @@ constexpr std::size_t most_statistics = 12;
 constexpr std::size_t most_runs = 32;
 constexpr std::int64_t most_iterations = 256;
 
-Json region_json(const SavedRegions& saved, int number) {
+Json region_json(const RegionResult& saved, int number) {
   const Region& region = saved.model.regions[number];
   Json statistics = first_of(region.statistics, most_statistics, std::identity());
   for (std::size_t s = 0; s < statistics.size(); ++s) {
-    if (saved.statistic_names[s] != "class") continue;
-    statistics[s] = short_name(saved.class_name(region.statistics[s]));
+    if (const auto name = saved.class_name(region, s)) statistics[s] = short_name(*name);
   }
   return {{"region", number},
           {"row", saved.input_rows[number]},
@@ -25,7 +24,7 @@ Json region_json(const SavedRegions& saved, int number) {
 }
 
 /// The plane holds the sampled objects, and then the representatives of the listed regions.
-Json map_json(const SavedRegions& saved, std::span<const int> listed, const ObjectSample& sample) {
+Json map_json(const RegionResult& saved, std::span<const int> listed, const ObjectSample& sample) {
   if (saved.columns.empty()) return {};
   std::vector<double> rows = sample.coordinates;
   for (const int r : listed) std::ranges::copy(coordinates_of(saved, r), std::back_inserter(rows));
@@ -55,17 +54,17 @@ Json runs_json(const CleverModel& model) {
 
 }  // namespace
 
-void write_report(const SavedRegions& saved, const ObjectSample& sample, const RunReport& report,
-                  OutputFile& out) {
+void write_report(const RegionResult& saved, OutputFile& out) {
+  const RunRecord& report = saved.run;
   const CleverModel& model = saved.model;
   std::vector<int> listed = saved.ranking();
   listed.resize(std::min(listed.size(), most_table_rows));
   Json data = {
       {"method", "clever"},
       {"points", saved.objects()},
-      {"fitness_name", short_name(saved.fitness)},
+      {"fitness_name", name_of(saved.fitness)},
       {"fitness", model.fitness()},
-      {"metric", saved.metric},
+      {"metric", name_of(saved.metric)},
       {"iterations", model.iterations()},
       {"ending", saved.ending()},
       {"region_count", model.regions.size()},
@@ -73,7 +72,7 @@ void write_report(const SavedRegions& saved, const ObjectSample& sample, const R
       {"statistics", first_of(saved.statistic_names, most_statistics, short_name)},
       {"statistic_count", saved.statistic_names.size()},
       {"regions", first_of(listed, listed.size(), [&](int r) { return region_json(saved, r); })},
-      {"map", map_json(saved, listed, sample)},
+      {"map", map_json(saved, listed, saved.sample)},
       {"runs", runs_json(model)}};
   write_page(data, saved.columns, report, out);
 }

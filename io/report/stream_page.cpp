@@ -1,10 +1,10 @@
 #include <numeric>
 #include <shoal/cluster_totals.hpp>
 #include <shoal/distinctive_columns.hpp>
-#include <shoal/io/object_sample.hpp>
+#include <shoal/object_sample.hpp>
 
+#include <shoal/io/count_advice.hpp>
 #include "page.hpp"
-#include "results/count_advice.hpp"
 #include "results/reports.hpp"
 
 namespace shoal::io {
@@ -43,12 +43,12 @@ std::vector<std::int64_t> choose_drawn(const MacroClusters& macro) {
   return drawn;
 }
 
-std::vector<double> in_input_units(const SavedModel& model, std::span<const double> centroids,
+std::vector<double> in_input_units(const StreamResult& model, std::span<const double> centroids,
                                    std::int64_t row) {
   return model.scaling.to_input(centroids.subspan(row * model.micro.dims, model.micro.dims));
 }
 
-Json drawn_micro_clusters(const SavedModel& model) {
+Json drawn_micro_clusters(const StreamResult& model) {
   const StreamModel& micro = model.micro;
   const MacroClusters& macro = model.macro;
   const std::vector<std::int64_t> drawn = choose_drawn(macro);
@@ -73,7 +73,7 @@ Json drawn_micro_clusters(const SavedModel& model) {
           {"plane", plane_json(lay_out(rows, weights, model.scaling))}};
 }
 
-Json heaviest_clusters(const SavedModel& model, const ClusterTotals& totals) {
+Json heaviest_clusters(const StreamResult& model, const ClusterTotals& totals) {
   const int classes = model.micro.classes;
   const auto heaviest = highest(std::ssize(totals.weight), most_table_rows,
                                 [&](std::int64_t c) { return totals.weight[c]; });
@@ -111,7 +111,7 @@ Json top_of_tree(const ClusterTree& tree) {
 }
 
 /// The options that make `shoal macro` draw the same decision graph.
-std::string graph_options(const SavedModel& model, const RunReport& report) {
+std::string graph_options(const StreamResult& model, const RunRecord& report) {
   const TimeColumn plain;
   std::string options;
   if (report.horizon) options += " --horizon " + plain.text(*report.horizon);
@@ -122,7 +122,8 @@ std::string graph_options(const SavedModel& model, const RunReport& report) {
 
 }  // namespace
 
-void write_report(const SavedModel& model, const RunReport& report, OutputFile& out) {
+void write_report(const StreamResult& model, OutputFile& out) {
+  const RunRecord& report = model.run;
   const StreamModel& micro = model.micro;
   const ClusterTotals totals = cluster_totals(micro, model.macro);
   const AbsorptionSeries& series = micro.absorption;

@@ -50,7 +50,7 @@ void write_header(CsvWriter& csv, const std::vector<std::string>& fixed,
   csv.end_row();
 }
 
-void write_micro_clusters(const SavedModel& model, OutputFile& out) {
+void write_micro_clusters(const StreamResult& model, OutputFile& out) {
   const StreamModel& micro = model.micro;
   const MacroClusters& macro = model.macro;
   CsvWriter csv(out);
@@ -64,7 +64,7 @@ void write_micro_clusters(const SavedModel& model, OutputFile& out) {
   }
 }
 
-void write_clusters(const SavedModel& model, OutputFile& out) {
+void write_clusters(const StreamResult& model, OutputFile& out) {
   const StreamModel& micro = model.micro;
   const MacroClusters& macro = model.macro;
   const ClusterTotals totals = cluster_totals(micro, macro);

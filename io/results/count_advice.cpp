@@ -1,4 +1,4 @@
-#include "count_advice.hpp"
+#include <shoal/io/count_advice.hpp>
 
 #include <shoal/io/messages.hpp>
 

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <shoal/errors.hpp>
-#include <shoal/io/saved_model.hpp>
+#include <shoal/stream_result.hpp>
 #include <shoal/version.hpp>
 
 #include <shoal/io/messages.hpp>
+#include <shoal/io/output_file.hpp>
 #include "archive.hpp"
 
 namespace shoal::io {
@@ -44,35 +45,32 @@ struct Flattened {
   std::optional<int> latitude, longitude;
 };
 
-Flattened flatten(const auto& model) {
+inline Flattened flatten(const std::vector<Column>& columns, const Scaling& scaling) {
   Flattened flat;
-  for (const Column& column : model.columns) {
+  for (const Column& column : columns) {
     flat.column_names.push_back(column.name);
     flat.column_numbers.push_back(column.number);
   }
-  flat.normalization = name_of(model.scaling.method);
-  if (model.scaling.sphere) {
-    flat.latitude = model.scaling.sphere->latitude;
-    flat.longitude = model.scaling.sphere->longitude;
+  flat.normalization = name_of(scaling.method);
+  if (scaling.sphere) {
+    flat.latitude = scaling.sphere->latitude;
+    flat.longitude = scaling.sphere->longitude;
   }
   return flat;
 }
 
-void restore(const Flattened& flat, auto& model) {
-  const auto* method = std::ranges::find(normalization_names, flat.normalization);
-  if (method == normalization_names.end() ||
-      flat.column_names.size() != flat.column_numbers.size()) {
-    throw DataError("its columns or its scaling make no sense");
-  }
-  model.scaling.method = static_cast<Normalization>(method - normalization_names.begin());
-  if (flat.latitude && flat.longitude) model.scaling.sphere = {*flat.latitude, *flat.longitude};
+inline void restore(const Flattened& flat, std::vector<Column>& columns, Scaling& scaling) {
+  if (flat.column_names.size() != flat.column_numbers.size())
+    throw DataError("its columns make no sense");
+  scaling.method = named<Normalization>(flat.normalization);
+  if (flat.latitude && flat.longitude) scaling.sphere = {*flat.latitude, *flat.longitude};
   for (std::size_t k = 0; k < flat.column_names.size(); ++k) {
-    model.columns.push_back({flat.column_names[k], flat.column_numbers[k]});
+    columns.push_back({flat.column_names[k], flat.column_numbers[k]});
   }
 }
 
-void transfer_columns(auto& file, auto& model, auto& flat) {
-  file.array("classes", model.classes);
+void transfer_columns(auto& file, auto& classes, auto& scaling, auto& flat) {
+  file.array("classes", classes);
 
   file.enter("columns");
   file.array("name", flat.column_names);
@@ -82,10 +80,10 @@ void transfer_columns(auto& file, auto& model, auto& flat) {
   file.value("method", flat.normalization);
   file.value("latitude", flat.latitude);
   file.value("longitude", flat.longitude);
-  file.array("offset", model.scaling.offset);
-  file.array("scale", model.scaling.scale);
-  file.array("low", model.scaling.low);
-  file.array("high", model.scaling.high);
+  file.array("offset", scaling.offset);
+  file.array("scale", scaling.scale);
+  file.array("low", scaling.low);
+  file.array("high", scaling.high);
 }
 
 /// Checks the model, and has transfer(file, flat) write it. `name` is for messages.
@@ -94,7 +92,7 @@ void write_model_file(const auto& model, Format format, const OutputFile& out,
   model.validate();
   ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
   write_format(file, format);
-  const Flattened flat = flatten(model);
+  const Flattened flat = flatten(model.columns, model.scaling);
   transfer(file, flat);
   file.close();
 }
@@ -111,7 +109,7 @@ Model read_model_file(const std::string& path, Format format, const auto& transf
   Flattened flat;
   transfer(file, model, flat);
   try {
-    restore(flat, model);
+    restore(flat, model.columns, model.scaling);
     complete(model);
     model.validate();
   } catch (const Error& error) {

@@ -1,38 +1,19 @@
 #include <shoal/version.hpp>
 
-#include "model_options.hpp"
+#include <shoal/io/option_names.hpp>
 #include "reports.hpp"
 #include "summary_json.hpp"
 
 namespace shoal::io {
 
-std::vector<double> coordinates_of(const SavedRegions& saved, std::size_t region) {
+std::vector<double> coordinates_of(const RegionResult& saved, std::size_t region) {
   const auto point = std::span(saved.points).subspan(region * saved.dims(), saved.dims());
   if (saved.columns.empty()) return {};
   if (!saved.on_globe()) return saved.scaling.to_input(point);
   return {point[saved.scaling.sphere->latitude], point[saved.scaling.sphere->longitude]};
 }
 
-LabelWriter::LabelWriter(OutputFile& out) : csv_(out) {
-  csv_.text("row").text("cluster").end_row();
-}
-
-void LabelWriter::write(const RowLabels& labels) {
-  auto skipped = labels.skipped.begin();
-  auto region = labels.regions.begin();
-  for (std::int64_t at = 0; at < std::ssize(labels.regions) + std::ssize(labels.skipped); ++at) {
-    csv_.integer(++rows_);
-    if (skipped != labels.skipped.end() && *skipped == at) {
-      csv_.empty();
-      ++skipped;
-    } else {
-      csv_.integer(*region++);
-    }
-    csv_.end_row();
-  }
-}
-
-void write_region_table(const SavedRegions& saved, OutputFile& out) {
+void write_region_table(const RegionResult& saved, OutputFile& out) {
   CsvWriter csv(out);
   std::vector<std::string> names = {"region", "representative_row", "size", "reward"};
   names.insert(names.end(), saved.statistic_names.begin(), saved.statistic_names.end());
@@ -41,19 +22,16 @@ void write_region_table(const SavedRegions& saved, OutputFile& out) {
     const Region& region = saved.model.regions[r];
     csv.integer(r).integer(saved.input_rows[r]).integer(region.size).number(region.reward);
     for (std::size_t s = 0; s < region.statistics.size(); ++s) {
-      const double value = region.statistics[s];
-      if (saved.statistic_names[s] != "class") {
-        csv.number(value);
-      } else {
-        csv.text(saved.class_name(value));
-      }
+      const auto name = saved.class_name(region, s);
+      name ? csv.text(*name) : csv.number(region.statistics[s]);
     }
     for (const double value : coordinates_of(saved, r)) csv.number(value);
     csv.end_row();
   }
 }
 
-void write_summary(const SavedRegions& saved, const RunReport& report, OutputFile& out) {
+void write_summary(const RegionResult& saved, OutputFile& out) {
+  const RunRecord& report = saved.run;
   const CleverModel& model = saved.model;
   Json runs = Json::array();
   for (const CleverRun& run : model.runs) {
@@ -78,8 +56,8 @@ void write_summary(const SavedRegions& saved, const RunReport& report, OutputFil
     summary.update({{"purity", report.quality->purity}, {"ari", report.quality->ari}});
 
   Json options = input_options(saved.columns, saved.scaling, report);
-  options["values"] = titles_of(saved.values);
-  options["distances"] = or_null(saved.distances);
+  options["values"] = column_titles(saved.values);
+  options["distances"] = or_null(saved.request.distances);
   for_each_clever_option(saved,
                          [&](const char* name, auto& option) { options[name] = or_null(option); });
   options["restarts"] = saved.options.run_count();

@@ -1,22 +1,30 @@
 #pragma once
 
-#include <shoal/io/object_sample.hpp>
+#include <shoal/io/csv_writer.hpp>
 #include <shoal/io/output_file.hpp>
-#include <shoal/io/run_report.hpp>
-#include <shoal/io/saved_model.hpp>
-#include <shoal/io/saved_regions.hpp>
+#include <shoal/object_sample.hpp>
+#include <shoal/region_result.hpp>
+#include <shoal/run_record.hpp>
+#include <shoal/stream_result.hpp>
 
 namespace shoal::io {
 
-void write_summary(const SavedModel& model, const RunReport& report, OutputFile& out);
-void write_micro_clusters(const SavedModel& model, OutputFile& out);
-void write_clusters(const SavedModel& model, OutputFile& out);
-void write_report(const SavedModel& model, const RunReport& report, OutputFile& out);
+/// These write the HDF5 layouts of docs/files.md. The caller commits `out`; `name` is for messages.
+void write_model(const StreamResult& model, const OutputFile& out, const std::string& name);
+void write_model(const RegionResult& saved, const OutputFile& out, const std::string& name);
 
-void write_summary(const SavedRegions& saved, const RunReport& report, OutputFile& out);
-void write_region_table(const SavedRegions& saved, OutputFile& out);
-void write_report(const SavedRegions& saved, const ObjectSample& sample, const RunReport& report,
-                  OutputFile& out);
+/// These throw an Error that names the file if it is no model, is damaged or has a newer format.
+[[nodiscard]] StreamResult read_stream_model(const std::string& path);
+[[nodiscard]] RegionResult read_region_model(const std::string& path);
+
+void write_summary(const StreamResult& model, OutputFile& out);
+void write_micro_clusters(const StreamResult& model, OutputFile& out);
+void write_clusters(const StreamResult& model, OutputFile& out);
+void write_report(const StreamResult& model, OutputFile& out);
+
+void write_summary(const RegionResult& saved, OutputFile& out);
+void write_region_table(const RegionResult& saved, OutputFile& out);
+void write_report(const RegionResult& saved, OutputFile& out);
 
 struct ClassShare {
   std::size_t index;
@@ -27,7 +35,7 @@ struct ClassShare {
 [[nodiscard]] std::optional<ClassShare> commonest_class(std::span<const std::int64_t> counts);
 
 /// A region's representative, in the input's units and order of columns.
-[[nodiscard]] std::vector<double> coordinates_of(const SavedRegions& saved, std::size_t region);
+[[nodiscard]] std::vector<double> coordinates_of(const RegionResult& saved, std::size_t region);
 
 /// The fixed names, then those of the input, which give way: "size" becomes `prefix` + "size".
 void write_header(CsvWriter& csv, const std::vector<std::string>& fixed,

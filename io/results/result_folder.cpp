@@ -1,8 +1,9 @@
+#include "result_folder.hpp"
+
 #include <unistd.h>
 
 #include <filesystem>
 #include <shoal/errors.hpp>
-#include <shoal/io/result_folder.hpp>
 
 #include <shoal/io/messages.hpp>
 #include "parents.hpp"
@@ -74,25 +75,24 @@ void ResultFolder::check_vacant() const {
   }
 }
 
-void ResultFolder::write(const SavedModel& model, const RunReport& report) const {
+void ResultFolder::write(const StreamResult& model) const {
   publish([&](std::span<OutputFile, 5> files) {
     write_model(model, files[0], Paths(path_, method_).model);
     write_micro_clusters(model, files[1]);
     write_clusters(model, files[2]);
-    write_report(model, report, files[3]);
-    write_summary(model, report, files[4]);
+    write_report(model, files[3]);
+    write_summary(model, files[4]);
   });
 }
 
-void ResultFolder::write(const SavedRegions& model, const LabelSource& labels,
-                         const ObjectSample& sample, const RunReport& report) const {
+void ResultFolder::write(const RegionResult& model, const LabelSource& labels) const {
   publish([&](std::span<OutputFile, 5> files) {
     write_model(model, files[0], Paths(path_, method_).model);
-    LabelWriter writer(files[1]);
+    LabelWriter writer(files[1], false);
     labels(writer);
     write_region_table(model, files[2]);
-    write_report(model, sample, report, files[3]);
-    write_summary(model, report, files[4]);
+    write_report(model, files[3]);
+    write_summary(model, files[4]);
   });
 }
 
@@ -112,17 +112,17 @@ void ResultFolder::publish(const std::function<void(std::span<OutputFile, 5>)>& 
   for (OutputFile& out : outputs) out.commit();
 }
 
-SavedModel read_result(const std::string& folder) {
+StreamResult load_clusters(const std::string& folder) {
   const std::string path = Paths(folder, Method::stream).model;
   if (type_of(path) == fs::file_type::not_found) {
     throw IoError(printable(folder) + " holds no result of `shoal stream`: there is no " +
                   printable(path));
   }
-  return read_model(path);
+  return read_stream_model(path);
 }
 
-SavedRegions read_clever_result(const std::string& folder) {
-  return read_regions(Paths(folder, Method::clever).model);
+RegionResult load_regions(const std::string& folder) {
+  return read_region_model(Paths(folder, Method::clever).model);
 }
 
 }  // namespace shoal::io

@@ -2,8 +2,8 @@
 
 // The groups that a stream's model shares with its store, for both directions.
 
+#include <shoal/io/option_names.hpp>
 #include "results/archive.hpp"
-#include "results/model_options.hpp"
 
 namespace shoal::io {
 

@@ -4,8 +4,8 @@
 #include <shoal/cluster_totals.hpp>
 #include <shoal/version.hpp>
 
-#include "count_advice.hpp"
-#include "model_options.hpp"
+#include <shoal/io/count_advice.hpp>
+#include <shoal/io/option_names.hpp>
 #include "reports.hpp"
 #include "summary_json.hpp"
 
@@ -16,20 +16,20 @@ std::int64_t total(const std::vector<std::int64_t>& counts) {
   return std::reduce(counts.begin(), counts.end());
 }
 
-Json time_of(const SavedModel& model, double time) {
+Json time_of(const StreamResult& model, double time) {
   if (model.time.dates) return model.time.text(time);
   const bool whole = time == std::floor(time) && std::abs(time) < 0x1p53;
   return whole ? Json(static_cast<std::int64_t>(time)) : Json(time);
 }
 
-Json options_in_force(const SavedModel& model, const RunReport& report) {
+Json options_in_force(const StreamResult& model, const RunRecord& report) {
   Json options = input_options(model.columns, model.scaling, report);
-  options["ranges"] = or_null(report.ranges_file);
+  options["ranges"] = or_null(report.files.ranges);
   options["time"] = or_null(model.time.name);
   options["max_lateness"] = or_null(report.max_lateness);
   options["horizon"] = or_null(report.horizon);
   options["at"] = report.at ? time_of(model, *report.at) : Json();
-  options["metric"] = model.scaling.metric_name();
+  options["metric"] = name_of(model.scaling.metric());
   for_each_option(model, [&](const char* name, auto& option) { options[name] = or_null(option); });
   return options;
 }
@@ -42,7 +42,7 @@ Json describe_count(const ClusterTree& tree) {
           {"advice", or_null(count_advice(tree))}};
 }
 
-void add_quality(const SavedModel& model, const RunReport& report, Json& summary) {
+void add_quality(const StreamResult& model, const RunRecord& report, Json& summary) {
   const auto measure = [&](double Quality::*which) {
     return report.quality ? Json(*report.quality.*which) : Json();
   };
@@ -56,7 +56,8 @@ void add_quality(const SavedModel& model, const RunReport& report, Json& summary
 
 }  // namespace
 
-void write_summary(const SavedModel& model, const RunReport& report, OutputFile& out) {
+void write_summary(const StreamResult& model, OutputFile& out) {
+  const RunRecord& report = model.run;
   const StreamCounts& counts = model.micro.counts;
   const PhaseSeconds& seconds = report.seconds;
   Json summary = {
@@ -75,9 +76,9 @@ void write_summary(const SavedModel& model, const RunReport& report, OutputFile&
         {"to", time_of(model, model.coverage.to)},
         {"points", total(model.micro.weight)},
         {"missing_points", model.coverage.missing_points}}},
-      {"scaling_source", or_null(report.scaling_source)},
+      {"scaling_source", or_null(std::string(name_of(report.scaling_source)))},
       {"far_rows", report.far_rows}};
-  if (!report.read_options.label.empty()) add_quality(model, report, summary);
+  if (!report.label.empty()) add_quality(model, report, summary);
   write_with_run(summary, report, options_in_force(model, report),
                  {{"read", seconds.read},
                   {"online", seconds.online},

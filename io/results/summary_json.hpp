@@ -3,8 +3,9 @@
 // What every summary.json holds.
 
 #include <nlohmann/json.hpp>
-#include <shoal/io/run_report.hpp>
-#include <shoal/io/saved_model.hpp>
+#include <shoal/io/output_file.hpp>
+#include <shoal/run_record.hpp>
+#include <shoal/stream_result.hpp>
 
 namespace shoal::io {
 
@@ -22,19 +23,13 @@ Json or_null(const std::optional<T>& value) {
 }
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-inline Json titles_of(const std::vector<Column>& columns) {
-  Json titles = Json::array();
-  for (const Column& column : columns) titles.push_back(column_title(column));
-  return titles;
-}
-
 inline Json input_options(const std::vector<Column>& columns, const Scaling& scaling,
-                          const RunReport& report) {
-  const ReadOptions& read = report.read_options;
-  return {{"inputs", report.inputs},
-          {"columns", titles_of(columns)},
-          {"label", or_null(read.label)},
-          {"skip_bad_rows", read.skip_bad_rows},
+                          const RunRecord& report) {
+  const InputFiles& read = report.files;
+  return {{"inputs", read.paths},
+          {"columns", column_titles(columns)},
+          {"label", or_null(report.label)},
+          {"skip_bad_rows", report.skip_bad_rows},
           {"delimiter", or_null(read.delimiter)},
           {"decimal", or_null(read.decimal)},
           {"header", or_null(read.header)},
@@ -42,7 +37,7 @@ inline Json input_options(const std::vector<Column>& columns, const Scaling& sca
           {"normalize", name_of(scaling.method)}};
 }
 
-inline void write_with_run(Json& summary, const RunReport& report, const Json& options,
+inline void write_with_run(Json& summary, const RunRecord& report, const Json& options,
                            const Json& seconds, OutputFile& out) {
   summary.update({{"warnings", report.warnings},
                   {"backend", report.backend},

@@ -1,9 +1,10 @@
+#include "folder_lock.hpp"
+
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <shoal/io/folder_lock.hpp>
 
 #include "descriptor.hpp"
 #include "results/parents.hpp"

@@ -85,7 +85,7 @@ Checkpoint SnapshotStore::load() {
       if (found == all.end()) {
         throw DataError(printable(pyramid_path(place.file)) + " belongs to another stream");
       }
-      checkpoint.state.history.snapshots.push_back(*found);
+      checkpoint.clusterer.stream.history.snapshots.push_back(*found);
       if (!contents_.contains(place.file)) contents_[place.file] = sizes_of(all);
     }
     return checkpoint;
@@ -93,7 +93,7 @@ Checkpoint SnapshotStore::load() {
 }
 
 void SnapshotStore::save(const Checkpoint& checkpoint) {
-  const Snapshots& snapshots = checkpoint.state.history.snapshots;
+  const Snapshots& snapshots = checkpoint.clusterer.stream.history.snapshots;
   const auto live = sizes_of(snapshots);
   // Keeping only the files that are half in use holds the store to twice the pyramid.
   Contents contents = contents_;

@@ -1,6 +1,7 @@
 #include "store/store_files.hpp"
 
 #include <shoal/io/messages.hpp>
+#include <shoal/io/option_names.hpp>
 #include "results/model_file.hpp"
 #include "results/stream_layout.hpp"
 #include "store/stacked.hpp"
@@ -100,27 +101,29 @@ void transfer_state(auto& file, auto& state) {
   transfer_micro_clusters(file, state.history.recent, "history/recent_");
 }
 
-void transfer_intake(auto& file, auto& saved) {
+void transfer_input(auto& file, auto& checkpoint) {
+  auto& saved = checkpoint.clusterer;
   file.enter("input");
-  file.value("label", saved.label);
-  file.value("classes_overflowed", saved.classes_overflowed);
-  file.value("scaling_source", saved.scaling_source);
+  file.value("label", saved.schema.label);
+  file.value("classes_overflowed", saved.input.classes_overflowed);
+  visit_by_name("scaling_source", saved.scaling_source,
+                [&](const char* name, std::string& text) { file.value(name, text); });
   file.value("scaling_chosen", saved.scaling_chosen);
-  file.value("skip_bad_rows", saved.skip_bad_rows);
-  file.value("rows", saved.input_rows);
-  file.value("skipped_rows", saved.skipped_rows);
+  file.value("skip_bad_rows", saved.input.skip_bad_rows);
+  file.value("rows", saved.input.rows);
+  file.value("skipped_rows", saved.input.skipped_rows);
   file.value("far_rows", saved.far_rows);
 
   file.enter("time_guard");
-  file.value("max_lateness", saved.guard.max_lateness);
-  file.value("accepted", saved.guard.accepted);
-  file.value("first", saved.guard.first);
-  file.value("newest", saved.guard.newest);
-  file.value("advances", saved.guard.advances);
-  file.value("previous", saved.guard.previous);
-  file.value("falls", saved.guard.falls);
+  file.value("max_lateness", saved.input.guard.max_lateness);
+  file.value("accepted", saved.input.guard.accepted);
+  file.value("first", saved.input.guard.first);
+  file.value("newest", saved.input.guard.newest);
+  file.value("advances", saved.input.guard.advances);
+  file.value("previous", saved.input.guard.previous);
+  file.value("falls", saved.input.guard.falls);
 
-  transfer_stack(file, "files", saved.files, [](auto& stack, auto& taken) {
+  transfer_stack(file, "files", checkpoint.files, [](auto& stack, auto& taken) {
     stack.enter("files");
     stack.value("path", taken.path);
     stack.value("object", taken.object);
@@ -132,28 +135,19 @@ void transfer_intake(auto& file, auto& saved) {
   });
 }
 
-void transfer(auto& file, auto& saved, auto& flat, auto& places) {
-  transfer_columns(file, saved, flat);
+void transfer(auto& file, auto& checkpoint, auto& flat, auto& places) {
+  auto& saved = checkpoint.clusterer;
+  transfer_columns(file, saved.schema.classes, saved.scaling, flat);
   transfer_stream_options(file, saved);
-  transfer_time_column(file, saved.time);
-  transfer_intake(file, saved);
-  transfer_state(file, saved.state);
+  transfer_time_column(file, saved.schema.time);
+  transfer_input(file, checkpoint);
+  transfer_state(file, saved.stream);
   transfer_stack(file, "snapshots", places, [](auto& stack, auto& place) {
     stack.enter("pyramid");
     stack.value("file", place.file);
     stack.value("first_row", place.first_row);
     stack.value("end_row", place.end_row);
   });
-}
-
-void validate(const Checkpoint& saved) {
-  saved.scaling.validate();
-  saved.stream_options.validate();
-  const StreamModel& model = saved.state.model;
-  if (!saved.stream_options.snapshots || std::ssize(saved.columns) != saved.scaling.columns() ||
-      model.dims != saved.scaling.dims() || std::ssize(saved.classes) < model.classes) {
-    throw DataError("its columns, scaling, classes and options do not fit its micro-clusters");
-  }
 }
 
 }  // namespace
@@ -188,10 +182,10 @@ bool is_pyramid(const std::string& path) try {
 
 void write_checkpoint(const Checkpoint& checkpoint, const std::vector<SnapshotPlace>& places,
                       const OutputFile& out, const std::string& name) {
-  validate(checkpoint);
+  checkpoint.clusterer.validate();
   ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
   write_format(file, checkpoint_format);
-  const Flattened flat = flatten(checkpoint);
+  const Flattened flat = flatten(checkpoint.clusterer.schema.columns, checkpoint.clusterer.scaling);
   transfer(file, checkpoint, flat, places);
   file.close();
 }
@@ -203,9 +197,9 @@ Checkpoint read_checkpoint(const std::string& path, std::vector<SnapshotPlace>& 
   Flattened flat;
   transfer(file, checkpoint, flat, places);
   try {
-    restore(flat, checkpoint);
-    validate(checkpoint);
-    checkpoint.state.validate(checkpoint.stream_options);
+    restore(flat, checkpoint.clusterer.schema.columns, checkpoint.clusterer.scaling);
+    checkpoint.clusterer.validate();
+    checkpoint.clusterer.stream.validate(checkpoint.clusterer.stream_options);
   } catch (const Error& error) {
     throw DataError(file.failure() + ": " + error.what());
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The two kinds of file in a store, laid out as docs/store.md says. A writer leaves the commit to
+// The two kinds of file in a store, laid out as docs/files.md says. A writer leaves the commit to
 // its caller, and takes `name` for messages.
 
 #include <shoal/io/checkpoint.hpp>

@@ -1,10 +1,11 @@
+#include "taken_files.hpp"
+
 #include <zlib.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <shoal/io/checkpoint.hpp>
 
 namespace shoal::io {
 namespace {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <shoal/generate_options.hpp>
 #include <shoal/views.hpp>
+#include <span>
 
 namespace shoal {
 
@@ -12,5 +14,11 @@ void generate(const ExecutionSpace& exec, const Matrix<float>& points, const Vec
               const GenerateOptions& options = {}, std::int64_t first_row = 0);
 void generate(const ExecutionSpace& exec, const Matrix<double>& points, const Vector<int>& labels,
               const GenerateOptions& options = {}, std::int64_t first_row = 0);
+
+/// Makes the first `rows` rows of the same data, and calls take(values, labels) with one block of
+/// them after another, on the host.
+void generate_blocks(
+    const ExecutionSpace& exec, const GenerateOptions& options, int dims, std::int64_t rows,
+    const std::function<void(std::span<const double>, std::span<const int>)>& take);
 
 }  // namespace shoal

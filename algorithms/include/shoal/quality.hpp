@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <shoal/stream_result.hpp>
 #include <span>
 
 namespace shoal {
@@ -14,5 +15,8 @@ namespace shoal {
 
 /// Hubert and Arabie's adjusted Rand index: 1 if clusters and classes agree, near 0 by chance.
 [[nodiscard]] double adjusted_rand_index(std::span<const std::int64_t> counts, int classes);
+
+/// Returns the purity and ARI of a stream's result, or nothing if none of its rows had a label.
+[[nodiscard]] std::optional<Quality> measure_quality(const StreamResult& result);
 
 }  // namespace shoal

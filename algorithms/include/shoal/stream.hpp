@@ -79,6 +79,11 @@ class Stream {
     take(points, false, labels, times);
   }
 
+  /// The same for labels and times that are in host memory, which saves a GPU two waits.
+  template <class T>
+  void update_with_host_tags(Points<T> points, std::span<const int> labels,
+                             std::span<const double> times);
+
   /// Has update() and flush() call `observer` for each buffer, in order. It must not throw. Every
   /// rank is shown all rows, which costs two words a row in traffic.
   void observe(std::function<void(const Placements&)> observer);

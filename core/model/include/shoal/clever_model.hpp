@@ -2,10 +2,12 @@
 
 // CLEVER's options and results, as plain host data. An object is known by its row, from 0.
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <shoal/host_communicator.hpp>
+#include <string_view>
 #include <vector>
 
 namespace shoal {
@@ -69,6 +71,10 @@ enum class Spread : std::uint8_t {
   objects,  ///< each gives its own, or none
   runs,     ///< each gives all objects, and makes some of the restarts or of a race's runs
 };
+
+constexpr auto names_of(Spread /*any*/) {
+  return std::array<std::string_view, 2>{"objects", "runs"};
+}
 
 /// Consecutive rows.
 struct Stretch {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace shoal {
 
@@ -15,6 +17,10 @@ enum class DataKind : std::uint8_t {
   /// Evenly filled ellipses in the unit square.
   ovals,
 };
+
+constexpr auto names_of(DataKind /*any*/) {
+  return std::array<std::string_view, 4>{"gaussians", "drift", "shapes", "ovals"};
+}
 
 /// The label of a generated row that belongs to no cluster.
 inline constexpr int noise_label = -1;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <shoal/enum_names.hpp>
+#include <shoal/geometry.hpp>
 #include <shoal/moments.hpp>
 #include <span>
 #include <string_view>
@@ -12,23 +15,35 @@ namespace shoal {
 
 enum class Normalization : std::uint8_t { none, minmax, zscore };
 
-inline constexpr std::array<std::string_view, 3> normalization_names = {"none", "minmax", "zscore"};
-
-[[nodiscard]] inline std::string_view name_of(Normalization method) {
-  return normalization_names.at(static_cast<std::size_t>(method));
+constexpr auto names_of(Normalization /*any*/) {
+  return std::array<std::string_view, 3>{"none", "minmax", "zscore"};
 }
 
-/// Two columns, from 0, that hold a place on the globe in degrees.
-struct Sphere {
-  int latitude = 0;
-  int longitude = 1;
-
-  static constexpr double max_latitude = 90;
-  static constexpr double min_longitude = -180;
-  static constexpr double max_longitude = 360;  ///< both conventions are in use
-
-  bool operator==(const Sphere&) const = default;
+/// Says which rows a stream's scaling was fitted to.
+enum class ScalingSource : std::uint8_t {
+  none,
+  input,       ///< all of them, in a first pass
+  first_rows,  ///< those at the start of an input that can be read only once
+  /// Fewer than least_scaling_rows, because the run had to stop. The next run fits it again.
+  first_few_rows,
+  ranges  ///< a table of its own
 };
+
+/// Files have no name for `none`.
+constexpr auto names_of(ScalingSource /*any*/) {
+  return std::array<std::string_view, 5>{"", "input", "first rows", "first few rows", "ranges"};
+}
+
+inline constexpr std::int64_t least_scaling_rows = 100;
+
+/// The most memory that rows may take while they wait for their scaling.
+inline constexpr std::int64_t max_waiting_bytes = 256 << 20;
+
+/// Returns how many rows of this width stand for a whole input until more is known.
+[[nodiscard]] inline std::int64_t first_rows(int columns) {
+  return std::min<std::int64_t>(65'536,
+                                max_waiting_bytes / (columns * std::int64_t{sizeof(double)}));
+}
 
 /// How input rows become the points that are clustered. First a place on the globe becomes a unit
 /// vector: z replaces the latitude, x the longitude, and y follows the last column. Then each
@@ -53,7 +68,9 @@ struct Scaling {
   [[nodiscard]] int dims() const { return static_cast<int>(offset.size()); }
   [[nodiscard]] int columns() const { return dims() - (sphere ? 1 : 0); }
   [[nodiscard]] bool is_identity() const { return method == Normalization::none && !sphere; }
-  [[nodiscard]] std::string_view metric_name() const { return sphere ? "haversine" : "euclidean"; }
+  [[nodiscard]] MetricKind metric() const {
+    return sphere ? MetricKind::haversine : MetricKind::euclidean;
+  }
 
   /// A point, such as a centroid, in the input's units. Its longitude is from -180 to 180.
   [[nodiscard]] std::vector<double> to_input(std::span<const double> point) const;
@@ -76,5 +93,11 @@ struct DominantColumn {
 /// are those of unscaled points.
 [[nodiscard]] std::optional<DominantColumn> dominant_column(std::span<const Moments> moments,
                                                             std::optional<Sphere> sphere = {});
+
+/// Returns what to tell the user if there is such a column. `among` may say which rows were seen.
+[[nodiscard]] std::optional<std::string> dominance_message(std::span<const Moments> moments,
+                                                           std::optional<Sphere> sphere,
+                                                           const std::vector<Column>& columns,
+                                                           const std::string& among = {});
 
 }  // namespace shoal

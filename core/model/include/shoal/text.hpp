@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,10 @@ namespace shoal {
 
 /// Returns the number with that many digits after the point.
 [[nodiscard]] std::string fixed(double value, int decimals);
+
+/// Returns the position of `text` among `names`. Throws InvalidArgument if it is none of them.
+[[nodiscard]] std::size_t position_among(std::string_view text,
+                                         std::span<const std::string_view> names);
 
 /// The whole of `text` as a number without a sign.
 [[nodiscard]] std::optional<std::uint64_t> parse_count(std::string_view text);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <shoal/errors.hpp>
 #include <shoal/io/read_split.hpp>
+#include <shoal/schema.hpp>
 #include <string>
 #include <vector>
 
@@ -16,13 +17,7 @@ namespace shoal::io {
 inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
 inline constexpr int max_columns = 200'000;
 
-/// A column in use.
-struct Column {
-  std::string name;  ///< from the header; empty if the input has none
-  int number = 0;    ///< from 1
-
-  bool operator==(const Column&) const = default;
-};
+using shoal::Column;
 
 /// The coordinates of an input for which none are named.
 enum class Unlisted : std::uint8_t {
@@ -113,6 +108,8 @@ class TableReader {
   [[nodiscard]] bool classes_overflowed() const;
 
   [[nodiscard]] std::int64_t skipped_rows() const;
+  /// Says where the first skipped row is and why it was skipped. It is empty until there is one.
+  [[nodiscard]] const std::string& first_skip_reason() const;
   /// One line each for the user: the columns chosen, the first skipped rows and why.
   [[nodiscard]] std::vector<std::string> take_notes();
   /// The share of the input that has been delivered; nothing for a pipe.

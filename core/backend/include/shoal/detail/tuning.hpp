@@ -7,6 +7,10 @@ namespace shoal::detail::inline SHOAL_ABI {
 /// The sizes and thresholds of single kernels, each with one value for GPUs and one for CPUs. They
 /// change how fast a result is found, and never the result.
 struct Tuning {
+  /// Raw rows are checked, scaled and clustered in blocks of about this many numbers. A block stays
+  /// in a CPU's last cache, and keeps a GPU busy for far longer than the wait between two blocks.
+  static constexpr int block_values = Traits::gpu ? 1 << 25 : 1 << 21;
+
   // The nearest-centre search.
 
   /// A team of the pruned search has this many workers, and sorts at most this many rows by cell.

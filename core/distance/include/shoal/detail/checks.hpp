@@ -19,6 +19,12 @@ inline void require_length(const char* name, std::size_t given, std::int64_t poi
                         std::to_string(points) + " points");
 }
 
+inline void require_class(int label) {
+  if (label < max_classes) return;
+  throw InvalidArgument("the label " + std::to_string(label) + " is not below " +
+                        std::to_string(max_classes));
+}
+
 template <class T>
 struct FindUnusable {
   Points<T> points;

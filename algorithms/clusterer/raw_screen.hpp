@@ -1,0 +1,58 @@
+#pragma once
+
+#include <shoal/row_screen.hpp>
+
+#include "host_rows.hpp"
+
+namespace shoal::detail {
+
+/// Applies the rules of row_screen.hpp to rows that come from memory, and keeps their account. The
+/// rows of one call follow each other in the order of the ranks, which all call it together.
+class RawScreen {
+ public:
+  struct Outcome {
+    HostRows accepted;  ///< those of this rank
+    /// With a failure, the bad row and all after it are dropped, and are not counted.
+    std::optional<std::string> failure;
+  };
+
+  RawScreen(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
+            const InputRecord& start);
+
+  [[nodiscard]] InputRecord record() const;
+
+  /// Tells whether a few rows wait for later times, without which theirs cannot be judged.
+  [[nodiscard]] bool holds_rows() const { return holds_rows_; }
+
+  /// The quick way for rows whose values have no fault. It counts them and returns true if all can
+  /// be clustered now, and otherwise changes nothing.
+  [[nodiscard]] bool accept_all(std::int64_t rows, std::span<const double> times);
+
+  /// The general way. `ended` says that no rows will follow.
+  [[nodiscard]] Outcome screen(const HostRows& rows, bool ended, const TimeColumn& column,
+                               const Diagnostics& diagnostics);
+
+  /// Throws DataError if too many of the rows so far had a missing value.
+  void require_few_missing() const;
+
+ private:
+  struct Verdicts;
+
+  [[nodiscard]] Verdicts judge_values(const HostRows& own, const Diagnostics& diagnostics);
+  void judge_times(const HostRows& own, bool ended, const TimeColumn& column,
+                   const Diagnostics& diagnostics, Verdicts& verdicts);
+  /// Moves the rows that wait, of all ranks, to rank 0.
+  void hold(const HostRows& own, bool any);
+
+  HostCommunicator ranks_;
+  int width_;
+  std::optional<Sphere> sphere_;
+  InputRecord input_;  ///< without its guard, which is in `times_`
+  TimeScreen times_;
+  std::int64_t missing_ = 0;
+  bool noted_off_globe_ = false;
+  bool holds_rows_ = false;
+  HostRows held_;
+};
+
+}  // namespace shoal::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+// From the micro-clusters of a stream to its result. All ranks make these calls together.
+
+#include <shoal/stream.hpp>
+#include <shoal/stream_result.hpp>
+#include <shoal/stream_setup.hpp>
+
+namespace shoal::detail {
+
+/// What a result is made from. `record` describes the stream, but need not hold its state.
+struct ResultSource {
+  const ExecutionSpace& exec;
+  const ClustererState& record;
+  const Stream& stream;
+  const PeaksOptions& peaks;
+  const Context& context;
+};
+
+/// Returns the clusters of all rows, and warns of the rows that were skipped or lay far out. With
+/// `checks_dominance`, it also looks among the micro-clusters for a column that dominates.
+[[nodiscard]] StreamResult result_of_stream(const ResultSource& source, bool checks_dominance);
+
+/// Returns the clusters of a window, and warns if that differs much from the one asked for.
+[[nodiscard]] StreamResult result_of_window(const ResultSource& source,
+                                            const WindowOptions& options);
+
+}  // namespace shoal::detail

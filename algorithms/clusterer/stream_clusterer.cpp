@@ -1,0 +1,245 @@
+#include <shoal/detail/checks.hpp>
+#include <shoal/detail/message.hpp>
+#include <shoal/stopwatch.hpp>
+#include <shoal/stream_clusterer.hpp>
+
+#include "raw_screen.hpp"
+#include "results.hpp"
+#include "scaled_stream.hpp"
+
+namespace shoal {
+
+using detail::HostRows;
+using detail::RawScreen;
+using detail::ScaledStream;
+
+/// Rows from memory go through the screen and then to the stream. Those from a source in io/ have
+/// been screened there.
+class StreamClusterer::Pipeline final : public RowSink {
+ public:
+  Pipeline(const ExecutionSpace& exec, const StreamSetup& setup, const Context& context)
+      : exec_(exec),
+        context_(context),
+        schema_(setup.earlier ? setup.earlier->schema : setup.schema),
+        resumed_(setup.earlier.has_value()),
+        stream_(exec, setup, context),
+        screen_(context.ranks, schema_.width(), stream_.sphere(), setup.input()),
+        upload_(exec) {}
+
+  [[nodiscard]] std::optional<Sphere> sphere() const override { return stream_.sphere(); }
+  [[nodiscard]] bool needs_scaling() const override { return stream_.needs_scaling(); }
+  void measure(std::span<const double> values) override {
+    stream_.measure({values, schema_.width()});
+  }
+  void fit_scaling(ScalingSource source) override { stream_.fit_scaling(source); }
+  void flush() override { stream_.flush(); }
+  void observe(Observer observer) override { stream_.observe(std::move(observer)); }
+
+  void take(const ScreenedRows& rows) override {
+    has_ended_ = false;
+    stream_.take({rows.values, schema_.width()}, rows.labels, rows.times);
+  }
+
+  [[nodiscard]] bool may_refuse_rows() const override {
+    return stream_.watch() && !stream_.watch()->has_checked_first_rows();
+  }
+
+  void end_input(bool repeatable) override {
+    stream_.start(false);
+    if (stream_.watch()) stream_.watch()->check(repeatable, context_.diagnostics);
+    has_ended_ = true;
+  }
+
+  void record_input(const InputRecord& input, const std::vector<std::string>& classes) override {
+    screen_ = RawScreen(context_.ranks, schema_.width(), stream_.sphere(), input);
+    schema_.classes = classes;
+  }
+
+  [[nodiscard]] ClustererState state() const override {
+    return read_complete([](ClustererState record, const Stream& stream, const Context&) {
+      record.stream = stream.state();
+      name_classes(record.schema.classes, record.stream.model.classes);
+      return record;
+    });
+  }
+
+  /// Leaves out the rows that update() would skip for their values.
+  void measure_raw(const RawRows& rows) {
+    detail::together(context_.ranks, [&] { require_width(rows); });
+    for_each_block(rows, [&](const RawRows& block, std::int64_t /*first*/) {
+      const RawRows on_device = upload_(block);
+      if (detail::are_faultless(exec_, on_device, sphere())) return stream_.measure(on_device);
+      std::vector<double> values = detail::host_copy(exec_, block);
+      drop_faulty_rows(values, schema_.width(), sphere());
+      measure(values);
+    });
+  }
+
+  void update(const RawRows& rows, const RowTags& tags) {
+    const Stopwatch watch;
+    std::vector<int> spare_labels;
+    std::vector<double> spare_times;
+    const std::span<const int> labels = tags.labels.on_host(exec_, spare_labels);
+    const std::span<const double> times = tags.times.on_host(exec_, spare_times);
+    if (context_.ranks.sum_of(rows.size()) == 0) return;
+    admit(rows, labels, times);
+    has_ended_ = false;
+    for_each_block(rows, [&](const RawRows& block, std::int64_t first) {
+      const auto part = [&](auto all) {
+        return all.empty() ? all : all.subspan(first, block.size());
+      };
+      take_raw(block, part(labels), part(times));
+    });
+    online_seconds_ += watch.seconds();
+  }
+
+  [[nodiscard]] StreamResult result(const std::optional<WindowOptions>& window,
+                                    const PeaksOptions& peaks) const {
+    peaks.validate();
+    StreamResult result = read_complete(
+        [&](const ClustererState& record, const Stream& stream, const Context& context) {
+          screen_.require_few_missing();
+          if (stream_.watch() && !has_ended_) stream_.watch()->check(false, context.diagnostics);
+          const detail::ResultSource source{exec_, record, stream, peaks, context};
+          return window ? detail::result_of_window(source, *window)
+                        : detail::result_of_stream(source, resumed_ && !record.scaling_chosen);
+        });
+    result.run.seconds.online = online_seconds_;
+    result.run.seconds.total = online_seconds_ + result.run.seconds.macro;
+    return result;
+  }
+
+ private:
+  void require_width(const RawRows& rows) const {
+    if (rows.size() > 0) detail::require_dims(rows.columns(), schema_.width());
+  }
+
+  /// Checks a call before any of its rows is taken. The first rows settle whether there are times.
+  void admit(const RawRows& rows, std::span<const int> labels, std::span<const double> times) {
+    const HostCommunicator& ranks = context_.ranks;
+    const bool is_first = screen_.record().rows == 0 && !screen_.holds_rows();
+    const bool timed = !schema_.time.name.empty() || (is_first && ranks.max_of(!times.empty()));
+    detail::together(ranks, [&] {
+      require_width(rows);
+      if (!labels.empty()) detail::require_length("labels", labels.size(), rows.size());
+      if (!times.empty()) detail::require_length("times", times.size(), rows.size());
+      if (rows.size() > 0 && timed == times.empty()) {
+        throw InvalidArgument("either every row of a stream has a time, or none has");
+      }
+      if (!labels.empty()) detail::require_class(std::ranges::max(labels));
+    });
+    if (timed && schema_.time.name.empty()) schema_.time.name = "time";
+    if (schema_.label.empty() && ranks.max_of(!labels.empty())) schema_.label = "label";
+  }
+
+  /// Calls use(block, its first row). Ranks must all make the same calls, so theirs are not cut.
+  template <class Use>
+  void for_each_block(const RawRows& rows, const Use& use) const {
+    if (!context_.ranks.alone()) return use(rows.size() > 0 ? rows : no_rows(), 0);
+    const auto length =
+        std::max<std::int64_t>(detail::block_rows(schema_.width()), stream_.buffer());
+    for (std::int64_t first = 0; first < rows.size(); first += length) {
+      use(rows.slice(first, std::min(length, rows.size() - first)), first);
+    }
+  }
+
+  [[nodiscard]] RawRows no_rows() const { return {std::span<const double>(), schema_.width()}; }
+
+  /// As a rule all rows are good, and stay on the device. Otherwise they are sorted out on the
+  /// host.
+  void take_raw(const RawRows& rows, std::span<const int> labels, std::span<const double> times) {
+    const RawRows on_device = upload_(rows);
+    if (context_.ranks.min_of(detail::are_faultless(exec_, on_device, sphere())) &&
+        screen_.accept_all(rows.size(), times)) {
+      return stream_.take(on_device, labels, times);
+    }
+    const HostRows copy{detail::host_copy(exec_, rows),
+                        {labels.begin(), labels.end()},
+                        {times.begin(), times.end()}};
+    const RawScreen::Outcome outcome =
+        screen_.screen(copy, false, schema_.time, context_.diagnostics);
+    give(outcome, stream_);
+  }
+
+  void give(const RawScreen::Outcome& outcome, ScaledStream& stream) const {
+    const HostRows& rows = outcome.accepted;
+    stream.take({rows.values, schema_.width()}, rows.labels, rows.times);
+    if (outcome.failure) throw DataError(*outcome.failure);
+  }
+
+  /// Returns read(record, stream, context) for the stream as it would be if the input ended here.
+  /// Rows that wait for their scaling, or for later times, are given to a copy.
+  template <class Read>
+  std::invoke_result_t<Read, ClustererState, const Stream&, const Context&> read_complete(
+      const Read& read) const {
+    const Context context{context_.ranks, context_.diagnostics.branch()};
+    RawScreen screen = screen_;
+    std::unique_ptr<ScaledStream> copy;
+    if (!stream_.has_started() || screen.holds_rows()) {
+      copy = stream_.copy();
+      if (screen.holds_rows())
+        give(screen.screen({}, true, schema_.time, context.diagnostics), *copy);
+      copy->start(true);
+    }
+    const ScaledStream& stream = copy ? *copy : stream_;
+    ClustererState record = stream.record();
+    record.schema = schema_;
+    record.input = screen.record();
+    return read(std::move(record), stream.stream(), context);
+  }
+
+  ExecutionSpace exec_;
+  Context context_;
+  Schema schema_;
+  bool resumed_;
+  ScaledStream stream_;
+  RawScreen screen_;
+  detail::RowUploader upload_;
+  bool has_ended_ = false;  ///< whether end_input() has checked all rows so far
+  double online_seconds_ = 0;
+};
+
+StreamClusterer::StreamClusterer(const ExecutionSpace& exec, Schema schema,
+                                 const StreamClustererOptions& options, const Context& context)
+    : StreamClusterer(exec, StreamSetup{std::move(schema), options}, context) {}
+
+StreamClusterer::StreamClusterer(const ExecutionSpace& exec, const ClustererState& earlier,
+                                 const StreamClustererOptions& options, const Context& context)
+    : StreamClusterer(exec, StreamSetup{earlier.schema, options, earlier}, context) {}
+
+StreamClusterer::StreamClusterer(const ExecutionSpace& exec, const StreamSetup& setup,
+                                 const Context& context)
+    : pipeline_(std::make_unique<Pipeline>(exec, setup, context)) {}
+
+StreamClusterer::StreamClusterer(StreamClusterer&&) noexcept = default;
+StreamClusterer& StreamClusterer::operator=(StreamClusterer&&) noexcept = default;
+StreamClusterer::~StreamClusterer() = default;
+
+void StreamClusterer::measure(const RawRows& rows) {
+  if (pipeline_->needs_scaling()) pipeline_->measure_raw(rows);
+}
+
+void StreamClusterer::set_ranges(const RawRows& rows) {
+  pipeline_->measure_raw(rows);
+  pipeline_->fit_scaling(ScalingSource::ranges);
+}
+
+void StreamClusterer::update(const RawRows& rows, const RowTags& tags) {
+  pipeline_->update(rows, tags);
+}
+
+void StreamClusterer::flush() { pipeline_->flush(); }
+
+StreamResult StreamClusterer::clusters(const PeaksOptions& peaks) const {
+  return pipeline_->result(std::nullopt, peaks);
+}
+
+StreamResult StreamClusterer::window(const WindowOptions& window, const PeaksOptions& peaks) const {
+  return pipeline_->result(window, peaks);
+}
+
+ClustererState StreamClusterer::state() const { return pipeline_->state(); }
+
+RowSink& StreamClusterer::sink() { return *pipeline_; }
+
+}  // namespace shoal

@@ -1,1 +1,0 @@
-target_sources(shoal_algorithms PRIVATE generate.cpp)

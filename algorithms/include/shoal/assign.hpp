@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <shoal/labels.hpp>
+#include <shoal/raw_rows.hpp>
+#include <shoal/region_result.hpp>
+#include <shoal/stream_result.hpp>
+
+namespace shoal {
+
+/// Labels raw rows with the clusters or the regions of a result, as `shoal assign` does. The rows
+/// have the result's columns, in its order and in the input's units. It keeps what it needs on the
+/// device, so make one for many calls.
+class Assigner {
+ public:
+  /// A row gets the cluster of its nearest micro-cluster.
+  Assigner(const ExecutionSpace& exec, const StreamResult& result);
+  /// A row gets the region of its nearest representative. Throws InvalidArgument if the result's
+  /// metric has no name: assign_regions() takes a metric of the caller's.
+  Assigner(const ExecutionSpace& exec, const RegionResult& result);
+
+  [[nodiscard]] Labels operator()(const RawRows& rows);
+
+ private:
+  int columns_;
+  /// Appends the labels of one block of rows.
+  std::function<void(const RawRows&, Labels&)> label_block_;
+};
+
+/// Labels rows in one call.
+template <class Result>
+[[nodiscard]] Labels assign(const ExecutionSpace& exec, const Result& result, const RawRows& rows) {
+  return Assigner(exec, result)(rows);
+}
+
+}  // namespace shoal

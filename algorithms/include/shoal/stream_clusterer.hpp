@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <shoal/raw_rows.hpp>
+#include <shoal/row_sink.hpp>
+#include <shoal/stream_result.hpp>
+
+namespace shoal {
+
+/// What rows may carry besides their coordinates. Each is empty, or has one entry for each row.
+struct RowTags {
+  /// A class is below max_classes, and a negative one stands for none. They serve purity and ARI.
+  RawColumn<int> labels;
+  /// Either every row of a stream has a time, or none has.
+  RawColumn<double> times;
+};
+
+/// PaStream from raw rows to clusters, with the defaults and the results of `shoal stream`. It
+/// scales the rows, knows places on the globe, checks the order of times, and keeps snapshots.
+///
+///   shoal::StreamClusterer clusterer(exec, {"width", "height"});
+///   clusterer.update(rows);
+///   const shoal::StreamResult result = clusterer.clusters();
+///
+/// The result does not depend on how the rows are split among calls of update(). With several ranks
+/// in the Context, all make each call together, and the rows of one call follow in order of rank.
+class StreamClusterer {
+ public:
+  /// The schema may be just the number of columns, or the list of their names.
+  StreamClusterer(const ExecutionSpace& exec, Schema schema,
+                  const StreamClustererOptions& options = {}, const Context& context = {});
+  /// Carries on from what state() gave. Throws InvalidArgument if an option contradicts it.
+  StreamClusterer(const ExecutionSpace& exec, const ClustererState& earlier,
+                  const StreamClustererOptions& options = {}, const Context& context = {});
+  /// Starts or carries on, as io::StreamRun::setup() has found.
+  StreamClusterer(const ExecutionSpace& exec, const StreamSetup& setup, const Context& context);
+
+  StreamClusterer(StreamClusterer&&) noexcept;
+  StreamClusterer& operator=(StreamClusterer&&) noexcept;
+  ~StreamClusterer();
+
+  /// Shows rows to the scaling before the first update(), as the program's first pass over a file
+  /// does. Otherwise the scaling is fitted to the first 65,536 rows, as for a pipe. Unless the
+  /// option `normalize` asks for a scaling, it does nothing.
+  void measure(const RawRows& rows);
+
+  /// Fits the scaling to these rows instead, such as a row of lows and a row of highs. It must come
+  /// before the first update(). The method is minmax unless the options name another.
+  void set_ranges(const RawRows& rows);
+
+  /// Takes the next rows. One with a missing value, or with a lone time far in the future, is
+  /// skipped and counted. At a row that is late or off the globe it throws DataError, once it has
+  /// taken the rows before that one. It also throws DataError if one unscaled column dominates.
+  /// Work on device Views may still be queued on the execution space when it returns.
+  void update(const RawRows& rows, const RowTags& tags = {});
+
+  /// Clusters the rows of a part-filled buffer now. That ends the buffer early, so it changes the
+  /// result. The queries below do not need it.
+  void flush();
+
+  // The queries cover every row so far, and change nothing.
+
+  /// Returns the clusters of all rows.
+  [[nodiscard]] StreamResult clusters(const PeaksOptions& peaks = {}) const;
+  /// Returns the clusters of the rows in a window of time. Throws CoarseWindowError if the
+  /// snapshots of that age are too far apart.
+  [[nodiscard]] StreamResult window(const WindowOptions& window,
+                                    const PeaksOptions& peaks = {}) const;
+  /// Returns everything, for a checkpoint. With several ranks, that of rank 0 is the one to keep.
+  [[nodiscard]] ClustererState state() const;
+
+  /// Returns the clusterer as a source of rows sees it, such as io::StreamRun::feed().
+  [[nodiscard]] RowSink& sink();
+
+ private:
+  class Pipeline;
+
+  std::unique_ptr<Pipeline> pipeline_;
+};
+
+}  // namespace shoal

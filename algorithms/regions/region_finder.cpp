@@ -1,0 +1,202 @@
+#include <shoal/quality.hpp>
+#include <shoal/region_finder.hpp>
+#include <shoal/runtime.hpp>
+#include <shoal/stopwatch.hpp>
+#include <sstream>
+
+#include "region_points.hpp"
+#include "table_from_memory.hpp"
+
+namespace shoal {
+namespace {
+
+using detail::PreparedSearch;
+
+/// Runs the search with the built-in fitness that its result names.
+CleverResult run_named_fitness(const PreparedSearch& search, ObjectTable& table,
+                               const RewardOptions& reward) {
+  const Matrix<double> values = detail::move_to_device(search.exec, table.values);
+  const auto run = [&](auto fitness) { return search.run(fitness); };
+  switch (search.result.fitness) {
+    case FitnessKind::purity:
+      return run(
+          Purity(detail::upload(search.exec, "shoal::clever::labels", table.labels), reward));
+    case FitnessKind::variance:
+      return run(Variance(values, reward));
+    case FitnessKind::compactness:
+      return run(Compactness(reward));
+    case FitnessKind::colocation:
+      return run(Colocation(values, reward));
+    case FitnessKind::correlation:
+      return run(Correlation(values, reward));
+    case FitnessKind::regression:
+      return run(Regression(values, reward));
+    case FitnessKind::medoids:
+      return run(Medoids());
+    case FitnessKind::custom:
+      break;
+  }
+  throw InvalidArgument(
+      "a fitness of your own has no name to choose it by; give its type to find()");
+}
+
+/// Returns a result with its columns and with every choice that precedes the search.
+RegionResult settings_for(const ObjectTable& table, const RegionFinderOptions& options,
+                          const Context& context) {
+  options.validate(table.parts);
+  RegionResult result{table.coordinate_columns, table.value_columns, table.classes};
+  if (!table.parts.distances) {
+    const auto sphere = find_sphere(result.columns, options.metric, context.diagnostics);
+    result.scaling = Scaling::unscaled(table.coordinates.columns, sphere);
+    result.metric = sphere ? MetricKind::haversine : options.metric.value_or(MetricKind::euclidean);
+  }
+  result.fitness = options.fitness_for(table.parts);
+  result.options = options.search_for(result.fitness, table.rows.all_objects);
+  if (options.spread_for(table.parts) == Spread::runs &&
+      result.options.run_count() < context.ranks.size()) {
+    context.diagnostics.note("there are fewer runs than ranks; more --restarts would use them all");
+  }
+  return result;
+}
+
+void name_statistics(RegionResult& result) {
+  if (result.fitness != FitnessKind::custom) {
+    result.statistic_names = statistic_names(result.fitness, result.values);
+    return;
+  }
+  for (std::size_t s = 0; s < result.model.regions.front().statistics.size(); ++s) {
+    result.statistic_names.push_back("statistic_" + std::to_string(s + 1));
+  }
+}
+
+void take_regions(const PreparedSearch& search, const CleverResult& found) {
+  RegionResult& result = search.result;
+  result.model = static_cast<const CleverModel&>(found);
+  result.object_regions = detail::to_vector(search.exec, found.labels);
+  const std::vector<std::int64_t>& representatives = found.best().representatives;
+  result.input_rows = result.rows.input_rows(representatives);
+  if (result.metric != MetricKind::given) {
+    result.points =
+        result.rows.collect<double>(representatives, result.dims(), [&](auto own, auto&&...) {
+          return detail::download(search.exec, detail::row_of(search.points, own), result.dims());
+        });
+  }
+  result.sample.regions = result.rows.collect<std::int64_t>(
+      result.sample.objects, 1,
+      [&](std::int64_t own, auto&&...) { return std::array{result.object_regions[own]}; });
+  name_statistics(result);
+}
+
+void warn_of_ending(const RegionResult& result, std::optional<int> constant_value,
+                    const Diagnostics& diagnostics) {
+  if (result.model.interrupted) {
+    diagnostics.warn("the search was cut short; --resume carries it on");
+  } else if (result.model.best().state == CleverRun::State::climbing) {
+    diagnostics.warn("the search was still improving after " +
+                     counted(result.options.max_iterations, "iteration") +
+                     "; --resume with a higher --max-iterations carries it on");
+  }
+  if (result.model.fitness() != 0 || !result.reward.threshold) return;
+  std::ostringstream why;
+  if (constant_value) {
+    why << column_title(result.values[*constant_value]) << " is constant";
+  } else {
+    why << "no region that was tried passes the threshold of " << *result.reward.threshold
+        << "; try another --threshold, or more --initial-regions";
+  }
+  diagnostics.warn("the fitness is 0, so the regions are arbitrary: " + why.str());
+}
+
+std::optional<Quality> agreement(const RegionResult& result, const std::vector<int>& labels) {
+  const int classes = static_cast<int>(result.classes.size());
+  std::vector<std::int64_t> counts(result.model.regions.size() * classes);
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (labels[i] >= 0) ++counts[std::int64_t{result.object_regions[i]} * classes + labels[i]];
+  }
+  result.rows.shards.sum(counts);
+  if (std::ranges::count(counts, 0) == std::ssize(counts)) return {};
+  return Quality{.purity = purity(counts, classes), .ari = adjusted_rand_index(counts, classes)};
+}
+
+}  // namespace
+
+std::pair<detail::climb::Objects, detail::climb::AnyMetric> PreparedSearch::named_space() const {
+  using namespace climb;
+  if (result.metric == MetricKind::given) {
+    const GivenDistances distances{Coordinates(as_points(points))};
+    return {objects_of(exec, distances), AnyMetric(distances)};
+  }
+  return with_named_metric(result, [&](const auto& metric) {
+    return std::pair(objects_of(exec, as_points(points), metric, control.ranks), AnyMetric(metric));
+  });
+}
+
+RegionFinder::RegionFinder(const ExecutionSpace& exec, RegionFinderOptions options, Context context)
+    : exec_(exec), options_(std::move(options)), context_(std::move(context)) {}
+
+RegionFinder RegionFinder::with_types(bool of_metric) const {
+  if (options_.fitness.value_or(FitnessKind::custom) != FitnessKind::custom ||
+      (of_metric && options_.metric.value_or(MetricKind::custom) != MetricKind::custom)) {
+    throw InvalidArgument("choose a fitness or a metric either by name or by type, not both");
+  }
+  RegionFinder other = *this;
+  other.options_.fitness = FitnessKind::custom;
+  if (of_metric) other.options_.metric = MetricKind::custom;
+  return other;
+}
+
+RegionResult RegionFinder::find(const RegionData& data) const { return search(data, nullptr); }
+
+RegionResult RegionFinder::find_in_table(ObjectTable table) const {
+  return search_table(table, nullptr);
+}
+
+RegionResult RegionFinder::search(const RegionData& data, const Search& run) const {
+  // The warnings of one search are no part of the next one's result.
+  RegionFinder once = *this;
+  once.context_.diagnostics = context_.diagnostics.branch();
+  ObjectTable table = detail::table_from_memory(exec_, data, options_, once.context_);
+  return once.search_table(table, run);
+}
+
+CleverControl RegionFinder::control_for(const ObjectTable& table) const {
+  const auto proceed = [this, watch = Stopwatch()](int number, const CleverRun& run) {
+    if (observer_) observer_(number, run);
+    return !context_.is_interrupted() &&
+           !(options_.time_limit && watch.seconds() >= *options_.time_limit);
+  };
+  return {earlier_runs_,
+          proceed,
+          {context_.ranks, options_.spread_for(table.parts), table.rows.stretches()}};
+}
+
+RegionResult RegionFinder::search_table(ObjectTable& table, const Search& run) const {
+  const Diagnostics diagnostics = context_.diagnostics.branch();
+  RegionResult result = settings_for(table, options_, context_);
+  const std::optional<int> constant_value = table.constant_value();
+  result.rows = table.rows;
+  result.sample = table.sample();
+
+  const Stopwatch watch;
+  PreparedSearch search{exec_, {}, control_for(table), result};
+  search.points = table.parts.distances
+                      ? detail::move_to_device(exec_, table.distances)
+                      : detail::scaled_points(exec_, options_.normalize, table, result);
+  take_regions(search, run ? run(search) : run_named_fitness(search, table, options_.reward));
+  warn_of_ending(result, constant_value, diagnostics);
+
+  RunRecord& record = result.run;
+  record.seconds.total = record.seconds.search = watch.seconds();
+  record.label = table.parts.labels ? "label" : "";
+  record.skip_bad_rows = options_.skip_bad_rows;
+  record.skipped_rows = table.rows.all_rows - table.rows.all_objects;
+  record.quality = agreement(result, table.labels);
+  record.backend = backend_name();
+  record.threads = host_threads();
+  record.ranks = context_.ranks.size();
+  record.bytes_sent = table.rows.shards.max_of(context_.ranks.bytes_sent());
+  record.warnings = diagnostics.warnings();
+  return result;
+}
+
+}  // namespace shoal

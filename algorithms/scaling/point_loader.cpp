@@ -1,0 +1,95 @@
+#include "point_loader.hpp"
+
+#include <shoal/detail/rows.hpp>
+#include <shoal/detail/scheduler.hpp>
+#include <shoal/detail/tuning.hpp>
+#include <shoal/limits.hpp>
+
+namespace shoal::detail {
+namespace {
+
+template <class T>
+struct CountFaults {
+  Points<T> rows;
+  bool has_places;
+  Sphere sphere;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& faults) const {
+    // No finite float is over max_coordinate. With no branch in it, the loop is vectorised.
+    constexpr T most = static_cast<T>(sizeof(T) < sizeof(double) ? largest<T> : max_coordinate);
+    int bad = 0;
+    if (rows.column_stride == 1) {
+      for (int k = 0; k < rows.dims; ++k) bad |= int{!(Kokkos::abs(rows.row(i)[k]) <= most)};
+    } else {
+      for (int k = 0; k < rows.dims; ++k) bad |= int{!(Kokkos::abs(rows(i, k)) <= most)};
+    }
+    if (has_places && !Sphere::holds(rows(i, sphere.latitude), rows(i, sphere.longitude))) bad = 1;
+    faults += bad;
+  }
+};
+
+template <class T>
+std::int64_t count_faults(const ExecutionSpace& exec, Points<T> rows,
+                          std::optional<Sphere> sphere) {
+  std::int64_t faults = 0;
+  Kokkos::parallel_reduce("shoal::count_faults", range(exec, rows.size),
+                          CountFaults<T>{rows, sphere.has_value(), sphere.value_or(Sphere{})},
+                          faults);
+  return faults;
+}
+
+}  // namespace
+
+std::int64_t block_rows(int columns) { return std::max(Tuning::block_values / columns, 1); }
+
+std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows) {
+  return rows.visit([&](const auto& from) {
+    std::vector<double> values;
+    if (rows.on_host() || device_is_host) {
+      exec.fence("shoal::host_copy");
+      values.resize(from.size * from.dims);
+      for (std::int64_t i = 0; i < from.size; ++i) {
+        for (int k = 0; k < from.dims; ++k) values[i * from.dims + k] = from(i, k);
+      }
+    } else {
+      const auto copy = allocate<Vector<double>>(exec, "shoal::host_copy", from.size * from.dims);
+      copy_points(exec, from, copy.data(), from.dims);
+      values = to_vector(exec, copy);
+    }
+    return values;
+  });
+}
+
+bool are_faultless(const ExecutionSpace& exec, const RawRows& rows, std::optional<Sphere> sphere) {
+  return rows.visit([&](const auto& points) { return count_faults(exec, points, sphere); }) == 0;
+}
+
+RawRows RowUploader::operator()(const RawRows& rows) {
+  if (!rows.on_host()) return rows;
+  return rows.visit([&]<class T>(const Points<T>& points) {
+    return RawRows(std::get<Uploader<T>&>(std::tie(floats_, doubles_))(points));
+  });
+}
+
+PointLoader::PointLoader(const ExecutionSpace& exec, const Scaling& scaling)
+    : exec_(exec), scaling_(scaling), scaler_(for_light_work(exec), scaling), upload_(exec) {}
+
+RawRows PointLoader::operator()(const RawRows& rows) {
+  const RawRows raw = upload_(rows);
+  if (scaling_.is_identity()) return raw;
+  const auto count = static_cast<std::size_t>(rows.size());
+  const Matrix<double> points(reserve(exec_, points_, count * scaling_.dims()), count,
+                              scaling_.dims());
+  raw.visit([&](const auto& from) { scaler_.apply(from, points); });
+  return RawRows(as_points(points));
+}
+
+Points<double> PointLoader::operator()(std::span<const double> values) {
+  return (*this)(RawRows(values, scaling_.columns())).points<double>();
+}
+
+std::int64_t PointLoader::far_rows() const {
+  return scaling_.method == Normalization::none ? 0 : scaler_.far_rows();
+}
+
+}  // namespace shoal::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+// The way of raw rows to the device, where they become the points that are clustered.
+
+#include <shoal/detail/transfer.hpp>
+#include <shoal/raw_rows.hpp>
+#include <shoal/scaler.hpp>
+
+namespace shoal::detail {
+
+/// Returns how many rows of this width to take at a time.
+[[nodiscard]] std::int64_t block_rows(int columns);
+
+/// Returns the rows as row-major doubles on the host. Waits for `exec`.
+[[nodiscard]] std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows);
+
+/// Tells whether fault_of() would find nothing wrong with any of these rows, which are on the
+/// device. Waits for `exec`.
+[[nodiscard]] bool are_faultless(const ExecutionSpace& exec, const RawRows& rows,
+                                 std::optional<Sphere> sphere);
+
+/// Brings rows to the device, unless they are there. Kernels that are queued before the next call
+/// may read the result.
+class RowUploader {
+ public:
+  explicit RowUploader(const ExecutionSpace& exec) : floats_(exec), doubles_(exec) {}
+
+  [[nodiscard]] RawRows operator()(const RawRows& rows);
+
+ private:
+  Uploader<float> floats_;
+  Uploader<double> doubles_;
+};
+
+/// Uploads and scales rows. Without a scaling, they keep their precision and are not copied again.
+/// Kernels that are queued before the next call may read the result.
+class PointLoader {
+ public:
+  PointLoader(const ExecutionSpace& exec, const Scaling& scaling);
+
+  [[nodiscard]] RawRows operator()(const RawRows& rows);
+  /// The same for row-major doubles on the host.
+  [[nodiscard]] Points<double> operator()(std::span<const double> values);
+
+  /// Returns how many rows so far lay far outside the range of the scaling.
+  [[nodiscard]] std::int64_t far_rows() const;
+
+ private:
+  ExecutionSpace exec_;
+  Scaling scaling_;
+  Scaler scaler_;
+  Vector<double> points_;
+  RowUploader upload_;
+};
+
+}  // namespace shoal::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <shoal/object_sample.hpp>
+#include <shoal/region_options.hpp>
+#include <shoal/row_map.hpp>
+
+namespace shoal {
+
+/// Rows of numbers, in blocks so large that each goes back to the system when it is freed. Moving
+/// them into one array therefore never needs room for two copies.
+struct RowBlocks {
+  int columns = 0;
+  std::int64_t rows = 0;
+  std::vector<std::vector<double>> blocks;
+
+  void append(std::span<const double> row);
+  [[nodiscard]] std::span<const double> row(std::int64_t number) const;
+};
+
+/// This rank's share of the objects of a search, on the host and with no unusable row among them.
+struct ObjectTable {
+  std::vector<Column> coordinate_columns;
+  std::vector<Column> value_columns;
+  std::vector<std::string> classes;
+  ObjectParts parts;
+
+  RowMap rows;
+  RowBlocks coordinates;
+  RowBlocks values;
+  RowBlocks distances;
+  std::vector<int> labels;
+
+  /// Adds a row of a matrix of distances between input rows, without the columns of skipped ones.
+  void append_distances(std::span<const double> row, std::span<const std::int64_t> skipped);
+
+  // All shards make the calls below together.
+
+  /// Returns the objects for a report to draw, as yet without their regions.
+  [[nodiscard]] ObjectSample sample() const;
+
+  /// Returns the first column of values that is the same in all rows.
+  [[nodiscard]] std::optional<int> constant_value() const;
+};
+
+}  // namespace shoal

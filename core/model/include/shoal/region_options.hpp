@@ -1,0 +1,66 @@
+#pragma once
+
+#include <shoal/clever_model.hpp>
+#include <shoal/geometry.hpp>
+#include <shoal/scaling.hpp>
+
+namespace shoal {
+
+/// The fitnesses of fitnesses.hpp, which can be chosen by name. A result has `custom` if it came
+/// from a type of the caller's.
+enum class FitnessKind : std::uint8_t {
+  purity,
+  variance,
+  compactness,
+  colocation,
+  correlation,
+  regression,
+  medoids,
+  custom
+};
+
+constexpr auto names_of(FitnessKind /*any*/) {
+  return std::array<std::string_view, 8>{"purity",      "variance",   "compactness", "colocation",
+                                         "correlation", "regression", "medoids",     "custom"};
+}
+
+/// Returns the titles of the numbers with which a built-in fitness describes a region.
+[[nodiscard]] std::vector<std::string> statistic_names(FitnessKind fitness,
+                                                       const std::vector<Column>& values);
+
+/// Says which parts the objects of a search have.
+struct ObjectParts {
+  bool values = false;
+  bool labels = false;
+  bool distances = false;  ///< a matrix, in place of coordinates
+};
+
+/// The options of `shoal clever`, with the same defaults.
+struct RegionFinderOptions {
+  /// Without it: variance if there are values, or else purity if there are labels, or else medoids
+  /// if search.regions is given, or else compactness.
+  std::optional<FitnessKind> fitness;
+  /// Without it: haversine for columns named latitude and longitude, and otherwise euclidean.
+  std::optional<MetricKind> metric;
+  /// Without it the coordinates are not scaled, and no column may dominate the distances.
+  std::optional<Normalization> normalize;
+  RewardOptions reward;
+  /// Where it gives none, few objects get up to ten restarts, and medoids gets single short moves.
+  CleverOptions search;
+  /// The search ends this many seconds after the RegionFinder was made, with its best solution.
+  std::optional<double> time_limit;
+  /// Without it, ranks share out the objects, or the runs if the distances are given.
+  std::optional<Spread> spread;
+  /// Skips places that are off the globe, and allows any share of missing values.
+  bool skip_bad_rows = false;
+
+  /// Throws InvalidArgument if an option is out of range, or does not go with these objects.
+  void validate(ObjectParts parts) const;
+
+  /// These return what is in force.
+  [[nodiscard]] FitnessKind fitness_for(ObjectParts parts) const;
+  [[nodiscard]] Spread spread_for(ObjectParts parts) const;
+  [[nodiscard]] CleverOptions search_for(FitnessKind kind, std::int64_t objects) const;
+};
+
+}  // namespace shoal

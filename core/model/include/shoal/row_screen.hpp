@@ -1,0 +1,79 @@
+#pragma once
+
+// The rules for single rows, which are the same whether rows come from a file or from memory.
+
+#include <cmath>
+#include <functional>
+#include <shoal/geometry.hpp>
+#include <shoal/time_guard.hpp>
+#include <span>
+
+namespace shoal {
+
+/// A row with a missing value is skipped. One that is off the globe is a bad row, which is an error
+/// unless bad rows are to be skipped too.
+enum class RowFault : std::uint8_t { none, missing_value, off_globe };
+
+/// A NaN, an infinity or a magnitude over max_coordinate counts as a missing value.
+[[nodiscard]] RowFault fault_of(std::span<const double> row, std::optional<Sphere> sphere);
+
+/// Removes the rows that have a fault from row-major values, and returns their positions.
+std::vector<std::int64_t> drop_faulty_rows(std::vector<double>& values, int columns,
+                                           std::optional<Sphere> sphere);
+
+/// These return the note for a row that is skipped for lying off the globe, and the error for one
+/// that is not skipped. Its number counts from 1.
+[[nodiscard]] std::string off_globe_note(std::int64_t number, std::span<const double> row,
+                                         Sphere sphere);
+[[nodiscard]] std::string off_globe_error(std::int64_t number, std::span<const double> row,
+                                          Sphere sphere);
+
+/// Tells whether so many rows were skipped that the rest cannot stand for the input.
+[[nodiscard]] bool are_too_many(std::int64_t skipped, std::int64_t rows);
+
+/// Throws DataError if too many rows had a missing value.
+void require_few_missing(std::int64_t missing, std::int64_t rows);
+
+/// Warns that rows were skipped, if any were.
+void warn_of_skipped(std::int64_t skipped, std::int64_t rows, const Diagnostics& diagnostics);
+
+/// Applies a TimeGuard to runs of rows, and says what becomes of each. A lone time far in the
+/// future is skipped. A late row is an error, unless late rows are to be skipped too. It is plain
+/// data, which can be copied and sent between ranks.
+struct TimeScreen {
+  struct Rows {
+    /// The times of the rows to judge, and then of any later rows that are known.
+    std::span<const double> times;
+    std::int64_t count = 0;
+    bool ended = false;  ///< whether no times will follow these
+    /// A row with a later time than this is left for another call.
+    double until = INFINITY;
+  };
+
+  struct Outcome {
+    /// The rows before this one are judged. The others must wait, unless there is a failure.
+    std::int64_t end = 0;
+    std::vector<std::int64_t> skipped;
+    bool reached_until = false;  ///< whether they wait because of `until`
+    std::optional<std::string> failure;
+    bool reversed = false;  ///< whether the failure is that the times run backwards
+    std::vector<std::string> warnings;
+  };
+
+  /// `name_row(i)` gives the words with which a message points to row i.
+  [[nodiscard]] Outcome screen(const Rows& rows, const TimeColumn& column,
+                               const std::function<std::string(std::int64_t)>& name_row);
+
+  [[nodiscard]] bool skips(TimeGuard::Verdict verdict) const {
+    using enum TimeGuard::Verdict;
+    return verdict == ahead || (verdict == late && skips_late);
+  }
+
+  TimeGuard guard;
+  bool skips_late = false;
+  /// Only the first late row and the first that is far ahead get a warning.
+  bool warned_of_late = false;
+  bool warned_of_ahead = false;
+};
+
+}  // namespace shoal

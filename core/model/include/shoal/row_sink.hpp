@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <shoal/stream_setup.hpp>
+#include <span>
+
+namespace shoal {
+
+/// Consecutive rows on the host that have passed the rules of row_screen.hpp.
+struct ScreenedRows {
+  std::span<const double> values;  ///< row-major, in the input's units
+  std::span<const int> labels;     ///< one for each row, or none
+  std::span<const double> times;   ///< one for each row, or none
+};
+
+/// A StreamClusterer as a source of rows sees it. The sources in io/ know nothing of Kokkos, and
+/// the clusterer knows nothing of files, so they meet here. With several ranks, all make each call
+/// together except measure().
+class RowSink {
+ public:
+  /// It is given the number of earlier rows in the stream, and then what Placements holds.
+  using Observer = std::function<void(std::int64_t, std::span<const std::int64_t>,
+                                      std::span<const std::uint8_t>)>;
+
+  virtual ~RowSink() = default;
+
+  /// Returns the columns that hold a place on the globe, which the source must check.
+  [[nodiscard]] virtual std::optional<Sphere> sphere() const = 0;
+
+  /// Tells whether a scaling is still to be fitted. A source that can be read twice then gives all
+  /// rows to measure() first. Otherwise the sink holds the first rows back, and fits it to those.
+  [[nodiscard]] virtual bool needs_scaling() const = 0;
+  virtual void measure(std::span<const double> values) = 0;
+  /// Fits the scaling to the rows that were measured or held so far.
+  virtual void fit_scaling(ScalingSource source) = 0;
+
+  /// Takes this rank's part of the next rows, which may be empty.
+  virtual void take(const ScreenedRows& rows) = 0;
+  /// Clusters the rows of a part-filled buffer now.
+  virtual void flush() = 0;
+  /// Has the sink show where each row went. A rank that needs to see nothing gives an empty one.
+  virtual void observe(Observer observer) = 0;
+
+  /// Tells whether the first rows have yet to be checked for a column that dominates the others.
+  [[nodiscard]] virtual bool may_refuse_rows() const = 0;
+  /// Makes the last checks when the input has ended. One that cannot be read again keeps its
+  /// result, with a warning, where another is refused.
+  virtual void end_input(bool repeatable) = 0;
+
+  /// Takes the source's account of the rows so far, for state() and for the results.
+  virtual void record_input(const InputRecord& input, const std::vector<std::string>& classes) = 0;
+  [[nodiscard]] virtual ClustererState state() const = 0;
+};
+
+}  // namespace shoal

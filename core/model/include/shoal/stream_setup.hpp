@@ -1,0 +1,86 @@
+#pragma once
+
+// What a StreamClusterer starts from, and what it can be restored from, as plain host data.
+
+#include <shoal/geometry.hpp>
+#include <shoal/row_order.hpp>
+#include <shoal/scaling.hpp>
+#include <shoal/stream_state.hpp>
+#include <shoal/time_guard.hpp>
+
+namespace shoal {
+
+/// The options of `shoal stream`, under the same names. One that is not given takes its default, or
+/// the value of the stream that is being resumed. StreamOptions and SnapshotOptions describe those
+/// of the online phase.
+struct StreamClustererOptions {
+  /// Without it the rows are not scaled, and no column may dominate the distances.
+  std::optional<Normalization> normalize;
+  /// Euclidean or haversine. The second is the default for columns named latitude and longitude.
+  std::optional<MetricKind> metric;
+  std::optional<int> micro_clusters;
+  /// With several ranks, the default is rows_of_a_rank for each.
+  std::optional<int> buffer;
+  std::optional<double> expanding_factor;
+  std::optional<double> merging_factor;
+  /// These three are in the units of the times, or in rows if there are none.
+  std::optional<double> max_lateness;
+  std::optional<double> expire_after;
+  std::optional<double> snapshot_every;
+  std::optional<int> alpha;
+  std::optional<int> level;
+  std::optional<std::uint64_t> seed;
+  /// Skips late rows and places that are off the globe, and allows any share of missing values.
+  bool skip_bad_rows = false;
+
+  /// Returns the options of the online phase for a new stream on this many ranks. Throws
+  /// InvalidArgument if one is out of range.
+  [[nodiscard]] StreamOptions for_new_stream(int ranks) const;
+};
+
+/// Says what became of a stream's rows on their way to the online phase.
+struct InputRecord {
+  std::int64_t rows = 0;  ///< skipped ones included
+  std::int64_t skipped_rows = 0;
+  bool skip_bad_rows = false;
+  /// Whether there were over max_classes distinct labels. The later ones count as no label.
+  bool classes_overflowed = false;
+  TimeGuard guard;
+};
+
+/// Everything in a StreamClusterer. One that is restored from this goes on as the original would.
+struct ClustererState {
+  Schema schema;
+  Scaling scaling;
+  ScalingSource scaling_source = ScalingSource::none;
+  /// False while no scaling was asked for, not even none.
+  bool scaling_chosen = false;
+  std::int64_t far_rows = 0;  ///< far outside the range that the scaling was fitted to
+  StreamOptions stream_options;
+  InputRecord input;
+  StreamState stream;
+
+  /// Throws an Error unless the schema, the scaling and the options fit the micro-clusters.
+  void validate() const;
+};
+
+/// All that it takes to start or to resume a StreamClusterer.
+struct StreamSetup {
+  Schema schema;
+  StreamClustererOptions options;
+  std::optional<ClustererState> earlier;
+  /// Only rows that a source in io/ has screened and merged can come by time.
+  RowOrder order = RowOrder::by_rank;
+
+  /// These return what is in force. They throw InvalidArgument if an option is out of range, or
+  /// contradicts the earlier stream.
+  [[nodiscard]] StreamOptions stream_options(int ranks) const;
+  [[nodiscard]] std::optional<Sphere> sphere(const Diagnostics& diagnostics) const;
+  [[nodiscard]] std::optional<Normalization> normalization() const;
+  [[nodiscard]] InputRecord input() const;
+};
+
+/// Throws InvalidArgument to say that a resumed stream must keep what it has for that option.
+[[noreturn]] void fail_to_change(const std::string& what, const std::string& earlier);
+
+}  // namespace shoal

@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <limits>
+#include <shoal/object_table.hpp>
+
+namespace shoal {
+namespace {
+
+/// A block is just over the largest allocation that glibc may keep for itself.
+constexpr std::size_t block_size = (std::size_t{33} << 20U) / sizeof(double);
+
+std::int64_t rows_in_block(std::size_t columns) {
+  return static_cast<std::int64_t>(std::max<std::size_t>(block_size / columns, 1));
+}
+
+}  // namespace
+
+void RowBlocks::append(std::span<const double> row) {
+  if (blocks.empty() || blocks.back().size() + row.size() > block_size) {
+    blocks.emplace_back().reserve(std::max(block_size, row.size()));
+  }
+  blocks.back().insert(blocks.back().end(), row.begin(), row.end());
+  columns = static_cast<int>(row.size());
+  ++rows;
+}
+
+std::span<const double> RowBlocks::row(std::int64_t number) const {
+  const std::int64_t each = rows_in_block(columns);
+  return std::span(blocks[number / each]).subspan(number % each * columns, columns);
+}
+
+void ObjectTable::append_distances(std::span<const double> row,
+                                   std::span<const std::int64_t> skipped) {
+  std::vector<double> kept;
+  for (std::int64_t k = 0; k < std::ssize(row); ++k) {
+    if (!std::ranges::binary_search(skipped, k)) kept.push_back(row[k]);
+  }
+  distances.append(kept);
+}
+
+ObjectSample ObjectTable::sample() const {
+  if (coordinates.columns == 0) return {};
+  const std::int64_t most =
+      std::min(ObjectSample::most_objects, ObjectSample::most_values / coordinates.columns);
+  ObjectSample sample{spread_sample(rows.all_objects, most)};
+  sample.coordinates =
+      rows.collect<double>(sample.objects, coordinates.columns,
+                           [&](std::int64_t own, auto&&...) { return coordinates.row(own); });
+  return sample;
+}
+
+std::optional<int> ObjectTable::constant_value() const {
+  std::vector<double> least(values.columns, std::numeric_limits<double>::max());
+  std::vector<double> greatest(values.columns, std::numeric_limits<double>::lowest());
+  for (int k = 0; k < values.columns; ++k) {
+    for (std::int64_t row = 0; row < values.rows && least[k] >= greatest[k]; ++row) {
+      least[k] = std::min(least[k], values.row(row)[k]);
+      greatest[k] = std::max(greatest[k], values.row(row)[k]);
+    }
+  }
+  rows.shards.min(least);
+  rows.shards.max(greatest);
+  for (int k = 0; k < values.columns; ++k) {
+    if (least[k] == greatest[k]) return k;
+  }
+  return {};
+}
+
+}  // namespace shoal

@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <shoal/errors.hpp>
+#include <shoal/region_options.hpp>
+
+namespace shoal {
+namespace {
+
+using enum FitnessKind;
+
+void check_fitness(const RegionFinderOptions& options, ObjectParts parts) {
+  const FitnessKind kind = options.fitness_for(parts);
+  if (kind == custom) return;
+  const std::string option = "--fitness " + std::string(name_of(kind));
+  const bool takes_values = kind != purity && kind != compactness && kind != medoids;
+  if (takes_values != parts.values) {
+    throw InvalidArgument(option + (takes_values ? " needs --values" : " takes no --values"));
+  }
+  if (kind == purity && !parts.labels) throw InvalidArgument(option + " needs --label");
+  if (kind != medoids) return;
+  if (!options.search.regions) throw InvalidArgument(option + " needs --regions");
+  if (options.reward.threshold || options.reward.nu || options.reward.beta) {
+    throw InvalidArgument(option + " takes no --threshold, --nu or --beta");
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> statistic_names(FitnessKind fitness, const std::vector<Column>& values) {
+  if (fitness == purity) return {"class", "purity"};
+  if (fitness == variance) return {"mean", "variance", "variance_ratio"};
+  if (fitness == compactness || fitness == medoids) return {"mean_distance"};
+  std::vector<std::string> names = {fitness == colocation ? "strength" : "mean_abs_r"};
+  if (fitness == regression) names = {"r_squared", "intercept"};
+  for (std::size_t a = 0; a < values.size(); ++a) {
+    const std::string title = column_title(values[a]);
+    if (fitness == colocation) names.push_back("sign_" + title);
+    if (fitness == regression && a > 0) names.push_back("slope_" + title);
+    for (std::size_t b = 0; fitness == correlation && b < a; ++b) {
+      names.push_back("r_" + column_title(values[b]) + '_' + title);
+    }
+  }
+  return names;
+}
+
+void RegionFinderOptions::validate(ObjectParts parts) const {
+  if (parts.distances && (metric || normalize)) {
+    throw InvalidArgument("--distances takes the place of --columns, --metric and --normalize");
+  }
+  if (parts.distances && spread == Spread::objects) {
+    throw InvalidArgument("--distances cannot be sharded; leave out --spread objects");
+  }
+  if (metric == MetricKind::given) throw InvalidArgument("the metric \"given\" needs --distances");
+  if (!(time_limit.value_or(0) >= 0)) throw InvalidArgument("--time-limit cannot be negative");
+  search.validate();
+  reward.validate();
+  check_fitness(*this, parts);
+}
+
+FitnessKind RegionFinderOptions::fitness_for(ObjectParts parts) const {
+  if (fitness) return *fitness;
+  if (parts.values) return variance;
+  if (parts.labels) return purity;
+  return search.regions ? medoids : compactness;
+}
+
+Spread RegionFinderOptions::spread_for(ObjectParts parts) const {
+  return spread.value_or(parts.distances ? Spread::runs : Spread::objects);
+}
+
+CleverOptions RegionFinderOptions::search_for(FitnessKind kind, std::int64_t objects) const {
+  CleverOptions settled = search;
+  // On few objects a run takes only a moment, and depends the most on its start.
+  constexpr std::int64_t objects_of_all_runs = 10'000;
+  constexpr std::int64_t most_restarts = 10;
+  if (!search.restarts && !search.race) {
+    settled.restarts = std::clamp<std::int64_t>(
+        objects_of_all_runs / std::max<std::int64_t>(objects, 1), 1, most_restarts);
+  }
+  // Total distance is smooth, so single short moves reach a good solution soonest.
+  settled.neighbourhood =
+      kind == medoids ? search.neighbourhood.value_or(1) : search.most_operators();
+  settled.local = kind == medoids ? search.local.value_or(0.8) : search.local_share();
+  return settled;
+}
+
+}  // namespace shoal

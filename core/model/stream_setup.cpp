@@ -1,0 +1,96 @@
+#include <shoal/errors.hpp>
+#include <shoal/limits.hpp>
+#include <shoal/stream_setup.hpp>
+#include <shoal/text.hpp>
+
+namespace shoal {
+namespace {
+
+/// Calls visit(name, given value, value in force) for each option of the online phase.
+void pair_options(const StreamClustererOptions& given, StreamOptions& options, auto visit) {
+  visit("--micro-clusters", given.micro_clusters, options.micro_clusters);
+  visit("--buffer", given.buffer, options.buffer);
+  visit("--expanding-factor", given.expanding_factor, options.expanding_factor);
+  visit("--merging-factor", given.merging_factor, options.merging_factor);
+  visit("--expire-after", given.expire_after, options.expire_after);
+  visit("--seed", given.seed, options.seed);
+  visit("--alpha", given.alpha, options.snapshots->alpha);
+  visit("--level", given.level, options.snapshots->level);
+  visit("--snapshot-every", given.snapshot_every, options.snapshots->interval);
+}
+
+std::string text_of(std::integral auto value) { return std::to_string(value); }
+std::string text_of(std::optional<double> value) { return value ? TimeColumn().text(*value) : ""; }
+
+}  // namespace
+
+void fail_to_change(const std::string& what, const std::string& earlier) {
+  throw InvalidArgument("--resume cannot change " + what + ": the stream has " +
+                        (earlier.empty() ? "none" : printable(earlier)));
+}
+
+StreamOptions StreamClustererOptions::for_new_stream(int ranks) const {
+  StreamOptions options{.snapshots = SnapshotOptions{}};
+  // Every rank repeats the merges of a step, so a step must bring each of them many rows.
+  if (ranks > 1) {
+    options.buffer = static_cast<int>(std::min<std::int64_t>(ranks * rows_of_a_rank, max_buffer));
+  }
+  pair_options(*this, options, [](const char* /*name*/, const auto& given, auto& option) {
+    if (given) option = *given;
+  });
+  options.validate();
+  if (!(max_lateness.value_or(0) >= 0)) throw InvalidArgument("--max-lateness cannot be negative");
+  return options;
+}
+
+void ClustererState::validate() const {
+  scaling.validate();
+  stream_options.validate();
+  const StreamModel& model = stream.model;
+  if (!stream_options.snapshots || schema.width() != scaling.columns() ||
+      model.dims != scaling.dims() || std::ssize(schema.classes) < model.classes) {
+    throw DataError("its columns, scaling, classes and options do not fit its micro-clusters");
+  }
+}
+
+StreamOptions StreamSetup::stream_options(int ranks) const {
+  const StreamOptions fresh = options.for_new_stream(ranks);
+  if (!earlier) return fresh;
+  earlier->validate();
+  StreamOptions kept = earlier->stream_options;
+  pair_options(options, kept, [](const char* name, const auto& given, const auto& option) {
+    if (given && given != option) fail_to_change(name, text_of(option));
+  });
+  return kept;
+}
+
+std::optional<Sphere> StreamSetup::sphere(const Diagnostics& diagnostics) const {
+  using enum MetricKind;
+  if (options.metric && options.metric != euclidean && options.metric != haversine) {
+    throw InvalidArgument("the metric of a stream must be euclidean or haversine");
+  }
+  if (earlier && !options.metric) return earlier->scaling.sphere;
+  const std::optional<Sphere> found = find_sphere(schema.columns, options.metric, diagnostics);
+  if (earlier && found != earlier->scaling.sphere) {
+    fail_to_change("--metric", std::string(name_of(earlier->scaling.metric())));
+  }
+  return found;
+}
+
+std::optional<Normalization> StreamSetup::normalization() const {
+  if (!earlier) return options.normalize;
+  const Normalization kept = earlier->scaling.method;
+  if (options.normalize.value_or(kept) != kept) {
+    fail_to_change("--normalize", std::string(name_of(kept)));
+  }
+  return earlier->scaling_chosen || options.normalize ? std::optional(kept) : std::nullopt;
+}
+
+InputRecord StreamSetup::input() const {
+  InputRecord record = earlier ? earlier->input : InputRecord{};
+  record.skip_bad_rows = record.skip_bad_rows || options.skip_bad_rows;
+  record.guard.max_lateness = options.max_lateness.value_or(record.guard.max_lateness);
+  return record;
+}
+
+}  // namespace shoal

@@ -1,0 +1,49 @@
+#include <filesystem>
+#include <sstream>
+
+#include "console/describe.hpp"
+
+namespace shoal::cli {
+
+std::string describe_store(io::SnapshotStore& store) {
+  const io::Checkpoint checkpoint = store.load();
+  const ClustererState& saved = checkpoint.clusterer;
+  const TimeColumn& time = saved.schema.time;
+  const StreamState& state = saved.stream;
+  std::ostringstream out;
+  out << "checkpoint after " << counted(saved.input.rows, "row") << ", of which "
+      << grouped(saved.input.skipped_rows) << " skipped\n";
+  if (!time.name.empty() && saved.input.guard.accepted > 0) {
+    out << "  times " << time.span_text(saved.input.guard.first, saved.input.guard.newest) << '\n';
+  }
+  std::int64_t piped = saved.input.rows;
+  for (const io::TakenFile& file : checkpoint.files) {
+    out << "  " << counted(file.rows, "row") << " of "
+        << printable(file.path + (file.object.empty() ? "" : ':' + file.object)) << '\n';
+    piped -= file.rows;
+  }
+  if (piped > 0) out << "  " << counted(piped, "row") << " from pipes\n";
+  if (const auto waiting = std::ssize(state.waiting.labels); waiting > 0) {
+    out << "  " << counted(waiting, "row") << " of a part-filled buffer, in no snapshot yet\n";
+  }
+
+  out << counted(std::ssize(state.history.snapshots), "snapshot") << '\n';
+  double from = state.model.clock.origin();
+  for (const auto& snapshot : state.history.snapshots) {
+    out << "  " << time.span_text(from, snapshot->end.tick) << ": "
+        << counted(snapshot->clusters.counts.rows + snapshot->missing_points, "point") << " in "
+        << counted(std::ssize(snapshot->clusters.id), "micro-cluster") << '\n';
+    from = snapshot->end.tick;
+  }
+
+  out << "files\n";
+  for (const std::string& path : store.files()) {
+    // A run that is writing may have removed it by now.
+    std::error_code gone;
+    const auto bytes = static_cast<std::int64_t>(std::filesystem::file_size(path, gone));
+    out << "  " << printable(path) << (gone ? "" : ": " + counted(bytes, "byte")) << '\n';
+  }
+  return out.str();
+}
+
+}  // namespace shoal::cli

@@ -1,0 +1,111 @@
+#include "options/clever_options.hpp"
+
+#include <shoal/each_rank.hpp>
+
+#include "process/job.hpp"
+
+namespace shoal::cli {
+namespace {
+
+constexpr const char* introduction = R"(usage: shoal clever INPUT... -o DIR [options]
+
+Divides the rows into regions, each around a representative row, so that the regions' rewards add
+up to the most. An interrupt ends the search, and writes the best solution so far.)";
+
+void add_data_options(CommandLine& line, CleverCall& call) {
+  line.section("Data");
+  line.option("output,o", "DIR", call.run.folder, "the folder for the result");
+  line.option(
+      "columns", "LIST", call.run.read.columns,
+      "the coordinates: names, numbers from 1 and ranges (default: the other numeric ones)");
+  line.option("label", "COL", call.run.read.label, "a column of classes");
+  line.option("values", "LIST", call.run.read.values, "the columns that the fitness looks at");
+  line.choice("metric", call.finder.metric,
+              "euclidean, manhattan, or haversine (the default for latitude and longitude)",
+              {MetricKind::given, MetricKind::custom});
+  line.option("distances", "FILE", call.run.distances, "a square matrix, instead of coordinates");
+  line.choice("normalize", call.finder.normalize,
+              "none, minmax or zscore (default: none, unless one column dominates)");
+  line.section("Fitness: the sum of (interest - T)^V * size^B (each has its own defaults)");
+  line.choice("fitness", call.finder.fitness,
+              "purity (of --label); variance, colocation, correlation or regression (of --values, "
+              "the response first); compactness; medoids (with --regions)",
+              {FitnessKind::custom});
+  line.option("threshold", "T", call.finder.reward.threshold,
+              "the interest at which rewards start");
+  line.option("nu", "V", call.finder.reward.nu, "higher favours more interesting regions");
+  line.option("beta", "B", call.finder.reward.beta, "higher favours fewer and larger regions");
+}
+
+void add_search_options(CommandLine& line, CleverCall& call) {
+  CleverOptions& search = call.finder.search;
+  line.section("Search");
+  line.option("initial-regions", "K", search.initial_regions, "the regions to start with");
+  line.option("regions", "K", search.regions, "hold the number of regions at K");
+  line.option("samples", "P", search.samples, "neighbours in an iteration");
+  line.option("resample", "Q", search.resample, "try P * Q more before giving up");
+  line.option("neighbourhood", "S", search.neighbourhood,
+              "the most operators in a neighbour; for medoids, 1",
+              CleverOptions{}.most_operators());
+  line.option("max-iterations", "N", search.max_iterations, "of each run");
+  line.option("insert", "W", search.insert, "the probability of inserting a representative");
+  line.option("delete", "W", search.remove, "of deleting one");
+  line.option("replace", "W", search.replace, "of replacing one");
+  line.option("local", "W", search.local,
+              "the share of replacements from the same region; for medoids, 0.8",
+              CleverOptions{}.local_share());
+  line.option("restarts", "R", search.restarts,
+              "runs to take the best of (default: 10,000 / rows, from 1 to 10; in a race, 16)");
+  line.flag("race", search.race, "drop the worse half of the runs each time their length doubles");
+  line.choice("spread", call.finder.spread,
+              "what MPI ranks share out: objects (the default), or runs (for --distances)");
+  line.option("time-limit", "T", call.finder.time_limit, "end the search after T seconds");
+  line.flag("resume", call.resume, "carry on from the result in DIR, with its options");
+}
+
+/// Sets what the arguments give, and leaves the rest.
+bool parse_over(const Arguments& arguments, CleverCall& call) {
+  CommandLine line(introduction,
+                   "shoal clever quakes.csv --columns latitude,longitude --fitness variance "
+                   "--values depth -o result");
+  add_data_options(line, call);
+  add_search_options(line, call);
+  add_text_options(line, call.run.read);
+  if (!parse_with_common(line, arguments, call.common)) return false;
+  call.run.inputs = line.operands();
+  call.finder.search.seed = call.common.seed;
+  if (line.was_given("regions") && line.was_given("initial-regions")) {
+    throw InvalidArgument(
+        "--regions is also the number to start with; leave out --initial-regions");
+  }
+  return true;
+}
+
+CleverCall call_that_made(RegionResult earlier) {
+  CleverCall call{.finder = earlier.finder_options()};
+  call.run.read_like(earlier);
+  call.common.seed = earlier.options.seed;
+  call.earlier = std::move(earlier);
+  return call;
+}
+
+}  // namespace
+
+std::optional<CleverCall> parse_clever(const Arguments& arguments) {
+  require_same_call(arguments);
+  CleverCall call;
+  bool parsed = false;
+  on_each_rank(job_ranks(), [&] { parsed = parse_over(arguments, call); });
+  if (!parsed) return {};
+  require_folder(call.run.folder);
+  if (auto earlier =
+          call.resume ? io::load_earlier_regions(call.run.folder, job_ranks()) : std::nullopt) {
+    call = call_that_made(std::move(*earlier));
+    parse_over(arguments, call);
+  }
+  if (call.common.force || call.earlier) call.run.existing = io::Existing::replace;
+  call.run.read = with_common(call.run.read, call.common);
+  return call;
+}
+
+}  // namespace shoal::cli

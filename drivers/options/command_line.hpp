@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <shoal/enum_names.hpp>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace shoal::cli {
+
+using Arguments = std::vector<std::string>;
+
+// Each throws InvalidArgument unless all of the text is such a value. A count may be written 1e6.
+void parse_value(const std::string& text, std::string& value);
+void parse_value(const std::string& text, bool& value);
+void parse_value(const std::string& text, double& value);
+void parse_value(const std::string& text, int& value);
+void parse_value(const std::string& text, std::int64_t& value);
+void parse_value(const std::string& text, std::uint64_t& value);
+
+template <class T>
+void parse_value(const std::string& text, std::optional<T>& value) {
+  parse_value(text, value.emplace());
+}
+
+/// The options of a subcommand, each bound to the variable that it sets. It adds --help and
+/// --config, and keeps Boost's headers in one file.
+class CommandLine {
+ public:
+  /// The help is `introduction`, the options, then `example`.
+  CommandLine(std::string introduction, std::string example);
+
+  /// Starts a heading in the help.
+  void section(const std::string& title);
+
+  /// `name` is "output,o" for a short form too. A plain number shows its value as the default.
+  template <class T>
+  void option(const std::string& name, const std::string& placeholder, T& target,
+              std::string help) {
+    if constexpr (std::is_arithmetic_v<T>) help += default_text(static_cast<double>(target));
+    add({name, placeholder, std::move(help),
+         [&](const std::string& text) { parse_value(text, target); }});
+  }
+
+  /// This one is for an option that stays unset unless it is given, and shows `usual` as its
+  /// default.
+  template <class T>
+  void option(const std::string& name, const std::string& placeholder, std::optional<T>& target,
+              const std::string& help, T usual) {
+    option(name, placeholder, target, help + default_text(static_cast<double>(usual)));
+  }
+  /// Takes the name of an enumerator, other than those that are `excluded`.
+  template <NamedEnum Enum>
+  void choice(const std::string& name, std::optional<Enum>& target, const std::string& help,
+              const std::vector<Enum>& excluded = {}) {
+    const auto all = names_of(Enum{});
+    std::vector<std::string_view> names(all.begin(), all.end());
+    for (const Enum value : excluded) std::erase(names, name_of(value));
+    add({name, "NAME", help, [&target, names](const std::string& text) {
+           target = named<Enum>(names[position_among(text, names)]);
+         }});
+  }
+  void flag(const std::string& name, bool& target, const std::string& help);
+
+  /// Sets the variables, and returns false if it printed the help instead.
+  [[nodiscard]] bool parse(const Arguments& arguments);
+
+  [[nodiscard]] const Arguments& operands() const { return operands_; }
+  [[nodiscard]] bool was_given(const std::string& name) const;
+
+ private:
+  struct Option {
+    std::string name;
+    std::string placeholder;  ///< empty for a flag
+    std::string help;
+    std::function<void(const std::string&)> set;
+  };
+  struct Section {
+    std::string title;
+    std::vector<Option> options;
+  };
+
+  static std::string default_text(double value);
+  void add(Option option);
+  void set(const Option& option, const std::string& name, const std::string& text);
+
+  std::string introduction_;
+  std::string example_;
+  std::vector<Section> sections_;
+  Arguments operands_;
+  std::vector<std::string> given_;
+};
+
+}  // namespace shoal::cli

@@ -1,0 +1,79 @@
+#pragma once
+
+// These functions list the options of a result under the names that its files give them. They serve
+// for writing and for reading.
+
+#include <shoal/enum_names.hpp>
+#include <shoal/errors.hpp>
+#include <type_traits>
+
+namespace shoal::io {
+
+/// Calls visit(name, text) with the name of an enumerator. If the value can be changed, it becomes
+/// the enumerator that the text names afterwards.
+template <class Enum>
+void visit_by_name(const char* name, Enum& value, auto visit) {
+  std::string text(name_of(value));
+  visit(name, text);
+  if constexpr (!std::is_const_v<Enum>) {
+    try {
+      value = named<Enum>(text);
+    } catch (const InvalidArgument& error) {
+      throw DataError(std::string("the stored ") + name + ' ' + error.what());
+    }
+  }
+}
+
+/// Calls visit(name, option) for each of the StreamOptions, under its name in the result files.
+void for_each_stream_option(auto& options, auto visit) {
+  visit("micro_clusters", options.micro_clusters);
+  visit("buffer", options.buffer);
+  visit("expanding_factor", options.expanding_factor);
+  visit("merging_factor", options.merging_factor);
+  visit("expire_after", options.expire_after);
+  visit("seed", options.seed);
+  if (!options.snapshots) return;
+  visit("alpha", options.snapshots->alpha);
+  visit("level", options.snapshots->level);
+  visit("snapshot_every", options.snapshots->interval);
+}
+
+void for_each_peaks_option(auto& options, auto visit) {
+  visit("clusters", options.clusters);
+  visit("min_density", options.min_density);
+  visit("min_distance", options.min_distance);
+  visit("cutoff", options.cutoff);
+  visit("cutoff_quantile", options.cutoff_quantile);
+  visit("resolution", options.resolution);
+  visit("paper_rule", options.paper_rule);
+}
+
+/// Visits both kinds of option of a StreamResult.
+void for_each_option(auto& model, auto visit) {
+  for_each_stream_option(model.stream_options, visit);
+  for_each_peaks_option(model.peaks_options, visit);
+}
+
+/// Visits the options of a RegionResult.
+void for_each_clever_option(auto& model, auto visit) {
+  visit_by_name("metric", model.metric, visit);
+  visit_by_name("fitness", model.fitness, visit);
+  visit("threshold", model.reward.threshold);
+  visit("nu", model.reward.nu);
+  visit("beta", model.reward.beta);
+  visit("initial_regions", model.options.initial_regions);
+  visit("regions", model.options.regions);
+  visit("samples", model.options.samples);
+  visit("resample", model.options.resample);
+  visit("neighbourhood", model.options.neighbourhood);
+  visit("max_iterations", model.options.max_iterations);
+  visit("insert", model.options.insert);
+  visit("delete", model.options.remove);
+  visit("replace", model.options.replace);
+  visit("local", model.options.local);
+  visit("restarts", model.options.restarts);
+  visit("race", model.options.race);
+  visit("seed", model.options.seed);
+}
+
+}  // namespace shoal::io

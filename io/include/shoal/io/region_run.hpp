@@ -1,0 +1,53 @@
+#pragma once
+
+#include <shoal/io/results.hpp>
+#include <shoal/io/table_reader.hpp>
+#include <shoal/object_table.hpp>
+#include <shoal/stopwatch.hpp>
+
+namespace shoal::io {
+
+struct RegionRunOptions {
+  /// Each is a path, "file.h5:/dataset", or "-" for stdin.
+  std::vector<std::string> inputs;
+  /// A file with a square matrix of distances, in place of coordinates.
+  std::string distances;
+  /// The folder for the result.
+  std::string folder;
+  /// To resume a search, give its result to RegionFinder::resume(), and `replace` here.
+  Existing existing = Existing::refuse;
+  ReadOptions read;
+
+  /// Takes over the columns and the matrix that an earlier search was given.
+  void read_like(const RegionResult& earlier);
+};
+
+/// Returns the result in a folder, if there is one. All ranks call it together, and throw unless
+/// they see the same.
+[[nodiscard]] std::optional<RegionResult> load_earlier_regions(const std::string& folder,
+                                                               const HostCommunicator& ranks = {});
+
+/// The side of `shoal clever` that touches files. With several ranks in the Context, all make each
+/// call together.
+class RegionRun {
+ public:
+  /// Checks the options, and locks the folder.
+  explicit RegionRun(RegionRunOptions options, const RegionFinderOptions& finder = {},
+                     const Context& context = {});
+
+  /// Returns this rank's share of the objects, for RegionFinder::find_in_table().
+  [[nodiscard]] ObjectTable read();
+
+  /// Adds the files and the times of this run to the result, and writes it.
+  void save(RegionResult& result) const;
+
+ private:
+  RegionRunOptions options_;
+  RegionFinderOptions finder_;
+  Context context_;
+  ResultWriter writer_;
+  Stopwatch age_;
+  double read_seconds_ = 0;
+};
+
+}  // namespace shoal::io

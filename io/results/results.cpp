@@ -1,0 +1,83 @@
+#include <shoal/each_rank.hpp>
+#include <shoal/io/output_guards.hpp>
+#include <shoal/io/results.hpp>
+
+#include "label_relay.hpp"
+#include "store/stream_folder.hpp"
+
+namespace shoal::io {
+namespace {
+
+Existing without_resume(Existing existing) {
+  if (existing == Existing::resume) throw InvalidArgument("a result cannot be saved by resuming");
+  return existing;
+}
+
+}  // namespace
+
+struct ResultWriter::Reservation {
+  Reservation(const std::string& path, Existing existing, Method method)
+      : folder(path, existing, method), lock(path) {}
+
+  ResultFolder folder;
+  FolderLock lock;
+};
+
+ResultWriter::ResultWriter(const std::string& folder, Existing existing, Method method,
+                           const std::vector<std::string>& inputs, HostCommunicator ranks)
+    : ranks_(std::move(ranks)) {
+  on_first_rank(ranks_, [&] {
+    // A result without a checkpoint of its own would seem to belong to the one that is there.
+    if (method == Method::stream && SnapshotStore(folder).has_checkpoint()) {
+      throw InvalidArgument(printable(folder) +
+                            " holds a stream; choose another folder for this result");
+    }
+    reservation_ = std::make_unique<Reservation>(folder, without_resume(existing), method);
+    for (const std::string& file : result_files(folder, method)) require_not_input(file, inputs);
+  });
+}
+
+ResultWriter::~ResultWriter() = default;
+
+void ResultWriter::save(const StreamResult& result) const {
+  on_first_rank(ranks_, [&] { reservation_->folder.write(result); });
+}
+
+void ResultWriter::save(const RegionResult& result) const {
+  if (result.rows.all_rows == 0) {
+    throw InvalidArgument(
+        "a result that was loaded lacks the labels of its rows, so it cannot be saved again");
+  }
+  const auto write = [&] {
+    LabelRelay(result).serve(
+        [&](const LabelSource& labels) { reservation_->folder.write(result, labels); });
+  };
+  result.rows.shards.alone() ? on_first_rank(ranks_, write) : write();
+}
+
+void save(const StreamResult& result, const std::string& folder, Existing existing,
+          const HostCommunicator& ranks) {
+  ResultWriter(folder, existing, Method::stream, {}, ranks).save(result);
+}
+
+void save(const StreamResult& result, const ClustererState& state, const std::string& folder,
+          Existing existing, const HostCommunicator& ranks) {
+  on_first_rank(ranks, [&] {
+    result.validate();
+    StreamFolder output(folder, without_resume(existing), {});
+    output.save_checkpoint({state});
+    output.save_result(result);
+  });
+}
+
+void save(const RegionResult& result, const std::string& folder, Existing existing,
+          const HostCommunicator& ranks) {
+  const HostCommunicator& all = result.rows.shards.alone() ? ranks : result.rows.shards;
+  ResultWriter(folder, existing, Method::clever, {}, all).save(result);
+}
+
+ClustererState load_state(const std::string& folder) {
+  return SnapshotStore(folder).load().clusterer;
+}
+
+}  // namespace shoal::io

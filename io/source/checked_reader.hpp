@@ -1,0 +1,61 @@
+#pragma once
+
+#include <shoal/geometry.hpp>
+#include <shoal/io/table_reader.hpp>
+
+namespace shoal::io {
+
+/// A TableReader that also checks places on the globe, passes its notes and its progress on to the
+/// caller's Diagnostics, and measures how long its caller waits.
+class CheckedReader {
+ public:
+  /// The ranks of `split` share the reading, whatever ranks the context has.
+  CheckedReader(std::vector<std::string> paths, ReadOptions options, Context context,
+                ReadSplit split = {});
+
+  [[nodiscard]] const TableReader& reader() const { return *reader_; }
+  [[nodiscard]] int columns() const { return static_cast<int>(reader_->columns().size()); }
+  /// Returns the ranks that share the reading, and make every call together.
+  [[nodiscard]] const HostCommunicator& ranks() const { return split_.ranks; }
+  [[nodiscard]] bool owns(const Chunk& chunk) const { return chunk.owner == ranks().rank(); }
+  /// Tells whether the run was interrupted. Those ranks all learn of it at the same chunk.
+  [[nodiscard]] bool is_interrupted() const;
+
+  /// Keeps an input that is one of several from reporting progress.
+  void hide_progress() { shows_progress_ = false; }
+  /// Makes a row whose place is not on the globe a bad row.
+  void expect_places(std::optional<Sphere> sphere) { sphere_ = sphere; }
+
+  /// Returns the next rows, which stay valid until the next call, or null at the end. A bad row
+  /// throws once the rows before it are delivered, and again at each later call.
+  [[nodiscard]] Chunk* next();
+  /// Starts again from the first row.
+  void restart();
+
+  /// Returns the number of input rows so far, skipped ones included.
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
+  [[nodiscard]] std::int64_t skipped_rows() const { return reader_->skipped_rows() + off_globe_; }
+  /// Returns the time spent waiting for the reader.
+  [[nodiscard]] double seconds() const { return seconds_; }
+
+ private:
+  void screen_places();
+  /// Returns a note for the user, or an empty text.
+  std::string skip_off_globe_rows();
+
+  std::vector<std::string> paths_;
+  ReadOptions options_;
+  ReadSplit split_;
+  Context context_;
+  bool shows_progress_ = true;
+  bool interrupted_ = false;
+  std::optional<TableReader> reader_;
+  std::optional<Sphere> sphere_;
+  Chunk chunk_;
+  std::string failure_;
+  std::int64_t rows_ = 0;
+  std::int64_t off_globe_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace shoal::io

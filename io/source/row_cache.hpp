@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <shoal/io/chunk.hpp>
+#include <span>
+#include <vector>
+
+namespace shoal::io {
+
+/// Keeps the rows of a first pass, so that they need not be parsed again. A value that repeats the
+/// one above it, as most do in logs and sparse tables, takes one bit, since fresh memory costs as
+/// much as parsing.
+class RowCache {
+ public:
+  explicit RowCache(int columns) : columns_(columns) {}
+
+  void append(const Chunk& chunk);
+  /// Hands over the oldest chunk, and forgets it. It returns null if there is none.
+  [[nodiscard]] Chunk* next();
+  void clear() { *this = RowCache(static_cast<int>(columns_)); }
+
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  struct Block {
+    std::size_t size = 0;                ///< values, before packing
+    std::vector<std::uint64_t> changed;  ///< a bit for each value below the first row
+    std::vector<double> values;          ///< the first row, then those that changed
+    Chunk rest;                          ///< without its values
+  };
+
+  void unpack(const Block& block);
+
+  std::size_t columns_;
+  std::deque<Block> blocks_;
+  std::vector<double> scratch_;
+  Chunk chunk_;
+  std::int64_t rows_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace shoal::io
