@@ -41,7 +41,7 @@ struct FormAndSum {
   int first_solution;
   Kokkos::View<std::int64_t****, Kokkos::LayoutRight, MemorySpace> records;
   Vector<int> owners;
-  Vector<int> slots;  ///< of the owners, for the sampler
+  Vector<int> ids;  ///< of the owners, for the sampler
   Vector<double> keys;
   const Move* move;  ///< from the solution of `owners`, for incremental updating; or null
   bool keep;         ///< whether to store the owners
@@ -67,7 +67,7 @@ struct FormAndSum {
       }
       const int region = count_below(rows, size, owner);
       if (keep) {
-        slots(object) = first_slot + region;
+        ids(object) = first_id + region;
         owners(object) = owner;
         keys(object) = key;
       }
@@ -111,11 +111,11 @@ class PaperClimber final : public Climber {
         fitness_(std::move(fitness)),
         positions_("positions", coordinates_.size),
         owners_("owners", coordinates_.size),
-        slots_("slots", coordinates_.size),
+        ids_("slots", coordinates_.size),
         keys_("keys", coordinates_.size),
-        board_(exec, objects, {positions_.data(), slots_.data(), keys_.data()}, options, 1,
-               largest<int>) {
-    const FitnessData data = survey(exec, objects, metric, options);
+        selector_(exec, objects, {positions_.data(), ids_.data(), keys_.data()}, options, 1,
+                  largest<int>) {
+    const FitnessData data = fitness_data_of(exec, objects, metric, options);
     scales_ = upload(scales_for(fitness_.prepare(data), data.resolution));
     std::vector<int> positions(coordinates_.size);
     std::iota(positions.begin(), positions.end(), 0);
@@ -133,8 +133,8 @@ class PaperClimber final : public Climber {
     std::vector<Move> drawn;
     while (std::ssize(drawn) < sample.count) {
       const Batch batch =
-          board_.draw({sample.run, sample.iteration, sample.first + std::ssize(drawn),
-                       sample.count - std::ssize(drawn)});
+          selector_.draw({sample.run, sample.iteration, sample.first + std::ssize(drawn),
+                          sample.count - std::ssize(drawn)});
       for (const Move& move : to_vector(exec_, Vector<Move>(batch.moves, batch.count)))
         drawn.push_back(move);
     }
@@ -153,7 +153,7 @@ class PaperClimber final : public Climber {
   }
 
   [[nodiscard]] Rows rows_with(Standing standing) const override {
-    return board_.rows_with(standing);
+    return selector_.rows_with(standing);
   }
 
   /// The fitness of each solution. `moves` lead to them from the current one, or are null.
@@ -171,7 +171,7 @@ class PaperClimber final : public Climber {
                           decltype(form.records)("records", count, parts, solutions.rows.extent(1),
                                                  1 + scales_.size()),
                           owners_,
-                          slots_,
+                          ids_,
                           keys_,
                           nullptr,
                           keep};
@@ -188,7 +188,7 @@ class PaperClimber final : public Climber {
  private:
   void hold(const Rows& representatives) {
     current_ = representatives;
-    static_cast<void>(board_.start(current_));
+    static_cast<void>(selector_.start(current_));
   }
 
   template <class T>
@@ -219,9 +219,9 @@ class PaperClimber final : public Climber {
   Vector<double> scales_;
   Vector<int> positions_;
   Vector<int> owners_;
-  Vector<int> slots_;
+  Vector<int> ids_;
   Vector<double> keys_;
-  Scoreboard board_;  ///< only draws the neighbours
+  NeighbourSelector selector_;  ///< only draws the neighbours
   Rows current_;
 };
 

@@ -1,4 +1,4 @@
-// The host side of the built-in fitnesses: their defaults, and how they describe a region.
+// This is the host side of the built-in fitnesses: their defaults, and how they describe a region.
 //
 // A default threshold comes from the interest of all objects as one region, so that only what
 // stands out is rewarded. Each beta is above 1, so that splitting a region has to pay for itself.
@@ -12,7 +12,7 @@ namespace {
 
 using namespace detail;
 
-/// The sums of all objects as one region.
+/// Computes a fitness's sums for all objects as one region.
 class WholeData {
  public:
   template <class F>
@@ -73,7 +73,8 @@ struct Strength {
   KOKKOS_FUNCTION double operator()(std::int64_t object) const { return fitness.strength(object); }
 };
 
-/// Keeps rounding from rewarding a region that is no better than the whole.
+/// Returns a threshold just above `interest`, so that rounding cannot reward a region that is no
+/// better than the whole.
 double just_above(double interest) { return std::max(0.0, interest) + 1e-9; }
 
 }  // namespace
@@ -99,7 +100,8 @@ std::vector<double> Purity::describe(Sums sums) const {
 }
 
 std::vector<double> Compactness::prepare(const FitnessData& data) {
-  // Data that fills d dimensions evenly then ends near (1 + nu / (d (beta - 1)))^d regions.
+  // With this reward, data that fills d dimensions evenly ends with about (1 + nu / (d (beta -
+  // 1)))^d regions.
   form = Reward{data.mean_distance, 1, 1.2}.overridden(given);
   return {data.max_distance};
 }

@@ -16,7 +16,7 @@ Objects objects_of(const ExecutionSpace& exec, const GivenDistances& distances) 
 
   const auto rows = allocate<Matrix<double>>(exec, "shoal::clever::rows", size, 1);
   const std::int64_t cells = std::int64_t{size} * size;
-  // A cell at fault counts as infinite, and the first of those is the one to name.
+  // A faulty cell counts as infinite, so the first greatest cell is the one to name in the error.
   using Greatest = Kokkos::MaxFirstLoc<double, std::int64_t>;
   Greatest::value_type greatest;
   Kokkos::parallel_reduce(

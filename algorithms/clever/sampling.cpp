@@ -1,5 +1,7 @@
-// An operator that adds takes the first object that suits it on a walk over the rows, with a random
-// start and stride, so no list of members is kept. Each rank looks at the rows of its own shard.
+// A move is made of *operators*, each of which inserts, removes or replaces a representative. To
+// choose an object to add, an operator *walks* over the rows with a random start and stride, and
+// takes the first object that suits it. So no list of each region's members is needed. Each rank
+// looks only at the rows of its own shard.
 
 #include "sampling.hpp"
 
@@ -9,17 +11,19 @@ namespace shoal::detail::climb {
 namespace {
 
 constexpr int most_operators = CleverOptions::max_neighbourhood;
-/// A walk takes so many steps in search of an object of one region, and then as many for any.
+/// A walk takes this many steps in search of an object of one region, and then as many in search of
+/// any object.
 constexpr int walk_steps = 1024;
 constexpr int no_hit = 2 * walk_steps;
 
+/// Maps random bits to a number in [0, end).
 template <class T>
 KOKKOS_FUNCTION T below(std::uint64_t bits, T end) {
   const auto share = static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-53;
   return static_cast<T>(share * static_cast<double>(end));
 }
 
-/// Returns its place.
+/// Inserts a value into a sorted array, and returns its index there.
 template <class T>
 KOKKOS_FUNCTION int insert_in_order(T* values, int& count, T value) {
   int at = count++;
@@ -35,7 +39,7 @@ KOKKOS_FUNCTION bool contains(const T* values, int count, T value) {
   return found;
 }
 
-/// How many of `count` rising rows are below `row`.
+/// Returns how many of `count` rising rows are below `row`.
 KOKKOS_FUNCTION int count_below(const std::int64_t* rows, int count, std::int64_t row) {
   int below = 0;
   for (; count > 1; count -= count / 2) below += rows[below + count / 2 - 1] < row ? count / 2 : 0;
@@ -43,7 +47,7 @@ KOKKOS_FUNCTION int count_below(const std::int64_t* rows, int count, std::int64_
 }
 
 struct Operator {
-  int removed;  ///< a region, or -1
+  int removed;  ///< the region whose representative it removes, or -1
   bool adds;
   bool local;  ///< whether it adds an object of the region that it removes
   std::uint64_t start;
@@ -54,13 +58,15 @@ struct Operator {
   }
 };
 
-/// What chance decides of a neighbour.
-struct Plan {
+/// Holds a neighbour's operators as the random numbers give them, before any object is looked up.
+struct MovePlan {
   int count = 0;
   Operator operators[most_operators];
 };
 
-struct Planner {
+/// Draws a MovePlan from random numbers that depend only on the seed, the run, the iteration and
+/// the neighbour's number.
+struct MovePlanner {
   Random random;
   Sample sample;
   int neighbourhood;
@@ -68,7 +74,7 @@ struct Planner {
   double insert = 0;
   double insert_or_remove = 0;
 
-  KOKKOS_FUNCTION void fill(Plan& plan, int neighbour, int regions) const {
+  KOKKOS_FUNCTION void fill(MovePlan& plan, int neighbour, int regions) const {
     const std::uint64_t counter =
         std::uint64_t(sample.run) << 32U | std::uint64_t(sample.iteration);
     std::uint64_t next = std::uint64_t(sample.first + neighbour) << 8U;
@@ -94,11 +100,13 @@ struct Planner {
   }
 };
 
-/// Ranks join what they have found after each of the first two.
+/// A move is drawn in three phases: `seek` walks to the objects to add, `fetch` reads them, and
+/// `settle` builds the move. Several ranks combine their results after each of the first two. A
+/// single rank runs `all` in one kernel.
 enum class Phase : std::uint8_t { seek, fetch, settle, all };
 
 struct DrawMoves {
-  Planner planner;
+  MovePlanner planner;
   Coordinates coordinates;
   RowIndex index;
   Solution current;
@@ -109,7 +117,7 @@ struct DrawMoves {
   Phase phase;
 
   KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
-    Plan plan;
+    MovePlan plan;
     if (!batch.fresh) planner.fill(plan, number, current.size);
     std::int64_t* const hits = all_hits + std::int64_t{number} * batch.neighbourhood;
     double* const finds = all_finds + std::int64_t{number} * batch.neighbourhood * (1 + batch.dims);
@@ -134,8 +142,8 @@ struct DrawMoves {
     return finds + std::int64_t{o} * (1 + batch.dims);
   }
 
-  /// The first step of the walk that reaches an object of this rank, apart from all
-  /// representatives.
+  /// Returns the first step at which the walk reaches a suitable object of this rank, or no_hit. An
+  /// object that coincides with a representative is never suitable.
   [[nodiscard]] KOKKOS_FUNCTION int seek(const Worker& worker, const Operator& op) const {
     for (int first = op.local ? 0 : int{walk_steps}; first < no_hit; first += Worker::lanes) {
       const int step = first + worker.lane();
@@ -149,13 +157,15 @@ struct DrawMoves {
     return no_hit;
   }
 
+  /// Writes an object's region and coordinates to `find`, or zeros if this rank does not have it.
   KOKKOS_FUNCTION void fetch(const Worker& worker, int object, double* find) const {
     if (worker.leads()) find[0] = object < 0 ? 0 : ownership.region(current, object);
     worker.each(batch.dims, [&](int k) { find[1 + k] = object < 0 ? 0 : coordinates(object, k); });
   }
 
-  /// Every lane comes to the same move. An operator that finds nothing to act on is left out.
-  KOKKOS_FUNCTION void settle(const Worker& worker, int number, const Plan& plan,
+  /// Builds the move and its edit, with the same result on every lane. An operator that finds
+  /// nothing to act on is left out.
+  KOKKOS_FUNCTION void settle(const Worker& worker, int number, const MovePlan& plan,
                               const std::int64_t* hits, double* finds) const {
     Move move;
     Edit edit;
@@ -164,7 +174,8 @@ struct DrawMoves {
       const Operator& op = plan.operators[o];
       const std::int64_t row = op.row(hits[o], index);
       if (op.adds && (hits[o] == no_hit || contains(move.added, move.additions, row))) continue;
-      // A region too small to be hit gives way to that of the object which was.
+      // If the walk missed a small region, the region of the object that it found is replaced
+      // instead.
       const int removed = op.local ? static_cast<int>(*find_of(finds, o)) : op.removed;
       if (removed >= current.size) continue;
       if (removed >= 0) {
@@ -181,7 +192,7 @@ struct DrawMoves {
     edit.additions = move.additions;
     for (int r = 0; r < edit.removals; ++r) {
       move.removed[r] = current.rows[index_at(edit.removed[r])];
-      edit.removed_slots[r] = current.slot_of(edit.removed[r]);
+      edit.removed_ids[r] = current.id_of(edit.removed[r]);
     }
     for (int a = 0; a < edit.additions; ++a) {
       edit.added[a] = count_below(current.rows, current.size, move.added[a]) * mark_step + a;
@@ -199,8 +210,8 @@ struct DrawMoves {
                                   const int* sources, double* finds) const {
     for (int site = 0; site < batch.neighbourhood; ++site) {
       if (worker.leads()) {
-        batch.removed_slots[std::int64_t{site} * batch.site_stride + number] =
-            site < edit.removals ? edit.removed_slots[site] : -1;
+        batch.removed_ids[std::int64_t{site} * batch.site_stride + number] =
+            site < edit.removals ? edit.removed_ids[site] : -1;
       }
       const double* const point = find_of(finds, sources[site]) + 1;
       worker.each(batch.dims, [&](int k) {
@@ -225,7 +236,8 @@ Sampler::Sampler(const ExecutionSpace& exec, const Objects& objects, const Cleve
 
 void Sampler::draw(const Sample& sample, const Solution& current, const Ownership& ownership,
                    const Batch& batch) const {
-  Planner planner{Random(options_.seed), sample, options_.most_operators(), options_.local_share()};
+  MovePlanner planner{Random(options_.seed), sample, options_.most_operators(),
+                      options_.local_share()};
   if (!options_.regions) {
     const double total = options_.insert + options_.remove + options_.replace;
     planner.insert = options_.insert / total;

@@ -4,8 +4,8 @@
 
 namespace shoal::detail::climb {
 
-/// Draws neighbours. One depends on the seed, its numbers and the solution alone: not on the batch,
-/// and not on how the objects are sharded.
+/// Draws neighbours. A neighbour depends only on the seed, its numbers in the Sample and the
+/// current solution. It does not depend on the batch, or on how the objects are sharded.
 class Sampler {
  public:
   Sampler(const ExecutionSpace& exec, const Objects& objects, const CleverOptions& options,
@@ -19,8 +19,8 @@ class Sampler {
   ExecutionSpace exec_;
   Objects objects_;
   CleverOptions options_;
-  /// For each operator of each neighbour: the step at which its walk found an object, and that
-  /// object's region and coordinates.
+  /// For each operator of each neighbour, hits_ has the step at which its walk found an object, and
+  /// finds_ has that object's region and coordinates.
   Vector<std::int64_t> hits_;
   Matrix<double> finds_;
 };

@@ -8,10 +8,11 @@
 namespace shoal::detail::climb {
 namespace {
 
-/// The most words of records in a batch, unless one neighbour needs more.
+/// The records of a batch take at most this many words, unless one neighbour needs more.
 constexpr std::int64_t batch_words = 1 << 21;
 
-struct Outcome {
+/// Tells the host of the best neighbour so far, and of any fault of the fitness.
+struct Selection {
   Step step;
   Edit edit;
   bool improved;
@@ -19,35 +20,36 @@ struct Outcome {
   bool term_out_of_bounds;
 };
 
-/// The slots that the additions of the next move get.
-struct SpareSlots {
-  int slots[CleverOptions::max_neighbourhood];
+/// Holds the ids that the additions of the next move get.
+struct SpareIds {
+  int ids[CleverOptions::max_neighbourhood];
 };
 
 struct SolutionStorage {
   Vector<double> panel;
   Vector<std::int64_t> rows;
-  Vector<int> slots;
+  Vector<int> ids;
   Vector<int> marks;
   Vector<std::int64_t> records;
   Vector<double> rewards;
 
-  /// Keeps the contents.
+  /// Makes room for this many regions, and keeps the contents.
   void grow(const ExecutionSpace& exec, std::size_t regions, int dims, int width) {
     Kokkos::resize(Kokkos::view_alloc(exec), panel, regions * (dims + 1));
     Kokkos::resize(Kokkos::view_alloc(exec), rows, regions);
-    Kokkos::resize(Kokkos::view_alloc(exec), slots, regions);
-    Kokkos::resize(Kokkos::view_alloc(exec), marks, first_slot + regions);
+    Kokkos::resize(Kokkos::view_alloc(exec), ids, regions);
+    Kokkos::resize(Kokkos::view_alloc(exec), marks, first_id + regions);
     Kokkos::resize(Kokkos::view_alloc(exec), records, regions * width);
     Kokkos::resize(Kokkos::view_alloc(exec), rewards, regions);
   }
   [[nodiscard]] Solution solution(int size, int dims) const {
-    return {size,         dims,         panel.data(),   rows.data(),
-            slots.data(), marks.data(), records.data(), rewards.data()};
+    return {size,       dims,         panel.data(),   rows.data(),
+            ids.data(), marks.data(), records.data(), rewards.data()};
   }
 };
 
-/// A column past the last representative needs the coordinates of some object, and gets no mark.
+/// Writes one column of a solution's panel. A column past the last representative still needs the
+/// coordinates of some object, and gets nobody_mark.
 template <class Coordinate>
 KOKKOS_FUNCTION void fill_column(const Solution& solution, int index,
                                  const Coordinate& coordinate) {
@@ -67,18 +69,19 @@ void fill_panel(const ExecutionSpace& exec, const Solution& solution, const Coor
       });
 }
 
+/// Writes neighbour `number` of a batch out as the whole solution `next`.
 KOKKOS_FUNCTION void copy_neighbour(const SoloTeam& team, const Solution& current,
-                                    const Batch& batch, int number, const SpareSlots& spare,
+                                    const Batch& batch, int number, const SpareIds& spare,
                                     Solution next) {
   const Neighbour neighbour{current.size, batch.edits[number]};
   next.size = neighbour.size();
   team.each(neighbour.columns(), [&](int column) {
     const int index = neighbour.index_of(column);
     const int added = column - current.size;
-    const int slot = added < 0 ? current.slots[column] : spare.slots[added];
-    next.marks[slot] = index < 0 ? int{lost_mark} : mark_of(index);
+    const int id = added < 0 ? current.ids[column] : spare.ids[added];
+    next.marks[id] = index < 0 ? int{lost_mark} : mark_of(index);
     if (index < 0) return;
-    next.slots[index] = slot;
+    next.ids[index] = id;
     next.rows[index] = added < 0 ? current.rows[column] : batch.moves[number].added[added];
     next.rewards[index] = batch.rewards_of(number)[index];
     const std::int64_t* record = batch.record(number, column);
@@ -92,11 +95,11 @@ KOKKOS_FUNCTION void copy_neighbour(const SoloTeam& team, const Solution& curren
   team.each(round_up(next.size, block) - next.size, [&](int i) {
     fill_column(next, next.size + i, [&](std::int64_t k) { return current.panel[k * block]; });
   });
-  team.each(first_slot, [&](int slot) { next.marks[slot] = current.marks[slot]; });
+  team.each(first_id, [&](int id) { next.marks[id] = current.marks[id]; });
 }
 
 void choose_best(const ExecutionSpace& exec, const Solution& current, const Batch& batch,
-                 const SpareSlots& spare, const Solution& next, Outcome* outcome, bool first,
+                 const SpareIds& spare, const Solution& next, Selection* outcome, bool first,
                  double fitness) {
   run_solo(
       "shoal::clever::choose", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
@@ -104,11 +107,12 @@ void choose_best(const ExecutionSpace& exec, const Solution& current, const Batc
         const double best = team.max<double>(batch.count, [&](int n) {
           return Kokkos::isnan(batch.fitness[n]) ? infinity<double> : batch.fitness[n];
         });
-        // In doubles, since nvcc 13.0 drops a sign from an unrolled maximum of negated integers.
+        // This finds the first of the best neighbours. It works in doubles, because nvcc 13.0 drops
+        // a sign from an unrolled maximum of negated integers.
         const int number = -static_cast<int>(team.max<double>(batch.count, [&](int n) {
           return -static_cast<double>(batch.fitness[n] == best ? n : batch.count);
         }));
-        // The reduction gives the lowest finite number if every neighbour is ruled out.
+        // If every neighbour is ruled out, `best` is the lowest finite number, and none matches it.
         const bool improves = number < batch.count && best > to_beat;
         if (improves) copy_neighbour(team, current, batch, number, spare, next);
         if (!team.leads()) return;
@@ -133,7 +137,7 @@ Vector<double> panel_of(const ExecutionSpace& exec, const Coordinates& coordinat
   return panel;
 }
 
-struct Scoreboard::State {
+struct NeighbourSelector::State {
   ExecutionSpace exec;
   Objects objects;
   Ownership ownership;
@@ -146,22 +150,22 @@ struct Scoreboard::State {
   int regions = 0;
   SolutionStorage current{};
   SolutionStorage next{};
-  std::set<int> free_slots{};
+  std::set<int> free_ids{};
   Edit last_edit{};
   Vector<Move> moves = allocate<Vector<Move>>(exec, "shoal::clever::moves", max_batch);
   Vector<Edit> edits = allocate<Vector<Edit>>(exec, "shoal::clever::edits", max_batch);
   Matrix<double> points =
       allocate<Matrix<double>>(exec, "shoal::clever::points", max_batch, neighbourhood* dims);
-  // Rows a power of two apart would share one set of a cache.
+  // The rows are padded, since rows a power of two apart would share one set of a cache.
   Matrix<double> sites = zeros<Matrix<double>>(exec, "shoal::clever::sites", neighbourhood* dims,
                                                round_up(max_batch, block) + 8);
-  Matrix<std::int64_t> removed_slots =
+  Matrix<std::int64_t> removed_ids =
       zeros<Matrix<std::int64_t>>(exec, "shoal::clever::removed", neighbourhood, sites.extent(1));
   Vector<std::int64_t> records{};
   Vector<double> rewards{};
   Vector<double> fitness = allocate<Vector<double>>(exec, "shoal::clever::fitness", max_batch);
   Vector<int> fault = zeros<Vector<int>>(exec, "shoal::clever::fault", 1);
-  Mailbox<Outcome> mailbox{"shoal::clever::outcome"};
+  Mailbox<Selection> mailbox{"shoal::clever::outcome"};
 
   /// Makes room for the neighbours of a solution of `size` regions.
   void hold(int size) {
@@ -172,29 +176,29 @@ struct Scoreboard::State {
     const int capacity = round_up(size + size / 2 + neighbourhood, block);
     current.grow(exec, capacity, dims, width);
     next.grow(exec, capacity, dims, width);
-    for (int slot = held; slot < capacity; ++slot) free_slots.insert(first_slot + slot);
+    for (int id = held; id < capacity; ++id) free_ids.insert(first_id + id);
     const std::int64_t columns =
         capacity * std::clamp<std::int64_t>(batch_words / width / capacity, 1, max_batch);
     records = allocate<Vector<std::int64_t>>(exec, "shoal::clever::records", columns * width);
     rewards = allocate<Vector<double>>(exec, "shoal::clever::rewards", columns);
   }
 
-  /// Gives the representatives of the current solution the first slots.
-  void reset_slots() {
+  /// Gives the representatives of the current solution the first ids, and frees the rest.
+  void reset_ids() {
     std::vector<int> marks(current.marks.size(), lost_mark);
-    marks[filler_slot] = filler_mark;
-    marks[nobody_slot] = nobody_mark;
-    std::vector<int> slots;
-    free_slots.clear();
-    for (int slot = first_slot; slot < std::ssize(marks); ++slot) {
-      if (slot - first_slot < regions) {
-        marks[slot] = mark_of(slot - first_slot);
-        slots.push_back(slot);
+    marks[filler_id] = filler_mark;
+    marks[nobody_id] = nobody_mark;
+    std::vector<int> ids;
+    free_ids.clear();
+    for (int id = first_id; id < std::ssize(marks); ++id) {
+      if (id - first_id < regions) {
+        marks[id] = mark_of(id - first_id);
+        ids.push_back(id);
       } else {
-        free_slots.insert(slot);
+        free_ids.insert(id);
       }
     }
-    from_vector(exec, current.slots, slots);
+    from_vector(exec, current.ids, ids);
     from_vector(exec, current.marks, marks);
   }
 
@@ -203,9 +207,9 @@ struct Scoreboard::State {
     last_edit = edit;
     for (int a = 0; a < edit.additions; ++a) {
       last_edit.added[a] = mark_of(neighbour.index_of(regions + a));
-      free_slots.erase(free_slots.begin());
+      free_ids.erase(free_ids.begin());
     }
-    free_slots.insert(edit.removed_slots, edit.removed_slots + edit.removals);
+    free_ids.insert(edit.removed_ids, edit.removed_ids + edit.removals);
     std::swap(current, next);
     hold(neighbour.size());
   }
@@ -223,7 +227,7 @@ struct Scoreboard::State {
                       edits.data(),
                       points.data(),
                       sites.data(),
-                      removed_slots.data(),
+                      removed_ids.data(),
                       sites.extent_int(1),
                       records.data(),
                       rewards.data(),
@@ -234,9 +238,9 @@ struct Scoreboard::State {
   }
 };
 
-Scoreboard::Scoreboard(const ExecutionSpace& exec, const Objects& objects,
-                       const Ownership& ownership, const CleverOptions& options, int width,
-                       int max_batch) {
+NeighbourSelector::NeighbourSelector(const ExecutionSpace& exec, const Objects& objects,
+                                     const Ownership& ownership, const CleverOptions& options,
+                                     int width, int max_batch) {
   const int dims = objects.coordinates.dims;
   const auto most = static_cast<int>(std::clamp<std::int64_t>(
       batch_words / 4 / options.most_operators() / dims, 1, std::min(max_batch, 2048)));
@@ -244,36 +248,37 @@ Scoreboard::Scoreboard(const ExecutionSpace& exec, const Objects& objects,
                                          width, most, Sampler(exec, objects, options, most)});
 }
 
-Scoreboard::~Scoreboard() = default;
+NeighbourSelector::~NeighbourSelector() = default;
 
-Solution Scoreboard::current() const {
+Solution NeighbourSelector::current() const {
   return state_->current.solution(state_->regions, state_->dims);
 }
 
-Batch Scoreboard::start(const Rows& representatives) {
+Batch NeighbourSelector::start(const Rows& representatives) {
   State& s = *state_;
   s.hold(static_cast<int>(representatives.size()));
   const Matrix<double> points = points_at(s.exec, s.objects, representatives);
   fill_panel(s.exec, current(), Coordinates(as_points(points)));
   from_vector(s.exec, s.current.rows, representatives);
-  s.reset_slots();
+  s.reset_ids();
   return s.draw({.count = 1}, true);
 }
 
-Batch Scoreboard::draw(const Sample& sample) { return state_->draw(sample, false); }
+Batch NeighbourSelector::draw(const Sample& sample) { return state_->draw(sample, false); }
 
-void Scoreboard::choose(const Batch& batch, std::optional<double> fitness) {
+void NeighbourSelector::choose(const Batch& batch, std::optional<double> fitness) {
   const State& s = *state_;
-  SpareSlots spare{};
-  std::copy_n(s.free_slots.begin(), s.neighbourhood, spare.slots);
+  SpareIds spare{};
+  std::copy_n(s.free_ids.begin(), s.neighbourhood, spare.ids);
   choose_best(s.exec, current(), batch, spare, s.next.solution(0, s.dims), s.mailbox.slot(),
               fitness.has_value(), fitness.value_or(0));
 }
 
-std::optional<Step> Scoreboard::outcome() {
+std::optional<Step> NeighbourSelector::outcome() {
   State& s = *state_;
-  const Outcome outcome = s.mailbox.await(s.exec);
-  // Ranks that came to different solutions would wait for each other for ever.
+  const Selection outcome = s.mailbox.await(s.exec);
+  // All ranks check for faults and compare their fitness, because ranks that came to different
+  // solutions would wait for each other for ever.
   std::array<double, 4> worst = {outcome.term_out_of_bounds ? 1.0 : 0.0,
                                  outcome.reward_not_finite ? 1.0 : 0.0, outcome.step.fitness,
                                  -outcome.step.fitness};
@@ -292,9 +297,9 @@ std::optional<Step> Scoreboard::outcome() {
   return outcome.step;
 }
 
-const Edit& Scoreboard::last_edit() const { return state_->last_edit; }
+const Edit& NeighbourSelector::last_edit() const { return state_->last_edit; }
 
-Rows Scoreboard::rows_with(Standing wanted) const {
+Rows NeighbourSelector::rows_with(Standing wanted) const {
   const State& s = *state_;
   const Solution solution = current();
   const Ownership ownership = s.ownership;
@@ -322,7 +327,7 @@ Rows Scoreboard::rows_with(Standing wanted) const {
   return rows;
 }
 
-Vector<int> Scoreboard::labels() const {
+Vector<int> NeighbourSelector::labels() const {
   const Solution solution = current();
   const Ownership ownership = state_->ownership;
   const std::int64_t objects = state_->objects.coordinates.size;

@@ -4,35 +4,35 @@
 namespace shoal::detail::climb {
 namespace {
 
-/// A kernel's item is one column of so many rows.
-constexpr std::int64_t stretch = 256;
+/// One item of a kernel's work is this many rows of one column.
+constexpr std::int64_t item_rows = 256;
 
 /// Calls body(column, first row, end) for each item.
 template <class Body>
-struct EachStretch {
+struct EachColumnPiece {
   std::int64_t rows;
   int columns;
   Body body;
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    const std::int64_t first = item / columns * stretch;
-    body(static_cast<int>(item % columns), first, Kokkos::min(first + stretch, rows));
+    const std::int64_t first = item / columns * item_rows;
+    body(static_cast<int>(item % columns), first, Kokkos::min(first + item_rows, rows));
   }
 };
 
 template <class Body>
-void for_each_stretch(const ExecutionSpace& exec, Points<double> values, const Body& body) {
+void for_each_column_piece(const ExecutionSpace& exec, Points<double> values, const Body& body) {
   Kokkos::parallel_for("shoal::clever::moments",
-                       range(exec, divide_up(values.size, stretch) * values.dims),
-                       EachStretch<Body>{values.size, values.dims, body});
+                       range(exec, divide_up(values.size, item_rows) * values.dims),
+                       EachColumnPiece<Body>{values.size, values.dims, body});
 }
 
-/// For each column, its greatest value and minus its least.
+/// Returns, for each column, its greatest value and the negative of its least.
 std::vector<double> extremes_of(const ExecutionSpace& exec, Points<double> values,
                                 const Communicator& ranks) {
   const auto greatest = allocate<Matrix<double>>(exec, "shoal::clever::extremes", values.dims, 2);
   Kokkos::deep_copy(exec, greatest, -infinity<double>);
-  for_each_stretch(
+  for_each_column_piece(
       exec, values, KOKKOS_LAMBDA(int k, std::int64_t first, std::int64_t end) {
         double high = values(first, k);
         double low = high;
@@ -40,7 +40,8 @@ std::vector<double> extremes_of(const ExecutionSpace& exec, Points<double> value
           high = Greater{}(values(i, k), high);
           low = Lesser{}(values(i, k), low);
         }
-        // Neither is -0, which compares equal to 0 and would make the order matter.
+        // The additions of zero turn -0 into 0. The two compare equal, so otherwise the result
+        // would depend on the order of the updates.
         Kokkos::atomic_max(&greatest(k, 0), high + 0);
         Kokkos::atomic_max(&greatest(k, 1), 0 - low);
       });
@@ -49,26 +50,29 @@ std::vector<double> extremes_of(const ExecutionSpace& exec, Points<double> value
   return extremes;
 }
 
-struct Term {
+/// Says how a column's values become fixed-point terms.
+struct TermScaling {
   double origin;
   double scale;
 };
 
-/// For each column, the sum of value - origin or of its square. A second word takes the fractions.
+/// Returns, for each column, the sum of value - origin or of its square. The whole and fractional
+/// parts of the scaled terms are summed in separate words.
 std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
-                            const Communicator& ranks, const std::vector<Term>& host_terms,
-                            bool squares, double resolution) {
-  const auto terms = upload(exec, "shoal::clever::terms", host_terms);
+                            const Communicator& ranks,
+                            const std::vector<TermScaling>& host_scalings, bool squares,
+                            double resolution) {
+  const auto scalings = upload(exec, "shoal::clever::terms", host_scalings);
   const auto words = zeros<Matrix<std::int64_t>>(exec, "shoal::clever::sums", values.dims, 2);
   const double fine = 1 / resolution;
-  for_each_stretch(
+  for_each_column_piece(
       exec, values, KOKKOS_LAMBDA(int k, std::int64_t first, std::int64_t end) {
-        const Term term = terms(k);
+        const TermScaling scaling = scalings(k);
         std::int64_t wholes = 0;
         std::int64_t fractions = 0;
         for (std::int64_t i = first; i < end; ++i) {
-          const double offset = values(i, k) - term.origin;
-          const double scaled = (squares ? offset * offset : offset) * term.scale;
+          const double offset = values(i, k) - scaling.origin;
+          const double scaled = (squares ? offset * offset : offset) * scaling.scale;
           const auto whole = static_cast<std::int64_t>(scaled);
           wholes += whole;
           fractions += static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * fine);
@@ -79,9 +83,9 @@ std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
   std::vector<std::int64_t> totals = to_vector(exec, words);
   ranks.sum(totals);
   std::vector<double> sums;
-  for (std::size_t k = 0; k < host_terms.size(); ++k) {
+  for (std::size_t k = 0; k < host_scalings.size(); ++k) {
     const double fraction = static_cast<double>(totals[2 * k + 1]) * resolution;
-    sums.push_back((static_cast<double>(totals[2 * k]) + fraction) / host_terms[k].scale);
+    sums.push_back((static_cast<double>(totals[2 * k]) + fraction) / host_scalings[k].scale);
   }
   return sums;
 }
@@ -96,20 +100,21 @@ std::vector<Moments> moments_of(const ExecutionSpace& exec, const Matrix<const d
   if (rows == 0) return moments;
   const double resolution = resolution_for(rows);
   const std::vector<double> extremes = extremes_of(exec, points, ranks);
-  std::vector<Term> terms;
+  std::vector<TermScaling> scalings;
   for (std::size_t k = 0; k < moments.size(); ++k) {
     moments[k].count = rows;
     moments[k].max = extremes[2 * k];
     moments[k].min = 0 - extremes[2 * k + 1];
-    terms.push_back({moments[k].min, scales_for({moments[k].max - moments[k].min}, resolution)[0]});
+    scalings.push_back(
+        {moments[k].min, scales_for({moments[k].max - moments[k].min}, resolution)[0]});
   }
-  const std::vector<double> sums = sums_of(exec, points, ranks, terms, false, resolution);
+  const std::vector<double> sums = sums_of(exec, points, ranks, scalings, false, resolution);
   for (std::size_t k = 0; k < moments.size(); ++k) {
     const double width = moments[k].max - moments[k].min;
     moments[k].mean = moments[k].min + sums[k] / static_cast<double>(rows);
-    terms[k] = {moments[k].mean, scales_for({width * width}, resolution)[0]};
+    scalings[k] = {moments[k].mean, scales_for({width * width}, resolution)[0]};
   }
-  const std::vector<double> squares = sums_of(exec, points, ranks, terms, true, resolution);
+  const std::vector<double> squares = sums_of(exec, points, ranks, scalings, true, resolution);
   for (std::size_t k = 0; k < moments.size(); ++k) moments[k].m2 = squares[k];
   return moments;
 }
@@ -121,7 +126,8 @@ std::vector<double> scales_for(const std::vector<double>& bounds, double resolut
     if (!(bound >= 0 && std::isfinite(bound))) {
       throw InvalidArgument("the bounds from a fitness's prepare() must be finite and at least 0");
     }
-    scales.push_back(std::ldexp(1 / resolution, -std::ilogb(std::max(bound, 1e-280))));
+    constexpr double least_bound = 1e-280;  // keeps the scale finite
+    scales.push_back(std::ldexp(1 / resolution, -std::ilogb(std::max(bound, least_bound))));
   }
   return scales;
 }

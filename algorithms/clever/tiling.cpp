@@ -10,12 +10,13 @@
 namespace shoal::detail::climb {
 namespace {
 
-/// Leaves vary in size around this, and one over the capacity becomes several tiles.
+/// Leaves hold this many objects on average. One that is over a tile's capacity becomes several
+/// tiles.
 constexpr int mean_leaf = tile_capacity * 3 / 4;
 constexpr int samples_per_leaf = 10;
 
-/// Divides the leaves [first, end) at their middle, which is also its index in the tree.
-struct Split {
+/// A node of the tree divides the leaves [first, end) at their middle, and is stored at that index.
+struct KdSplit {
   int dim;
   double at;
 };
@@ -40,7 +41,7 @@ class TreeBuilder {
     }
   }
 
-  [[nodiscard]] const std::vector<Split>& splits() const { return splits_; }
+  [[nodiscard]] const std::vector<KdSplit>& splits() const { return splits_; }
 
  private:
   using Entry = std::pair<double, std::size_t>;  // a coordinate, and where its point starts
@@ -57,6 +58,7 @@ class TreeBuilder {
     splits_[middle] = {dim, start(middle)->first};
   }
 
+  /// Returns the dimension in which a subsample of these points has the greatest range.
   [[nodiscard]] int widest(std::span<const Entry> part) const {
     const std::size_t step = 1 + part.size() / 64;
     std::pair<double, int> best{-1, 0};
@@ -74,11 +76,11 @@ class TreeBuilder {
 
   std::vector<double> sample_;
   int dims_;
-  std::vector<Split> splits_;
+  std::vector<KdSplit> splits_;
   std::vector<Entry> order_;
 };
 
-Vector<Split> build_tree(const ExecutionSpace& exec, const Coordinates& coordinates, int leaves) {
+Vector<KdSplit> build_tree(const ExecutionSpace& exec, const Coordinates& coordinates, int leaves) {
   const std::int64_t count = std::int64_t{leaves} * samples_per_leaf;
   const auto sample =
       allocate<Matrix<double>>(exec, "shoal::clever::sample", count, coordinates.dims);
@@ -95,7 +97,7 @@ Vector<Split> build_tree(const ExecutionSpace& exec, const Coordinates& coordina
 std::vector<int> find_leaves(const ExecutionSpace& exec, const Coordinates& coordinates,
                              const Vector<int>& leaf_of) {
   const int leaves = static_cast<int>(divide_up(coordinates.size, mean_leaf));
-  const Vector<Split> splits = build_tree(exec, coordinates, leaves);
+  const Vector<KdSplit> splits = build_tree(exec, coordinates, leaves);
   const auto sizes = zeros<Vector<int>>(exec, "shoal::clever::leaf_sizes", leaves);
   constexpr int together = Tuning::descents_together;
   const int levels = static_cast<int>(std::bit_width(static_cast<unsigned>(leaves - 1)));
@@ -110,7 +112,7 @@ std::vector<int> find_leaves(const ExecutionSpace& exec, const Coordinates& coor
         for (int level = 0; level < levels; ++level) {
           for (int r = 0; r < rows; ++r) {
             const int half = counts[r] / 2;
-            const Split split = splits(firsts[r] + half);
+            const KdSplit split = splits(firsts[r] + half);
             const int above = int{coordinates(row + r, split.dim) >= split.at};
             firsts[r] += above * half;
             counts[r] = half + (above & counts[r]);
@@ -137,6 +139,7 @@ void place_objects(const ExecutionSpace& exec, const std::vector<int>& starts,
       });
 }
 
+/// Pads each tile to whole blocks, marks its objects as unassigned, and computes its bounding box.
 void finish_tiles(const ExecutionSpace& exec, const Coordinates& coordinates, const Tiles& tiles,
                   const Vector<int>& rows, const Matrix<double>& boxes) {
   for_each_worker(
@@ -149,7 +152,7 @@ void finish_tiles(const ExecutionSpace& exec, const Coordinates& coordinates, co
           if (fills) rows(at) = rows(tile.first);
           for (int rank = 0; rank < 2; ++rank) {
             tiles.keys[rank][at] = -1;
-            tiles.owners[rank][at] = fills ? int{filler_slot} : int{nobody_slot};
+            tiles.owners[rank][at] = fills ? int{filler_id} : int{nobody_id};
           }
         });
         for (int k = 0; k < coordinates.dims; ++k) {

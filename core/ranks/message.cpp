@@ -3,6 +3,7 @@
 
 namespace shoal::detail {
 
+// The first letter of the text names the type of the exception, and the rest is its message.
 std::string error_to_text(const std::exception_ptr& error) try {
   if (error) std::rethrow_exception(error);
   return {};

@@ -9,7 +9,7 @@
 namespace shoal {
 namespace {
 
-/// MPI counts in `int`.
+/// MPI's counts are ints, so longer data is sent in pieces of at most this size.
 constexpr std::size_t max_piece_bytes = std::size_t{1} << 30;
 
 /// By default MPI ends the job itself, but a caller may have asked it to return errors.
@@ -95,7 +95,8 @@ class MpiTransport final : public detail::Transport {
     check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
   }
 
-  /// A nap is an eighth of the wait so far, which bounds the share of time that naps can cost.
+  /// Polls a barrier, and sleeps for an eighth of the wait so far between polls. That bounds the
+  /// share of time that oversleeping can cost.
   void wait_for_all() override {
     using Clock = std::chrono::steady_clock;
     constexpr Clock::duration shortest_nap = std::chrono::microseconds(100);

@@ -1,5 +1,6 @@
-// The pruned search. A team sorts a run of rows by their nearest pivots, so that the rows of a tile
-// need the same few cells.
+// This is the kernel of the pruned search, which cells.hpp explains. A team sorts its share of the
+// rows by their nearest pivots, so that the rows of a register tile need the same few cells. A
+// row's *home* is the cell of its nearest pivot.
 
 #include <algorithm>
 #include <shoal/detail/scheduler.hpp>
@@ -11,21 +12,23 @@ namespace {
 
 using Columns = CellTable::Columns;
 
-/// Columns times rows over all searches, and where the host can see a recent value of that.
+/// Points to the number of distances (columns times rows) that all searches have swept in cells,
+/// and to a mailbox in which the host can see a recent value of it.
 struct SweepCount {
   std::int64_t* total;
   std::int64_t* posted;
 };
 
-/// A team's rows in order of cell, in its scratch memory.
+/// Holds a team's rows sorted by home cell, in scratch memory. A *member* is the index of a row
+/// among the team's rows before sorting, and a *position* is its index afterwards.
 struct SortedRows {
-  int* start;             ///< by cell, and one more: where its rows begin
-  int* row;               ///< in order
-  float* pivot_squared;   ///< by member
-  std::uint16_t* home;    ///< by member
-  std::uint16_t* place;   ///< by member: among the rows of its cell
-  std::uint16_t* member;  ///< in order
-  std::uint16_t* tile_start;
+  int* start;                 ///< by cell: its first position; then the counts of rows and of tiles
+  int* row;                   ///< by position: the row of the points
+  float* pivot_squared;       ///< by member: the squared distance to its pivot
+  std::uint16_t* home;        ///< by member: its home cell
+  std::uint16_t* place;       ///< by member: its index among the rows of its cell
+  std::uint16_t* member;      ///< by position: the member
+  std::uint16_t* tile_start;  ///< by tile: its first position
 
   KOKKOS_FUNCTION static int bytes(int rows, int cells) { return 4 * (cells + 2) + 16 * rows + 8; }
 
@@ -39,7 +42,7 @@ struct SortedRows {
         tile_start(member + rows) {}
 };
 
-/// The job for one tile of rows with the same pivot.
+/// This job screens one tile of rows that share a pivot, by differences in float.
 template <class T>
 struct CellScreen : SquaredDifferences<float> {
   ExactChoice<T> exact;
@@ -70,15 +73,16 @@ struct CellScreen : SquaredDifferences<float> {
     return limit_of_differences(Kokkos::sqrt(value), extent, error);
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION Candidate resolve(const Worker& worker, std::int64_t member,
-                                                  const Screened& state, float limit,
-                                                  Candidate best) const {
+  [[nodiscard]] KOKKOS_FUNCTION CentreCandidate resolve(const Worker& worker, std::int64_t member,
+                                                        const Screened& state, float limit,
+                                                        CentreCandidate best) const {
     const auto if_any = [&](int column) { return column < loose_end() ? centre_of(column) : -1; };
     return exact.template settle<Columns>(worker, exact.rows[member], state, limit, loose_end(),
                                           if_any, best);
   }
 
-  /// The first cell after `last`, other than `home`, with a centre within `reach` of that pivot.
+  /// Returns the first cell after `last`, other than `home`, that may have a centre within `reach`
+  /// of the pivot of `home`. If there is none, it returns the number of cells.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int next_cell(const Worker& worker, int home, int last,
                                                           float reach) const {
     for (int first = (last + 1) / Columns::group * Columns::group; first < table.cells;
@@ -134,7 +138,8 @@ struct CellSearch {
       post(count.posted, Kokkos::atomic_load(count.total));
   }
 
-  /// Returns the number of tiles.
+  /// Sorts the team's rows by home cell, cuts each cell's rows into tiles, and returns the number
+  /// of tiles.
   KOKKOS_FORCEINLINE_FUNCTION int sort_by_cell(const TeamMember& team, const Worker& worker,
                                                float* staged, int first, int size,
                                                const SortedRows& sorted) const {
@@ -177,8 +182,8 @@ struct CellSearch {
     return sorted.start[table.cells + 1];
   }
 
-  /// Sweeps the rows' own cell, the loose centres, and then the cells that cannot be ruled out.
-  /// Returns the columns of those cells times the rows.
+  /// Sweeps the rows' home cell, the loose centres, and then the cells that cannot be ruled out.
+  /// Returns the number of distances in cells, which leaves out the loose centres.
   KOKKOS_FORCEINLINE_FUNCTION int search_tile(const Worker& worker, float* staged,
                                               const SortedRows& sorted, int first) const {
     const int home = sorted.home[sorted.member[first]];
@@ -206,6 +211,7 @@ struct CellSearch {
       if (cell == at_loose) {
         reach = reach_of(worker, tile, sorted, states);
         job.radius = table.norm[home] + reach;
+        // Widen the reach to cover the rounding of the sums and of the coordinates, and underflow.
         reach = reach * (1 + 8 * error) + 0x1p-20F * job.radius + 1e-17F;
       }
       cell = job.next_cell(worker, home, cell, reach);
@@ -217,7 +223,8 @@ struct CellSearch {
     return columns * size;
   }
 
-  /// The greatest distance from the pivot of a centre that could be nearer than those so far.
+  /// Returns how far from the pivot a centre can be, and still be nearer to some row of the tile
+  /// than that row's best centre so far.
   KOKKOS_FORCEINLINE_FUNCTION static float reach_of(const Worker& worker, const Staged& tile,
                                                     const SortedRows& sorted,
                                                     const Screened (&states)[Rows]) {
@@ -232,7 +239,7 @@ struct CellSearch {
     SHOAL_ACROSS_ROWS
     for (int h = 0; h < Floats::held; ++h)
       reach[h] = Kokkos::sqrt(reach[h]) + Kokkos::sqrt(nearest[h]);
-    // The bits of floats that are not negative have their order.
+    // Non-negative floats sort as their bits do, so an integer reduction finds the greatest.
     int most = 0;
     SHOAL_UNROLL
     for (int h = 0; h < Floats::held; ++h)
@@ -259,12 +266,13 @@ void launch(const ExecutionSpace& exec, const CellSearch<Rows, T>& kernel) {
 template <class T>
 void Cells::search(const RowSet<T>& rows, PaddedRows centres, int count, const Screen& screen,
                    const Nearest& nearest) const {
-  // Equal shares, in as few rounds as fill the device.
+  // Give the teams equal shares of the rows, in as few full waves of teams as can hold them.
   const std::int64_t at_once = teams_at_once(exec_);
   const std::int64_t teams = divide_up(rows.size, at_once * Tuning::cell_rows) * at_once;
   const int team_rows = round_up(static_cast<int>(divide_up(rows.size, teams)), 8);
   const ExactChoice<T> exact{rows, centres, count, nearest};
   const float error = screen_error(dims_);
+  // With few rows in each cell, tall tiles would be mostly empty.
   if (team_rows < 4 * cells_) {
     launch(exec_, CellSearch<2, T>{
                       exact, screen, table(), error, team_rows, {swept_.data(), posted_.slot()}});

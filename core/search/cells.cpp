@@ -1,4 +1,5 @@
-// Chooses pivots, and deals centres into their cells.
+// This file builds the cells of a pruned search: it chooses the pivots, assigns each centre to a
+// cell, and measures the gaps. cells.hpp defines these terms.
 
 #include "cells.hpp"
 
@@ -15,10 +16,11 @@ using Columns = CellTable::Columns;
 
 int sample_size(int count) { return std::clamp(4 * Cells::most_cells(count), 256, 1024); }
 
-/// Evenly spaced rows and centres in turn. Rows alone would leave the centres that they are not
-/// near in one cell, and centres alone would not favour the places that are searched.
+/// Reads the sample from which pivots are drawn, which alternates between evenly spaced centres and
+/// rows. With rows alone, all centres far from the rows would share one cell. With centres alone,
+/// the pivots would not favour the places that are searched.
 template <class T>
-struct Sample {
+struct PivotSample {
   RowSet<T> rows;
   PaddedRows centres;
   int count;
@@ -46,7 +48,8 @@ struct SampleDistances : SquaredDifferences<float> {
     return panel.column(static_cast<int>(s))[std::int64_t{k} * Panel<float>::group];
   }
   [[nodiscard]] KOKKOS_FUNCTION State start(std::int64_t s) const { return {matrix + s * stride}; }
-  /// Padding, and a point that is not finite, count as covered.
+  /// Stores zero for padding and for a point that is not finite, so that neither is favoured as a
+  /// pivot.
   KOKKOS_FUNCTION static void fold(const State& state, int column, Pack<float> squared) {
     store(state.row + column, squared < infinity<float> ? squared : Pack<float>{});
   }
@@ -54,23 +57,25 @@ struct SampleDistances : SquaredDifferences<float> {
                                      const State& /*state*/) {}
 };
 
-struct Chance {
-  Pack<float> squared;
-  Pack<float> luck;  ///< negative, so that the greatest product is the least
+/// A sample point's weight in the draw is its squared distance times a random factor.
+struct DrawWeight {
+  Pack<float> squared;  ///< the squared distance to the nearest pivot so far
+  Pack<float> factor;   ///< negative, so that the least product wins the draw
 };
 
-/// As in k-means++, a point's chance goes with its squared distance from the pivots so far. The
-/// matrix has two spare rows. The first pivot is a centre, which is never a NaN. `left` takes the
-/// sum of those distances after each pivot.
+/// Draws pivots as k-means++ does: a point's chance grows with its squared distance from the pivots
+/// so far. `matrix` holds the sample's squared distances, followed by two rows of work space. The
+/// first pivot is a centre, and so is never a NaN. left[p] is set to the sum of the squared
+/// distances to the nearest pivot, once pivot p is drawn.
 void draw_pivots(const ExecutionSpace& exec, float* matrix, int size, int stride, int wanted,
                  int* chosen, float* left) {
   for_each_worker(
       "shoal::nearest::draw_pivots", exec, 1, KOKKOS_LAMBDA(const Worker& worker, int) {
         float* const uncovered = matrix + std::int64_t{size} * stride;
-        float* const luck = uncovered + stride;
+        float* const factor = uncovered + stride;
         worker.each(stride, [&](int s) {
           uncovered[s] = largest<float>;
-          luck[s] = 1 / Kokkos::log(static_cast<float>(Random(0).uniform(s)) * (1 - 0x1p-20F));
+          factor[s] = 1 / Kokkos::log(static_cast<float>(Random(0).uniform(s)) * (1 - 0x1p-20F));
         });
         for (int p = 0, pivot = 0; p < wanted; ++p) {
           if (worker.leads()) chosen[p] = pivot;
@@ -81,13 +86,13 @@ void draw_pivots(const ExecutionSpace& exec, float* matrix, int size, int stride
           fetch_ahead<16>(
               worker.lane() * step, stride, Worker::lanes * step,
               [&](int s) {
-                return Chance{Lesser{}(load<float>(from_pivot + s), load<float>(uncovered + s)),
-                              load<float>(luck + s)};
+                return DrawWeight{Lesser{}(load<float>(from_pivot + s), load<float>(uncovered + s)),
+                                  load<float>(factor + s)};
               },
-              [&](int s, const Chance& chance) {
-                store(uncovered + s, chance.squared);
-                sum += chance.squared;
-                next.offer(s, chance.squared * chance.luck);
+              [&](int s, const DrawWeight& weight) {
+                store(uncovered + s, weight.squared);
+                sum += weight.squared;
+                next.offer(s, weight.squared * weight.factor);
               });
           const auto total = worker.sum<float>(sum);
           if (worker.leads()) left[p] = total;
@@ -145,7 +150,7 @@ void lay_out(const ExecutionSpace& exec, const CellTable& table, const CellPlace
       });
 }
 
-/// A worker sweeps a few pivots over one cell.
+/// Measures the gaps. A worker sweeps a few pivots over the centres of one cell at a time.
 struct MeasureGaps : SquaredDifferences<float> {
   static constexpr int rows = Traits::short_tile_rows;
   using Staged = CellTile<rows>;
@@ -250,7 +255,7 @@ void Cells::choose_pivots(const RowSet<T>& rows, PaddedRows centres, int count,
                           const Screen& screen) {
   const int size = sample_size(count);
   const int stride = Panel<float>::padded(size);
-  sample_.fill(exec_, size, Sample<T>{rows, centres, count, size, screen});
+  sample_.fill(exec_, size, PivotSample<T>{rows, centres, count, size, screen});
   const SampleDistances sample{{}, sample_.panel(), sample_distances_.data(), stride};
   fold_distances("shoal::nearest::sample_distances", exec_, size, sample.panel, size, sample,
                  slices_for<float>(size, size));
@@ -276,7 +281,9 @@ template void Cells::choose_pivots(const RowSet<double>&, PaddedRows, int, const
 
 int Cells::useful(int cells) const {
   int fewer = cells;
-  while (fewer > 1 && uncovered_(fewer - 2) < 1.2F * uncovered_(cells - 1)) --fewer;
+  // Fewer pivots will do while they leave less than this multiple of the squared distances.
+  constexpr float tolerance = 1.2F;
+  while (fewer > 1 && uncovered_(fewer - 2) < tolerance * uncovered_(cells - 1)) --fewer;
   return fewer;
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
-// Pruning by the triangle inequality. Each centre belongs to the *cell* of its nearest *pivot*. A
-// row x at distance a from its own pivot p, with a centre at distance u, can find a nearer centre
-// only within a + u of p. So it skips each cell whose *gap*, the distance from p to the cell's
-// nearest centre, is greater.
+// A *pruned* search skips centres by the triangle inequality. A few points are chosen as *pivots*,
+// and each centre belongs to the *cell* of its nearest pivot. Suppose that a row is at distance a
+// from its nearest pivot p, and at distance u from some centre. Any nearer centre then lies within
+// a + u of p. So the row skips each cell whose *gap*, the distance from p to the cell's nearest
+// centre, is greater than that.
 
 #include <shoal/detail/centre_search.hpp>
 #include <shoal/detail/solo_team.hpp>
@@ -12,31 +13,30 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// The cells as a kernel sees them. It does not own the data.
+/// Describes the cells to a kernel. It does not own the data.
 struct CellTable {
   using Columns = NarrowPanel<float>;
   static constexpr int max_cells = 512;
 
   int cells;
   Columns pivots;  ///< measured from the screen's origin
-  /// By cell: its pivot's distance from the origin; infinity if it has no centre, else zero; and
-  /// its range of columns.
-  float* norm;
-  float* vacancy;
-  int* first;
-  int* end;
+  float* norm;     ///< by cell: its pivot's distance from the origin
+  float* vacancy;  ///< by cell: infinity if it has no centre, and otherwise zero
+  int* first;      ///< by cell: its first column
+  int* end;        ///< by cell: the end of its columns
   float* gaps;     ///< by pivot, and then by cell
-  int* centre_of;  ///< by column before the loose ones; -1 between cells
+  int* centre_of;  ///< by column, up to the loose centres; -1 for padding
 
   [[nodiscard]] KOKKOS_FUNCTION float* gaps_of(int pivot) const {
     return gaps + std::int64_t{pivot} * Columns::padded(cells);
   }
 };
 
-/// Cells are short, so a tile takes two groups at a time.
+/// Cells have few columns, so their register tile is only two groups wide.
 template <int Rows>
 using CellTile = RegisterTile<Rows, CellTable::Columns, Tuning::cell_staged_bytes, 2>;
 
+/// Owns the pivots and cells of a CentreSearch, and runs its pruned searches.
 class Cells {
  public:
   Cells(const ExecutionSpace& exec, int capacity, int dims);
@@ -44,34 +44,37 @@ class Cells {
   Cells& operator=(const Cells&) = delete;
   ~Cells() { exec_.fence("shoal::nearest::~Cells"); }
 
-  /// The number of cells to try first, and the most, for that many centres.
+  /// These return the number of cells to try first, and the greatest number, for `count` centres.
   static int usual_cells(int count);
   static int most_cells(int count);
-  /// The columns that a screen needs, with room to pad each cell.
+  /// Returns the columns that a screen needs, with room to pad each cell to whole groups.
   static int columns(int capacity);
 
-  /// Draws most_cells(count) pivots from the rows and the centres, those that cover most first.
+  /// Draws most_cells(count) pivots from the rows and the centres. Each tends to be far from those
+  /// before it, so the first few already cover the data.
   template <class T>
   void choose_pivots(const RowSet<T>& rows, PaddedRows centres, int count, const Screen& screen);
 
-  /// The fewest of the first `cells` pivots that cover the points about as well as all of those. In
-  /// high dimension, a second pivot in a group only splits it. The device must be done drawing.
+  /// Returns how few of the first `cells` pivots cover the sample about as well as all of those do.
+  /// In high dimension, a second pivot in a cluster only splits it, and prunes nothing. The device
+  /// must have finished choose_pivots().
   [[nodiscard]] int useful(int cells) const;
 
-  /// Deals the centres among the first `cells` pivots. They must then be set in the screen, and the
-  /// gaps measured.
+  /// Assigns each centre to the nearest of the first `cells` pivots. The caller must then set the
+  /// centres in the screen, and call measure_gaps().
   void place(PaddedRows centres, int count, int cells, const Screen& screen);
   void measure_gaps(const Screen& screen) const;
 
   [[nodiscard]] int cells() const { return cells_; }
   [[nodiscard]] CellPlaces places() const;
 
-  /// With nowhere to write, it only counts what it sweeps.
+  /// Runs a pruned search. If nearest.index is null, it only counts the distances that it sweeps.
   template <class T>
   void search(const RowSet<T>& rows, PaddedRows centres, int count, const Screen& screen,
               const Nearest& nearest) const;
 
-  /// Columns times rows over all searches. The first waits for the device; the second may lag.
+  /// These return the distances (columns times rows) that all searches have swept in cells. The
+  /// first waits for the device. The second does not, and so may lag.
   [[nodiscard]] std::int64_t swept() const { return to_vector(exec_, swept_)[0]; }
   [[nodiscard]] std::int64_t swept_so_far() const { return posted_.peek(); }
 

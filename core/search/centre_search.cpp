@@ -19,8 +19,8 @@ bool uses_gemm([[maybe_unused]] const ExecutionSpace& exec, [[maybe_unused]] int
 #endif
 }
 
-/// The median of three medians of three, and so on, of coordinate k of evenly spaced rows. Unlike
-/// a mean, it is not drawn away by a few wild rows.
+/// Returns the median of three medians of three, and so on, of coordinate k of evenly spaced rows.
+/// Unlike a mean, it is not pulled away by a few outliers.
 template <int Samples, class T>
 KOKKOS_FUNCTION double remedian(const RowSet<T>& rows, int k, int first, int of) {
   if constexpr (Samples == 1) {
@@ -35,8 +35,9 @@ KOKKOS_FUNCTION double remedian(const RowSet<T>& rows, int k, int first, int of)
   }
 }
 
-/// Among the rows, but within the range of a few centres, since the rows of one short search may
-/// all be wild. Their type holds it exactly.
+/// Chooses the screen's origin near the median of the rows. It is kept within the range of a few
+/// centres, since the rows of one short search may all be outliers. It is rounded to the type of
+/// the rows.
 template <class T>
 void set_origin(const ExecutionSpace& exec, const RowSet<T>& typical, PaddedRows centres, int count,
                 double* origin) {
@@ -47,10 +48,11 @@ void set_origin(const ExecutionSpace& exec, const RowSet<T>& typical, PaddedRows
         if (count > 0) {
           double least = infinity<double>;
           double most = -infinity<double>;
+          constexpr int intervals = 8;  // between the centres that are looked at
           SHOAL_UNROLL
-          for (int s = 0; s <= 8; ++s) {
-            least = Kokkos::min(least, centres.row((count - 1) * std::int64_t{s} / 8)[k]);
-            most = Kokkos::max(most, centres.row((count - 1) * std::int64_t{s} / 8)[k]);
+          for (int s = 0; s <= intervals; ++s) {
+            least = Kokkos::min(least, centres.row((count - 1) * std::int64_t{s} / intervals)[k]);
+            most = Kokkos::max(most, centres.row((count - 1) * std::int64_t{s} / intervals)[k]);
           }
           x = Kokkos::clamp(x, least, most);
         }
@@ -101,7 +103,8 @@ void CentreSearch::find(const RowSet<T>& rows, int count, const Nearest& nearest
     return;
   }
   const bool needs_origin = std::is_same_v<T, float> && !origin_is_float_;
-  if (needs_origin || (prunes_ && !trials_.goes_on(rows.size, count, cells_->swept_so_far()))) {
+  if (needs_origin ||
+      (prunes_ && !trials_.keeps_pruning(rows.size, count, cells_->swept_so_far()))) {
     prunes_ = is_current_ = false;
   }
   if (!prunes_ && trials_.is_due(rows.size, count)) try_pruning(rows, count);
@@ -127,8 +130,8 @@ void CentreSearch::fill_cells(int count, int cells) {
   is_current_ = true;
 }
 
-/// Draws new pivots, and counts the columns that a few rows need. More cells are tried while they
-/// could save more than they cost.
+/// Runs a trial: it draws new pivots, and counts the columns that a few rows sweep. It doubles the
+/// cells for as long as more could save more than they cost.
 template <class T>
 void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
   const int dims = centres_.dims;
@@ -140,7 +143,7 @@ void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
   choose_origin(rows, count);
   cells_->choose_pivots(rows, centres_, count, own_screen());
 
-  // From all over the set, but not those that the pivots were drawn from.
+  // Spread the trial's rows over the set, at an offset from those that the pivots were drawn from.
   constexpr int trial_rows = 256;
   const int step = rows.list == nullptr ? std::max(rows.size / trial_rows, 1) : 1;
   RowSet<T> few{rows.points, rows.list, std::min(rows.size, trial_rows)};
@@ -153,9 +156,11 @@ void CentreSearch::try_pruning(const RowSet<T>& rows, int count) {
     cells_->search(few, centres_, count, own_screen(), {});
     const std::int64_t before = std::exchange(swept, cells_->swept());
     columns = static_cast<double>(swept - before) / few.size;
-    if (columns <= 4 * cells || 2 * cells > Cells::most_cells(count)) break;
+    // More cells could not repay their pivots once a row sweeps this few columns for each.
+    constexpr int columns_per_pivot = 4;
+    if (columns <= columns_per_pivot * cells || 2 * cells > Cells::most_cells(count)) break;
   }
-  prunes_ = is_current_ = trials_.judge(rows.size, count, cells_->cells(), columns, swept);
+  prunes_ = is_current_ = trials_.pruning_pays(rows.size, count, cells_->cells(), columns, swept);
 }
 
 template <class T>

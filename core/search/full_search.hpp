@@ -1,10 +1,13 @@
 #pragma once
 
+// A *full* search screens each row against every centre. It is used wherever pruning does not pay.
+
 #include "exact_choice.hpp"
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// The job that screens a row against every centre, by products.
+/// This job of fold_distances() screens by *products*: the value of centre c for row x is |c|^2 / 2
+/// - x.c. That is cheaper, but less precise, than summing squared *differences*.
 template <class T>
 struct FullSearch {
   using Value = float;
@@ -14,7 +17,7 @@ struct FullSearch {
   ExactChoice<T> exact;
   Screen screen;
   float error;
-  /// The row's x.c for every column, if a gemm has made them.
+  /// This points to the row's x.c for every column, if a gemm has computed them.
   const float* products = nullptr;
   ShiftedRows<T> shifted{exact.rows, screen.origin};
 
@@ -40,7 +43,8 @@ struct FullSearch {
 
   KOKKOS_FORCEINLINE_FUNCTION static int centre_of(int column) { return column; }
 
-  /// A distance from the origin that neither the row nor any centre nearer than this one exceeds.
+  /// Returns a bound on the distance from the origin of the row, and of any centre that is nearer
+  /// to the row than the one with this half norm and squared distance.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static float radius(float half_norm, double squared) {
     return Kokkos::sqrt(2 * half_norm) + 2 * Kokkos::sqrt(static_cast<float>(squared));
   }
@@ -52,10 +56,10 @@ struct FullSearch {
                                                         double squared) const {
     const float centre = Kokkos::sqrt(2 * half_norm);
     const float distance = Kokkos::sqrt(static_cast<float>(squared));
-    const float row = centre + distance;  // no less than its norm
+    const float row = centre + distance;  // at least the row's norm
     const float reach = row + distance;
-    // Bounds on the partial sums for a nearer centre, and for this one. A gemm's leave out the
-    // norm.
+    // `sums` adds bounds on the partial sums of a nearer centre and of this one. The partial sums
+    // of a gemm do not include the half norm.
     const float half_square = reach * reach / 2;
     const float sums = products != nullptr
                            ? row * (reach + centre)
@@ -63,10 +67,12 @@ struct FullSearch {
     return value + 2 * error * sums + (reach < float_range ? underflow : infinity<float>);
   }
 
-  /// Products resolve distances only down to about a thousandth of the row's distance from the
-  /// origin. Where that leaves many rivals, differences in float get a thousand times finer.
-  [[nodiscard]] KOKKOS_FUNCTION Candidate resolve(const Worker& worker, std::int64_t member,
-                                                  State state, float limit, Candidate best) const {
+  /// Finds the nearest centre of an ambiguous row. Products resolve distances only down to about a
+  /// thousandth of the row's distance from the origin. Where that leaves many near ties, the row is
+  /// screened again by differences, which are a thousand times finer.
+  [[nodiscard]] KOKKOS_FUNCTION CentreCandidate resolve(const Worker& worker, std::int64_t member,
+                                                        State state, float limit,
+                                                        CentreCandidate best) const {
     constexpr float many_classes = Tuning::crowded_classes;
     const auto crowded = worker.sum<float>(state.second <= limit ? splat(1.0F) : splat(0.0F));
     if (products == nullptr && crowded >= many_classes) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The screen for high dimension: the products x.c come from the site's BLAS, a block of rows at a
-// time, and go through the same fold as those of the tiles.
+// This is the screen for high dimension. An external BLAS computes the products x.c, a block of
+// rows at a time, and they go through the same fold as those of the register tiles.
 
 #include <algorithm>
 #include <shoal/detail/blas.hpp>
@@ -10,10 +10,11 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// `space` holds a block's rows and products. It grows on the first calls, to a fixed bound.
+/// Runs a full search by gemm. `space` holds a block's rows and products. It grows on the first
+/// calls, up to a fixed bound.
 template <class T>
 void screen_by_gemm(const ExecutionSpace& exec, const FullSearch<T>& job, Vector<float>& space) {
-  // BLAS is column-major: each point is a column of these.
+  // BLAS is column-major, so each point is a column of these matrices.
   using BlasMatrix =
       Kokkos::View<float**, Kokkos::LayoutLeft, MemorySpace, Kokkos::MemoryUnmanaged>;
   using Columns = Panel<float>;

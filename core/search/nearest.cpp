@@ -32,6 +32,7 @@ class NearestCentres::Search {
       detail::require_length("squared_distance", squared_distance.size(), points.size);
     }
 
+    // Points whose coordinates are not adjacent are copied, about this many numbers at a time.
     constexpr int staged_values = 1 << 22;
     const std::int64_t block =
         points.has_contiguous_rows() ? 1 << 30 : std::max(staged_values / dims, 1);

@@ -1,17 +1,18 @@
 #pragma once
 
-// Logs repeat a row many times over. Only the first of such a run needs to be searched for.
+// Data such as logs often repeats a row many times in succession. The search takes only the first
+// row of such a run, and copies its answer to the others.
 
 #include <shoal/detail/centre_search.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// The runs of equal rows in a set. It reads the rows on the host, so it serves CPUs only; a GPU
-/// would lose more by waiting for their number than it gains.
+/// Finds the runs of equal rows in a set. It reads the rows on the host, so it serves CPUs only. A
+/// GPU would lose more by waiting for the number of runs than it gains.
 template <class T>
 class RowRuns {
  public:
-  /// Whether a sample shows enough repeats to pay for finding them.
+  /// Tells whether a sample shows enough repeats to pay for finding them all.
   static bool are_common(const RowSet<T>& rows) {
     constexpr int samples = 16;
     if (rows.size <= samples) return false;

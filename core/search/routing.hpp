@@ -1,16 +1,19 @@
 #pragma once
 
+// *Routing* sends a point to the cell of its nearest pivot. It places the centres in cells, and it
+// starts the pruned search of each row.
+
 #include "cells.hpp"
 #include "exact_choice.hpp"
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// The job that finds a point's nearest pivot.
+/// This job finds a point's nearest pivot.
 template <class T>
 struct Routing : SquaredDifferences<float> {
   ShiftedRows<T> shifted;
   CellTable table;
-  bool skips_vacant;
+  bool skips_vacant;  ///< whether to pass over pivots whose cells have no centre
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<float> origin(int column) const {
     return skips_vacant ? load<float>(table.vacancy + column) : Pack<float>{};
@@ -20,8 +23,8 @@ struct Routing : SquaredDifferences<float> {
     state.offer(column, squared);
   }
 
-  /// Has one lane call found(r, pivot, squared distance) for each of a tile's rows. A row beyond
-  /// the range of a float is infinitely far from pivot 0.
+  /// Calls found(r, pivot, squared distance) on one lane for each of a tile's rows. A row beyond
+  /// the range of a float gets pivot 0 and an infinite distance.
   template <int Rows, class Staged, class Found>
   KOKKOS_FORCEINLINE_FUNCTION void route(const Worker& worker, Staged& tile, int size,
                                          const Found& found) const {

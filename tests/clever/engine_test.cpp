@@ -61,7 +61,7 @@ void expect_exact_scores(const Space& space, F fitness, const CleverOptions& opt
   int rewarded = 0;
   for (int iteration = 0; iteration < 5; ++iteration) {
     const climb::Sample sample{.iteration = iteration, .count = 36};
-    const climb::Batch batch = engine.board().draw(sample);
+    const climb::Batch batch = engine.selector().draw(sample);
     engine.score(batch);
     std::vector<climb::Rows> neighbours;
     for (const climb::Move& move : to_vector(exec, Vector<climb::Move>(batch.moves, batch.count))) {
@@ -265,7 +265,7 @@ TEST(Moments, StayAccurateFarFromZeroAndBesideAnOutlier) {
   EXPECT_EQ(moments[2], (Moments{1001, -0.1, -0.1, -0.1, 0}));
 }
 
-TEST(Arcs, AreTheHaversineDistances) {
+TEST(PackHaversine, AreTheHaversineDistances) {
   for (int step = 0; step <= 2010; ++step) {
     const double key = step * step / 1e6;
     const double expected = Haversine{}.finish(key);
@@ -281,8 +281,8 @@ TEST(Sampler, FollowsTheProbabilities) {
       .neighbourhood = 1, .max_iterations = 0, .insert = 0.1, .remove = 0.3, .local = 0.5};
   Engine<AnyMetric, Compactness> engine(exec, space.objects, space.metric, fitness, options);
   const climb::Rows rows = search(engine, options, {}).best().representatives;
-  const std::vector<int> labels = to_vector(exec, engine.board().labels());
-  const climb::Batch batch = engine.board().draw({.count = 2000});
+  const std::vector<int> labels = to_vector(exec, engine.selector().labels());
+  const climb::Batch batch = engine.selector().draw({.count = 2000});
   std::array<int, 4> counts{};  // inserts, deletes, replacements from elsewhere and from within
   for (const climb::Move& move : to_vector(exec, Vector<climb::Move>(batch.moves, batch.count))) {
     const bool replaces = move.additions == 1 && move.removals == 1;

@@ -10,7 +10,8 @@ struct CleverResult : CleverModel {
   Vector<int> labels;  ///< for each object of this rank, its index into `regions`
 };
 
-/// A square View in which row r holds the distances from object r, as a representative, to all.
+/// Wraps a square View in which row r holds the distances from object r, as a representative, to
+/// all objects.
 template <PointView V>
 struct DistanceMatrix {
   V view;
@@ -26,12 +27,13 @@ CleverResult run(const ExecutionSpace& exec, const Objects& objects, const M& me
   const Kokkos::Profiling::ScopedRegion region("shoal::clever");
   options.validate();
   Engine<M, F> engine(exec, objects, metric, fitness, options);
-  CleverResult result{search(engine, options, control), engine.board().labels()};
+  CleverResult result{search(engine, options, control), engine.selector().labels()};
   result.regions = engine.regions();
   return result;
 }
 
-/// run(), as it is compiled in the library for each built-in fitness.
+/// Calls run(). The library has it compiled for each built-in fitness, so that callers compile
+/// fast.
 template <class F>
 CleverResult run_compiled(const ExecutionSpace& exec, const Objects& objects,
                           const AnyMetric& metric, F& fitness, const CleverOptions& options,
@@ -66,9 +68,10 @@ struct LabelPoints {
 
 }  // namespace detail::climb
 
-/// CLEVER: seeks the representatives whose regions have the greatest total reward, by randomized
-/// hill climbing. An object belongs to its nearest representative, with ties to the lowest row.
-/// The points are read in place. `fitness` is left as its prepare() made it.
+/// Runs CLEVER, which seeks the representatives whose regions have the greatest total reward, by
+/// randomized hill climbing. An object belongs to the region of its nearest representative, with
+/// ties to the lowest row. The points are read in place. `fitness` is left as its prepare() made
+/// it.
 template <PointView V, Metric M, class F>
 requires Fitness<std::remove_reference_t<F>> CleverResult
 clever(const ExecutionSpace& exec, const V& points, const M& metric, F&& fitness,
@@ -78,6 +81,7 @@ clever(const ExecutionSpace& exec, const V& points, const M& metric, F&& fitness
       fitness, options, control);
 }
 
+/// Runs CLEVER on a matrix of distances, which must be whole on each rank.
 template <class V, class F>
 requires Fitness<std::remove_reference_t<F>> CleverResult
 clever(const ExecutionSpace& exec, const DistanceMatrix<V>& distances, F&& fitness,
@@ -90,7 +94,8 @@ clever(const ExecutionSpace& exec, const DistanceMatrix<V>& distances, F&& fitne
                                  options, control);
 }
 
-/// The index of each point's nearest representative, with ties to the lowest, as clever() decides.
+/// Returns the index of each point's nearest representative, with ties to the lowest, as clever()
+/// decides.
 template <PointView V, PointView R, Metric M>
 Vector<int> assign_regions(const ExecutionSpace& exec, const V& points, const R& representatives,
                            const M& metric) {

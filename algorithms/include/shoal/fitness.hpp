@@ -1,8 +1,9 @@
 #pragma once
 
 // A fitness gives each region a reward, and CLEVER maximises their sum. It is a type that can be
-// copied to the device, in one of two forms. The first scores a neighbour from the objects that
-// change region alone:
+// copied to the device, in one of two forms. In the first, each object adds *terms* to a few sums,
+// the *statistics* of its region. A candidate solution is then scored only from the objects that
+// change region:
 //
 //   std::vector<double> prepare(const FitnessData&);     a bound on each statistic's terms
 //   KOKKOS_FUNCTION void statistics(std::int64_t object, double distance, Terms) const;
@@ -18,8 +19,8 @@
 // A reward is any finite number. No region is empty.
 //
 // An object is known by its index on this rank. If the objects are sharded, all ranks call
-// prepare() together, and must come to the same bounds and rewards: FitnessData::ranks joins what
-// they find.
+// prepare() together, and must come to the same bounds and rewards. They can combine what they find
+// through FitnessData::ranks.
 
 #include <shoal/clever_model.hpp>
 #include <shoal/communicator.hpp>
@@ -27,16 +28,18 @@
 
 namespace shoal {
 
+/// Tells a fitness's prepare() about the objects and the search.
 struct FitnessData {
   ExecutionSpace exec;
   std::int64_t objects = 0;  ///< on this rank
-  /// The mean distance from the objects to a central one, and a bound on every distance.
+  /// These are the mean distance from the objects to a central one, and a bound on every distance.
   double mean_distance = 0;
   double max_distance = 0;
   /// A term is rounded to within this share of its bound.
   double resolution = 0;
   bool regions_are_fixed = false;
-  /// The ranks among which the objects are sharded, and the objects on all of them.
+  /// These are the ranks among which the objects are sharded, and the number of objects on all of
+  /// them.
   Communicator ranks;
   std::int64_t all_objects = 0;
 };
@@ -46,7 +49,7 @@ class Terms {
  public:
   KOKKOS_FUNCTION Terms(std::int64_t* first, int stride, const double* scales)
       : first_(first), stride_(stride), scales_(scales) {}
-  /// Only notes which statistics get a term.
+  /// Makes a Terms that only flags, in `used`, which statistics get a term.
   KOKKOS_FUNCTION explicit Terms(std::int64_t* used) : first_(used) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void add(int statistic, double term) const {
@@ -67,7 +70,7 @@ class Terms {
   const double* scales_ = nullptr;
 };
 
-/// The sums of a region's terms.
+/// Reads the sums of a region's terms.
 class Sums {
  public:
   /// A record is the region's size, and then its sums.
@@ -81,7 +84,7 @@ class Sums {
   [[nodiscard]] KOKKOS_FUNCTION double mean(int statistic) const {
     return (*this)[statistic] / size();
   }
-  /// Which of the first `count` sums is the greatest; the first of equals.
+  /// Returns the index of the greatest of the first `count` sums, with ties to the lowest.
   [[nodiscard]] KOKKOS_FUNCTION int greatest(int count) const {
     int best = 0;
     double most = (*this)[0];
@@ -98,21 +101,23 @@ class Sums {
   const double* scales_;
 };
 
-/// The objects of a region, in rising order.
+/// Lists the objects of a region, in rising order.
 struct Members {
   int size;
   const int* objects;
-  /// To the representative. reward() may overwrite them, to have room for its own work.
+  /// These are the objects' distances to the representative. reward() may overwrite them, to have
+  /// room for its own work.
   double* distances;
 };
 
-/// The paper's form of a reward.
+/// This is the CLEVER paper's form of a reward. A region's *interest* is the measure that a fitness
+/// looks for. If it passes the threshold, the reward is excess^nu * size^beta, and otherwise zero.
 struct Reward {
   double threshold = 0;
   double nu = 1;
   double beta = 1;
 
-  /// This, but for what is given.
+  /// Returns a copy in which the options that are given replace these values.
   [[nodiscard]] Reward overridden(const RewardOptions& given) const {
     given.validate();
     return {given.threshold.value_or(threshold), given.nu.value_or(nu), given.beta.value_or(beta)};

@@ -1,6 +1,6 @@
 #pragma once
 
-// The built-in fitnesses. Each is made from its data and, optionally, the parts of its reward:
+// These are the built-in fitnesses. Each takes its data and, optionally, the parts of its reward:
 //
 //   Variance(depth, {.threshold = 1.2})
 //
@@ -15,8 +15,8 @@ struct RewardedFitness {
   Reward form;
 };
 
-/// Regions in which one class prevails. Interest: the share of the most frequent class.
-/// Describes a region by that class and its share.
+/// Rewards regions in which one class prevails. The interest is the share of the most frequent
+/// class. A region is described by that class and its share.
 class Purity : public RewardedFitness {
  public:
   /// Classes are from 0 to below max_classes, or negative for none.
@@ -44,7 +44,8 @@ struct DistanceSums {
   [[nodiscard]] static std::vector<double> describe(Sums sums) { return {sums.mean(0)}; }
 };
 
-/// Regions whose mean distance to the representative, which describes them, is under the threshold.
+/// Rewards regions whose mean distance to the representative is under the threshold. A region is
+/// described by that mean.
 struct Compactness : RewardedFitness, DistanceSums {
   explicit Compactness(const RewardOptions& options = {}) : RewardedFitness{options} {}
 
@@ -54,13 +55,14 @@ struct Compactness : RewardedFitness, DistanceSums {
   }
 };
 
-/// k-medoids: the fitness is minus the total distance. It needs CleverOptions::regions.
+/// Gives k-medoids: the fitness is minus the total distance. It needs CleverOptions::regions.
 struct Medoids : DistanceSums {
   static std::vector<double> prepare(const FitnessData& data);
   [[nodiscard]] KOKKOS_FUNCTION static double reward(Sums sums) { return 0 - sums[0]; }
 };
 
-/// Columns of values, read as z-scores over all objects. A constant column's are zero.
+/// Reads columns of values as z-scores over all objects. The z-scores of a constant column are
+/// zero.
 class ZScores {
  public:
   static constexpr int max_columns = 12;
@@ -91,9 +93,10 @@ class ZScores {
   double per_deviation_[max_columns] = {};
 };
 
-/// Regions in which several columns are extreme together. An object's *pattern* is the signs of
-/// its z-scores, and its strength their product's magnitude. Interest: the greatest strength of one
-/// pattern, averaged over the region. Describes a region by that, and by the pattern's signs.
+/// Rewards regions in which several columns are extreme together. An object's *pattern* is the
+/// signs of its z-scores, and its *strength* is the magnitude of their product. The interest is the
+/// greatest total strength of one pattern, divided by the region's size. A region is described by
+/// that, and by the pattern's signs.
 class Colocation : public RewardedFitness, public ZScores {
  public:
   explicit Colocation(const Matrix<const double>& values, const RewardOptions& options = {})
@@ -121,7 +124,7 @@ class Colocation : public RewardedFitness, public ZScores {
   static constexpr int min_size = 5;
 };
 
-/// The sums of z-scores and of their products, from which a region's covariances follow.
+/// Sums z-scores and their products, from which a region's covariances follow.
 class Comoments : public ZScores {
  public:
   using ZScores::ZScores;
@@ -137,7 +140,8 @@ class Comoments : public ZScores {
  protected:
   std::vector<double> prepare_sums(const FitnessData& data, const char* name, int least, int most);
 
-  /// For b <= a. A variance that rounding could have made is zero.
+  /// Returns the covariance of columns a and b, for b <= a. A variance so small that rounding could
+  /// have made it is returned as zero.
   [[nodiscard]] KOKKOS_FUNCTION double covariance(Sums sums, int a, int b) const {
     const double value = sums.mean(product(a, b)) - sums.mean(a) * sums.mean(b);
     return a == b && value <= noise_[a] ? 0 : value;
@@ -152,8 +156,8 @@ class Comoments : public ZScores {
   double noise_[max_columns] = {};
 };
 
-/// Regions in which one column varies much. Interest: its variance over that of all objects.
-/// Describes a region by the column's mean, its variance and that ratio.
+/// Rewards regions in which one column varies much. The interest is its variance there, divided by
+/// that over all objects. A region is described by the column's mean, its variance and that ratio.
 struct Variance : RewardedFitness, Comoments {
   explicit Variance(const Matrix<const double>& values, const RewardOptions& options = {})
       : RewardedFitness{options}, Comoments(values) {}
@@ -165,8 +169,9 @@ struct Variance : RewardedFitness, Comoments {
   [[nodiscard]] std::vector<double> describe(Sums sums) const;
 };
 
-/// Regions in which columns are correlated. Interest: the mean magnitude of Pearson's r over all
-/// pairs. Describes a region by that, and by each r: columns (0, 1), (0, 2), (1, 2) and so on.
+/// Rewards regions in which columns are correlated. The interest is the mean magnitude of Pearson's
+/// r over all pairs. A region is described by that, and by each r: columns (0, 1), (0, 2), (1, 2)
+/// and so on.
 struct Correlation : RewardedFitness, Comoments {
   /// Smaller regions get no reward, since a search would find any r among them by chance.
   static constexpr int min_size = 10;
@@ -195,8 +200,9 @@ struct Correlation : RewardedFitness, Comoments {
   }
 };
 
-/// Regions in which the first column is a linear function of the others. Interest: the adjusted R²
-/// of a least-squares fit. Describes a region by its plain R², the intercept and the slopes.
+/// Rewards regions in which the first column is a linear function of the others. The interest is
+/// the adjusted R² of a least-squares fit. A region is described by its plain R², the intercept and
+/// the slopes.
 struct Regression : RewardedFitness, Comoments {
   explicit Regression(const Matrix<const double>& values, const RewardOptions& options = {})
       : RewardedFitness{options}, Comoments(values) {}
@@ -216,8 +222,8 @@ struct Regression : RewardedFitness, Comoments {
  private:
   using Triangle = double[max_columns][max_columns];
 
-  /// Eliminates the predictors from the covariances, last first, and returns R². One that the later
-  /// ones explain is left out, with a zero on the diagonal.
+  /// Eliminates the predictors from the covariances, last first, and returns R². A predictor that
+  /// the later ones explain is left out, with a zero on the diagonal.
   KOKKOS_FUNCTION double eliminate(Sums sums, Triangle& c) const {
     for (int a = 0; a < columns(); ++a) {
       for (int b = 0; b <= a; ++b) c[a][b] = covariance(sums, a, b);

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header names the execution space and the kinds of View that Shoal's functions take.
+
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
@@ -13,7 +15,7 @@ using MemorySpace = ExecutionSpace::memory_space;
 template <class T>
 using Vector = Kokkos::View<T*, MemorySpace>;
 
-/// One row a point. Shoal reads this layout in place.
+/// A matrix has one row for each point. Shoal reads this layout in place.
 template <class T>
 using Matrix = Kokkos::View<T**, Kokkos::LayoutRight, MemorySpace>;
 
@@ -21,13 +23,14 @@ template <class V>
 concept DeviceView = Kokkos::is_view_v<V> &&
     bool(Kokkos::SpaceAccessibility<ExecutionSpace, typename V::memory_space>::accessible);
 
-/// A rank-2 View of float or double, in any layout, that ExecutionSpace can read.
+/// A PointView is a rank-2 View of float or double, in any layout, that ExecutionSpace can read.
 template <class V>
 concept PointView = DeviceView<V> && bool(V::rank() == 2) &&
                     (std::same_as<typename V::non_const_value_type, float> ||
                      std::same_as<typename V::non_const_value_type, double>);
 
-/// Any PointView, as the compiled part of the library takes it. It does not own the data.
+/// Describes any PointView by a pointer and strides, which is how the compiled part of the library
+/// takes it. It does not own the data.
 template <class T>
 struct Points {
   const T* data = nullptr;
@@ -39,7 +42,7 @@ struct Points {
   KOKKOS_FUNCTION T operator()(std::int64_t i, int k) const {
     return data[i * row_stride + k * column_stride];
   }
-  /// Whether the coordinates of a point are adjacent, as row() needs.
+  /// Tells whether the coordinates of a point are adjacent, as row() needs.
   [[nodiscard]] bool has_contiguous_rows() const { return column_stride == 1 || dims == 1; }
   [[nodiscard]] KOKKOS_FUNCTION const T* row(std::int64_t i) const { return data + i * row_stride; }
   [[nodiscard]] Points slice(std::int64_t first, std::int64_t count) const {

@@ -39,8 +39,9 @@ struct Manhattan : SquaredEuclidean {
   }
 };
 
-/// Great-circle distance between points given as latitude and longitude in degrees. It is found
-/// from the chord between their unit vectors, so the date line and the poles are nothing special.
+/// Gives the great-circle distance between points whose coordinates are latitude and longitude in
+/// degrees. It is found from the chord between their unit vectors, so the date line and the poles
+/// need no special care.
 struct Haversine : SquaredEuclidean {
   /// The default gives kilometres on the Earth.
   double radius = 6371.0088;
@@ -64,8 +65,9 @@ struct Haversine : SquaredEuclidean {
   }
 };
 
-/// Whether no term shrinks as a and b move apart. A search can then skip a whole box of points by
-/// its nearest corner. It is not inherited: specialise it for a metric of your own.
+/// Tells whether a metric's terms never shrink as a and b move apart. A search can then rule out a
+/// whole box of points from the box's nearest point. The trait is not inherited, so specialise it
+/// for a metric of your own.
 template <class M>
 inline constexpr bool grows_with_difference =
     std::same_as<M, SquaredEuclidean> || std::same_as<M, Euclidean> || std::same_as<M, Manhattan> ||

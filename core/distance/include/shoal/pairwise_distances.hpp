@@ -7,6 +7,7 @@
 namespace shoal {
 namespace detail::inline SHOAL_ABI {
 
+/// This job of fold_distances() stores every distance in `out`.
 template <class T, class Stored, class M, class Out>
 struct PairwiseJob {
   using Value = T;
@@ -38,8 +39,9 @@ struct PairwiseJob {
 
 }  // namespace detail::inline SHOAL_ABI
 
-/// out(i, j) = the distance between row i of x and row j of y. It is computed from coordinate
-/// differences, in the widest of the three Views' types, and is complete on return.
+/// Sets out(i, j) to the distance between row i of x and row j of y. The distances are computed
+/// from coordinate differences, in the widest of the three Views' types, and are complete on
+/// return.
 template <PointView X, PointView Y, Metric M, PointView Out>
 void pairwise_distances(const ExecutionSpace& exec, const X& x, const Y& y, const M& metric,
                         const Out& out) {

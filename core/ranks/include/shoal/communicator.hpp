@@ -5,11 +5,13 @@
 
 namespace shoal {
 
-/// The ranks that keep one model. Every global sum and every exchange goes through here. A default
-/// one is this process alone, and costs nothing; <shoal/mpi.hpp> makes one of an MPI_Comm.
+/// Connects the ranks that keep one model. Every global sum and every exchange goes through it. A
+/// default Communicator is this process alone, and costs nothing. <shoal/mpi.hpp> makes one from an
+/// MPI_Comm.
 ///
 /// The calls that take `exec` work in place on device memory, in order with the work on `exec`.
-/// With several ranks they wait for it, and stage through the host, so MPI need not know of a GPU.
+/// With several ranks they wait for that work and copy through the host, so MPI need not be
+/// GPU-aware.
 class Communicator : public HostCommunicator {
  public:
   Communicator() = default;

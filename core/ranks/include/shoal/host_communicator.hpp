@@ -8,34 +8,35 @@
 
 namespace shoal {
 
-/// What can be sent as its bytes.
+/// A Plain type can be sent as its bytes.
 template <class T>
 concept Plain = std::is_trivially_copyable_v<T>;
 
-/// The part of Communicator that works on host memory, and needs no Kokkos.
+/// This is the part of Communicator that works on host memory, and so needs no Kokkos.
 class HostCommunicator {
  public:
-  /// This rank's part of a list to which every rank adds, in the order of the ranks.
+  /// Locates this rank's part of a list to which every rank contributes, in the order of the ranks.
   struct Share {
     std::int64_t first;
     std::int64_t count;
     std::int64_t total;
   };
 
-  /// This process alone, whose own values are already the global ones.
+  /// Stands for this process alone, whose own values are already the global ones.
   HostCommunicator() = default;
   explicit HostCommunicator(std::shared_ptr<detail::Transport> transport);
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool alone() const { return size_ == 1; }
-  /// What this rank has put into all calls so far, through every copy of this object. A value
-  /// counts once, however many ranks it reaches.
+  /// Returns the bytes that this rank has put into all calls so far, through every copy of this
+  /// object. A value counts once, however many ranks it reaches.
   [[nodiscard]] std::int64_t bytes_sent() const { return alone() ? 0 : transport_->bytes_sent(); }
 
   // All ranks make the calls below together, and in the same order.
 
-  /// Element by element over the ranks, in place. Only integers have the same sum in any order.
+  /// These reduce over the ranks, element by element and in place. There is no sum of doubles,
+  /// because it would depend on the order of the terms.
   void sum(std::span<std::int64_t> values) const { reduce(values, Reduction::sum); }
   void max(std::span<std::int64_t> values) const { reduce(values, Reduction::max); }
   void max(std::span<double> values) const { reduce(values, Reduction::max); }
@@ -55,6 +56,7 @@ class HostCommunicator {
     return static_cast<T>(reduced<Wide<T>>(value, Reduction::min));
   }
 
+  /// Returns where this rank's `count` entries lie in the list of all ranks' entries.
   [[nodiscard]] Share share(std::int64_t count) const;
 
   /// Overwrites the other ranks' values with the root's.
@@ -67,7 +69,7 @@ class HostCommunicator {
     broadcast(std::span<T>(&value, 1), root);
     return value;
   }
-  /// The root's vector or string, whose length the others need not know.
+  /// Returns the root's vector or string, whose length the other ranks need not know.
   template <class List>
   [[nodiscard]] List list_of(int root, List list) const {
     list.resize(value_of(root, list.size()));
@@ -75,7 +77,7 @@ class HostCommunicator {
     return list;
   }
 
-  /// Every rank's value, by rank.
+  /// Returns every rank's value, indexed by rank.
   template <Plain T>
   [[nodiscard]] std::vector<T> each(const T& value) const {
     std::vector<T> values(size_, value);
@@ -91,7 +93,7 @@ class HostCommunicator {
     gather_bytes(std::as_writable_bytes(std::span(rows, share.total * width)),
                  each<std::int64_t>(share.count * width * sizeof(T)));
   }
-  /// The ranks' lists, of any lengths, one after the other.
+  /// Concatenates the ranks' lists, which may differ in length.
   template <Plain T>
   [[nodiscard]] std::vector<T> joined(const std::vector<T>& list) const {
     const Share own = share(std::ssize(list));
@@ -115,7 +117,8 @@ class HostCommunicator {
     return in;
   }
 
-  /// Returns when every rank has called it. The other calls spin; this one sleeps if it is long.
+  /// Returns when every rank has called it. The other calls busy-wait, but this one sleeps during a
+  /// long wait.
   void wait_for_all() const {
     if (!alone()) transport_->wait_for_all();
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Only for a Shoal that was built with SHOAL_ENABLE_MPI. No other header includes mpi.h.
+// This header needs a Shoal that was built with SHOAL_ENABLE_MPI. No other header includes mpi.h.
 
 #include <mpi.h>
 
@@ -8,8 +8,8 @@
 
 namespace shoal {
 
-/// The ranks of `comm`, all of which call this, as in `Communicator ranks(from_mpi(comm))`. Shoal
-/// talks on a duplicate of `comm`, from the thread that calls Shoal.
+/// Wraps `comm` for Shoal, as in `Communicator ranks(from_mpi(comm))`. All ranks of `comm` must
+/// call it. Shoal communicates on a duplicate of `comm`, from the thread that calls Shoal.
 [[nodiscard]] HostCommunicator from_mpi(MPI_Comm comm);
 
 }  // namespace shoal

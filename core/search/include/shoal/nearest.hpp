@@ -5,8 +5,8 @@
 
 namespace shoal {
 
-/// Finds each point's nearest centre by Euclidean distance. The answer is that of a brute force
-/// in double, with ties to the lowest index.
+/// Finds each point's nearest centre by Euclidean distance. The answer is that of a brute-force
+/// search in double, with ties to the lowest index.
 class NearestCentres {
  public:
   /// Copies the centres. Throws DataError if there are none, or one is not finite.
@@ -22,8 +22,8 @@ class NearestCentres {
   NearestCentres& operator=(const NearestCentres&) = delete;
   ~NearestCentres();
 
-  /// Fills `index`, and `squared_distance` unless it is empty, in the order of the execution
-  /// space. A point with a NaN, or a magnitude over max_coordinate, gets index -1.
+  /// Fills `index`, and `squared_distance` unless it is empty, in order with the work on the
+  /// execution space. A point with a NaN, or a magnitude over max_coordinate, gets index -1.
   template <PointView V>
   void find(const V& points, const Vector<int>& index,
             const Vector<double>& squared_distance = {}) {

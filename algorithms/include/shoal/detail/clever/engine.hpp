@@ -1,12 +1,21 @@
 #pragma once
 
+// The engine is the device side of CLEVER's hill climbing. A *solution* is a set of
+// representatives, and a *region* is the objects that are nearest to one of them. A *neighbour* is
+// a solution that differs from the current one by a few representatives.
+//
+// In each iteration, the NeighbourSelector draws neighbours in batches, a scorer computes their
+// fitness from the objects that change region, and the selector keeps the best. FormRegions then
+// updates each object's two nearest representatives.
+
 #include <shoal/detail/clever/member_ledger.hpp>
 #include <shoal/detail/clever/scoreboard.hpp>
 #include <shoal/detail/clever/sum_ledger.hpp>
 
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-/// Scores all neighbours of an iteration together, incrementally, on the device.
+/// Implements Climber for a metric M and a fitness F. It scores many neighbours at once, each by
+/// how it differs from the current solution.
 template <class M, class F>
 class Engine final : public Climber {
  public:
@@ -16,47 +25,47 @@ class Engine final : public Climber {
         coordinates_(objects.coordinates),
         rows_(objects.shard.rows()),
         metric_(metric),
-        ledger_(fitness, survey(exec, objects, metric, options)),
+        scorer_(fitness, fitness_data_of(exec, objects, metric, options)),
         tiling_(exec, coordinates_),
-        board_(exec, objects, ownership_of(tiling_.tiles()), options, ledger_.width(),
-               ledger_.max_batch()) {}
+        selector_(exec, objects, ownership_of(tiling_.tiles()), options, scorer_.width(),
+                  scorer_.max_batch()) {}
 
   [[nodiscard]] std::int64_t objects() const override { return rows_; }
 
   double start(const Rows& representatives) override {
-    const Batch batch = board_.start(representatives);
+    const Batch batch = selector_.start(representatives);
     form_regions({}, true);
     score(batch);
-    board_.choose(batch, ruled_out);
-    return board_.outcome().value_or(Step{{}, ruled_out}).fitness;
+    selector_.choose(batch, ruled_out);
+    return selector_.outcome().value_or(Step{{}, ruled_out}).fitness;
   }
 
   std::optional<Step> improve(const Sample& sample, double fitness) override {
     for (Sample rest = sample; rest.count > 0;) {
-      const Batch batch = board_.draw(rest);
+      const Batch batch = selector_.draw(rest);
       score(batch);
-      board_.choose(batch, rest.first == sample.first ? std::optional(fitness) : std::nullopt);
+      selector_.choose(batch, rest.first == sample.first ? std::optional(fitness) : std::nullopt);
       rest.first += batch.count;
       rest.count -= batch.count;
     }
-    const std::optional<Step> step = board_.outcome();
-    if (step) form_regions(board_.last_edit(), false);
+    const std::optional<Step> step = selector_.outcome();
+    if (step) form_regions(selector_.last_edit(), false);
     return step;
   }
 
   [[nodiscard]] Rows rows_with(Standing standing) const override {
-    return board_.rows_with(standing);
+    return selector_.rows_with(standing);
   }
 
-  [[nodiscard]] Scoreboard& board() { return board_; }
+  [[nodiscard]] NeighbourSelector& selector() { return selector_; }
 
   void score(const Batch& batch) {
-    ledger_.score(metric_, coordinates_, tiling_.tiles(), board_.current(), batch);
+    scorer_.score(metric_, coordinates_, tiling_.tiles(), selector_.current(), batch);
   }
 
   [[nodiscard]] std::vector<Region> regions() const {
-    const Solution current = board_.current();
-    const std::size_t width = ledger_.width();
+    const Solution current = selector_.current();
+    const std::size_t width = scorer_.width();
     const auto rows = to_vector(exec_, Vector<std::int64_t>(current.rows, current.size));
     const auto rewards = to_vector(exec_, Vector<double>(current.rewards, current.size));
     const auto records =
@@ -66,7 +75,7 @@ class Engine final : public Climber {
     for (int r = 0; r < current.size; ++r) {
       const std::int64_t* const record = &records[r * width];
       placed += record[0];
-      regions.push_back({rows[r], record[0], rewards[r], ledger_.describe(record)});
+      regions.push_back({rows[r], record[0], rewards[r], scorer_.describe(record)});
     }
     if (placed != objects()) throw DataError("the metric gave a distance that is not finite");
     return regions;
@@ -74,7 +83,7 @@ class Engine final : public Climber {
 
  private:
   void form_regions(const Edit& edit, bool fresh) const {
-    FormRegions<M>{metric_, coordinates_, tiling_.tiles(), board_.current(), edit, fresh}.launch(
+    FormRegions<M>{metric_, coordinates_, tiling_.tiles(), selector_.current(), edit, fresh}.launch(
         exec_);
   }
 
@@ -82,9 +91,9 @@ class Engine final : public Climber {
   Coordinates coordinates_;
   std::int64_t rows_;
   M metric_;
-  std::conditional_t<SumFitness<F>, SumLedger<F>, MemberLedger<F>> ledger_;
+  std::conditional_t<SumFitness<F>, SumScorer<F>, MemberScorer<F>> scorer_;
   Tiling tiling_;
-  Scoreboard board_;
+  NeighbourSelector selector_;
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI

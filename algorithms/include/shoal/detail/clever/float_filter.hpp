@@ -1,24 +1,29 @@
 #pragma once
 
-// In many dimensions most tiles pass the test of their box, and few hold an object that a new
-// representative takes. A CPU finds those in single precision, at a quarter of the cost of the
-// keys.
+// In many dimensions, the bounding box of a tile rules out few new representatives, although few of
+// them take any of the tile's objects. A CPU therefore first estimates the keys in float, at a
+// quarter of their cost in double, and computes exactly only those that may matter.
 
 #include <shoal/detail/clever/staged_tile.hpp>
 
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-/// With u an object and w a site, both from the middle of the tile, the key is u·u - 2 u·w + w·w.
+/// Estimates keys that are sums of squares. With u an object and w a site, both measured from the
+/// middle of the tile, the key is u·u - 2 u·w + w·w.
 template <class M>
 class FloatFilter {
   using Floats = Pack<float>;
   static constexpr int step = pack_size<float>;
 
  public:
-  /// In few dimensions the box is tight enough. In very many, rounding would let everything pass.
+  /// Tells whether the filter is used. In few dimensions the box is tight enough, and in very many
+  /// the allowance for rounding would let everything pass.
   KOKKOS_FUNCTION static bool serves(const M& metric, int dims) {
-    return Tuning::filters_in_float && adds_squares(metric) && dims >= 6 && dims <= 4096;
+    constexpr int least_dims = 6;
+    constexpr int most_dims = 4096;
+    return Tuning::filters_in_float && adds_squares(metric) && dims >= least_dims &&
+           dims <= most_dims;
   }
   KOKKOS_FUNCTION static std::int64_t scratch_words(const M& metric, int dims) {
     return serves(metric, dims) ? std::int64_t{dims + 1} * tile_capacity / 2 + 2 * dims : 0;
@@ -52,7 +57,8 @@ class FloatFilter {
   }
 
  private:
-  /// For a pack of objects: each coordinate of u, and then u·u.
+  /// Returns where the pack of objects at i is stored: a pack for each coordinate of u, and then
+  /// one of u·u.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float* offsets(int i) const {
     return offsets_ + i * (dims_ + 1);
   }
@@ -73,7 +79,7 @@ class FloatFilter {
     extent_ = join_elements<float>(extent, Greater{});
   }
 
-  /// Sets them to -2 w, and returns w·w.
+  /// Sets the weights to -2 w, and returns w·w.
   KOKKOS_FORCEINLINE_FUNCTION double set_weights(const double* site) {
     Doubles squares{};
     int k = 0;
@@ -132,7 +138,7 @@ class FloatFilter {
   float* offsets_;
   double* middle_;
   float* weights_;
-  double extent_ = -1;  ///< the greatest u·u, once the offsets are there
+  double extent_ = -1;  ///< the greatest u·u, or -1 before prepare()
 };
 
 }  // namespace shoal::detail::climb::inline SHOAL_ABI

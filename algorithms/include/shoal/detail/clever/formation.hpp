@@ -1,6 +1,7 @@
 #pragma once
 
-// The two kernels that form regions: one for a batch of neighbours, one for the move that is made.
+// These two kernels form regions, that is, they assign objects to their nearest representatives.
+// FormNeighbours does so for each neighbour of a batch, and FormRegions for the move that is made.
 
 #include <shoal/detail/clever/float_filter.hpp>
 #include <shoal/detail/scheduler.hpp>
@@ -9,7 +10,7 @@
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-/// Divides the tiles, as items, and the neighbours, as outputs.
+/// Schedules a batch, with the tiles as the scheduler's items and the neighbours as its outputs.
 inline Schedule schedule_batch(const ExecutionSpace& exec, const Tiles& tiles, const Batch& batch,
                                std::int64_t most_replicas) {
   constexpr int least_tiles_per_thread = 4;
@@ -19,14 +20,15 @@ inline Schedule schedule_batch(const ExecutionSpace& exec, const Tiles& tiles, c
                              most_replicas, tiles.count / least_tiles_per_thread)});
 }
 
-/// Finds the objects that change region in each neighbour, and tells a recorder, which has:
+/// Finds the objects that change region in each neighbour, and passes them to a *recorder*, which
+/// has:
 ///
 ///   std::int64_t scratch_words(batch);
 ///   void open(tile, batch, scratch);                       before a tile's first change
 ///   void record(tile, batch, number, replica, scratch);    it may overwrite tile.after
 template <class M, class Recorder>
 struct FormNeighbours {
-  /// The neighbours whose sites are bounded together.
+  /// This many neighbours are tested against a tile's bounding box at a time.
   static constexpr int group = Tuning::neighbours_together;
 
   M metric;
@@ -46,7 +48,7 @@ struct FormNeighbours {
                                               double* scratch) const {
     StagedTile<M> tile(worker, metric, coordinates, tiles, task.first, scratch + bounds_size());
     FloatFilter<M> filter(tile, scratch + filter_offset());
-    double* const notes = scratch + recorder_offset();
+    double* const recorder_scratch = scratch + recorder_offset();
     const int end = (task.part + 1) * batch.count / plan.parts;
     bool staged = false;
     bool opened = false;
@@ -57,9 +59,9 @@ struct FormNeighbours {
         if (!staged) tile.stage(current);
         staged = true;
         if (!form(tile, filter, first + n, scratch + n)) continue;
-        if (!opened) recorder.open(tile, batch, notes);
+        if (!opened) recorder.open(tile, batch, recorder_scratch);
         opened = true;
-        recorder.record(tile, batch, first + n, task.replica, notes);
+        recorder.record(tile, batch, first + n, task.replica, recorder_scratch);
       }
     }
   }
@@ -78,8 +80,10 @@ struct FormNeighbours {
            divide_up(FloatFilter<M>::scratch_words(metric, coordinates.dims), 8) * 8;
   }
 
-  /// For a group of neighbours: the bits that withdraw() takes, in one number; and then the bound
-  /// of each site that they add. Returns a bit for each neighbour that may change the tile.
+  /// Tests a group of neighbours against the tile, and returns a bit for each that may change it.
+  /// The first row of `bounds` gets the two bit masks that apply_removals() takes, packed into one
+  /// number for each neighbour. Each further row gets the lower bound on the keys to one added
+  /// site.
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t bound_sites(const StagedTile<M>& tile, int first,
                                                         int count, double* bounds) const {
     const std::int64_t stride = batch.site_stride;
@@ -92,14 +96,14 @@ struct FormNeighbours {
       Doubles removals{};
       SHOAL_KEEP_LOOP
       for (int site = 0; site < batch.neighbourhood; ++site) {
-        const auto slots = load<std::int64_t>(batch.removed_slots + site * stride + first + n);
+        const auto ids = load<std::int64_t>(batch.removed_ids + site * stride + first + n);
         const double* const at = batch.site(site, 0) + first + n;
         const Doubles bound = tile.bound([&](int k) { return load<double>(at + k * stride); });
         store(bounds + (1 + site) * group + n, bound);
-        const auto owns = summary.owners[0].may_hold(slots);
+        const auto owns = summary.owners[0].may_hold(ids);
         least = owns ? splat(-1.0) : Lesser{}(bound, least);
         removals = owns ? removals + (1 << site) : removals;
-        removals = summary.owners[1].may_hold(slots) ? removals + (seconds_bit << site) : removals;
+        removals = summary.owners[1].may_hold(ids) ? removals + (seconds_bit << site) : removals;
       }
       store(bounds + n, removals);
       near = least > reach ? near : near | splat(std::int64_t{1}) << count_from<double>(n);
@@ -110,22 +114,23 @@ struct FormNeighbours {
     return bits & ~std::uint64_t{0} >> (64 - count);
   }
 
-  /// Returns false if no object changes region, and then leaves tile.after undefined.
+  /// Assigns the tile's objects as neighbour `number` would, in tile.after. Returns false, and
+  /// leaves tile.after undefined, if it finds that no object changes region.
   KOKKOS_FORCEINLINE_FUNCTION bool form(StagedTile<M>& tile, FloatFilter<M>& filter, int number,
                                         const double* bounds) const {
     TileArray::discard(tile.after, tile.before);
     if (batch.fresh) {
-      tile.recall();
+      tile.reset_after();
       return true;
     }
     const Edit& edit = batch.edits[number];
     const int additions = edit.additions;
     const auto removals = static_cast<unsigned>(bounds[0]);
     const unsigned nearest = removals % seconds_bit;
-    const double fallen =
-        nearest != 0 ? tile.withdraw(current, edit, nearest, removals / seconds_bit) : -1;
-    const double reach = Greater{}(tile.summary.reach[0], fallen);
-    bool moved = fallen >= 0;
+    const double fallback_key =
+        nearest != 0 ? tile.apply_removals(current, edit, nearest, removals / seconds_bit) : -1;
+    const double reach = Greater{}(tile.summary.reach[0], fallback_key);
+    bool moved = fallback_key >= 0;
     SHOAL_KEEP_LOOP
     for (int a = 0; a < additions; ++a) {
       if (bounds[(1 + a) * group] > reach) continue;
@@ -148,14 +153,15 @@ struct FormNeighbours {
   }
 };
 
-/// Brings each object's two nearest representatives up to date, after a move or from nothing.
+/// Updates each object's two nearest representatives after a move, or finds them from scratch if
+/// `fresh` is set.
 template <class M>
 struct FormRegions {
   M metric;
   Coordinates coordinates;
   Tiles tiles;
   Solution solution;
-  Edit edit;  ///< that led to the solution, with the marks that its additions have there
+  Edit edit;  ///< the edit that led to `solution`, with its additions' marks in that solution
   bool fresh;
 
   void launch(const ExecutionSpace& exec) const {
@@ -168,11 +174,13 @@ struct FormRegions {
     StagedTile<M> tile(worker, metric, coordinates, tiles, task.first, scratch);
     if (!fresh && !touches(tile)) return;
     tile.stage(solution);
-    tile.seat_at_seconds();
+    tile.assign_to_seconds();
     for (int a = 0; a < edit.additions; ++a) {
       static_cast<void>(tile.offer(addition(a), tile.all_packs(), true));
     }
     const int first = tile.start;
+    // An object needs a new search only if it has lost one of its two nearest, or if an addition
+    // displaces its second.
     const ObjectSet unsettled = tile.where([&](int slot) {
       const Owners nearest = load<Owner>(tile.before.owners + slot);
       const Owners second = load<Owner>(tile.seconds + slot);
@@ -184,7 +192,7 @@ struct FormRegions {
       for (int rank = 0; rank < 2; ++rank) {
         int mark = 0;
         found.take(tiles.keys[rank][first + i], mark);
-        tiles.owners[rank][first + i] = solution.slot_of(mark);
+        tiles.owners[rank][first + i] = solution.id_of(mark);
       }
     });
     summarize(tile, tiles.tiles[task.first]);
@@ -195,11 +203,11 @@ struct FormRegions {
     return {edit.added[a], solution.column(index_at(edit.added[a])), block};
   }
 
+  /// Tells whether the edit may change the two nearest representatives of any object of the tile.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool touches(const StagedTile<M>& tile) const {
     for (int r = 0; r < edit.removals; ++r) {
-      const std::int64_t slot = edit.removed_slots[r];
-      if (tile.summary.owners[0].may_hold(slot) || tile.summary.owners[1].may_hold(slot))
-        return true;
+      const std::int64_t id = edit.removed_ids[r];
+      if (tile.summary.owners[0].may_hold(id) || tile.summary.owners[1].may_hold(id)) return true;
     }
     for (int a = 0; a < edit.additions; ++a) {
       const Site site = addition(a);
@@ -209,11 +217,12 @@ struct FormRegions {
     return false;
   }
 
+  /// Recomputes the tile's reach and its sets of owners.
   KOKKOS_FORCEINLINE_FUNCTION void summarize(const StagedTile<M>& tile, Tile& stored) const {
     const int first = tile.start;
     for (int rank = 0; rank < 2; ++rank) {
       Doubles reach{};
-      SlotSet owners{};
+      IdSet owners{};
       tile.each_pack([&](int /*slot*/, int i) {
         reach = Greater{}(load<double>(tiles.keys[rank] + first + i), reach);
       });

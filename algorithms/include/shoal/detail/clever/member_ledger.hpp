@@ -8,15 +8,17 @@
 
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-/// An object's region, and its key to the representative.
-struct Seat {
+/// Holds an object's region in a neighbour, as a column of the batch, and its key to the
+/// representative.
+struct Membership {
   int column;
   double key;
 };
 
-/// Writes the objects that change region into each neighbour's copy of the seats.
-struct SeatRecorder {
-  Seat* seats;  ///< for each neighbour, by row
+/// Writes the objects that change region into each neighbour's copy of the memberships, and flags
+/// the records of the regions that they leave and join.
+struct MembershipRecorder {
+  Membership* memberships;  ///< for each neighbour, by row
   int objects;
 
   [[nodiscard]] static std::int64_t scratch_words(const Batch& /*batch*/) { return 0; }
@@ -33,7 +35,8 @@ struct SeatRecorder {
       const int old = static_cast<int>(tile.before.owners[slot]);
       if (owner == old || owner == nobody_mark || old == nobody_mark) return;
       const int column = batch.column_of(owner);
-      seats[std::int64_t{number} * objects + tile.rows()[i]] = {column, tile.after.keys[slot]};
+      memberships[std::int64_t{number} * objects + tile.rows()[i]] = {column,
+                                                                      tile.after.keys[slot]};
       for (const int changed : {column, batch.column_of(old)}) {
         Kokkos::atomic_store(batch.record(number, changed), std::int64_t{1});
       }
@@ -41,22 +44,25 @@ struct SeatRecorder {
   }
 };
 
-struct CopySeats {
+/// Starts each neighbour's memberships as a copy of those of the current solution.
+struct CopyMemberships {
   Ownership ownership;
   Solution current;
-  Seat* seats;
+  Membership* memberships;
   int objects;
   int copies;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const int row = static_cast<int>(i);
-    const Seat seat{Kokkos::min(ownership.region(current, row), current.size - 1),
-                    ownership.key(row)};
-    for (std::int64_t copy = 0; copy < copies; ++copy) seats[copy * objects + row] = seat;
+    const Membership membership{Kokkos::min(ownership.region(current, row), current.size - 1),
+                                ownership.key(row)};
+    for (std::int64_t copy = 0; copy < copies; ++copy)
+      memberships[copy * objects + row] = membership;
   }
 };
 
-/// Lists the changed regions by a counting sort, in which each lane takes a run of rows.
+/// Lists the members of a neighbour's changed regions, and rewards those regions. The lists come
+/// from a counting sort, in which each lane takes a run of rows.
 template <class M, class F>
 struct RewardMembers {
   M metric;
@@ -64,7 +70,7 @@ struct RewardMembers {
   Solution current;
   Batch batch;
   int objects;
-  const Seat* seats;
+  const Membership* memberships;
   int* members;
   double* distances;
   int* cursors;  ///< for each neighbour and column, one for each lane
@@ -100,7 +106,7 @@ struct RewardMembers {
     return cursors[(std::int64_t{number} * batch.columns + column) * Worker::lanes + lane];
   }
 
-  /// Leaves each cursor at the end of its run of members.
+  /// Sorts the members by region, and leaves each cursor at the end of its run of members.
   KOKKOS_FUNCTION void list_members(const Worker& worker, int number, int columns) const {
     const std::int64_t offset = std::int64_t{number} * objects;
     const int lane = worker.lane();
@@ -108,7 +114,7 @@ struct RewardMembers {
     const int end = Kokkos::min(objects, (lane + 1) * share);
     for (int column = 0; column < columns; ++column) cursor(number, column, lane) = 0;
     for (int row = lane * share; row < end; ++row)
-      ++cursor(number, seats[offset + row].column, lane);
+      ++cursor(number, memberships[offset + row].column, lane);
     worker.barrier();
     if (worker.leads()) {
       int* const counts = &cursor(number, 0, 0);
@@ -120,28 +126,31 @@ struct RewardMembers {
     }
     worker.barrier();
     for (int row = lane * share; row < end; ++row) {
-      const Seat seat = seats[offset + row];
-      const std::int64_t at = offset + cursor(number, seat.column, lane)++;
-      if (!changed(number, seat.column)) continue;
+      const Membership membership = memberships[offset + row];
+      const std::int64_t at = offset + cursor(number, membership.column, lane)++;
+      if (!changed(number, membership.column)) continue;
       members[at] = row;
-      distances[at] = distance_of(metric, seat.key);
+      distances[at] = distance_of(metric, membership.key);
     }
     worker.barrier();
   }
 };
 
+/// Scores batches of neighbours for a MemberFitness. A region's record is only its size.
 template <class F>
-class MemberLedger {
+class MemberScorer {
  public:
-  MemberLedger(F& fitness, const FitnessData& data)
+  MemberScorer(F& fitness, const FitnessData& data)
       : exec_(data.exec),
         fitness_(prepared(fitness, data)),
-        // Each neighbour in a batch takes 28 bytes an object.
+        // Each neighbour in a batch takes 28 bytes for each object, so batches are kept small.
         max_batch_(static_cast<int>(std::clamp<std::int64_t>(
             Tuning::listed_members / data.objects, Tuning::least_listed_neighbours, 128))),
-        seats_(allocate<Vector<Seat>>(exec_, "shoal::clever::seats", max_batch_ * data.objects)),
-        members_(allocate<Vector<int>>(exec_, "shoal::clever::members", seats_.size())),
-        distances_(allocate<Vector<double>>(exec_, "shoal::clever::distances", seats_.size())) {}
+        memberships_(
+            allocate<Vector<Membership>>(exec_, "shoal::clever::seats", max_batch_ * data.objects)),
+        members_(allocate<Vector<int>>(exec_, "shoal::clever::members", memberships_.size())),
+        distances_(
+            allocate<Vector<double>>(exec_, "shoal::clever::distances", memberships_.size())) {}
 
   [[nodiscard]] static int width() { return 1; }
   [[nodiscard]] int max_batch() const { return max_batch_; }
@@ -156,18 +165,19 @@ class MemberLedger {
     }
     Kokkos::parallel_for(
         "shoal::clever::copy_seats", range(exec_, objects),
-        CopySeats{ownership_of(tiles), current, seats_.data(), objects, batch.count});
-    FormNeighbours<M, SeatRecorder>{metric,
-                                    coordinates,
-                                    tiles,
-                                    current,
-                                    batch,
-                                    schedule_batch(exec_, tiles, batch, largest<int>),
-                                    {seats_.data(), objects}}
+        CopyMemberships{ownership_of(tiles), current, memberships_.data(), objects, batch.count});
+    FormNeighbours<M, MembershipRecorder>{metric,
+                                          coordinates,
+                                          tiles,
+                                          current,
+                                          batch,
+                                          schedule_batch(exec_, tiles, batch, largest<int>),
+                                          {memberships_.data(), objects}}
         .launch(exec_);
-    for_each_worker("shoal::clever::reward_members", exec_, batch.count,
-                    RewardMembers<M, F>{metric, fitness_, current, batch, objects, seats_.data(),
-                                        members_.data(), distances_.data(), cursors_.data()});
+    for_each_worker(
+        "shoal::clever::reward_members", exec_, batch.count,
+        RewardMembers<M, F>{metric, fitness_, current, batch, objects, memberships_.data(),
+                            members_.data(), distances_.data(), cursors_.data()});
   }
 
   [[nodiscard]] static std::vector<double> describe(const std::int64_t* /*record*/) { return {}; }
@@ -184,7 +194,7 @@ class MemberLedger {
   ExecutionSpace exec_;
   F fitness_;
   int max_batch_;
-  Vector<Seat> seats_;
+  Vector<Membership> memberships_;
   Vector<int> members_;
   Vector<double> distances_;
   Vector<int> cursors_;

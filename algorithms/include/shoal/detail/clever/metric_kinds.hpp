@@ -1,13 +1,14 @@
 #pragma once
 
-// Metrics, as the search sees them. A *key* is a metric's sum before finish(): it orders distances,
-// and is zero for equal objects.
+// These functions let CLEVER's kernels use any metric. The kernels compare *keys*: a key is a
+// metric's sum before finish(). Keys sort as distances do, and are zero for equal objects.
 
 #include <shoal/detail/clever/objects.hpp>
 
 namespace shoal::detail::climb {
 
-/// Any built-in metric, chosen outside the inner loops, so that one kernel serves them all.
+/// Stands for any built-in metric. The choice is made outside the inner loops, so that one compiled
+/// kernel serves them all.
 struct AnyMetric {
   enum class Kind : std::uint8_t { euclidean, manhattan, haversine, given };
 
@@ -33,8 +34,8 @@ KOKKOS_FORCEINLINE_FUNCTION Doubles root_of(Doubles x) {
   return generate_pack<double>([&](int e) { return Kokkos::sqrt(element<double>(x, e)); });
 }
 
-/// Haversine::finish() on packs, for which the C library has no arcsine.
-struct Arcs {
+/// Does the work of Haversine::finish() on packs, for which the C library has no arcsine.
+struct PackHaversine {
   double radius;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Doubles finish(Doubles squared_chords) const {
@@ -51,7 +52,7 @@ struct Arcs {
   }
 
  private:
-  /// Of a coefficient in the arcsine's series to the one before.
+  /// Returns the ratio of coefficient n of the arcsine's series to the one before.
   KOKKOS_FUNCTION static constexpr double ratio(int n) {
     return (2.0 * n - 1) * (2.0 * n - 1) / (2.0 * n * (2.0 * n + 1));
   }
@@ -71,7 +72,7 @@ KOKKOS_FORCEINLINE_FUNCTION void with_terms(const M& metric, const Use& use) {
   }
 }
 
-/// Calls use(m) with something for finish_pack() that finishes keys as `metric` does.
+/// Calls use(m) with an m for which finish_pack() turns keys into the distances of `metric`.
 template <class M, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void with_finish(const M& metric, const Use& use) {
   if constexpr (!std::same_as<M, AnyMetric>) {
@@ -79,12 +80,13 @@ KOKKOS_FORCEINLINE_FUNCTION void with_finish(const M& metric, const Use& use) {
   } else if (metric.kind == AnyMetric::Kind::euclidean) {
     use(Euclidean{});
   } else if (metric.kind == AnyMetric::Kind::haversine) {
-    use(Arcs{metric.haversine.radius});
+    use(PackHaversine{metric.haversine.radius});
   } else {
     use(SquaredEuclidean{});
   }
 }
 
+/// Tells whether the key to a box's nearest point is a lower bound for all points in the box.
 template <class M>
 KOKKOS_FORCEINLINE_FUNCTION bool bounds_boxes([[maybe_unused]] const M& metric) {
   if constexpr (std::same_as<M, AnyMetric>) {
@@ -94,6 +96,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool bounds_boxes([[maybe_unused]] const M& metric) 
   }
 }
 
+/// Tells whether the metric's keys are sums of squared differences.
 template <class M>
 KOKKOS_FORCEINLINE_FUNCTION bool adds_squares([[maybe_unused]] const M& metric) {
   if constexpr (std::same_as<M, AnyMetric>) {
@@ -105,7 +108,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool adds_squares([[maybe_unused]] const M& metric) 
 
 template <class M>
 KOKKOS_FORCEINLINE_FUNCTION Doubles finish_pack(const M& m, Doubles keys) {
-  if constexpr (std::same_as<M, Arcs>) {
+  if constexpr (std::same_as<M, PackHaversine>) {
     return m.finish(keys);
   } else {
     return generate_pack<double>([&](int e) { return m.finish(element<double>(keys, e)); });
@@ -115,7 +118,7 @@ KOKKOS_FORCEINLINE_FUNCTION Doubles finish_pack(const M& m, Doubles keys) {
 template <class M>
 KOKKOS_FORCEINLINE_FUNCTION double distance_of(const M& metric, double key) {
   with_finish(metric, [&](const auto& m) {
-    if constexpr (std::same_as<decltype(m), const Arcs&>) {
+    if constexpr (std::same_as<decltype(m), const PackHaversine&>) {
       key = element<double>(m.finish(splat(key)), 0);
     } else {
       key = m.finish(key);

@@ -1,17 +1,20 @@
 #pragma once
 
+// Each object keeps its two nearest representatives, so that removing the nearest seldom needs a
+// new search. This is the search for when one is needed.
+
 #include <shoal/detail/clever/solution.hpp>
 
 // Offsets within a tile or a block fit an int, which is quicker on a GPU.
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 namespace shoal::detail::climb::inline SHOAL_ABI {
 
-/// The two least keys of one object, with ties to the lowest row.
+/// Finds one object's two nearest representatives by brute force, with ties to the lowest row.
 class NearestTwo {
   static constexpr double none = nobody_mark;
 
  public:
-  /// Searches the representatives that `edit` leaves. coordinate(k) is the object's.
+  /// Searches the representatives that `edit` does not remove. coordinate(k) reads the object.
   template <class M, class Coordinate>
   KOKKOS_FORCEINLINE_FUNCTION NearestTwo(const M& metric, const Solution& solution,
                                          const Edit& edit, const Coordinate& coordinate) {

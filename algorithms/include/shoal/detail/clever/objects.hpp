@@ -1,6 +1,7 @@
 #pragma once
 
-// The objects, as the search sees them.
+// The *objects* are what CLEVER clusters: points, or the rows of a distance matrix. This header
+// checks them and gives both kinds one form for the kernels.
 
 #include <shoal/detail/checks.hpp>
 #include <shoal/detail/clever/shard.hpp>
@@ -9,7 +10,7 @@
 
 namespace shoal::detail::climb {
 
-/// Points of either precision, so that no kernel is compiled for both.
+/// Reads points of either precision as doubles, so that no kernel is compiled twice.
 struct Coordinates {
   Points<float> floats;
   Points<double> doubles;
@@ -27,14 +28,15 @@ struct Coordinates {
   }
 };
 
+/// Holds this rank's objects.
 struct Objects {
   Coordinates coordinates;
-  Matrix<double> storage;  ///< of the coordinates, unless they are the caller's
+  Matrix<double> storage;  ///< owns the coordinates, unless they are the caller's
   Shard shard;
-  double max_distance = 0;  ///< if it is known
+  double max_distance = 0;  ///< the greatest distance if it is known, or else 0
 };
 
-/// A matrix as a metric, on objects whose one coordinate is their row.
+/// Presents a distance matrix as a metric, on objects whose one coordinate is their row number.
 struct GivenDistances {
   Coordinates matrix;
 
@@ -53,7 +55,7 @@ template <class T>
 void require_usable_shard(const ExecutionSpace& exec, Points<T> points, const std::string& noun,
                           const Communicator& ranks);
 
-/// The coordinates of these rows, on every rank.
+/// Returns the coordinates of these rows on every rank, whichever rank holds them.
 [[nodiscard]] Matrix<double> points_at(const ExecutionSpace& exec, const Objects& objects,
                                        const std::vector<std::int64_t>& rows);
 

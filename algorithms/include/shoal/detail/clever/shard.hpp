@@ -1,27 +1,29 @@
 #pragma once
 
-// Which of all rows a rank holds. An *object* is one of those, numbered from 0 in rising order.
+// A *shard* is the part of the rows that one rank holds, as a list of stretches of consecutive
+// rows. A *row* is numbered over all ranks. An *object* is a row of this rank, numbered from 0 in
+// rising order.
 
 #include <shoal/clever_model.hpp>
 #include <shoal/communicator.hpp>
 
 namespace shoal::detail::climb {
 
-/// A Shard, for kernels.
+/// Lets a kernel look up which object a row is.
 struct RowIndex {
   struct Entry {
     std::int64_t first;
     int count;
-    int object;  ///< the first
+    int object;  ///< the object that row `first` is
   };
 
-  std::int64_t rows;     ///< of all ranks
-  const Entry* entries;  ///< for each stretch, and one past all rows
-  /// For every 2^shift rows, the first entry that does not end before them.
+  std::int64_t rows;     ///< the number of rows on all ranks
+  const Entry* entries;  ///< one for each stretch, and a sentinel past all rows
+  /// For each bucket of 2^shift rows, this has the first entry that does not end before the bucket.
   const int* buckets;
   int shift;
 
-  /// Or -1 for a row of another rank.
+  /// Returns the object that a row is, or -1 for a row of another rank.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int object_at(std::int64_t row) const {
     const Entry* entry = entries + buckets[row >> shift];
     while (row >= entry->first + entry->count) ++entry;
@@ -31,10 +33,11 @@ struct RowIndex {
 
 class Shard {
  public:
-  /// Of these stretches among so many rows.
+  /// Makes the shard that holds these stretches, out of `rows` rows on all ranks.
   Shard(const ExecutionSpace& exec, Communicator ranks, std::vector<Stretch> stretches,
         std::int64_t rows);
-  /// Of this rank's objects. All ranks call it, and throw unless each row is on exactly one.
+  /// Makes the shard of this rank's objects. All ranks call it, and throw unless each row is on
+  /// exactly one rank.
   static Shard of(const ExecutionSpace& exec, std::int64_t objects, const CleverRanks& ranks);
 
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
@@ -42,7 +45,8 @@ class Shard {
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   [[nodiscard]] RowIndex index() const { return {rows_, entries_.data(), buckets_.data(), shift_}; }
 
-  /// Gives every rank the numbers that one rank has, and for which all others have zero.
+  /// Gives all ranks the same numbers. Each number must come from one rank, and be zero on the
+  /// others.
   void share(const ExecutionSpace& exec, std::span<double> numbers) const;
 
  private:

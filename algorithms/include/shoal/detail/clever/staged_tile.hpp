@@ -1,6 +1,8 @@
 #pragma once
 
-// Region formation. A worker stages one tile, and finds what moves do to its objects.
+// A worker *stages* a tile by copying its objects to scratch memory, and then works out how moves
+// would reassign them. An object's *owner* is its nearest representative. As in lane_array.hpp, a
+// *slot* is an object's index among those of its lane.
 
 #include <shoal/detail/clever/nearest_two.hpp>
 #include <shoal/detail/lane_array.hpp>
@@ -12,21 +14,22 @@ namespace shoal::detail::climb::inline SHOAL_ABI {
 /// The objects of a tile are divided among the lanes of its worker.
 using TileArray = LaneArray<tile_capacity, block>;
 
-/// A representative's mark, in a type whose packs match those of keys.
+/// An Owner is a representative's mark, in a type whose packs match those of keys.
 using Owner = TileArray::Integer;
 using Owners = Pack<Owner>;
 inline constexpr Owner nobody = nobody_mark;
 
-/// A lane's share of a tile's objects. On a GPU, arrays of so many stay in registers.
+/// A lane has at most this many of a tile's objects. On a GPU, arrays of this size stay in
+/// registers.
 inline constexpr int slots = TileArray::slots;
 
-/// A representative for each of a lane's objects, and the key to it.
+/// Assigns each of a lane's objects to a representative, and holds the key to it.
 struct Assignment {
   alignas(Traits::load_bytes) double keys[slots];
   alignas(Traits::load_bytes) Owner owners[slots];
 };
 
-/// A representative that a move adds.
+/// A *site* is a representative that a move adds.
 struct Site {
   int mark;
   const double* point;
@@ -35,7 +38,7 @@ struct Site {
   KOKKOS_FORCEINLINE_FUNCTION double operator[](int k) const { return point[k * stride]; }
 };
 
-/// A lane's packs of objects, each given by its first slot: all of them, or some.
+/// AllPacks and PackList list all or some of a lane's packs of objects, each by its first slot.
 struct AllPacks {
   int count;
   KOKKOS_FORCEINLINE_FUNCTION int operator[](int j) const { return j * pack_size<double>; }
@@ -55,7 +58,7 @@ struct BitOr {
   }
 };
 
-/// A bit for each of a lane's slots.
+/// Holds a set of a lane's objects, as a bit for each slot.
 struct ObjectSet {
   using Word = IndexOf<Owner>;
   static constexpr int word_bits = TileArray::slots_in_word;
@@ -70,12 +73,12 @@ class StagedTile {
   const Worker& worker;
   const M& metric;
   const Tile& summary;
-  const int start;  ///< its first position
+  const int start;  ///< the tile's first position
   const int size;
-  /// In the current solution, and after a move.
+  /// These assign the objects in the current solution, and after a move.
   Assignment before;
   Assignment after;
-  /// The second nearest in the current solution.
+  /// These are the objects' second nearest representatives in the current solution.
   alignas(Traits::load_bytes) Owner seconds[slots];
 
   KOKKOS_FUNCTION static std::int64_t scratch_words(int dims) {
@@ -95,13 +98,13 @@ class StagedTile {
         box_(tiles.boxes + std::int64_t{number} * 2 * coordinates.dims),
         staged_(scratch) {}
 
-  /// Calls body(slot, i) for each of this lane's objects, where i is its place in the tile. Since
-  /// no other lane gets them, these loops need no barriers between them.
+  /// Calls body(slot, i) for each of this lane's objects, where i is its place in the tile. No
+  /// other lane gets those objects, so these loops need no barriers between them.
   template <int Step = 1, class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_object(const Body& body) const {
     TileArray::each<Step>(worker, size, body);
   }
-  /// The same for the first object of each pack.
+  /// Calls body(slot, i) for the first object of each of this lane's packs.
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each_pack(const Body& body) const {
     each_object<pack_size<double>>(body);
@@ -126,7 +129,8 @@ class StagedTile {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double middle(int k) const {
     return (box_[k] + box_[dims() + k]) / 2;
   }
-  /// Those of the later objects of its block follow it.
+  /// Returns coordinate k of object i. The same coordinate of the block's later objects follows it
+  /// in memory.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const double& coordinate(int i, int k) const {
     return object(i)[k * span];
   }
@@ -152,7 +156,8 @@ class StagedTile {
     });
   }
 
-  /// A little under the least key that any object of the tile can have to site(k).
+  /// Returns a lower bound on the keys from the tile's objects to the points with coordinates
+  /// site(k). It is the key from the bounding box, less a margin for rounding.
   template <class Site>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Doubles bound(const Site& site) const {
     Doubles sum{};
@@ -169,31 +174,35 @@ class StagedTile {
     return sum * (1 - 1e-12);
   }
 
-  /// Seats every object as before.
-  KOKKOS_FORCEINLINE_FUNCTION void recall() {
+  /// Makes `after` a copy of `before`.
+  KOKKOS_FORCEINLINE_FUNCTION void reset_after() {
     each_pack([&](int slot, int /*i*/) {
       store(after.keys + slot, load<double>(before.keys + slot));
       store(after.owners + slot, load<Owner>(before.owners + slot));
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void seat_at_seconds() {
+  /// Assigns every object to its second nearest representative, in `after`.
+  KOKKOS_FORCEINLINE_FUNCTION void assign_to_seconds() {
     each_pack([&](int slot, int i) {
       store(after.keys + slot, load<double>(tiles_.keys[1] + start + i));
       store(after.owners + slot, load<Owner>(seconds + slot));
     });
   }
 
-  /// Seats every object at the nearest representative that the edit leaves. `nearest` and `second`
-  /// have a bit for each of its removals that may be such a one to an object here. Returns a bound
-  /// on the keys of those that lose theirs, or -1.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double withdraw(const Solution& current,
-                                                            const Edit& edit, unsigned nearest,
-                                                            unsigned second) {
-    recall();
+  /// Assigns every object, in `after`, to the nearest representative that the edit does not remove.
+  /// `nearest` and `second` have a bit for each removal that may be the nearest, or the second
+  /// nearest, of an object here. Returns a bound on the new keys of the objects that lose their
+  /// owner, or -1 if none does.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double apply_removals(const Solution& current,
+                                                                  const Edit& edit,
+                                                                  unsigned nearest,
+                                                                  unsigned second) {
+    reset_after();
     const double* const second_keys = tiles_.keys[1] + start;
     Doubles worst = splat(-1.0);
-    // Those that lose their nearest fall back on the second, and may then lose that too.
+    // An object that loses its nearest falls back on its second. If that is removed too, the object
+    // needs a new search.
     each_removal(edit, nearest, [&](Owner removed, int slot, int i) {
       const auto lost = load<Owner>(before.owners + slot) == removed;
       const Doubles key = load<double>(second_keys + i);
@@ -220,8 +229,9 @@ class StagedTile {
     return greatest;
   }
 
-  /// Lets a new representative take the objects of these packs to which it is nearer. `moved` says
-  /// whether `after` is in force yet, and so does the result.
+  /// Lets a new representative take the objects of these packs to which it is nearer than their
+  /// owners. `moved` says whether `after` has been filled in yet, and the result says whether it is
+  /// now.
   template <class Packs>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool offer(const Site& site, const Packs& packs,
                                                        bool moved) {
@@ -233,7 +243,7 @@ class StagedTile {
         margin = Lesser{}(load<double>(offers + slot) - load<double>(before.keys + slot), margin);
       });
       if (!worker.any_lane(join_elements<double>(margin, Lesser{}) <= 0)) return false;
-      recall();
+      reset_after();
     }
     const Owners mark = splat<Owner>(site.mark);
     each_of(packs, [&](int slot, int /*i*/) {
@@ -247,7 +257,8 @@ class StagedTile {
     return true;
   }
 
-  /// The objects for which holds(slot) is true, which is asked a pack at a time.
+  /// Returns the set of objects for which holds(slot) is true. `holds` answers for a pack at a
+  /// time.
   template <class Holds>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ObjectSet where(const Holds& holds) const {
     using Word = ObjectSet::Word;
@@ -266,14 +277,15 @@ class StagedTile {
     return set;
   }
 
-  /// Over all lanes.
+  /// Returns the number of objects in the set, summed over all lanes.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int size_of(const ObjectSet& set) const {
     int own = 0;
     for (const auto word : set.words) own += Kokkos::Experimental::popcount_builtin(word);
     return worker.sum_of_lanes(own);
   }
 
-  /// Calls use(slot, i, its nearest two) for each object of the set.
+  /// Finds the two nearest representatives of each object of the set, and calls use(slot, i,
+  /// found).
   template <class Use>
   KOKKOS_FORCEINLINE_FUNCTION void search(const ObjectSet& set, const Solution& solution,
                                           const Edit& edit, const Use& use) const {
@@ -285,8 +297,7 @@ class StagedTile {
   }
 
  private:
-  /// The objects whose keys are summed side by side. Scratch memory holds each coordinate of a
-  /// span.
+  /// Scratch memory holds the same coordinate of this many objects side by side.
   static constexpr int span = TileArray::side_by_side;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double* object(unsigned i) const {
@@ -295,7 +306,7 @@ class StagedTile {
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void gather(const Points<T> points) const {
-    // The rows are scattered, so each is a cache miss unless it is asked for well ahead.
+    // The rows are scattered, so each is a cache miss unless it is prefetched well ahead.
     constexpr int ahead = Tuning::prefetch_rows;
     const int* const from = rows();
     for (int i = worker.lane() - ahead; i < size; i += Worker::lanes) {

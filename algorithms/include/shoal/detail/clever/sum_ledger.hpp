@@ -12,7 +12,8 @@ namespace shoal::detail::climb::inline SHOAL_ABI {
 template <class Base, class... Parameters>
 Base declarer_of(void (Base::*)(Parameters...) const);
 
-/// The class that declares F's statistics(). Fitnesses that inherit it share their largest kernel.
+/// Finds the class that declares F's statistics(). The largest kernel is compiled for that class,
+/// so fitnesses that inherit statistics() share it.
 template <class F>
 struct StatisticsOf {
   using type = F;
@@ -56,10 +57,11 @@ struct RewardSums {
   }
 };
 
+/// Scores batches of neighbours for a SumFitness. A region's record is its size and its sums.
 template <class F>
-class SumLedger {
+class SumScorer {
  public:
-  SumLedger(F& fitness, const FitnessData& data)
+  SumScorer(F& fitness, const FitnessData& data)
       : exec_(data.exec),
         ranks_(data.ranks),
         host_scales_(agreed_scales(fitness.prepare(data), data)),
@@ -75,7 +77,7 @@ class SumLedger {
              const Solution& current, const Batch& batch) {
     using Statistics = typename StatisticsOf<F>::type;
     const Statistics& statistics = fitness_;
-    // The further replicas of the records take up to 64 bytes for each object.
+    // The further replicas of the records may take up to 8 words for each object.
     const std::span<std::int64_t> records(batch.records, batch.record(batch.count, 0));
     const Schedule plan = schedule_batch(
         exec_, tiles, batch, 1 + std::int64_t{8} * coordinates.size / std::ssize(records));

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a fitness is told of the objects before the search.
+// Before the search, these functions measure the objects for a fitness's prepare(), and choose the
+// fixed-point scales of its sums.
 
 #include <bit>
 #include <shoal/detail/clever/metric_kinds.hpp>
@@ -9,32 +10,34 @@
 
 namespace shoal::detail::climb {
 
-/// The least term, as a share of its bound, that leaves a sum over all objects room in 64 bits.
+/// Returns the finest fixed-point step, as a share of a term's bound, with which a sum over this
+/// many objects fits in 64 bits.
 inline double resolution_for(std::int64_t objects) {
   return std::ldexp(1.0,
                     -std::min(52, 61 - static_cast<int>(std::bit_width(std::uint64_t(objects)))));
 }
 
-/// The powers of two that turn terms with these bounds into integers of up to 2 / resolution.
+/// Returns the powers of two that turn terms with these bounds into integers of up to 2 /
+/// resolution.
 [[nodiscard]] std::vector<double> scales_for(const std::vector<double>& bounds, double resolution);
 
-/// The same for a fitness's bounds. Throws on all ranks unless they have the same.
+/// Returns scales_for() a fitness's bounds. Throws on all ranks unless they have the same bounds.
 [[nodiscard]] std::vector<double> agreed_scales(const std::vector<double>& bounds,
                                                 const FitnessData& data);
 
-/// The moments of each column over the rows of all ranks. They are summed in fixed point, so they
-/// do not depend on how the rows are sharded. The values must be usable.
+/// Returns the moments of each column over the rows of all ranks. They are summed in fixed point,
+/// so they do not depend on how the rows are sharded. The values must pass require_usable().
 [[nodiscard]] std::vector<Moments> moments_of(const ExecutionSpace& exec,
                                               const Matrix<const double>& values,
                                               const Communicator& ranks);
 
-/// The mean and the greatest of a distance for each object. Throws unless all are finite and at
-/// least zero.
+/// Takes a distance for each object, and returns the mean and the greatest over all ranks. Throws
+/// unless all are finite and at least zero.
 [[nodiscard]] std::pair<double, double> mean_and_max(const ExecutionSpace& exec,
                                                      const Objects& objects,
                                                      const Vector<double>& distances);
 
-/// The coordinates of up to `most` evenly spaced rows.
+/// Returns the coordinates of up to `most` evenly spaced rows.
 [[nodiscard]] Matrix<double> spaced_points(const ExecutionSpace& exec, const Objects& objects,
                                            int most);
 
@@ -54,9 +57,10 @@ struct DistancesTo {
   }
 };
 
+/// Gathers what a fitness is told of the objects, from their distances to one central object.
 template <class M>
-FitnessData survey(const ExecutionSpace& exec, const Objects& objects, const M& metric,
-                   const CleverOptions& options) {
+FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, const M& metric,
+                            const CleverOptions& options) {
   const auto measure = [&](const Coordinates& from, Points<double> to) {
     const std::int64_t count = from.size * to.size;
     auto distances = allocate<Vector<double>>(exec, "shoal::clever::survey", count);
@@ -65,8 +69,11 @@ FitnessData survey(const ExecutionSpace& exec, const Objects& objects, const M& 
     return distances;
   };
 
-  const Matrix<double> sample = spaced_points(exec, objects, 256);
-  const Matrix<double> centres = spaced_points(exec, objects, 64);
+  // The central object is the candidate with the least total distance from a sample.
+  constexpr int sample_size = 256;
+  constexpr int candidates = 64;
+  const Matrix<double> sample = spaced_points(exec, objects, sample_size);
+  const Matrix<double> centres = spaced_points(exec, objects, candidates);
   const std::vector<double> trial =
       to_vector(exec, measure(Coordinates(as_points(sample)), as_points(centres)));
   std::vector<double> totals(centres.extent(0));
@@ -75,7 +82,8 @@ FitnessData survey(const ExecutionSpace& exec, const Objects& objects, const M& 
 
   const auto [mean, max] = mean_and_max(
       exec, objects, measure(objects.coordinates, as_points(centres).slice(centre, 1)));
-  // Twice the greatest would do for a true metric. This also covers the square of one.
+  // By the triangle inequality, no distance exceeds twice the greatest from one object. Four times
+  // also covers the square of a metric.
   const double bound = std::max(4 * max, objects.max_distance);
   const Shard& shard = objects.shard;
   return {exec,

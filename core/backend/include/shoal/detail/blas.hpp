@@ -1,6 +1,6 @@
 #pragma once
 
-// Include this only in a build with Kokkos Kernels.
+// This header is the link to an external BLAS. Include it only in a build with Kokkos Kernels.
 
 #include <KokkosBlas3_gemm.hpp>
 #include <shoal/detail/traits.hpp>

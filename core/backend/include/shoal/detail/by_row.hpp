@@ -1,17 +1,19 @@
 #pragma once
 
-// Collectives over a worker's lanes for all rows of a tile at once, which costs far less than one
-// by one.
+// These functions reduce over a worker's lanes for all rows of a register tile at once, which costs
+// far less than a separate reduction for each row.
 
 #include <shoal/detail/worker.hpp>
 #include <utility>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// A number for each row of a tile, for work that is the same on each. A CPU thread holds them all,
-/// and vectorises across them. On a GPU, each run of lanes holds one.
+/// Holds one number for each row of a register tile, for work that is the same on every row. A CPU
+/// thread holds all the numbers, and vectorises across them. On a GPU, each run of consecutive
+/// lanes holds one.
 template <class T, int Rows>
 struct ByRow {
+  /// Each lane holds `held` numbers, and `run` consecutive lanes hold the same rows.
   static constexpr int held = Traits::gpu ? 1 : Rows;
   static constexpr int run = Traits::gpu ? Traits::lanes / Rows : 1;
 
@@ -20,15 +22,16 @@ struct ByRow {
   KOKKOS_FORCEINLINE_FUNCTION T& operator[](int h) { return values[h]; }
   KOKKOS_FORCEINLINE_FUNCTION T operator[](int h) const { return values[h]; }
 
-  /// The row of the number that this lane holds at h, and whether no lane before it has that row.
+  /// Returns the row of the number that this lane holds at index h.
   KOKKOS_FORCEINLINE_FUNCTION static int row(const Worker& worker, int h) {
     return worker.lane() / run + h;
   }
+  /// Tells whether this lane is the first of those that hold its rows, and so writes their results.
   KOKKOS_FORCEINLINE_FUNCTION static bool speaks(const Worker& worker) {
     return worker.lane() % run == 0;
   }
 
-  /// From numbers that every lane knows.
+  /// Takes this lane's part of an array that is the same on every lane.
   KOKKOS_FORCEINLINE_FUNCTION static ByRow of(const Worker& worker, const T (&all)[Rows]) {
     ByRow own{{all[0]}};
     SHOAL_UNROLL
@@ -38,7 +41,7 @@ struct ByRow {
     return own;
   }
 
-  /// Row r's number, on every lane.
+  /// Returns the number of row r on every lane.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T everywhere(int r) const {
     return Worker::of_lane(values[r % held], r * run);
   }
@@ -46,11 +49,11 @@ struct ByRow {
 
 #if SHOAL_PACK_BYTES == 0
 
-/// least[r] becomes the least element of pack_of(r), none of which may be a NaN.
+/// Sets least[r] to the least element of pack_of(r) over all lanes. No element may be a NaN.
 template <class T, int Rows, class PackOf>
 KOKKOS_FORCEINLINE_FUNCTION void least_by_row(const Worker& worker, T (&least)[Rows],
                                               const PackOf& pack_of) {
-  // Turns the bits of a float into an integer of the same order, and back.
+  // This maps the bits of a float to an integer that sorts the same way, and is its own inverse.
   const auto flip = [](int bits) {
     return std::is_same_v<T, float> ? bits ^ ((bits >> 31) & largest<int>) : bits;
   };
@@ -61,8 +64,9 @@ KOKKOS_FORCEINLINE_FUNCTION void least_by_row(const Worker& worker, T (&least)[R
   }
 }
 
-/// The sum of each row's packs, in the same order for any number of rows. It overwrites them. Lanes
-/// half a worker apart swap halves of their rows, and so on, until each is left with one.
+/// Sums each row over the lanes, in the same order for any number of rows, and overwrites `sums`.
+/// Lanes half a worker apart exchange half of their rows, then lanes a quarter apart, and so on,
+/// until each lane is left with one row.
 template <int Rows>
 KOKKOS_FORCEINLINE_FUNCTION ByRow<double, Rows> sum_by_row(const Worker& worker,
                                                            double (&sums)[Rows]) {
@@ -81,7 +85,8 @@ KOKKOS_FORCEINLINE_FUNCTION ByRow<double, Rows> sum_by_row(const Worker& worker,
 
 #else
 
-/// Joins each two neighbouring elements: those of `a`, and then those of `b`.
+/// Joins adjacent pairs of elements. The results for `a` fill the first half of the returned pack,
+/// and those for `b` the second.
 template <class P, class Join, int... E>
 KOKKOS_FORCEINLINE_FUNCTION P join_pairs(P a, P b, Join join,
                                          std::integer_sequence<int, E...> /*elements*/) {
@@ -89,7 +94,8 @@ KOKKOS_FORCEINLINE_FUNCTION P join_pairs(P a, P b, Join join,
               __builtin_shufflevector(a, b, (2 * E + 1)...));
 }
 
-/// Joins the elements of each pack, in the same order for any number of rows. It overwrites them.
+/// Reduces each row's pack to one number, in the same order for any number of rows. It overwrites
+/// `packs`.
 template <class T, int Rows, class Join>
 KOKKOS_FORCEINLINE_FUNCTION void join_by_row(Pack<T> (&packs)[Rows], Join join, T (&joined)[Rows]) {
   SHOAL_UNROLL

@@ -9,11 +9,12 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// The number of entries in use must be a multiple of Block.
+/// Hides how that array is laid out. The number of entries in use must be a multiple of Block.
 template <int Capacity, int Block>
 struct LaneArray {
   static constexpr int slots = Capacity / Worker::lanes;
-  /// Whole numbers have this type, so that their packs match those of doubles.
+  /// Entries that are whole numbers have this type, so that their packs have as many elements as
+  /// packs of doubles.
   using Integer = std::conditional_t<Traits::gpu, int, double>;
   /// One word of a bit set covers this many slots.
   static constexpr int slots_in_word = Traits::gpu ? slots : 64;
@@ -67,8 +68,9 @@ struct LaneArray {
     return value;
   }
 
-  /// These two bound a loop that takes packs_together of a lane's `count` packs at a time: where it
-  /// ends, and whether it must leave out pack p of a turn.
+  /// These two bound a loop that takes packs_together of a lane's `count` packs in each iteration.
+  /// The first returns where the loop ends, and the second tells whether an iteration must leave
+  /// out its pack p.
   KOKKOS_FORCEINLINE_FUNCTION static int end_of_packs(int count) { return Traits::gpu ? 1 : count; }
   KOKKOS_FORCEINLINE_FUNCTION static bool lacks_pack(int p, int count) {
     return Traits::gpu && p > 0 && p >= count;
@@ -83,9 +85,9 @@ struct LaneArray {
   }
 };
 
-/// How a worker stages a few rows of up to MaxDepth coordinates in scratch memory. A GPU reads one
-/// coordinate of several rows with a wide load, and a CPU writes a run of one row with a wide
-/// store.
+/// Describes how a few rows of up to MaxDepth coordinates are *staged*, that is, copied to a
+/// worker's scratch memory. A GPU reads one coordinate of several rows with a wide load, and a CPU
+/// writes consecutive coordinates of one row with a wide store.
 template <class T, int Rows, int MaxDepth>
 struct StagedLayout {
   static constexpr int row_step = Traits::gpu ? 1 : MaxDepth;

@@ -1,5 +1,8 @@
 #pragma once
 
+// These helpers allocate Views and copy between the host and the device, always in order with the
+// work on a given execution space instance.
+
 #include <shoal/views.hpp>
 #include <span>
 #include <string>
@@ -7,18 +10,19 @@
 
 namespace shoal::detail {
 
-/// Host memory that the device can read and write.
+/// This is host memory that the device can read and write.
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 
-/// Whether host code can read the memory that kernels work on.
+/// Tells whether host code can read the memory that kernels work on.
 inline constexpr bool device_is_host =
     Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
 
-/// Whether a memory space is pinned memory beside a GPU, from which rows are best copied ahead.
+/// Tells whether a memory space is pinned host memory in a GPU build. Rows in such memory are best
+/// copied to the device before a kernel needs them.
 template <class Space>
 inline constexpr bool is_pinned = std::same_as<Space, PinnedSpace> && !device_is_host;
 
-/// A View whose contents are undefined.
+/// Allocates a View without initialising it.
 template <class V, class... Extents>
 V allocate(const ExecutionSpace& exec, const std::string& label, Extents... extents) {
   return V(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), extents...);
@@ -29,20 +33,20 @@ V zeros(const ExecutionSpace& exec, const std::string& label, Extents... extents
   return V(Kokkos::view_alloc(exec, label), extents...);
 }
 
-/// Where row i of a matrix begins, without touching its memory.
+/// Returns the address of row i of a matrix, without touching its memory.
 template <class T>
 T* row_of(const Matrix<T>& matrix, std::size_t i) {
   return matrix.data() + i * matrix.extent(1);
 }
 
-/// Copies between any two memories, in the order of `exec`.
+/// Copies between any two memory spaces, in order with the work on `exec`.
 template <class ToSpace, class FromSpace, class T>
 void copy_n(const ExecutionSpace& exec, T* to, const T* from, std::size_t count) {
   Kokkos::deep_copy(exec, Kokkos::View<T*, ToSpace, Kokkos::MemoryUnmanaged>(to, count),
                     Kokkos::View<const T*, FromSpace, Kokkos::MemoryUnmanaged>(from, count));
 }
 
-/// The first `count` elements of a contiguous View. Waits for `exec`.
+/// Copies the first `count` elements of a contiguous View to the host. Waits for `exec`.
 template <class V>
 auto to_vector(const ExecutionSpace& exec, const V& view, std::size_t count) {
   std::vector<typename V::non_const_value_type> values(count);
@@ -78,7 +82,7 @@ Vector<T> upload(const ExecutionSpace& exec, const std::string& label,
   return view;
 }
 
-/// The same for row-major rows of this width.
+/// Uploads row-major values as a matrix with `width` columns. Waits for `exec`.
 template <class T>
 Matrix<T> upload_rows(const ExecutionSpace& exec, const std::string& label,
                       const std::vector<T>& values, std::size_t width) {

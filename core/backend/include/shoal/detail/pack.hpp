@@ -1,8 +1,8 @@
 #pragma once
 
-// A pack is what one lane computes on: a SIMD register on a CPU, a plain number on a GPU. The
-// arithmetic, comparison and ?: operators work on both. Kokkos's own simd type would take its
-// width from how Kokkos was configured, which is one lane in most packages.
+// A *pack* is what one lane computes on: a SIMD register on a CPU, and a plain number on a GPU. The
+// arithmetic, comparison and ?: operators work on both. Kokkos's own simd type is not used because
+// it takes its width from how Kokkos was configured, and is one element wide in most packages.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -31,7 +31,7 @@ struct PackOf<T, 1> {
 template <class T, int Size = pack_size<T>>
 using Pack = typename PackOf<T, Size>::type;
 
-/// The integer as wide as T, whose packs match those of T element for element.
+/// This integer is as wide as T, so its packs match those of T element for element.
 template <class T>
 using IndexOf = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
 
@@ -45,12 +45,13 @@ KOKKOS_INLINE_FUNCTION constexpr std::int64_t divide_up(std::int64_t n, std::int
 }
 KOKKOS_INLINE_FUNCTION constexpr int round_up(int n, int to) { return (n + to - 1) / to * to; }
 
+/// Returns a pack with `value` in every element.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Pack<T> splat(T value) {
   return value - Pack<T>{};
 }
 
-/// first, first + 1, ... in a pack that matches Pack<T>.
+/// Returns first, first + 1, ... in a pack of integers that matches Pack<T>.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Pack<IndexOf<T>> count_from(int first) {
   Pack<IndexOf<T>> steps{};
@@ -70,7 +71,7 @@ KOKKOS_FORCEINLINE_FUNCTION T element(const Pack<T>& pack, [[maybe_unused]] int 
   }
 }
 
-/// The pack of value(0), value(1), ...
+/// Returns the pack of value(0), value(1), and so on.
 template <class T, class Value>
 KOKKOS_FORCEINLINE_FUNCTION Pack<T> generate_pack(const Value& value) {
   if constexpr (pack_size<T> == 1) {
@@ -89,7 +90,7 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<To, Size> convert(const From& pack) {
   return static_cast<To>(pack);
 #else
 #if SHOAL_PACK_BYTES == 64
-  // GCC 12 would convert by halves.
+  // GCC 12 would otherwise convert each half of the pack separately.
   if constexpr (std::is_same_v<To, double> && std::is_same_v<From, Pack<float, 8>>) {
     return _mm512_maskz_cvtps_pd(0xFF, pack);
   }
@@ -110,8 +111,8 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T> load(const Stored* from) {
   }
 }
 
-/// Loads the first `count` numbers of a pack, which is zero beyond. `readable` numbers, at least
-/// `count`, lie at that address.
+/// Loads `count` numbers into the front of a pack, and makes the rest zero. `readable` says how
+/// many numbers may safely be read at `from`, and is at least `count`.
 template <class T, class Stored>
 KOKKOS_FORCEINLINE_FUNCTION Pack<T> load_first(const Stored* from, int count,
                                                [[maybe_unused]] std::int64_t readable) {
@@ -141,7 +142,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store(T* to, const Pack<T, Size>& pack) {
   }
 }
 
-/// These three take numbers or packs. Where `a` is NaN, the first two give `b`.
+/// Lesser, Greater and Plus take numbers or packs. Where `a` is NaN, the first two return `b`.
 struct Lesser {
   template <class P>
   KOKKOS_FORCEINLINE_FUNCTION P operator()(P a, P b) const {
@@ -167,7 +168,7 @@ struct Plus {
   }
 };
 
-/// Joins the elements of a pack by halves, so always in the same order.
+/// Reduces a pack to one number by joining its halves repeatedly, so the order is always the same.
 template <class T, int Size = pack_size<T>, class Join>
 KOKKOS_FORCEINLINE_FUNCTION T join_elements(const Pack<T, Size>& pack, Join join) {
   if constexpr (Size == 1) {
@@ -179,7 +180,8 @@ KOKKOS_FORCEINLINE_FUNCTION T join_elements(const Pack<T, Size>& pack, Join join
   }
 }
 
-/// sum + x^2, fused wherever that is fast. Left to itself, GCC fuses some loops and not others.
+/// Returns sum + x^2, by a fused multiply-add wherever the processor has one. Left to itself, GCC
+/// would fuse some loops and not others, and their results would differ.
 KOKKOS_FORCEINLINE_FUNCTION Pack<double> add_square(Pack<double> sum, Pack<double> x) {
 #if defined(__FP_FAST_FMA) || SHOAL_PACK_BYTES == 0
   return generate_pack<double>([&](int e) {
@@ -196,7 +198,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_surely_not_below(Pack<double> a, Pack<double
   return pack_size<double> == 1 && !(element<double>(a, 0) < element<double>(b, 0));
 }
 
-/// Adding this to a double below 2^51 leaves it, rounded to an integer, in the low bits.
+/// Adding this to a double of magnitude below 2^51 leaves the nearest integer in the sum's low
+/// bits.
 inline constexpr double rounding_shift = 0x1.8p52;
 
 template <class Integers = Pack<std::int64_t>, class Doubles>
@@ -205,7 +208,7 @@ KOKKOS_FORCEINLINE_FUNCTION Integers round_to_integer(Doubles x) {
   return Kokkos::bit_cast<Integers>(x + rounding_shift) - shift_bits;
 }
 
-/// exp(-z) for z >= 0, to 1e-14; zero from z = 700 on.
+/// Returns exp(-z) for z >= 0, accurate to 1e-14. From z = 700 on, it returns zero.
 KOKKOS_FORCEINLINE_FUNCTION Pack<double> exp_of_minus(Pack<double> z) {
   constexpr double limit = 700;
   // exp(-z) = 2^n exp(r) with |r| <= ln(2) / 2, where Taylor's series needs twelve terms.

@@ -6,8 +6,9 @@
 
 namespace shoal::detail {
 
-/// Brings rows in pinned host memory to the device ahead of the steps that read them. Two buffers
-/// take turns: one is filled, on an execution space of its own, while kernels read the other.
+/// Copies rows from pinned host memory to the device before the steps that read them, where a step
+/// is a range of up to `step_rows` rows. Two buffers take turns: one is filled, on an execution
+/// space instance of its own, while kernels read the other.
 class Prefetcher {
  public:
   Prefetcher(const ExecutionSpace& exec, int step_rows)
@@ -18,8 +19,9 @@ class Prefetcher {
   Prefetcher& operator=(const Prefetcher&) = delete;
   ~Prefetcher() { forget(); }
 
-  /// A copy of `count` of the rows, valid for kernels queued before the next call. It is on its way
-  /// already if the calls take whole steps, one after another.
+  /// Returns a device copy of `count` rows from `first` on, valid for kernels that are queued
+  /// before the next call. If the calls ask for consecutive whole steps, the copy has been started
+  /// ahead.
   template <class T>
   Points<T> fetch(const Points<T>& all, std::int64_t first, std::int64_t count) {
     if (!buffers_[current_].holds(first, count)) {
@@ -40,7 +42,8 @@ class Prefetcher {
     return {data + (first - buffer.first) * all.row_stride, count, all.dims, all.row_stride, 1};
   }
 
-  /// Must be called before other rows are fetched.
+  /// Waits for the copies and empties the buffers. Call it before fetching from another set of
+  /// rows.
   void forget() {
     for (const ExecutionSpace& copier : copiers_) copier.fence("shoal::stream::prefetch");
     for (Buffer& buffer : buffers_) buffer.end = buffer.first;

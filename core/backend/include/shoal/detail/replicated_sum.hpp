@@ -11,8 +11,8 @@
 namespace shoal::detail::inline SHOAL_ABI {
 
 struct ReplicatedSum {
-  /// Returns how many replicas to allocate for a table of this many words. Those of a GPU must stay
-  /// in its cache.
+  /// Returns how many replicas to allocate for a table of this many words. On a GPU, all replicas
+  /// together must fit in the cache.
   static int most_replicas(const ExecutionSpace& exec, std::int64_t words) {
     constexpr std::int64_t budget = Traits::gpu ? 1 << 20 : 1 << 25;
     const int wanted = Traits::gpu ? 16 : exec.concurrency();

@@ -12,14 +12,15 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
+/// Describes the work that schedule() is to divide.
 struct Workload {
   int items = 0;
   /// A GPU with too few items to fill it may cut this many outputs into parts.
   int divisible_outputs = 1;
-  /// No more CPU threads than this have enough to do.
+  /// The work is too small to keep more CPU threads than this busy.
   int most_threads = largest<int>;
-  /// The most replicas that are worth their cost where each has one writer, and where many workers
-  /// share each.
+  /// These limit the replicas to as many as are worth their cost. The first applies on a CPU, where
+  /// each replica has one writer, and the second on a GPU, where many workers share each.
   std::int64_t most_private_replicas = largest<int>;
   int most_shared_replicas = 1;
 };
@@ -27,18 +28,20 @@ struct Workload {
 struct Schedule {
   int items;
   int parts;
-  int workers;  ///< for each part
+  int workers;  ///< the workers of each part
   int replicas;
 };
 
-/// Each part reads all items again, so there are as few parts as keep the device busy.
+/// Divides a workload. Each part reads all items again, so there are as few parts as keep the
+/// device busy.
 inline Schedule schedule(const ExecutionSpace& exec, const Workload& work) {
   if constexpr (Traits::gpu) {
     const auto parts = [&](int workers, int least_outputs) {
       return static_cast<int>(std::min(divide_up(workers, std::max(work.items, 1)),
                                        divide_up(work.divisible_outputs, least_outputs)));
     };
-    // It takes several waves of workers with an output for each lane, or else a single wave.
+    // A GPU is busy with several waves of workers that have an output for each lane. Failing that,
+    // smaller parts should fill a single wave.
     const int threads = exec.concurrency();
     return {work.items, std::max(parts(threads / 16, Worker::lanes), parts(threads / 128, 8)),
             work.items, std::max(work.most_shared_replicas, 1)};
@@ -56,16 +59,17 @@ inline bool has_private_caches(const ExecutionSpace& exec) {
   return !Traits::gpu && exec.concurrency() > 1;
 }
 
-/// Returns how many teams run at once, of a kernel with large teams.
+/// Returns how many teams run at once in a kernel whose teams are large.
 inline int teams_at_once(const ExecutionSpace& exec) {
   return Traits::gpu ? 256 : exec.concurrency();
 }
 
 /// Returns how many workers should share a loop of `steps` independent steps, where there are only
-/// a few such loops. They are enough for a CPU's threads, but would leave most of a GPU idle.
+/// a few such loops. One worker a loop is enough for a CPU's threads, but would leave most of a GPU
+/// idle.
 KOKKOS_INLINE_FUNCTION int workers_for_loop(int steps) { return Traits::gpu ? steps : 1; }
 
-/// The items from `first` to `end`, for one part of the outputs.
+/// Tells a worker to process the items [first, end) for one part of the outputs.
 struct Task {
   int first;
   int end;
@@ -86,7 +90,8 @@ struct EachRun {
   }
 };
 
-/// For items of equal cost: runs body(worker, task) with one long run of items for each worker.
+/// Runs body(worker, task) with one long run of items for each worker. It suits items of equal
+/// cost.
 template <class Body>
 void for_each_run(const char* label, const ExecutionSpace& exec, const Schedule& plan,
                   const Body& body) {
@@ -97,7 +102,8 @@ void for_each_run(const char* label, const ExecutionSpace& exec, const Schedule&
 
 template <class Body>
 struct EachItem {
-  /// The cursors of the parts are this far apart, so that each has a cache line.
+  /// A part's cursor counts the items that have been handed out. Cursors are this far apart, so
+  /// that each has a cache line of its own.
   static constexpr int cursor_stride = 32;
 
   Schedule plan;
@@ -115,7 +121,7 @@ struct EachItem {
     if constexpr (Traits::gpu) {
       body(worker, Task{member, member + 1, part, 0}, scratch);
     } else {
-      // Costly items come in runs, so a thread takes only a few whenever it becomes free.
+      // Costly items tend to be adjacent, so a thread takes only a few whenever it becomes free.
       const int run = 1 + plan.items / (64 * plan.workers);
       int* const cursor = cursors + std::int64_t{part} * cursor_stride;
       for (int first = 0; (first = Kokkos::atomic_fetch_add(cursor, run)) < plan.items;) {
@@ -127,13 +133,15 @@ struct EachItem {
   }
 };
 
-/// For items of very different costs: runs body(worker, task, scratch) with one item in each task,
-/// and with `words` doubles of scratch memory. The workers of a GPU all write to one replica.
+/// Runs body(worker, task, scratch) with one item in each task, and with `words` doubles of scratch
+/// memory. It suits items of very different costs. The workers of a GPU all write to one replica.
 template <class Body>
 void for_each_item(const char* label, const ExecutionSpace& exec, const Schedule& plan,
                    std::int64_t words, const Body& body) {
   const std::size_t bytes = words * sizeof(double);
-  const int level = bytes <= 30'000 ? 0 : 1;
+  // Level 0 is the fast scratch memory, which is small. Larger requests go to main memory.
+  constexpr std::size_t fast_scratch_bytes = 30'000;
+  const int level = bytes <= fast_scratch_bytes ? 0 : 1;
   if (bytes + 64 > static_cast<std::size_t>(WorkerPolicy::scratch_size_max(1))) {
     throw InvalidArgument("there are too many coordinates or statistics");
   }

@@ -1,7 +1,8 @@
 #pragma once
 
-// Kernels that run as one team. They do the O(q) bookkeeping between the wide kernels, where a
-// barrier costs far less than another launch.
+// A *solo team* is a single Kokkos team that runs a whole kernel. Such kernels do the bookkeeping
+// between the large kernels, such as one pass over the centres, because a barrier within a team
+// costs far less than another launch.
 
 #include <algorithm>
 #include <array>
@@ -12,20 +13,22 @@
 namespace shoal::detail::inline SHOAL_ABI {
 
 inline constexpr int key_bits = 24;
-/// Sorts after the key of every number.
+/// This key sorts after the order_key() of every number.
 inline constexpr int no_key = (1 << key_bits) - 1;
 
-/// A key that orders non-negative doubles exactly.
+/// Returns a key that orders non-negative doubles exactly.
 KOKKOS_INLINE_FUNCTION std::int64_t exact_key(double value) {
   return Kokkos::bit_cast<std::int64_t>(value);
 }
 
-/// A key that orders them to within 1 part in 8,192, and is quicker to select by.
+/// Returns a key that orders non-negative doubles to within 1 part in 8,192. It has fewer digits
+/// than the exact key, so selection by it is quicker.
 KOKKOS_INLINE_FUNCTION int order_key(double value) {
   return static_cast<int>(exact_key(value) >> (63 - key_bits));
 }
 
-/// Every thread of the team runs the same calls; each call ends with a barrier.
+/// Offers parallel loops, reductions and selection within one team. Every thread of the team must
+/// make the same calls, and each of these collective calls ends with a barrier.
 class SoloTeam {
  public:
   static constexpr int digit_bits = 8;
@@ -50,7 +53,7 @@ class SoloTeam {
     barrier();
   }
 
-  /// The sum of term(i), in a fixed order.
+  /// Returns the sum of term(i) for i below `count`, added in a fixed order.
   template <class T, class Term>
   [[nodiscard]] KOKKOS_FUNCTION T sum(int count, const Term& term) const {
     T total{};
@@ -66,7 +69,7 @@ class SoloTeam {
     return total;
   }
 
-  /// The greatest of term(i), for count >= 1.
+  /// Returns the greatest term(i) for i below `count`, which must be at least 1.
   template <class T, class Term>
   [[nodiscard]] KOKKOS_FUNCTION T max(int count, const Term& term) const {
     T greatest{};
@@ -104,7 +107,8 @@ class SoloTeam {
     int ties;  ///< how many with that key are wanted
   };
 
-  /// The greatest of the `wanted` least keys, by a histogram for each digit from the top.
+  /// Finds the greatest of the `wanted` least keys by radix selection: it builds a histogram for
+  /// each digit, from the most significant down.
   template <class Key>
   [[nodiscard]] KOKKOS_FUNCTION Threshold<Key> find_threshold(int count, const Key* keys,
                                                               int wanted) const {
@@ -134,7 +138,7 @@ class SoloTeam {
   template <class Key, class Take>
   KOKKOS_FUNCTION void take_least(int count, const Key* keys, int wanted, const Take& take) const {
     const Threshold<Key> last = find_threshold(count, keys, wanted);
-    constexpr std::int64_t one_tie = std::int64_t{1} << 32;  // two counts share the scan
+    constexpr std::int64_t one_tie = std::int64_t{1} << 32;  // the high half counts ties
     scan(
         count,
         [&](int i) { return keys[i] == last.key ? one_tie : std::int64_t{keys[i] < last.key}; },
@@ -146,7 +150,7 @@ class SoloTeam {
         });
   }
 
-  /// These two may be called on one place by many threads. The first returns what was there.
+  /// Many threads may call add() or raise() on the same place at once. add() returns the old value.
   template <class T>
   KOKKOS_FUNCTION static T add(T& place, T value) {
     if constexpr (Traits::solo_team == 1) {
@@ -163,7 +167,8 @@ class SoloTeam {
   }
 
  private:
-  /// The sum over lower threads, and over all. It has one barrier, where Kokkos's scan has many.
+  /// Returns the sum of `own` over the lower threads, and adds the sum over all threads to `total`.
+  /// It needs one barrier, where Kokkos's scan needs many.
   KOKKOS_FUNCTION std::int64_t sum_before(std::int64_t own, std::int64_t& total) const {
     const int lane = team_.team_rank() % Traits::lanes;
     const int warp = team_.team_rank() / Traits::lanes;
@@ -219,7 +224,8 @@ void run_solo(const char* label, const ExecutionSpace& exec, const Body& body) {
   run_teams<false>(label, exec, 1, body);
 }
 
-/// Writes to a mailbox that the host is watching, in whole words.
+/// Writes a value to a Mailbox that the host is polling. It stores whole words, so that the host
+/// never sees part of one.
 template <class T>
 KOKKOS_FUNCTION void post(T* slot, const std::type_identity_t<T>& value) {
   struct Words {
@@ -229,34 +235,37 @@ KOKKOS_FUNCTION void post(T* slot, const std::type_identity_t<T>& value) {
   for (const std::uint64_t word : Kokkos::bit_cast<Words>(value).at) *to++ = word;
 }
 
-/// A few numbers that a kernel writes straight into host memory, which saves a copy.
+/// Holds a few numbers that a kernel writes straight into pinned host memory, which saves a copy.
 template <class T>
 class Mailbox {
  public:
   explicit Mailbox(const std::string& label) : value_(label) {}
 
+  /// Returns the address for the kernel to write to.
   [[nodiscard]] T* slot() const { return value_.data(); }
+  /// Waits for all work on `exec`, and returns the numbers.
   [[nodiscard]] T await(const ExecutionSpace& exec) const {
     exec.fence("shoal::Mailbox");
     return value_();
   }
 
-  /// These two take the numbers as soon as they are written, so that the host can queue more work
-  /// while later kernels run. The kernel must post() them.
+  /// expect() and receive() let the host take the numbers as soon as they are written, and queue
+  /// more work while later kernels still run. expect() blanks the mailbox and returns the address
+  /// to which the kernel must post(). receive() polls until no word is blank.
   [[nodiscard]] T* expect() const {
     static_assert(sizeof(T) % sizeof blank == 0);
     std::fill_n(words(), word_count, blank);
     return slot();
   }
   [[nodiscard]] T receive(const ExecutionSpace& exec) const {
-    constexpr int patience = 1 << 22;  // a few milliseconds
+    constexpr int patience = 1 << 22;  // polls, which take a few milliseconds
     for (int tries = 0; tries < patience; ++tries) {
       if (std::count(words(), words() + word_count, blank) == 0) return peek();
     }
     return await(exec);
   }
 
-  /// The words that were last posted, without a wait.
+  /// Returns the words that were last posted, without waiting.
   [[nodiscard]] T peek() const {
     std::array<std::uint64_t, word_count> copy{};
     std::copy_n(words(), word_count, copy.begin());
@@ -264,7 +273,8 @@ class Mailbox {
   }
 
  private:
-  /// No count is this large, and as a double it is a NaN that no arithmetic gives.
+  /// This marks a word that has not been written. No count is this large, and as a double it is a
+  /// NaN that no arithmetic gives.
   static constexpr std::uint64_t blank = 0x7FF4'5348'4F41'4C21;
   static constexpr std::size_t word_count = sizeof(T) / sizeof blank;
 

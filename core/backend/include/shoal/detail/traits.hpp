@@ -1,7 +1,9 @@
 #pragma once
 
-// The shape of each back end. Kernels see a *worker*: a CPU thread with SIMD packs, or a GPU warp
-// whose lanes each hold one number. Only the files of this folder may ask which of the two it is.
+// This header describes the shape of each back end. Kernels are written for a *worker*, which is
+// made of *lanes*. A CPU's worker is a thread: one lane that computes on SIMD registers. A GPU's
+// worker is a warp, whose 32 lanes each hold one number. Only the files of core/backend may ask
+// which of the two it is.
 
 #include <Kokkos_Macros.hpp>
 
@@ -27,8 +29,9 @@
 #define SHOAL_PACK_BYTES 16
 #endif
 
-// SHOAL_UNROLL keeps a small array in registers. SHOAL_PIPELINE puts several loads in flight,
-// which a CPU does by itself. SHOAL_KEEP_LOOP keeps a short or bulky loop from being unrolled.
+// SHOAL_UNROLL unrolls a loop, so that a small array stays in registers. SHOAL_PIPELINE lets a GPU
+// have several loads in flight, which a CPU does by itself. SHOAL_KEEP_LOOP keeps a short or bulky
+// loop from being unrolled on a GPU.
 #ifdef __CUDA_ARCH__
 #define SHOAL_UNROLL _Pragma("unroll")
 #define SHOAL_PRAGMA(text) _Pragma(#text)
@@ -45,14 +48,16 @@
 #endif
 #define SHOAL_PIPELINE SHOAL_PIPELINE_BY(4)
 
-// A loop over the rows of a tile. GCC vectorises it only if it has not unrolled it first.
+// SHOAL_ACROSS_ROWS marks a loop over the rows of a register tile. GCC vectorises such a loop only
+// if it has not unrolled it first.
 #if SHOAL_PACK_BYTES == 0
 #define SHOAL_ACROSS_ROWS SHOAL_UNROLL
 #else
 #define SHOAL_ACROSS_ROWS _Pragma("GCC unroll 1")
 #endif
 
-// Kokkos's warp collectives take their width from the launch. Told what it is, nvcc unrolls them.
+// Kokkos's warp collectives take their width from the launch. If nvcc is told that width, it
+// unrolls them.
 #ifdef __CUDA_ARCH__
 #define SHOAL_ASSUME_TEAM_SHAPE(lanes, threads) \
   __builtin_assume(blockDim.x == (lanes) && blockDim.y == (threads) && blockDim.z == 1)
@@ -78,25 +83,29 @@ struct Traits {
   static constexpr int pack_bytes = SHOAL_PACK_BYTES;
   static constexpr bool gpu = pack_bytes == 0;
 
-  /// Lanes of a worker, and workers of a team.
+  /// A worker has this many lanes, and a team has this many workers.
   static constexpr int lanes = gpu ? 32 : 1;
   static constexpr int workers = gpu ? 4 : 1;
-  /// Teams that a multiprocessor must hold at once, which bounds a kernel's registers.
+  /// A multiprocessor must be able to hold this many teams at once, which limits a kernel's
+  /// registers.
   static constexpr int resident_teams = gpu ? 4 : 1;
-  /// About as many workers as a large GPU holds at once, of a kernel with few registers.
+  /// A large GPU holds about this many workers at once, if the kernel uses few registers.
   static constexpr int resident_workers = 4096;
-  /// Threads of a kernel that runs as one team. It is fixed, so that its sums repeat.
+  /// A kernel that runs as one team has this many threads. The number is fixed, so that the team's
+  /// sums are reproducible.
   static constexpr int solo_team = gpu ? 512 : 1;
 
-  /// Bytes that a lane loads at once.
+  /// A lane loads this many bytes at once.
   static constexpr int load_bytes = gpu ? 16 : pack_bytes;
   /// A register tile is tile_rows rows by tile_loads loads of columns.
   static constexpr int tile_rows = gpu || pack_bytes == 64 ? 8 : 4;
   static constexpr int tile_loads = gpu ? 2 : 3;
-  /// Under few_rows rows, tiles of short_tile_rows give the device more workers.
+  /// With fewer than few_rows rows, register tiles have short_tile_rows rows, which gives the
+  /// device more workers.
   static constexpr int few_rows = gpu ? 8192 : 0;
   static constexpr int short_tile_rows = gpu ? 2 : tile_rows;
-  /// Bytes of each row that scratch memory holds at once. Kokkos gives a CPU team 32 KiB in all.
+  /// Scratch memory holds this many bytes of each row at once. Kokkos gives a CPU team 32 KiB in
+  /// all.
   static constexpr int staged_bytes = gpu ? 1024 : 4032;
 };
 

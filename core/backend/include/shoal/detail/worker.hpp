@@ -1,5 +1,8 @@
 #pragma once
 
+// A Worker lets one kernel run on a CPU thread and on a GPU warp alike; traits.hpp defines the
+// terms. This header also has the loops and launches that such kernels use.
+
 #include <shoal/detail/pack.hpp>
 #include <shoal/views.hpp>
 
@@ -13,8 +16,8 @@ using WorkerPolicy = Kokkos::TeamPolicy<
     Kokkos::LaunchBounds<Traits::lanes * Traits::workers, Traits::resident_teams>>;
 using TeamMember = WorkerPolicy::member_type;
 
-/// Lanes that work on one item together. Every lane runs the worker's code on its own packs, and
-/// all must reach its collective calls.
+/// A worker is a set of lanes that work on one item together. Every lane runs the same code on its
+/// own packs, and all lanes must reach each collective call.
 class Worker {
  public:
   static constexpr int lanes = Traits::lanes;
@@ -32,7 +35,7 @@ class Worker {
     return std::int64_t{team_.league_rank()} * Traits::workers + team_.team_rank();
   }
 
-  /// Deals body(0), ..., body(count - 1) among the lanes, and waits for them all.
+  /// Divides the calls body(0), ..., body(count - 1) among the lanes, and waits for them all.
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each(int count, const Body& body) const {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team_, count), body);
@@ -42,7 +45,7 @@ class Worker {
     each(0, [](int) {});
   }
 
-  /// Collectives over every element of every lane. They always join in the same order.
+  /// sum(), min() and max() reduce over every element of every lane, always in the same order.
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T sum(const Pack<T>& pack) const {
     return across<Kokkos::Sum<T>>(join_elements<T>(pack, Plus{}));
@@ -56,8 +59,8 @@ class Worker {
     return across<Kokkos::Max<T>>(join_elements<T>(pack, Greater{}));
   }
 
-  /// Collectives over one number from each lane. Those on integers take one instruction on a
-  /// recent NVIDIA GPU, where Kokkos's take five rounds of shuffles.
+  /// These reduce over one number from each lane. On a recent NVIDIA GPU, the minimum or sum of
+  /// ints takes one instruction, where Kokkos's reductions take five rounds of shuffles.
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T least_of_lanes(T mine) const {
 #if SHOAL_WARP_REDUCTIONS
@@ -71,7 +74,7 @@ class Worker {
     if constexpr (std::is_same_v<T, int>) {
       return __reduce_add_sync(~0U, mine);
     } else {
-      // In digits that leave room for the carries.
+      // The instruction takes 32 bits, so sum digits of 26 bits, which leave room for the carries.
       const auto sum = [](T digit) -> T { return __reduce_add_sync(~0U, static_cast<int>(digit)); };
       constexpr T base = T{1} << 26;
       return (sum(mine >> 52) * base + sum(mine >> 26 & (base - 1))) * base +
@@ -81,21 +84,23 @@ class Worker {
     return across<Kokkos::Sum<T>>(mine);
 #endif
   }
+  /// Returns the bitwise OR over the lanes.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t bits_of_lanes(std::uint64_t mine) const {
     return across<Kokkos::BOr<std::uint64_t>>(mine);
   }
-  /// Each lane has brought an entry of `width` numbers, and all lanes now go through them together.
-  /// Returns the lane whose entry holds number n.
+  /// Serves a loop in which all lanes go together through consecutive entries of `width` numbers,
+  /// one entry for each lane. Returns the lane whose entry holds number n.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static int lane_holding(int n, int width) {
     return lanes == 1 ? 0 : n / width;
   }
 
-  /// Returns `idle`, for a lane that may have no work while another has. A lone lane always has.
+  /// Returns `idle`, which says that this lane has no work although another has. With one lane that
+  /// cannot happen, so the result is a constant and the compiler drops the test.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static bool is_spare(bool idle) {
     return lanes > 1 && idle;
   }
 
-  /// The number of the lane that each lane names.
+  /// Returns the value that `mine` has on the given lane. Each lane may name a different one.
   template <class T>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static T of_lane(T mine, [[maybe_unused]] int lane) {
 #if SHOAL_PACK_BYTES == 0
@@ -131,7 +136,7 @@ KOKKOS_FORCEINLINE_FUNCTION void barrier_of([[maybe_unused]] const TeamMember& t
   if constexpr (Threads != 1) team.team_barrier();
 }
 
-/// One lane that works by itself, for code written for a Worker.
+/// Stands in for a Worker where one lane works by itself.
 struct SingleLane {
   static constexpr int lanes = 1;
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static int lane() { return 0; }
@@ -148,8 +153,9 @@ KOKKOS_FORCEINLINE_FUNCTION void for_packs(const Lanes& lanes, int count, const 
   for (int k = lanes.lane() * step; k < count; k += Lanes::lanes * step) body(k);
 }
 
-/// Calls use(k, fetch(k)) for each k in [first, end) by `step`. A GPU fetches for Ahead of them at
-/// a time: its compiler would not move a load before an earlier store, and would wait for each.
+/// Calls use(k, fetch(k)) for each k in [first, end), in steps of `step`. A GPU makes Ahead fetches
+/// before their uses, because its compiler does not move a load ahead of an earlier store, and
+/// would wait for each load in turn.
 template <int Ahead, class Fetch, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(int first, int end, int step, const Fetch& fetch,
                                              const Use& use) {
@@ -172,7 +178,7 @@ KOKKOS_FORCEINLINE_FUNCTION void fetch_ahead(int first, int end, int step, const
   }
 }
 
-/// The same over this lane's packs of doubles in [0, count).
+/// Runs fetch_ahead() over this lane's packs of doubles in [0, count).
 template <int Ahead = 8, class Fetch, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void for_packs(const Worker& worker, int count, const Fetch& fetch,
                                            const Use& use) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// These functions check the points and Views that a caller passes to the library.
+
 #include <shoal/detail/worker.hpp>
 #include <shoal/errors.hpp>
 #include <shoal/limits.hpp>
@@ -36,7 +38,8 @@ struct FindUnusable {
   }
 };
 
-/// Throws unless there are from 1 to 2^30 points, and all are usable. `noun` names one of them.
+/// Throws unless there are from 1 to 2^30 points and all are *usable*, which means that no
+/// coordinate is a NaN or has a magnitude over max_coordinate. Messages call a point `noun`.
 template <class T>
 void require_usable(const ExecutionSpace& exec, Points<T> points, const std::string& noun) {
   if (points.size == 0) throw DataError("there are no " + noun + "s");

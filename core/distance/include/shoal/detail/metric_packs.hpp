@@ -1,5 +1,7 @@
 #pragma once
 
+// These adapters let kernels apply any metric to packs, whichever optional members it has.
+
 #include <shoal/detail/pack.hpp>
 #include <shoal/metrics.hpp>
 
@@ -10,7 +12,8 @@ concept AddsPacks = requires(const M metric, P pack) {
   { metric.add(pack, pack, pack) } -> std::same_as<P>;
 };
 
-/// The coordinates that a metric works on.
+/// Reads the coordinates that a metric works on: its embedding if it has one, or else the points'
+/// own.
 template <class T, class M>
 struct Embedded {
   Points<T> points;
@@ -25,7 +28,7 @@ struct Embedded {
   }
 };
 
-/// One coordinate's terms, element by element unless the metric takes whole packs.
+/// Adds one coordinate's terms to `sum`, element by element unless the metric takes whole packs.
 template <class T, class M>
 KOKKOS_FORCEINLINE_FUNCTION Pack<T> add_packs(const M& metric, Pack<T> sum, Pack<T> a, Pack<T> b) {
   if constexpr (AddsPacks<M, Pack<T>>) {

@@ -1,16 +1,20 @@
 #pragma once
 
+// Distances are computed between *rows* and *columns*, as in a matrix product. A *panel* holds the
+// points on the column side, such as the centres, in a layout that suits the inner loop.
+
 #include <shoal/detail/memory.hpp>
 #include <shoal/detail/worker.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// The points on the column side of a distance computation, stored so that a worker reads
-/// coordinate k of a whole group of columns with one load a lane. It does not own the data.
+/// Stores columns in *groups*, so that a worker reads coordinate k of a whole group with one load
+/// on each lane. It does not own the data.
 template <class T, int LoadBytes = Traits::load_bytes>
 struct Panel {
   using Value = T;
-  /// Packs in one load, and columns in one load of a lane and of a worker.
+  /// One load brings a lane `run` packs, which hold lane_columns columns, and brings a worker
+  /// `group` columns.
   static constexpr int run = LoadBytes / int{sizeof(Pack<T>)};
   static constexpr int lane_columns = run * pack_size<T>;
   static constexpr int group = Traits::lanes * lane_columns;
@@ -18,10 +22,11 @@ struct Panel {
   T* data = nullptr;
   int dims = 0;
 
-  /// A fold reads whole groups, so arrays with an entry for each column need this many.
+  /// Rounds up to whole groups. Kernels read whole groups, so an array with an entry for each
+  /// column needs this many entries.
   KOKKOS_FUNCTION static constexpr int padded(int columns) { return round_up(columns, group); }
 
-  /// Coordinate k of a column is at [k * group] from here.
+  /// Returns the address of column j, whose coordinate k is at index k * group.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T* column(int j) const {
     return data + std::int64_t{j / group} * dims * group + j % group;
   }
@@ -36,7 +41,7 @@ struct Panel {
   }
 };
 
-/// A panel with the smallest groups, for short ranges of columns.
+/// A narrow panel has the smallest possible groups, which suits short ranges of columns.
 template <class T>
 using NarrowPanel = Panel<T, sizeof(Pack<T>)>;
 
@@ -50,6 +55,7 @@ struct FillPanel {
   }
 };
 
+/// Owns the memory of a Panel.
 template <class T>
 class PanelStorage {
  public:

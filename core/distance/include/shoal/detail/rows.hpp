@@ -1,13 +1,14 @@
 #pragma once
 
-// Exact work on single rows, in packs of doubles.
+// These types read and copy single rows in packs of doubles. They serve the exact computations,
+// such as the final comparison in a nearest-centre search.
 
 #include <shoal/detail/memory.hpp>
 #include <shoal/detail/worker.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// Rows of doubles, each padded with zeros to whole packs. It does not own the data.
+/// Refers to rows of doubles, each padded with zeros to whole packs. It does not own the data.
 struct PaddedRows {
   double* data = nullptr;
   int dims = 0;
@@ -19,36 +20,36 @@ struct PaddedRows {
   [[nodiscard]] KOKKOS_FUNCTION double* row(std::int64_t i) const { return data + i * width(); }
   [[nodiscard]] PaddedRows from(int first) const { return {row(first), dims}; }
   [[nodiscard]] Points<double> points(int count) const { return {data, count, dims, width(), 1}; }
-  /// Row i alone, with its padding, which loads in whole packs.
+  /// Returns row i as a single point that includes its padding, and so loads in whole packs.
   [[nodiscard]] KOKKOS_FUNCTION Points<double> point(int i) const {
     return {row(i), 1, width(), 0, 1};
   }
 };
 
-/// Some of the rows of points whose coordinates are adjacent.
+/// Selects some or all rows, its *members*, of points whose coordinates are adjacent.
 template <class T>
 struct RowSet {
   Points<T> points;
   const int* list = nullptr;  ///< null for every row
   int size = static_cast<int>(points.size);
 
-  /// The row of `points` that is member i.
+  /// Returns the row of `points` that is member i.
   [[nodiscard]] KOKKOS_FUNCTION int operator[](std::int64_t i) const {
     return list == nullptr ? static_cast<int>(i) : list[i];
   }
 };
 
-/// One row of points whose coordinates are adjacent.
+/// Reads one row in packs, without reading past the last row. Its coordinates must be adjacent.
 template <class Stored>
 struct RowReader {
   const Stored* data = nullptr;
-  std::int64_t readable = 0;  ///< up to the end of the last row
+  std::int64_t readable = 0;  ///< the numbers from `data` to the end of the last row
 
   RowReader() = default;
   KOKKOS_FORCEINLINE_FUNCTION RowReader(const Points<Stored>& points, std::int64_t i)
       : data(points.row(i)), readable((points.size - 1 - i) * points.row_stride + points.dims) {}
 
-  /// The coordinates from k on, with zeros past the last of `dims`.
+  /// Returns a pack of the coordinates from k on, with zeros past the last of `dims`.
   template <class T = double>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<T> from(int k, int dims) const {
     if (pack_size<T> == 1 || k + pack_size<T> <= dims) return load<T>(data + k);
@@ -72,8 +73,8 @@ KOKKOS_FORCEINLINE_FUNCTION double squared_distance(const Lanes& lanes, const Po
   return lanes.template sum<double>(sum);
 }
 
-/// A kernel in a shared header is a struct: nvcc's lambdas crash when the linker merges the
-/// copies of an inline function from two files.
+/// This is the kernel of copy_points(). Kernels in shared headers are structs, because nvcc's
+/// lambdas crash when the linker merges the copies of an inline function from two files.
 template <class From, class To>
 struct CopyPoints {
   Points<From> from;
@@ -101,6 +102,7 @@ void copy_points(const ExecutionSpace& exec, Points<From> from, To* to, int widt
                        CopyPoints<From, To>{from, to, width});
 }
 
+/// Owns the memory of PaddedRows.
 class PaddedStorage {
  public:
   PaddedStorage(const ExecutionSpace& exec, const std::string& label, int rows, int dims)

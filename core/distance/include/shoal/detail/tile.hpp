@@ -1,5 +1,9 @@
 #pragma once
 
+// This is the inner loop of the distance primitive that tiles.hpp describes. A *register tile* is a
+// small block of sums, a few rows by a few groups of columns, that stays in registers while the
+// terms of the coordinates are added to it.
+
 #include <shoal/detail/lane_array.hpp>
 #include <shoal/detail/panel.hpp>
 #include <shoal/detail/rows.hpp>
@@ -12,16 +16,17 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T> mask_columns(Pack<T> sums, int column, int e
   return count_from<T>(column) < end ? sums : splat(infinity<T>);
 }
 
-/// Rows in memory, measured from an origin that is padded to whole packs of their type, and that
-/// their type holds exactly. A job whose member `shifted` is one of these needs no coordinate().
+/// Describes rows in memory from which an origin is subtracted as they are staged. The origin must
+/// be padded to whole packs of Stored, and Stored must represent it exactly. A job that has one of
+/// these as its member `shifted` needs no coordinate().
 template <class Stored>
 struct ShiftedRows {
   RowSet<Stored> rows;
   const double* origin;
 };
 
-/// A few of a job's rows, which a worker stages in scratch memory and sweeps over columns in
-/// register tiles. Rows over StagedBytes long are staged piece by piece. tiles.hpp describes jobs.
+/// Stages a few of a job's rows in a worker's scratch memory, and *sweeps* them over a range of
+/// columns, one register tile at a time. Rows over StagedBytes long are staged piece by piece.
 template <int Rows, class Columns, int StagedBytes, int MostLoads = Traits::tile_loads>
 class RegisterTile {
   using T = typename Columns::Value;
@@ -41,7 +46,7 @@ class RegisterTile {
   };
 
  public:
-  /// The scratch memory of one worker.
+  /// Returns the scratch memory that one worker needs.
   [[nodiscard]] KOKKOS_FUNCTION static int bytes(int dims) { return Layout::bytes(dims); }
   /// Takes that memory for all of a team's workers, and returns the caller's part.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static T* scratch(const TeamMember& team, int workers,
@@ -55,12 +60,13 @@ class RegisterTile {
                                            int size)
       : worker_(worker), staged_(scratch), first_row_(first_row), size_(size) {}
 
-  /// A tile that is not full repeats its last row.
+  /// Returns the job's row that is row r of the tile. A tile that is not full repeats its last row.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t row(int r) const {
     return first_row_ + Kokkos::min(r, size_ - 1);
   }
 
-  /// Folds the rows over the columns in [first, end). `first` must begin a group.
+  /// Computes the sums of the rows with the columns in [first, end), and folds them into `states`.
+  /// `first` must begin a group.
   template <class Job, class State>
   KOKKOS_FORCEINLINE_FUNCTION void sweep(const Job& job, Columns panel, int first, int end,
                                          State (&states)[Rows]) {
@@ -72,23 +78,23 @@ class RegisterTile {
   }
 
  private:
-  /// Width coordinates of each row.
+  /// Holds Width consecutive coordinates of each row.
   template <int Width>
-  struct Slice {
+  struct StagedCoordinates {
     Pack<T, Width> rows[Rows];
   };
 
   template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION void put(int k, const Slice<Width>& slice) const {
+  KOKKOS_FORCEINLINE_FUNCTION void put(int k, const StagedCoordinates<Width>& piece) const {
     SHOAL_UNROLL
     for (int first = 0; first < Rows; first += row_run) {
       T* const to = staged_ + first * row_step + k * depth_step;
       if constexpr (row_run == 1) {
-        store<T, Width>(to, slice.rows[first]);
+        store<T, Width>(to, piece.rows[first]);
       } else {
         RowRun values;
         SHOAL_UNROLL
-        for (int r = 0; r < row_run; ++r) values.values[r] = slice.rows[first + r];
+        for (int r = 0; r < row_run; ++r) values.values[r] = piece.rows[first + r];
         *reinterpret_cast<RowRun*>(to) = values;
       }
     }
@@ -110,16 +116,16 @@ class RegisterTile {
         worker_.lane() * width, depth, Worker::lanes * width,
         [&](int k) {
           const Pack<Stored> origin = load<Stored>(from.origin + first_k + k);
-          Slice<width> slice;
+          StagedCoordinates<width> piece;
           SHOAL_UNROLL
           for (int r = 0; r < Rows; ++r) {
             SHOAL_PREFETCH(readers[r].data + two_tiles_on + first_k + k);
-            slice.rows[r] = convert<T, width>(
+            piece.rows[r] = convert<T, width>(
                 readers[r].template from<Stored>(first_k + k, points.dims) - origin);
           }
-          return slice;
+          return piece;
         },
-        [&](int k, const Slice<width>& slice) { put(k, slice); });
+        [&](int k, const StagedCoordinates<width>& piece) { put(k, piece); });
   }
 
   template <class Job>
@@ -131,12 +137,12 @@ class RegisterTile {
       fetch_ahead<(Rows > 2 ? 1 : 4)>(
           worker_.lane(), depth, Worker::lanes,
           [&](int k) {
-            Slice<1> slice;
+            StagedCoordinates<1> piece;
             SHOAL_UNROLL
-            for (int r = 0; r < Rows; ++r) slice.rows[r] = job.coordinate(row(r), first_k + k);
-            return slice;
+            for (int r = 0; r < Rows; ++r) piece.rows[r] = job.coordinate(row(r), first_k + k);
+            return piece;
           },
-          [&](int k, const Slice<1>& slice) { put(k, slice); });
+          [&](int k, const StagedCoordinates<1>& piece) { put(k, piece); });
     }
     worker_.barrier();
   }
@@ -147,7 +153,7 @@ class RegisterTile {
     const int own = first_column + worker_.lane() * Columns::lane_columns;
     const auto column_of = [own](int p) { return own + p / run * group + p % run; };
 
-    // Staging a short row before the sums begin leaves it their registers.
+    // Staging comes before the sums are set up, so that a short row can use their registers.
     if (!is_staged_) stage(job, 0, Kokkos::min(panel.dims, int{max_depth}));
     is_staged_ = panel.dims <= max_depth;
     Pack<T> sums[Loads * run][Rows];
@@ -192,7 +198,8 @@ class RegisterTile {
   KOKKOS_FORCEINLINE_FUNCTION void add_terms(const Job& job, const T* own, int dims, int depth,
                                              Pack<T> (&sums)[Loads * run][Rows]) const {
     const std::int64_t group_step = std::int64_t{dims} * group;
-    // Coordinates whose loads a GPU has in flight, in the registers that the sums leave.
+    // A GPU has the loads of this many coordinates in flight, in registers that the sums leave
+    // free.
     [[maybe_unused]] constexpr int in_flight =
         sizeof(ColumnRun) <= 8 ? 16 : (Rows > 2 ? 4 : 16 / Loads);
     SHOAL_PIPELINE_BY(in_flight)

@@ -1,9 +1,10 @@
 #pragma once
 
-// The distance primitive: distances in tiles, then a fold. A worker stages a few rows in scratch
-// memory, and sweeps them over a panel of columns in register tiles. No distance is stored.
+// This is the distance primitive. A worker stages a few rows in scratch memory, and computes their
+// distances to a panel of columns in register tiles. Each distance is at once *folded* into a small
+// state for its row, such as a minimum or a sum, so no matrix of distances is stored.
 //
-// A job says what to compute:
+// A *job* is a type that says what to compute:
 //
 //   using Value = float or double;
 //   struct State;                                    one lane's part of one row's fold
@@ -14,28 +15,32 @@
 //   void fold(State&, column, Pack<Value> sums);     columns rise; those past the end are infinite
 //   void finish(worker, row, State&);                joins the lanes, and writes the result
 //
-// In place of finish(), `finish_rows(worker, first_row, count, State (&)[Rows])` takes a whole
-// tile. With `ColumnRange columns(row)`, which must rise with the rows, a tile is swept only over
-// the groups that its rows need; fold() is still shown a neighbouring row's columns.
-// If there is a `review(worker, row, State&, column_of, Pack<Value> (&)[Packs])`, all lanes call it
-// together after the folds of a register tile.
+// In place of finish(), a job may have `finish_rows(worker, first_row, count, State (&)[Rows])`,
+// which takes all rows of a tile.
+//
+// A job may have `ColumnRange columns(row)`, whose ends must rise with the rows. A tile is then
+// swept only over the groups that its rows need, but fold() still sees the columns of the tile's
+// other rows.
+//
+// If a job has `review(worker, row, State&, column_of, Pack<Value> (&)[Packs])`, all lanes call it
+// together after the folds of each register tile.
 
 #include <shoal/detail/tile.hpp>
 #include <shoal/metrics.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// The origin and the terms of a squared Euclidean distance, for a job to inherit.
+/// Provides origin() and add() for a job whose sums are squared Euclidean distances.
 template <class T>
 struct SquaredDifferences {
   using Value = T;
   KOKKOS_FORCEINLINE_FUNCTION static Pack<T> origin(int /*column*/) { return Pack<T>{}; }
   KOKKOS_FORCEINLINE_FUNCTION static Pack<T> add(Pack<T> sum, Pack<T> a, Pack<T> b) {
-    return SquaredEuclidean::add(sum, b, a);  // a CPU broadcasts the second within its subtraction
+    return SquaredEuclidean::add(sum, b, a);  // in this order, a CPU's subtraction broadcasts `a`
   }
 };
 
-/// A fold's least value and its column, with ties to the lowest column.
+/// Keeps the least value that is folded into it, and its column, with ties to the lowest column.
 template <class T>
 struct Least {
   using Index = IndexOf<T>;
@@ -60,8 +65,9 @@ struct Least {
   }
 };
 
-/// Keeps the values of the columns whose rank is above a row's, and makes the others infinite. Of
-/// two equal ranks, the lower index is above.
+/// Keeps the values of the columns whose rank is above the row's, and makes the others infinite.
+/// Here a rank is any score of a point. Where two are equal, the point with the lower index counts
+/// as above.
 KOKKOS_FORCEINLINE_FUNCTION Pack<double> where_ranked_above(Pack<double> values, Pack<double> ranks,
                                                             Pack<std::int64_t> indices,
                                                             double row_rank, int row_index) {
@@ -124,7 +130,8 @@ void launch_tiles(const char* label, const ExecutionSpace& exec,
                 TileKernel<Rows, Job>::Staged::bytes(kernel.panel.dims), kernel);
 }
 
-/// Slices that give a GPU enough workers for a fold of few rows.
+/// Returns into how many slices to cut the columns, so that few rows still give a GPU enough
+/// workers.
 template <class T>
 int slices_for(std::int64_t rows, int columns) {
   if (rows == 0) return 1;
@@ -133,12 +140,12 @@ int slices_for(std::int64_t rows, int columns) {
       std::max<std::int64_t>(std::min(wanted, divide_up(columns, Panel<T>::group)), 1));
 }
 
-/// Under this many rows, a job gets short tiles.
+/// With fewer rows than this, a job gets short tiles.
 template <class Job>
 inline constexpr int few_rows_for = Traits::few_rows;
 
 /// Folds each of `rows` rows over the first `columns` columns of a panel. With several slices, the
-/// columns are dealt among as many workers, and each of them finishes the row.
+/// columns are divided among that many workers, and each of them calls finish() for the row.
 template <class Job>
 void fold_distances(const char* label, const ExecutionSpace& exec, std::int64_t rows,
                     Panel<typename Job::Value> panel, int columns, const Job& job, int slices = 1) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Values of varying size, and errors, on their way between ranks of one build.
+// These helpers send values of varying size, and exceptions, between ranks. Values travel as raw
+// bytes, so all ranks must run the same build.
 
 #include <cstring>
 #include <exception>
@@ -10,7 +11,7 @@
 
 namespace shoal::detail {
 
-/// Bytes that hold plain values, and strings, vectors and optionals of such. They are read in the
+/// Serialises plain values, and strings, vectors and optionals of them. Values must be read in the
 /// order in which they were written.
 class Message {
  public:
@@ -79,7 +80,8 @@ void adopt(const HostCommunicator& ranks, int root, T&... values) {
   if (ranks.rank() != root) sent.read(values...);
 }
 
-/// This rank's part of rank 0's `rows` rows, cut evenly. `items` has the same number for each row.
+/// Scatters rank 0's `rows` rows evenly over the ranks, and returns this rank's part. `items` has
+/// the same number of entries for each row.
 template <Plain T>
 [[nodiscard]] std::vector<T> deal_out(const HostCommunicator& ranks, const std::vector<T>& items,
                                       std::int64_t rows) {
@@ -91,13 +93,15 @@ template <Plain T>
   return ranks.exchange(parts);
 }
 
-/// An error as text, and back. The types of errors.hpp are kept. No error is the empty string.
+/// These two turn an exception into text and back, keeping the types of errors.hpp. The empty
+/// string stands for no error.
 [[nodiscard]] std::string error_to_text(const std::exception_ptr& error);
 [[nodiscard]] std::exception_ptr error_from_text(const std::string& text);
 
-/// If any rank has an error, all throw that of the lowest such rank.
+/// If any rank has an error, throws that of the lowest such rank on all ranks.
 void throw_together(const HostCommunicator& ranks, const std::exception_ptr& error);
 
+/// Runs `work`, and returns the exception that it throws, or null.
 template <class Work>
 [[nodiscard]] std::exception_ptr error_of(const Work& work) try {
   work();

@@ -1,12 +1,14 @@
 #pragma once
 
+// These helpers sort rows that are held as several parallel arrays on the host.
+
 #include <algorithm>
 #include <numeric>
 #include <vector>
 
 namespace shoal::detail {
 
-/// The rows by rising key, with ties in their own order.
+/// Returns the indices of the rows in order of rising key. Rows with equal keys keep their order.
 inline std::vector<std::size_t> order_of(const std::vector<double>& keys) {
   std::vector<std::size_t> rows(keys.size());
   std::iota(rows.begin(), rows.end(), 0);
@@ -14,7 +16,8 @@ inline std::vector<std::size_t> order_of(const std::vector<double>& keys) {
   return rows;
 }
 
-/// `items` has the same number, or none, for each row.
+/// Returns `items` with its rows in the order that `rows` gives. `items` has the same number of
+/// entries, which may be zero, for each row.
 template <class T>
 std::vector<T> reordered(const std::vector<T>& items, const std::vector<std::size_t>& rows) {
   std::vector<T> result(items.size());

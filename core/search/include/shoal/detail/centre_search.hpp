@@ -1,5 +1,9 @@
 #pragma once
 
+// The nearest-centre search has two stages. The *screen* compares each row with a float copy of the
+// centres. Those centres that it cannot tell apart are then compared in double. A search is either
+// full (full_search.hpp) or pruned by cells of centres (cells.hpp).
+
 #include <memory>
 #include <shoal/detail/panel.hpp>
 #include <shoal/detail/rows.hpp>
@@ -7,10 +11,11 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// Where a pruned search keeps each centre, and how far that has moved since it was put there.
+/// Records where a pruned search keeps each centre, and how far the centre has moved since it was
+/// placed in its cell.
 struct CellPlaces {
-  int placed = 0;       ///< later centres are *loose*: they are in no cell
-  int first_loose = 0;  ///< the column of the first of those
+  int placed = 0;       ///< centres from this index on are *loose*: they are in no cell
+  int first_loose = 0;  ///< the column of the first loose centre
   int* column = nullptr;
   int* cell = nullptr;
   int* in_order = nullptr;  ///< the placed centres, by column
@@ -18,14 +23,15 @@ struct CellPlaces {
   float* slack = nullptr;  ///< by cell: the most that any of its centres has moved
 };
 
-/// Centres in float, measured from an origin among the data.
+/// Holds the screen's copy of the centres. They are measured from an origin among the data, so that
+/// float loses little precision.
 struct Screen {
   enum class Layout : std::uint8_t { none, panel, matrix, cells };
 
   Layout layout;
   double* origin;
-  /// Half of |c|^2 less x.c orders the centres as their distances from x do, at one multiply-add
-  /// a coordinate. Cells do without it.
+  /// These are |c|^2 / 2 for each centre c. |c|^2 / 2 - x.c orders the centres as their distances
+  /// from x do, at one multiply-add for each coordinate. A pruned search does not use them.
   float* half_norms;
   Panel<float> panel;  ///< the memory of every layout
   CellPlaces places;
@@ -38,8 +44,8 @@ struct Screen {
     return static_cast<float>(x - origin[k]);
   }
 
-  /// The centres in the order of their columns. Threads that set runs of these share no cache
-  /// lines.
+  /// Returns the n-th centre in the order of the columns. Threads that set consecutive centres in
+  /// this order seldom write to the same cache line.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int in_order(int n) const {
     return n < places.placed ? places.in_order[n] : n;
   }
@@ -91,21 +97,22 @@ struct Screen {
   }
 };
 
-/// Where a search writes, by row of the points. A row that is not finite, or is over
-/// max_coordinate, gets index -1 and a NaN; with no centres, the others get -1 and infinity.
+/// Points to the results of a search, indexed by row of the points. A row that is not finite, or is
+/// over max_coordinate, gets index -1 and a NaN. If there are no centres, the other rows get -1 and
+/// infinity.
 struct Nearest {
   int* index;
   double* squared_distance;
-  /// If not negative, the search only improves on what is there, and counts its centres from this.
+  /// If this is not negative, the search overwrites a result only with a nearer centre, and adds
+  /// this number to the index that it writes.
   int improve_from = -1;
 };
 
 class Cells;
 
-/// Exact nearest centres at the speed of a float search. The screen finds the best centre and how
-/// close its rivals are; those within the screen's rounding error are compared in double. Where a
-/// trial shows that it pays, the screen skips the cells of centres that are too far from a row.
-/// No answer depends on that choice.
+/// Finds exact nearest centres at the speed of a search in float. Where a trial shows that pruning
+/// pays, the screen skips the cells of centres that are too far from a row. No answer depends on
+/// that choice.
 class CentreSearch {
  public:
   CentreSearch(const ExecutionSpace& exec, int capacity, int dims);
@@ -116,15 +123,15 @@ class CentreSearch {
   /// Takes new centres, whose memory must outlive the searches.
   void set_centres(PaddedRows centres);
 
-  /// For a kernel that moves or adds centres to keep the screen in step. From set_centres() until
-  /// the next search of any rows, there is none to keep.
+  /// Returns the screen, for a kernel that moves or adds centres and must update it. From
+  /// set_centres() until the next search of any rows, the layout is `none`, and updates do nothing.
   [[nodiscard]] Screen screen() const { return is_current_ ? own_screen() : Screen{}; }
 
   /// Searches the first `count` centres.
   template <class T>
   void find(const RowSet<T>& rows, int count, const Nearest& nearest);
 
-  /// Whether the last search was pruned.
+  /// Tells whether the last search was pruned.
   [[nodiscard]] bool prunes() const { return prunes_; }
 
  private:

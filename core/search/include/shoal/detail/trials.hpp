@@ -5,25 +5,25 @@
 
 namespace shoal::detail::inline SHOAL_ABI {
 
-/// Decides when a search is pruned, and when it draws new pivots and tries again. Work is counted
-/// in distances. A trial comes once that much more has been spent than it could have saved, so
-/// trials are a small share of the work on any data.
+/// Decides when searches are pruned. A *trial* draws new pivots and searches a few rows, to see
+/// whether pruning pays. Work is counted in distances. A new trial is allowed only after searches
+/// have spent a multiple of its cost, so trials are a small share of the work on any data.
 class Trials {
  public:
   explicit Trials(int dims) : dims_(dims) {}
 
-  /// Before a search of `rows` among `count` centres that is not pruned: whether to try.
+  /// Tells whether to run a trial before a full search of `rows` rows among `count` centres.
   bool is_due(int rows, int count);
 
-  /// After a trial in which a row took that many cells and columns: whether to prune. `swept` is
-  /// the running count of columns times rows.
-  bool judge(int rows, int count, int cells, double columns, std::int64_t swept);
+  /// Takes the result of a trial with that many cells, in which a row swept `columns` columns on
+  /// average, and tells whether to prune. `swept` is the running count of distances swept in cells.
+  bool pruning_pays(int rows, int count, int cells, double columns, std::int64_t swept);
 
-  /// Before a pruned search: whether its pivots still serve.
-  bool goes_on(int rows, int count, std::int64_t swept);
+  /// Tells whether the next search should still be pruned with the current pivots.
+  bool keeps_pruning(int rows, int count, std::int64_t swept);
 
-  /// Before a pruned search: whether the centres that are in no cell have by now cost as much as it
-  /// does to place them all afresh.
+  /// Tells, before a pruned search, whether sweeping the loose centres has by now cost as much as
+  /// placing all centres in cells afresh would.
   bool is_placing_due(int rows, int count, int cells, int loose);
   void placed() { loose_work_ = 0; }
 
@@ -32,12 +32,12 @@ class Trials {
   [[nodiscard]] double trial_cost(int count) const;
 
   int dims_;
-  double usual_rows_ = 0;  ///< falls slowly, so that one short search changes nothing
-  double wait_ = 0;        ///< full searches to come before a trial
-  double columns_ = 0;     ///< for each row in the last trial
-  double expected_ = 0;    ///< what the running count would be if that still held
-  double age_ = 0;         ///< work since the last trial
-  double loose_work_ = 0;
+  double usual_rows_ = 0;  ///< a search's rows; decays, so that one short search changes nothing
+  double wait_ = 0;        ///< the work of full searches that must come before a trial
+  double columns_ = 0;     ///< the columns that a row swept in the last trial
+  double expected_ = 0;    ///< the running count that the last trial predicts
+  double age_ = 0;         ///< the predicted work since the last trial
+  double loose_work_ = 0;  ///< the work on loose centres since the last placing
 };
 
 }  // namespace shoal::detail::inline SHOAL_ABI
