@@ -10,10 +10,11 @@
 namespace shoal {
 namespace detail {
 
-/// The draws of a row, whose counter is the row's number, and of a cluster, whose counter is the
-/// cluster's. They lie far apart, so that the two never share a number.
-enum Draw : std::uint64_t { is_noise, choice, row_coordinates, cluster_layout = 1ULL << 62U };
+/// Numbers the random draws. A row's draws use the row's number as their counter, and a cluster's
+/// use the cluster's. The two ranges of draws lie far apart, so they never share a random number.
+enum DrawNumber : std::uint64_t { is_noise, choice, row_coordinates, cluster_layout = 1ULL << 62U };
 
+/// The kernel that generates one row. A row depends only on the options and its number.
 template <class T>
 struct GenerateRows {
   Matrix<T> points;
@@ -25,8 +26,9 @@ struct GenerateRows {
   int grid;  ///< cells along a side of the unit square, one for each plane figure
   double sigma;
   double noise;
-  /// For each cluster and pair of coordinates. Without this table, each row draws them again.
-  Matrix<figures::Point> means = {};
+  /// This table holds the means, by cluster and pair of coordinates. If it is empty, each row draws
+  /// its cluster's mean again.
+  Matrix<figures::PlanePoint> means = {};
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     const auto row = static_cast<std::uint64_t>(first_row + i);
@@ -37,12 +39,12 @@ struct GenerateRows {
     if (kind == DataKind::gaussians || kind == DataKind::drift) {
       const int dims = points.extent_int(1);
       for (int k = 0; k < dims; k += 2) {
-        const figures::Point p = gaussian_pair(row, label, k);
+        const figures::PlanePoint p = gaussian_pair(row, label, k);
         points(i, k) = static_cast<T>(p.x);
         if (k + 1 < dims) points(i, k + 1) = static_cast<T>(p.y);
       }
     } else {
-      const figures::Point p = plane_point(row, label);
+      const figures::PlanePoint p = plane_point(row, label);
       points(i, 0) = static_cast<T>(p.x);
       points(i, 1) = static_cast<T>(p.y);
     }
@@ -52,48 +54,50 @@ struct GenerateRows {
     return random.uniform(cluster, cluster_layout + k);
   }
 
-  /// Two uniforms in (0, 1) from one draw. With 32 bits each, a normal reaches 6.7 sigma.
-  [[nodiscard]] KOKKOS_FUNCTION figures::Point uniform_pair(std::uint64_t counter,
-                                                            std::uint64_t draw) const {
+  /// Returns two uniforms in (0, 1) from one draw. With 32 bits each, a normal reaches 6.7 sigma.
+  [[nodiscard]] KOKKOS_FUNCTION figures::PlanePoint uniform_pair(std::uint64_t counter,
+                                                                 std::uint64_t draw) const {
     const std::uint64_t bits = random.bits(counter, draw);
     return {(static_cast<std::uint32_t>(bits >> 32U) + 0.5) * 0x1p-32,
             (static_cast<std::uint32_t>(bits) + 0.5) * 0x1p-32};
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION figures::Point mean_pair(int label, int k) const {
+  [[nodiscard]] KOKKOS_FUNCTION figures::PlanePoint mean_pair(int label, int k) const {
     return uniform_pair(label, cluster_layout + k);
   }
 
-  /// Coordinates k and k + 1, which share a draw and a logarithm (Box and Muller).
-  [[nodiscard]] KOKKOS_FUNCTION figures::Point gaussian_pair(std::uint64_t row, int label,
-                                                             int k) const {
-    const figures::Point mean = label == noise_label
-                                    ? figures::Point{moving_source(row), moving_source(row)}
-                                : means.size() > 0 ? means(label, k / 2)
-                                                   : mean_pair(label, k);
-    const figures::Point u = uniform_pair(row, row_coordinates + k);
-    const figures::Point step =
+  /// Returns coordinates k and k + 1, which share a draw and a logarithm (the Box-Muller method).
+  [[nodiscard]] KOKKOS_FUNCTION figures::PlanePoint gaussian_pair(std::uint64_t row, int label,
+                                                                  int k) const {
+    const figures::PlanePoint mean =
+        label == noise_label ? figures::PlanePoint{moving_source(row), moving_source(row)}
+        : means.size() > 0   ? means(label, k / 2)
+                             : mean_pair(label, k);
+    const figures::PlanePoint u = uniform_pair(row, row_coordinates + k);
+    const figures::PlanePoint step =
         figures::polar(sigma * Kokkos::sqrt(-2 * Kokkos::log(u.x)), figures::turn * u.y);
     return {mean.x + step.x, mean.y + step.y};
   }
 
-  /// It leaves the unit cube along the diagonal. In any bounded region, wide micro-clusters would
-  /// come to cover every place, and absorb every row.
+  /// Returns each coordinate of the mean of the drifting rows. That mean moves away from the unit
+  /// cube along the diagonal, because in any bounded region wide micro-clusters would come to cover
+  /// every place, and absorb every row.
   [[nodiscard]] KOKKOS_FUNCTION double moving_source(std::uint64_t row) const {
     constexpr double sigmas_per_row = 0.05;
     return 2 + sigma * sigmas_per_row * static_cast<double>(row);
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION figures::Point plane_point(std::uint64_t row, int label) const {
+  [[nodiscard]] KOKKOS_FUNCTION figures::PlanePoint plane_point(std::uint64_t row,
+                                                                int label) const {
     const double u = random.uniform(row, row_coordinates);
     const double v = random.uniform(row, row_coordinates + 1);
     if (label == noise_label) return {u, v};
-    const figures::Point upright =
+    const figures::PlanePoint upright =
         kind == DataKind::shapes
             ? figures::shape(label % figures::shape_kinds, u, v)
             : figures::oval(figures::between(0.8, 1, layout(label, 1)),
                             figures::between(0.3, 0.6, layout(label, 2)), u, v);
-    const figures::Point p = figures::rotated(upright, figures::turn * layout(label, 0));
+    const figures::PlanePoint p = figures::rotated(upright, figures::turn * layout(label, 0));
     constexpr double figure_radius = 0.38;  // of a cell, which leaves a gap between neighbours
     const int cell_row = label / grid;
     return {(label % grid + 0.5 + figure_radius * p.x) / grid,
@@ -133,10 +137,10 @@ void generate_rows(const ExecutionSpace& exec, const Matrix<T>& points, const Ve
   detail::GenerateRows<T> kernel{
       points,   labels, first_row,     Random(options.seed), options.kind,
       clusters, grid,   options.sigma, noise_share(options)};
-  constexpr int rows_per_mean = 8;  // under which a table saves too little
+  constexpr int rows_per_mean = 8;  // with fewer, a table saves too little
   const bool has_means = options.kind == DataKind::gaussians || options.kind == DataKind::drift;
   if (has_means && rows / rows_per_mean >= clusters) {
-    kernel.means = detail::allocate<Matrix<detail::figures::Point>>(
+    kernel.means = detail::allocate<Matrix<detail::figures::PlanePoint>>(
         exec, "shoal::generate::means", clusters, (points.extent(1) + 1) / 2);
     Kokkos::parallel_for("shoal::generate::means", detail::range(exec, clusters),
                          detail::DrawMeans<T>{kernel});

@@ -20,8 +20,8 @@ void Agglomeration::Border::absorb(const Border& other) {
   contact = other.contact;
 }
 
-Agglomeration::Agglomeration(std::vector<Group> groups, const Graph& graph, const Sample& sample,
-                             ValleyTest& test)
+Agglomeration::Agglomeration(std::vector<Group> groups, const Graph& graph,
+                             const SampleStatistics& sample, ValleyTest& test)
     : test_(test), tree_(sample.weights) {
   const std::vector<int> labels = labels_of(groups);
   std::vector<int> place(groups.size(), -1);
@@ -68,12 +68,13 @@ bool Agglomeration::run_round(double limit, bool all) {
   if (!weak && all) chosen = mutual_choices({});
   if (chosen.empty()) return false;
   if (!weak) {
-    // A join may bring a weak border to light, so far deeper valleys wait for a later round.
+    // A join may reveal a weak border, so far deeper valleys wait for a later round.
     const auto evidence = [&](int b) { return borders_[b].evidence; };
     const double least = evidence(std::ranges::min(chosen, {}, evidence));
     std::erase_if(chosen, [&](int b) { return evidence(b) > 2 * least; });
   }
-  // A border that a test has raised may no longer be the first choice, so it waits a round.
+  // If a test raises a border's evidence, it may no longer be the first choice, so it waits a
+  // round.
   std::vector<double> limits;
   for (const int b : chosen) limits.push_back(weak ? limit : borders_[b].evidence);
   test(chosen);
@@ -86,8 +87,9 @@ bool Agglomeration::run_round(double limit, bool all) {
 }
 
 std::vector<int> Agglomeration::mutual_choices(std::optional<double> limit) const {
-  // Average linkage, which keeps the groups of like size, times the height of the contact, which
-  // has dense parts join before the sparse ones between them.
+  // A border's affinity is its average linkage times the height of its contact. The linkage keeps
+  // the groups of similar size, and the height makes dense parts join before the sparse ones
+  // between them.
   std::vector<double> affinity(borders_.size());
   std::vector<double> closest(tree_.size());
   for (std::size_t b = 0; b < borders_.size(); ++b) {
@@ -102,7 +104,7 @@ std::vector<int> Agglomeration::mutual_choices(std::optional<double> limit) cons
   for (int b = 0; b < std::ssize(borders_); ++b) {
     const auto [first, second] = borders_[b].nodes;
     if (limit && borders_[b].evidence > *limit) continue;
-    // A group far heavier than the other has no say, since it would take in any stray.
+    // A group far heavier than the other cannot ask for the join, since it would accept any stray.
     const auto wants = [&](int node, int other) {
       return tree_[node].rows <= 2 * tree_[other].rows &&
              affinity[b] >= rule::least_affinity * closest[node];

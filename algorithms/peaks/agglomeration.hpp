@@ -1,8 +1,8 @@
 #pragma once
 
-// Joins groups that touch: those with no valley between them first, the closest first, and then
-// the rest, the weakest valley first. In each round, two groups that choose each other are joined,
-// and the tests of a round run together.
+// Joins groups of points that touch. Groups with no valley between them go first, the closest
+// first. The rest follow, the weakest valley first. In each round, two groups that choose each
+// other are joined, and the valley tests of a round run together.
 
 #include "graph.hpp"
 #include "valleys.hpp"
@@ -12,24 +12,25 @@ namespace shoal::detail {
 class Agglomeration {
  public:
   /// Starts from these groups, which hold each point once.
-  Agglomeration(std::vector<Group> groups, const Graph& graph, const Sample& sample,
+  Agglomeration(std::vector<Group> groups, const Graph& graph, const SampleStatistics& sample,
                 ValleyTest& test);
 
   /// Joins groups until each border has more than this evidence. Returns the groups that remain.
   std::vector<Group> join_up_to(double evidence);
 
-  /// Joins all groups, of which those with more than this evidence wait. The last node is the root.
+  /// Joins all groups into one tree, whose last node is the root. Borders with more than this
+  /// evidence wait until no weaker one can be joined.
   Dendrogram join_all(double evidence) &&;
 
  private:
-  /// All the links between two nodes.
+  /// Sums up all the links between two nodes.
   struct Border {
     std::array<int, 2> nodes;    ///< the lower first
     std::array<int, 2> contact;  ///< the ends of the highest link, in the same order
-    double strength;
-    double height;
-    /// Until the border is tested, this is the least of the borders that it was made of, and the
-    /// test cannot lower it. So a valley is not forgotten when the groups on its sides grow.
+    double strength;             ///< the sum over the links
+    double height;               ///< that of the highest link
+    /// Until the border is tested, this is the least evidence of the borders that it was made of.
+    /// The test cannot lower it, so a valley is not forgotten when the groups on its sides grow.
     double evidence = 0;
     bool tested = false;
 
@@ -37,10 +38,11 @@ class Agglomeration {
     void absorb(const Border& other);
   };
 
-  /// Returns false if no border is left that could be joined.
+  /// Tests and joins one round of pairs. Returns false if no border is left that could be joined.
   bool run_round(double limit, bool all);
-  /// The borders that are the first choice of both their nodes: of those up to `limit`, the one of
-  /// most affinity; or, without a limit, the one of least evidence.
+  /// Returns the borders that are the first choice of both their nodes. With a limit, a node
+  /// chooses the border of most affinity among those with at most that evidence. Without one, it
+  /// chooses the border of least evidence.
   [[nodiscard]] std::vector<int> mutual_choices(std::optional<double> limit) const;
   void test(const std::vector<int>& borders);
   void join(const std::vector<int>& borders);

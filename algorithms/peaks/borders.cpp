@@ -9,7 +9,7 @@ namespace {
 constexpr int smoothing_passes = 2;
 constexpr int lloyd_iterations = 15;
 
-/// A label for each point, of which each label keeps at least one.
+/// Holds a label for each point, and refuses any move that would leave a label without points.
 class Labels {
  public:
   explicit Labels(const std::vector<Group>& groups) : labels_(labels_of(groups)) {
@@ -48,8 +48,8 @@ std::vector<int> nearest_means(const ExecutionSpace& exec, const WeightedPoints&
 using LabelPair = std::pair<int, int>;
 LabelPair pair_of(int a, int b) { return {std::min(a, b), std::max(a, b)}; }
 
-/// For each pair of labels between which points would move: by how much the strength that their
-/// border cuts would exceed its allowance, if those points alone moved.
+/// For each pair of labels between which points would move, returns by how much the strength that
+/// their border cuts would exceed its allowance, if those points alone moved.
 std::map<LabelPair, double> excess_cuts(const std::vector<int>& now,
                                         const std::vector<int>& proposed, const Graph& graph,
                                         double most_cut_growth) {
@@ -72,7 +72,8 @@ std::map<LabelPair, double> excess_cuts(const std::vector<int>& now,
   return excess;
 }
 
-/// To hand most of a group to another may cut no links at all, but it is no move of a border.
+/// Forbids any move of over half a group into one other group. Such a move may cut no links at all,
+/// but it is a merge rather than a shift of the border.
 void forbid_takeovers(const std::vector<int>& now, const std::vector<int>& proposed,
                       const std::vector<Group>& groups, std::map<LabelPair, double>& excess) {
   for (const Group& group : groups) {

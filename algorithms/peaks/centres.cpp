@@ -2,15 +2,18 @@
 
 namespace shoal::detail {
 
-void choose_by_count(const ExecutionSpace& exec, const Landscape& land, int clusters) {
-  const DecisionGraph graph = land.graph;
-  const Forest forest = land.forest;
-  std::int64_t* const keys = land.point_keys;
+void choose_by_count(const ExecutionSpace& exec, const PeaksData& data, int clusters) {
+  const DecisionGraph graph = data.graph;
+  const Forest forest = data.forest;
+  std::int64_t* const keys = data.point_keys;
   run_solo(
       "shoal::peaks::choose_by_count", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
         // A lone row can be far enough to outscore a cluster, so lone rows come after the rest.
         const auto top = team.max<double>(forest.count, [&](int i) { return graph.density[i]; });
-        const double lone = Kokkos::min(3.0, top / 10);
+        // A point counts as a lone row if its density is under both of these limits.
+        constexpr double lone_density = 3.0;
+        constexpr int top_to_lone = 10;
+        const double lone = Kokkos::min(lone_density, top / top_to_lone);
         team.each(forest.count, [&](int i) {
           const bool densest = graph.denser[i] < 0;
           const double score = graph.density[i] * graph.distance[i];
@@ -24,10 +27,10 @@ void choose_by_count(const ExecutionSpace& exec, const Landscape& land, int clus
   flatten(exec, forest);
 }
 
-void choose_by_thresholds(const ExecutionSpace& exec, const Landscape& land, double min_density,
+void choose_by_thresholds(const ExecutionSpace& exec, const PeaksData& data, double min_density,
                           double min_distance) {
-  const DecisionGraph graph = land.graph;
-  const Forest forest = land.forest;
+  const DecisionGraph graph = data.graph;
+  const Forest forest = data.forest;
   for_each_light_step(
       "shoal::peaks::choose_by_thresholds", exec, forest.count, KOKKOS_LAMBDA(int i) {
         const bool chosen = graph.density[i] >= min_density && graph.distance[i] >= min_distance;

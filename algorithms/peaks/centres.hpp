@@ -7,10 +7,11 @@
 
 namespace shoal::detail {
 
-/// The `clusters` points with the greatest density x distance.
-void choose_by_count(const ExecutionSpace& exec, const Landscape& land, int clusters);
+/// Takes as centres the `clusters` points with the greatest product of density and distance.
+void choose_by_count(const ExecutionSpace& exec, const PeaksData& data, int clusters);
 
-void choose_by_thresholds(const ExecutionSpace& exec, const Landscape& land, double min_density,
+/// Takes as centres the points that reach both thresholds.
+void choose_by_thresholds(const ExecutionSpace& exec, const PeaksData& data, double min_density,
                           double min_distance);
 
 }  // namespace shoal::detail

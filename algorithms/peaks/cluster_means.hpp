@@ -5,8 +5,9 @@
 
 namespace shoal::detail {
 
-/// For each tree of a forest, a mean over its rows, from order-free sums. One sweep clears them,
-/// and the next adds. It does not own its arrays, which have an entry for each point.
+/// Computes a weighted mean for each tree of a Forest. The sums are in fixed point, so their order
+/// does not matter. One kernel clears them, and the next adds to them. It does not own its arrays,
+/// which have an entry for each point.
 struct ClusterMeans {
   /// Values are clamped to within this of zero.
   static constexpr double bound = 64;
@@ -14,7 +15,7 @@ struct ClusterMeans {
   double all_rows;
   std::int64_t* rows;
   std::int64_t* sums;
-  /// The terms are shares of all rows, so their sum is bounded like that of a few.
+  /// Each term is scaled by its share of all rows, so the sum needs no more range than a few terms.
   FixedPoint fixed{4};
 
   KOKKOS_FUNCTION void clear(int root) const { rows[root] = sums[root] = 0; }
@@ -25,7 +26,7 @@ struct ClusterMeans {
     SoloTeam::add(sums[root], fixed.encode_one(fraction * weight / all_rows));
   }
 
-  /// Zero where no point counted.
+  /// Returns zero if no point was added.
   [[nodiscard]] KOKKOS_FUNCTION double mean_of(int root) const {
     return fixed.decode_one(sums[root]) * bound * all_rows / Kokkos::max(double(rows[root]), 1.0);
   }

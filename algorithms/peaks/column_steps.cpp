@@ -19,19 +19,21 @@ class Spacing {
         distinct.back().rows += next.rows;
       }
     }
-    repeats_ = distinct.size() > 1 && values.size() > distinct.size() + 3;
+    constexpr int chance_repeats = 3;
+    repeats_ = distinct.size() > 1 && values.size() > distinct.size() + chance_repeats;
     for (int v = 0; v < std::ssize(distinct); ++v) {
       if (!is_off_grid(distinct, v)) values_.push_back(distinct[v].value);
     }
     for (std::size_t v = 1; v < values_.size(); ++v) gaps_.push_back(values_[v] - values_[v - 1]);
   }
 
-  /// Whether several points share values.
+  /// Tells whether several points share values.
   [[nodiscard]] bool repeats() const { return repeats_; }
 
-  /// One gap could be the space between two clusters. A step is a gap that is seen three times: in
-  /// its own column, or, as in a table of flags, in that and the other columns that repeat.
-  [[nodiscard]] std::vector<Step> steps(std::ptrdiff_t repeating_columns) const {
+  /// Returns the column's steps. A single gap could be the space between two clusters, so a gap is
+  /// a step only if it makes up a quarter of the gaps and is seen three times. If this column
+  /// repeats its values, as flags do, each column that repeats counts as one of those times.
+  [[nodiscard]] std::vector<RoundingStep> steps(std::ptrdiff_t repeating_columns) const {
     if (gaps_.empty()) return {};
     const auto [gap, times] = commonest_gap();
     if (times + (repeats_ ? repeating_columns : 0) >= 3 && 4 * times >= std::ssize(gaps_)) {
@@ -41,7 +43,7 @@ class Spacing {
   }
 
  private:
-  /// A rare value between common ones, such as a slip in typing.
+  /// Tells whether a value is a rare one between common ones, such as a typing error.
   static bool is_off_grid(const std::vector<ExactValue>& values, int v) {
     constexpr int reach = 4;
     constexpr double rare = 0.1;
@@ -54,7 +56,8 @@ class Spacing {
     return values[v].rows < rare * std::min(below, above);
   }
 
-  /// To within 1%, and of equally common ones the least.
+  /// Returns the commonest gap, to within 1%, and its count. Of equally common gaps, the least
+  /// wins.
   [[nodiscard]] std::pair<double, std::ptrdiff_t> commonest_gap() const {
     std::vector<double> gaps = gaps_;
     std::ranges::sort(gaps);
@@ -67,11 +70,12 @@ class Spacing {
     return best;
   }
 
-  /// Among values at random, under a third of the gaps are like the next one.
-  [[nodiscard]] std::vector<Step> smooth_steps() const {
+  /// Returns a step for each value if the gaps change smoothly, and otherwise none. Among random
+  /// values, under a third of the gaps are like the next one.
+  [[nodiscard]] std::vector<RoundingStep> smooth_steps() const {
     constexpr double alike = 1.9;
     constexpr std::size_t least_alike = 5;
-    std::vector<Step> steps;
+    std::vector<RoundingStep> steps;
     std::size_t similar = 0;
     for (std::size_t g = 1; g < gaps_.size(); ++g) {
       const auto [less, more] = std::minmax(gaps_[g - 1], gaps_[g]);
@@ -90,14 +94,14 @@ class Spacing {
 
 }  // namespace
 
-std::vector<std::vector<Step>> find_steps(std::vector<std::vector<ExactValue>> columns,
-                                          double tolerance) {
+std::vector<std::vector<RoundingStep>> find_steps(std::vector<std::vector<ExactValue>> columns,
+                                                  double tolerance) {
   std::vector<Spacing> spacings;
   spacings.reserve(columns.size());
   for (std::vector<ExactValue>& values : columns)
     spacings.emplace_back(std::move(values), tolerance);
   const auto repeating = std::ranges::count_if(spacings, &Spacing::repeats);
-  std::vector<std::vector<Step>> steps;
+  std::vector<std::vector<RoundingStep>> steps;
   steps.reserve(spacings.size());
   for (const Spacing& spacing : spacings) steps.push_back(spacing.steps(repeating));
   return steps;

@@ -7,29 +7,31 @@ namespace {
 
 /// Two amounts of evidence within this factor of each other are alike.
 constexpr double alike = 1.4;
-/// Clusters form families if those are this many times further apart than their members.
+/// Clusters form families if the families are this many times further apart than their members.
 constexpr double family_distance = 3;
 /// At most so many splits beyond the automatic count are searched for a second good count.
 constexpr int most_ahead = 16;
 
-/// The count if the next splits were made too, as far as each has this much evidence.
+/// Returns the count after making the next splits too, for as long as each has this much evidence.
 int finer_count(SplitOrder& order, double evidence) {
   int count = order.automatic();
   for (; count < order.automatic() + most_ahead; ++count) {
-    const SplitOrder::Split* const next = order.split_into(count + 1);
+    const SplitOrder::TreeSplit* const next = order.split_into(count + 1);
     if (next == nullptr || next->evidence < evidence) break;
   }
   return count;
 }
 
-/// The count without the last splits, as far as each has less than this evidence.
+/// Returns the count after undoing the last splits, for as long as each has less than this
+/// evidence.
 int coarser_count(const SplitOrder& order, double evidence) {
   int count = order.automatic();
   while (count > 1 && order.splits()[count - 2].evidence < evidence) --count;
   return count;
 }
 
-/// The number of families that the automatic clusters form, if they do; else their own number.
+/// Returns the number of families that the automatic clusters form, or their own number if they
+/// form none.
 int family_count(const SplitOrder& order) {
   std::vector<GroupMean> parts = order.automatic_means();
   std::vector<double> squared(order.automatic() - 1);
@@ -64,7 +66,7 @@ int count_at_resolution(SplitOrder& order, double resolution) {
   double squares = 0;
   for (const GroupMean& cluster : order.automatic_means()) squares += cluster.squares;
   for (const double least = squares / count / squared;; ++count) {
-    const SplitOrder::Split* const next = order.split_into(count + 1);
+    const SplitOrder::TreeSplit* const next = order.split_into(count + 1);
     if (next == nullptr || next->priority < least) return count;
   }
 }
@@ -74,8 +76,9 @@ ClusterTree describe_tree(SplitOrder& order, int clusters) {
   double weakest = automatic > 1 ? infinity<double> : rule::significant;
   for (int s = 0; s < automatic - 1; ++s) weakest = std::min(weakest, order.splits()[s].evidence);
 
-  // The count is in doubt if a valley that was left is like one that was taken, or if one that was
-  // taken is barely significant. Failing that, a significant one that was left is worth a look.
+  // The count is in doubt if an unused valley is about as deep as one that was used, or if a used
+  // one is barely significant. Otherwise the alternative comes from unused valleys that are
+  // certain, or else from families of clusters.
   ClusterTree tree{.automatic = automatic};
   int other = finer_count(order, std::max(weakest, rule::significant) / alike);
   if (other == automatic) other = coarser_count(order, rule::significant * alike);
@@ -85,7 +88,7 @@ ClusterTree describe_tree(SplitOrder& order, int clusters) {
   if (other != automatic) tree.alternative = other;
 
   const std::size_t shown = std::max({clusters, automatic, other});
-  for (const SplitOrder::Split& split :
+  for (const SplitOrder::TreeSplit& split :
        std::span(order.splits()).first(std::min(shown, order.splits().size()))) {
     tree.divided.push_back(split.part);
     tree.evidence.push_back(split.evidence / rule::significant);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where to cut the tree, and which other cut is worth a look.
+// Chooses the number of clusters from the order of splits, and finds a second count to suggest.
 
 #include <shoal/macro_clusters.hpp>
 
@@ -8,11 +8,11 @@
 
 namespace shoal::detail {
 
-/// The number of clusters at a resolution. At 1 it is the automatic count.
+/// Returns the number of clusters at a resolution. At 1 it is the automatic count.
 int count_at_resolution(SplitOrder& order, double resolution);
 
-/// The splits up to `clusters` and a little beyond, and how clear the automatic count is. The
-/// tree's `clusters` is left for the caller.
+/// Reports the splits up to `clusters` and a little beyond, and how clear the automatic count is.
+/// The caller must fill in the tree's `clusters`.
 ClusterTree describe_tree(SplitOrder& order, int clusters);
 
 }  // namespace shoal::detail

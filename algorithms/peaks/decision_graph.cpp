@@ -5,9 +5,10 @@ namespace {
 
 constexpr int most = Neighbourhoods::most;
 
-/// The one pass over all pairs. Each lane sums the density of its own columns. The worker keeps one
-/// sorted list for a row, which only about 12 ln(q / 12) columns ever enter.
-struct SurveyJob : AllPairs {
+/// The job for the pass over all pairs. Each lane sums the density of its own columns. The worker
+/// keeps one sorted list of neighbours for a row. Of q columns, only about 12 ln(q / 12) ever enter
+/// that list.
+struct DensityJob : AllPairs {
   struct State {
     Pack<double> density;
     double last;  ///< the squared distance of the list's last entry
@@ -26,7 +27,8 @@ struct SurveyJob : AllPairs {
         load<double>(points.weight + column) * exp_of_minus(squared * per_squared_cutoff);
   }
 
-  /// Takes the nearest columns first, and of equal ones the lowest.
+  /// Inserts the columns that are nearer than the list's last entry: the nearest first, and of
+  /// equal ones the lowest.
   template <int Packs, class ColumnOf>
   KOKKOS_FORCEINLINE_FUNCTION void review(const Worker& worker, std::int64_t i, State& state,
                                           const ColumnOf& column_of,
@@ -53,7 +55,8 @@ struct SurveyJob : AllPairs {
     }
   }
 
-  /// Returns the new last entry. Each lane moves its own places, from the end.
+  /// Inserts j in the list of i, and returns the squared distance of the new last entry. Each lane
+  /// shifts its own places, starting from the end.
   KOKKOS_FORCEINLINE_FUNCTION double insert(const Worker& worker, int i, int j,
                                             double squared) const {
     double* const gaps = near.squared_distance + near.at(i, 0);
@@ -85,13 +88,13 @@ struct SurveyJob : AllPairs {
 
 }  // namespace
 
-/// It needs more workers than most, to hide the waits of its lists.
+/// This job needs more workers than most, to hide the latency of updating its lists.
 template <>
-inline constexpr int few_rows_for<SurveyJob> = 4 * Traits::few_rows;
+inline constexpr int few_rows_for<DensityJob> = 4 * Traits::few_rows;
 
 namespace {
 
-void survey(const ExecutionSpace& exec, const SurveyJob& job) {
+void scan_all_pairs(const ExecutionSpace& exec, const DensityJob& job) {
   const Neighbourhoods near = job.near;
   Kokkos::parallel_for(
       "shoal::peaks::clear_neighbours", range(exec, Neighbourhoods::at(job.points.count, 0)),
@@ -102,35 +105,37 @@ void survey(const ExecutionSpace& exec, const SurveyJob& job) {
   fold_all_pairs("shoal::peaks::survey", exec, job);
 }
 
-/// Most points have a denser one among their neighbours. The rest are listed in `summits`.
-void look_among_neighbours(const ExecutionSpace& exec, const Landscape& land, int* summits) {
-  clear_list(exec, land.counters);
+/// Finds the nearest denser point among each point's neighbours, where most have one. The points
+/// that have none are listed in `local_maxima`.
+void look_among_neighbours(const ExecutionSpace& exec, const PeaksData& data, int* local_maxima) {
+  clear_list(exec, data.counters);
   Kokkos::parallel_for(
-      "shoal::peaks::denser_neighbour", range(exec, land.points.count), KOKKOS_LAMBDA(int i) {
-        for (int rank = 0; rank < land.near.size; ++rank) {
+      "shoal::peaks::denser_neighbour", range(exec, data.points.count), KOKKOS_LAMBDA(int i) {
+        for (int rank = 0; rank < data.near.size; ++rank) {
           const std::int64_t at = Neighbourhoods::at(i, rank);
-          if (!land.graph.is_denser(land.near.index[at], i)) continue;
-          land.graph.denser[i] = land.near.index[at];
-          land.graph.distance[i] = Kokkos::sqrt(land.near.squared_distance[at]);
+          if (!data.graph.is_denser(data.near.index[at], i)) continue;
+          data.graph.denser[i] = data.near.index[at];
+          data.graph.distance[i] = Kokkos::sqrt(data.near.squared_distance[at]);
           return;
         }
-        summits[land.counters->append()] = i;
+        local_maxima[data.counters->append()] = i;
       });
 }
 
-/// A team takes one summit at a time. Few points are denser than a summit, so it skips most.
-struct SearchFromSummits {
+/// Searches all points for the nearest denser one of each local maximum, with a team for each. Few
+/// points are denser than a local maximum, so most distances are never computed.
+struct SearchFromLocalMaxima {
   using Policy =
       Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Traits::solo_team, 1>>;
 
   WeightedPoints points;
   DecisionGraph graph;
   Counters* counters;
-  const int* summits;
+  const int* local_maxima;
 
   KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
     for (int s = team.league_rank(); s < counters->listed; s += team.league_size()) {
-      search(team, summits[s]);
+      search(team, local_maxima[s]);
     }
   }
 
@@ -156,18 +161,19 @@ struct SearchFromSummits {
   }
 };
 
-void measure_densest(const ExecutionSpace& exec, const Landscape& land) {
+/// Gives the densest point its distance, which is that to the farthest point.
+void measure_densest(const ExecutionSpace& exec, const PeaksData& data) {
   for_each_light_step(
-      "shoal::peaks::farthest", exec, land.points.count, KOKKOS_LAMBDA(int j) {
-        const int densest = land.counters->densest;
+      "shoal::peaks::farthest", exec, data.points.count, KOKKOS_LAMBDA(int j) {
+        const int densest = data.counters->densest;
         const double distance =
-            Kokkos::sqrt(land.points.squared_distance(SingleLane{}, densest, j));
-        SoloTeam::raise(land.counters->farthest, exact_key(distance));
+            Kokkos::sqrt(data.points.squared_distance(SingleLane{}, densest, j));
+        SoloTeam::raise(data.counters->farthest, exact_key(distance));
       });
   for_each_light_step(
       "shoal::peaks::distance_of_densest", exec, 1, KOKKOS_LAMBDA(int) {
-        land.graph.distance[land.counters->densest] =
-            Kokkos::bit_cast<double>(land.counters->farthest);
+        data.graph.distance[data.counters->densest] =
+            Kokkos::bit_cast<double>(data.counters->farthest);
       });
 }
 
@@ -175,20 +181,20 @@ void measure_densest(const ExecutionSpace& exec, const Landscape& land) {
 
 void list_neighbours(const ExecutionSpace& exec, const WeightedPoints& points,
                      const Neighbourhoods& near) {
-  survey(exec, {{{}, points}, 0, nullptr, near});
+  scan_all_pairs(exec, {{{}, points}, 0, nullptr, near});
 }
 
-void fill_decision_graph(const ExecutionSpace& exec, const Landscape& land) {
-  int* const summits = land.forest.spare;
-  // Kept finite and above zero, so that neither a zero nor an infinite distance gives a NaN.
-  const double scale = std::clamp(1 / land.graph.cutoff / land.graph.cutoff, 1e-300, 1e300);
-  survey(exec, {{{}, land.points}, scale, land.graph.density, land.near});
-  look_among_neighbours(exec, land, summits);
+void fill_decision_graph(const ExecutionSpace& exec, const PeaksData& data) {
+  int* const local_maxima = data.forest.spare;
+  // The scale is kept finite and above zero, so that no zero or infinite distance gives a NaN.
+  const double scale = std::clamp(1 / data.graph.cutoff / data.graph.cutoff, 1e-300, 1e300);
+  scan_all_pairs(exec, {{{}, data.points}, scale, data.graph.density, data.near});
+  look_among_neighbours(exec, data, local_maxima);
   const int teams = std::max(exec.concurrency() / Traits::solo_team, 1);
   Kokkos::parallel_for("shoal::peaks::nearest_denser",
-                       SearchFromSummits::Policy(exec, teams, Traits::solo_team),
-                       SearchFromSummits{land.points, land.graph, land.counters, summits});
-  measure_densest(exec, land);
+                       SearchFromLocalMaxima::Policy(exec, teams, Traits::solo_team),
+                       SearchFromLocalMaxima{data.points, data.graph, data.counters, local_maxima});
+  measure_densest(exec, data);
 }
 
 }  // namespace shoal::detail

@@ -10,11 +10,11 @@
 
 namespace shoal::detail {
 
-Partition part_by_valleys(const ExecutionSpace& exec, const Landscape& land, const Sample& sample,
-                          const PeaksOptions& options) {
-  const Graph graph = link_points(exec, land, sample.least_rows);
-  ValleyTest test(exec, land, sample);
-  KMeans k_means(exec, land.points, land.near.influence);
+Partition part_by_valleys(const ExecutionSpace& exec, const PeaksData& data,
+                          const SampleStatistics& sample, const PeaksOptions& options) {
+  const Graph graph = link_points(exec, data, sample.least_rows);
+  ValleyTest test(exec, data, sample);
+  KMeans k_means(exec, data.points, data.near.influence);
   Splitter splitter(graph, k_means, test);
 
   std::vector<Group> pieces = groups_of(graph.basins());
@@ -33,7 +33,7 @@ Partition part_by_valleys(const ExecutionSpace& exec, const Landscape& land, con
                     std::to_string(clusters) + " clusters");
   }
   const double growth = rule::most_cut_growth * (clusters > order.automatic() ? 2 : 1);
-  return {straighten_borders(exec, order.groups(clusters), land.points, graph, k_means, growth),
+  return {straighten_borders(exec, order.groups(clusters), data.points, graph, k_means, growth),
           describe_tree(order, clusters)};
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// The top of the default rule, which separates clusters at the valleys of density between them.
+// rule.hpp defines its terms and constants.
+
 #include <shoal/macro_clusters.hpp>
 
 #include "dendrogram.hpp"
@@ -7,15 +10,15 @@
 
 namespace shoal::detail {
 
-/// A cut of the tree: the points of each of its parts.
+/// The points of each cluster, and the tree from which the clusters were cut.
 struct Partition {
   std::vector<Group> groups;
   ClusterTree tree;
 };
 
-/// Parts the points along the valleys of their density. They must be distinct, and at least as
+/// Divides the points along the valleys of their density. They must be distinct, and at least as
 /// many as `options.clusters`.
-Partition part_by_valleys(const ExecutionSpace& exec, const Landscape& land, const Sample& sample,
-                          const PeaksOptions& options);
+Partition part_by_valleys(const ExecutionSpace& exec, const PeaksData& data,
+                          const SampleStatistics& sample, const PeaksOptions& options);
 
 }  // namespace shoal::detail

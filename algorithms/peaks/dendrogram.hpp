@@ -1,5 +1,7 @@
 #pragma once
 
+// Groups of points, and the binary tree in which the default rule records how it joined them.
+
 #include <algorithm>
 #include <array>
 #include <vector>
@@ -9,7 +11,7 @@ namespace shoal::detail {
 /// The indices of some points.
 using Group = std::vector<int>;
 
-/// The groups of points that share a label, in the order of their labels. None is empty.
+/// Returns the groups of points that share a label, in the order of their labels. None is empty.
 inline std::vector<Group> groups_of(const std::vector<int>& labels) {
   std::vector<Group> groups(std::ranges::max(labels) + 1);
   for (int i = 0; i < std::ssize(labels); ++i) groups[labels[i]].push_back(i);
@@ -17,7 +19,7 @@ inline std::vector<Group> groups_of(const std::vector<int>& labels) {
   return groups;
 }
 
-/// For each point, the position of its group. Each point is in one of them.
+/// Returns for each point the index of its group. Every point must be in exactly one group.
 inline std::vector<int> labels_of(const std::vector<Group>& groups) {
   std::size_t points = 0;
   for (const Group& group : groups) points += group.size();
@@ -28,21 +30,22 @@ inline std::vector<int> labels_of(const std::vector<Group>& groups) {
   return labels;
 }
 
-/// Groups of points, joined in pairs. A node that join() makes comes after its children.
+/// A tree of groups of points, joined in pairs. A node that join() makes comes after its children.
 class Dendrogram {
  public:
   struct Node {
     double rows = 0;
-    /// Of the valley between its children, or of a deeper one within them. Zero for a leaf.
+    /// This is the evidence of the valley between its children, or of a deeper valley within them.
+    /// It is zero for a leaf.
     double evidence = 0;
     std::array<int, 2> children = {-1, -1};
     std::array<int, 2> contact = {-1, -1};  ///< a point of each child, where the two touch
-    Group points;                           ///< of a leaf
+    Group points;                           ///< empty unless it is a leaf
 
     [[nodiscard]] bool is_leaf() const { return children[0] < 0; }
   };
 
-  /// The weights of the points must outlive it.
+  /// `weights`, which has an entry for each point, must outlive the tree.
   explicit Dendrogram(const std::vector<double>& weights) : weights_(&weights) {}
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes_.size()); }

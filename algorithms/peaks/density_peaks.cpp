@@ -14,17 +14,17 @@ namespace detail {
 namespace {
 
 /// Numbers the clusters by falling peak density.
-void label(const ExecutionSpace& exec, const Landscape& land, DensityPeaks& peaks) {
+void label(const ExecutionSpace& exec, const PeaksData& data, DensityPeaks& peaks) {
   int* const cluster = peaks.cluster.data();
   int* const centres = peaks.centres.data();
-  const Forest forest = land.forest;
-  const int clusters = list_centres(exec, forest, land.counters);
+  const Forest forest = data.forest;
+  const int clusters = list_centres(exec, forest, data.counters);
   Kokkos::parallel_for(
       "shoal::peaks::rank_centres", range(exec, clusters), KOKKOS_LAMBDA(int c) {
         const int centre = forest.spare[c];
         int rank = 0;
         for (int other = 0; other < clusters; ++other) {
-          rank += land.graph.is_denser(forest.spare[other], centre) ? 1 : 0;
+          rank += data.graph.is_denser(forest.spare[other], centre) ? 1 : 0;
         }
         centres[rank] = centre;
         cluster[centre] = rank;
@@ -37,35 +37,37 @@ void label(const ExecutionSpace& exec, const Landscape& land, DensityPeaks& peak
 }
 
 /// Makes each group a tree of the forest, with its densest point as the root.
-void plant(const ExecutionSpace& exec, const Landscape& land, const std::vector<Group>& groups) {
-  const std::vector<double> density = download(exec, land.graph.density, land.points.count);
-  std::vector<int> parent(land.points.count);
+void set_forest(const ExecutionSpace& exec, const PeaksData& data,
+                const std::vector<Group>& groups) {
+  const std::vector<double> density = download(exec, data.graph.density, data.points.count);
+  std::vector<int> parent(data.points.count);
   for (const Group& group : groups) {
     const int peak = std::ranges::max(group, {}, [&](int i) { return std::pair(density[i], -i); });
     for (const int i : group) parent[i] = peak;
   }
-  from_vector(exec, Vector<int>(land.forest.parent, parent.size()), parent);
+  from_vector(exec, Vector<int>(data.forest.parent, parent.size()), parent);
 }
 
-void cluster_by_paper(const ExecutionSpace& exec, const Landscape& land,
+void cluster_by_paper(const ExecutionSpace& exec, const PeaksData& data,
                       const PeaksOptions& options, DensityPeaks& peaks) {
   if (options.clusters) {
-    choose_by_count(exec, land, *options.clusters);
+    choose_by_count(exec, data, *options.clusters);
   } else {
-    choose_by_thresholds(exec, land, options.min_density.value_or(0),
-                         options.min_distance.value_or(land.graph.cutoff));
+    choose_by_thresholds(exec, data, options.min_density.value_or(0),
+                         options.min_distance.value_or(data.graph.cutoff));
   }
-  label(exec, land, peaks);
-  flag_sparse(exec, land, peaks.outlier.data(), peaks.reach.data());
-  flag_halo(exec, land, peaks.outlier.data());
+  label(exec, data, peaks);
+  flag_sparse(exec, data, peaks.outlier.data(), peaks.reach.data());
+  flag_halo(exec, data, peaks.outlier.data());
 }
 
-void cluster_by_valleys(const ExecutionSpace& exec, const Landscape& land, const Sample& sample,
-                        const PeaksOptions& options, DensityPeaks& peaks) {
-  Partition partition = part_by_valleys(exec, land, sample, options);
-  plant(exec, land, partition.groups);
-  label(exec, land, peaks);
-  flag_sparse(exec, land, peaks.outlier.data(), peaks.reach.data());
+void cluster_by_valleys(const ExecutionSpace& exec, const PeaksData& data,
+                        const SampleStatistics& sample, const PeaksOptions& options,
+                        DensityPeaks& peaks) {
+  Partition partition = part_by_valleys(exec, data, sample, options);
+  set_forest(exec, data, partition.groups);
+  label(exec, data, peaks);
+  flag_sparse(exec, data, peaks.outlier.data(), peaks.reach.data());
   const std::vector<int> cluster = to_vector(exec, peaks.cluster);
   peaks.tree = std::move(partition.tree);
   for (const Group& group : partition.groups) peaks.tree.clusters.push_back(cluster[group.front()]);
@@ -79,29 +81,29 @@ DensityPeaks density_peaks(const ExecutionSpace& exec, Points<T> points, const P
   const Kokkos::Profiling::ScopedRegion region("shoal::density_peaks");
   options.validate();
   const Workspace workspace(exec, points, masses, options);
-  const Landscape& land = workspace.landscape();
+  const PeaksData& data = workspace.data();
   DensityPeaks peaks = workspace.result();
-  fill_decision_graph(exec, land);
+  fill_decision_graph(exec, data);
 
-  const Duplicates duplicates(exec, land);
+  const Duplicates duplicates(exec, data);
   const int distinct = duplicates.distinct_count();
   if (distinct < options.clusters.value_or(1)) {
     throw DataError("cannot make " + std::to_string(*options.clusters) + " clusters from " +
                     std::to_string(distinct) + " distinct micro-cluster" +
                     (distinct == 1 ? "" : "s"));
   }
-  if (distinct < land.points.count) {
+  if (distinct < data.points.count) {
     PeaksOptions same_cutoff = options;
     same_cutoff.cutoff = peaks.cutoff;
     duplicates.expand(shoal::density_peaks(exec, duplicates.distinct_points(), same_cutoff), peaks);
     return peaks;
   }
 
-  const Sample sample = describe_sample(exec, land);
+  const SampleStatistics sample = describe_sample(exec, data);
   if (options.paper_rule || options.min_density || options.min_distance) {
-    cluster_by_paper(exec, land, options, peaks);
+    cluster_by_paper(exec, data, options, peaks);
   } else {
-    cluster_by_valleys(exec, land, sample, options, peaks);
+    cluster_by_valleys(exec, data, sample, options, peaks);
   }
   exec.fence("shoal::density_peaks");
   return peaks;

@@ -2,10 +2,10 @@
 
 namespace shoal::detail {
 
-Duplicates::Duplicates(const ExecutionSpace& exec, const Landscape& land)
-    : exec_(exec), points_(land.points), place_(land.points.count) {
-  const std::vector<int> denser = download(exec, land.graph.denser, points_.count);
-  const std::vector<double> distance = download(exec, land.graph.distance, points_.count);
+Duplicates::Duplicates(const ExecutionSpace& exec, const PeaksData& data)
+    : exec_(exec), points_(data.points), place_(data.points.count) {
+  const std::vector<int> denser = download(exec, data.graph.denser, points_.count);
+  const std::vector<double> distance = download(exec, data.graph.distance, points_.count);
   const auto is_copy = [&](int i) { return denser[i] >= 0 && distance[i] == 0; };
   for (int i = 0; i < points_.count; ++i) {
     if (is_copy(i)) continue;

@@ -11,12 +11,13 @@ namespace shoal::detail {
 
 class Duplicates {
  public:
-  /// Reads them off the decision graph: a point at no distance from a denser one is a copy of it.
-  Duplicates(const ExecutionSpace& exec, const Landscape& land);
+  /// Finds the duplicates in the decision graph: a point at distance zero from a denser one is a
+  /// copy of it.
+  Duplicates(const ExecutionSpace& exec, const PeaksData& data);
 
   [[nodiscard]] int distinct_count() const { return static_cast<int>(originals_.size()); }
 
-  /// The distinct points, each with the weight of all its copies.
+  /// Returns the distinct points, each with the weight of all its copies.
   [[nodiscard]] MicroClusters distinct_points() const;
 
   /// Gives each point what was found for its original.
@@ -26,7 +27,7 @@ class Duplicates {
   ExecutionSpace exec_;
   WeightedPoints points_;
   std::vector<int> originals_;
-  std::vector<int> place_;  ///< for each point, that of its original among them
+  std::vector<int> place_;  ///< for each point, the index of its original in originals_
 };
 
 }  // namespace shoal::detail

@@ -4,9 +4,10 @@
 
 namespace shoal::detail {
 
-/// Clusters as trees of points. Each point's parent is its root. Between the steps of density
-/// peaks, each root is a centre: the densest point of its cluster. To change the trees, one sweep
-/// names each point's new parent in `spare`, and the next attaches every point.
+/// Represents clusters as trees of points, kept flat so that each point's parent is its root.
+/// Between the stages of density peaks, each root is a centre: the densest point of its cluster. To
+/// change the trees, one kernel writes each point's new parent to `spare`, and the next attaches
+/// every point.
 struct Forest {
   int count;
   int* parent;
@@ -14,8 +15,8 @@ struct Forest {
 
   [[nodiscard]] KOKKOS_FUNCTION bool is_centre(int i) const { return parent[i] == i; }
 
-  /// Follows `spare` to the root, and halves the path for others. Whichever value of an entry a
-  /// thread sees is an ancestor, so its loads may come from a cache.
+  /// Follows `spare` to the root, and halves the path for other threads. Every value that an entry
+  /// ever holds is an ancestor, so a stale value from a cache does no harm.
   KOKKOS_FUNCTION void attach(int i) const {
     int at = i;
     for (int up = spare[at]; up != at; up = spare[at]) {
@@ -27,7 +28,7 @@ struct Forest {
   }
 };
 
-/// Attaches every point.
+/// Attaches every point directly to its root.
 void flatten(const ExecutionSpace& exec, const Forest& forest);
 
 /// Empties the list that Counters::append() adds to.

@@ -9,20 +9,23 @@
 namespace shoal::detail {
 
 struct Link {
-  int to;  ///< -1 in an unused place
-  /// The rows of both ends, under a kernel in the link's length. It is higher where rows are dense.
+  int to;  ///< -1 if the link is unused
+  /// This is the product of both ends' weights and a kernel of the link's length. It is higher
+  /// where rows are dense.
   double strength;
-  /// The density at the lower end, under the same kernel, so that a gap is a valley too.
+  /// This is the density at the sparser end times the same kernel, so that a long link across a gap
+  /// is low too.
   double height;
 };
 
-/// On the host. Each point is linked to its neighbours, and to its nearest denser point, which
-/// makes the graph connected.
+/// The graph on the host. Each point is linked to its neighbours, and to its nearest denser point,
+/// which makes the graph connected.
 struct Graph {
   static constexpr int degree = Neighbourhoods::most + 1;
 
   std::vector<Link> links;
-  /// For each point, the nearest neighbour uphill with no gap between them, or itself.
+  /// This holds for each point its nearest neighbour of higher local density with no gap between
+  /// them, or the point itself if there is none.
   std::vector<int> uphill;
 
   [[nodiscard]] int points() const { return static_cast<int>(uphill.size()); }
@@ -34,12 +37,13 @@ struct Graph {
     }
   }
 
-  /// For each point, the summit that it reaches by going uphill.
+  /// Returns for each point the local maximum that it reaches by going uphill. The points that
+  /// reach the same one form a basin.
   [[nodiscard]] std::vector<int> basins() const;
 };
 
-/// Also sets the variances, levels, dimensions and influences of the neighbourhoods. A point with
-/// under `least_rows` may be a stray.
-Graph link_points(const ExecutionSpace& exec, const Landscape& land, double least_rows);
+/// Builds the graph, and sets the variances, levels, dimensions and influences of the
+/// neighbourhoods. A point with under `least_rows` rows may be a stray.
+Graph link_points(const ExecutionSpace& exec, const PeaksData& data, double least_rows);
 
 }  // namespace shoal::detail

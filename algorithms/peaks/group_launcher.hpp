@@ -22,24 +22,25 @@ class Scratch {
   Vector<T> values_;
 };
 
-/// Which of the teams on one task this is.
-struct Share {
+/// Says which of the teams that share one task this is.
+struct TeamShare {
   int own = 0;
   int teams = 1;
 };
 
-/// One team's work: a run of the launch's list of points.
+/// Describes one team's work, which is a run of the launch's list of points.
 struct GroupTask {
-  int number;  ///< of the team, within its launch
+  int number;  ///< the team's index within its launch
   int first;   ///< where its points begin in that list
   int count;
-  /// For a pair of groups: how many of the points are of the first, and the link between the two.
+  /// For a pair of groups, these say how many of the points belong to the first, and which link
+  /// joins the two.
   int first_count;
   int contact[2];
-  Share share;
+  TeamShare share;
 };
 
-/// A kernel's body(team, task, points), for every task of a launch.
+/// The kernel that calls body(team, task, points) for every task of a launch.
 template <class Body>
 struct EachTask {
   PaddedRows rows;
@@ -68,7 +69,8 @@ class GroupLauncher {
 
   [[nodiscard]] const ExecutionSpace& exec() const { return exec_; }
   [[nodiscard]] std::size_t points() const { return points_.size(); }
-  /// Whether to launch before adding more, which keeps the memory in proportion to the points.
+  /// Tells whether to launch before adding more, which keeps the memory in proportion to the
+  /// points.
   [[nodiscard]] bool is_full() const { return points() >= most_points_; }
 
   void add(const Group& first, const Group& second = {}, int from = 0, int to = 0) {

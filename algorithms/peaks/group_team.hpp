@@ -1,6 +1,6 @@
 #pragma once
 
-// What a kernel needs to work on a group of points, or on a pair of groups, with one team.
+// The operations with which one team of threads works on a group of points, or on a pair of groups.
 
 #include <shoal/detail/solo_team.hpp>
 
@@ -10,10 +10,10 @@ namespace shoal::detail {
 
 /// Several sums that a team takes in one pass.
 template <int Count>
-struct Sums {
+struct TeamSums {
   double at[Count] = {};
 
-  KOKKOS_FORCEINLINE_FUNCTION Sums& operator+=(const Sums& other) {
+  KOKKOS_FORCEINLINE_FUNCTION TeamSums& operator+=(const TeamSums& other) {
     SHOAL_UNROLL
     for (int s = 0; s < Count; ++s) at[s] += other.at[s];
     return *this;
@@ -23,19 +23,20 @@ struct Sums {
 }  // namespace shoal::detail
 
 template <int Count>
-struct Kokkos::reduction_identity<shoal::detail::Sums<Count>> {
-  KOKKOS_FUNCTION static shoal::detail::Sums<Count> sum() { return {}; }
+struct Kokkos::reduction_identity<shoal::detail::TeamSums<Count>> {
+  KOKKOS_FUNCTION static shoal::detail::TeamSums<Count> sum() { return {}; }
 };
 
 namespace shoal::detail {
 
-/// A team, and room for a few vectors with an entry for each coordinate. Coordinates are measured
-/// from the first of them, the origin, so that data far from zero keeps its digits.
+/// A team of threads, with scratch memory for a few vectors that have an entry for each coordinate.
+/// Vector 0 is the origin from which coordinates are measured, so that data far from zero keeps its
+/// precision.
 class GroupTeam : public SoloTeam {
  public:
   static constexpr int vectors = 5;
 
-  /// The doubles of memory that one team needs.
+  /// Returns how many doubles of memory one team needs.
   KOKKOS_FUNCTION static std::int64_t room(int width) {
     return std::int64_t{vectors} * width + Kokkos::max(width, int{Traits::solo_team});
   }
@@ -57,7 +58,7 @@ class GroupTeam : public SoloTeam {
     fill(memory_, [&](int k) { return (rows_.row(i)[k] + rows_.row(j)[k]) / 2; });
   }
 
-  /// A pack of the coordinates of point i, from k on.
+  /// Returns a pack of the coordinates of point i, from k on, measured from the origin.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<double> offset(int i, int k) const {
     return load<double>(rows_.row(i) + k) - load<double>(memory_ + k);
   }
@@ -66,7 +67,7 @@ class GroupTeam : public SoloTeam {
     return sum<double>(width_, [&](int k) { return a[k] * b[k]; });
   }
 
-  /// The calling thread's own sum of term(k), a pack, over the coordinates.
+  /// Sums term(k), which is a pack, over the coordinates. The calling thread does this alone.
   template <class Term>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double over_coordinates(const Term& term) const {
     Pack<double> total{};
@@ -80,7 +81,8 @@ class GroupTeam : public SoloTeam {
   KOKKOS_FUNCTION void sum_vectors(double* to, double scale, int count, const Term& term) const {
     constexpr int step = pack_size<double>;
     const int packs = width_ / step;
-    const int parts = Kokkos::clamp(int{Traits::solo_team} / packs, 1, 1 + count / 16);
+    constexpr int terms_per_part = 16;
+    const int parts = Kokkos::clamp(int{Traits::solo_team} / packs, 1, 1 + count / terms_per_part);
     double* const partial = vector(vectors);
     each(parts * packs, [&](int n) {
       const int k = n % packs * step;
@@ -97,8 +99,8 @@ class GroupTeam : public SoloTeam {
   }
 
   /// Sets `to` to the mean of the points point(m) under weight(m), and returns the sum of weights.
-  template <class Point, class Weight>
-  KOKKOS_FUNCTION double average(double* to, int count, const Point& point,
+  template <class PointOf, class Weight>
+  KOKKOS_FUNCTION double average(double* to, int count, const PointOf& point,
                                  const Weight& weight) const {
     const auto rows = sum<double>(count, weight);
     sum_vectors(to, rows > 0 ? 1 / rows : 0, count,
@@ -106,7 +108,7 @@ class GroupTeam : public SoloTeam {
     return rows;
   }
 
-  /// The m in [0, count) with the greatest score(m), and of equal ones the lowest.
+  /// Returns the m in [0, count) with the greatest score(m), and of equal ones the lowest.
   template <class Score>
   [[nodiscard]] KOKKOS_FUNCTION int best(int count, const Score& score) const {
     const auto top = max<double>(count, score);

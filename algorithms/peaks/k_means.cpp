@@ -3,7 +3,7 @@
 namespace shoal::detail {
 namespace {
 
-/// Puts the mean of a task's points in vector 1.
+/// Puts the mean of a task's points in vector 1, and returns their total weight.
 KOKKOS_FUNCTION double centre(const GroupTeam& team, const WeightedPoints& points, int count,
                               const int* members) {
   team.centre_between(members[0], members[0]);
@@ -21,7 +21,7 @@ KOKKOS_FUNCTION double squares_about(const GroupTeam& team, const WeightedPoints
 }
 
 /// Writes a record for each task: the mean, the rows, and the sum of squares.
-struct Describe {
+struct MeasureGroup {
   WeightedPoints points;
   double* records;
 
@@ -39,8 +39,9 @@ struct Describe {
   }
 };
 
-/// The plane between the halves first turns about the group's mean, which brings it across the
-/// widest direction whatever strays there are. Then it moves as in Lloyd's algorithm.
+/// Runs 2-means on one group. The plane between the halves first turns about the group's mean,
+/// which sets it across the widest direction whatever strays there are. Then it moves as in Lloyd's
+/// algorithm.
 struct Bisect {
   static constexpr int turns = 5;
   static constexpr int moves = 3;
@@ -92,7 +93,7 @@ std::vector<GroupMean> KMeans::means(const std::vector<Group>& groups) {
   const std::size_t size = groups.size() * (dims + 2);
   double* const records = records_.at_least(launcher_.exec(), size);
   const std::vector<double> values =
-      launcher_.run("shoal::peaks::group_means", Describe{points_, records}, records, size);
+      launcher_.run("shoal::peaks::group_means", MeasureGroup{points_, records}, records, size);
   std::vector<GroupMean> means;
   for (auto record = values.begin(); record != values.end(); record += dims + 2) {
     means.push_back({record[dims], record[dims + 1], {record, record + dims}});

@@ -16,16 +16,16 @@ struct GroupMean {
 
 class KMeans {
  public:
-  /// `weights`, on the device, stand in for the points' own.
+  /// `weights` is on the device, and replaces the points' own weights.
   KMeans(const ExecutionSpace& exec, const WeightedPoints& points, double* weights)
       : points_(points), launcher_(exec, points) {
     points_.weight = weights;
   }
 
-  /// No group may be empty.
+  /// Returns the mean of each group. No group may be empty.
   [[nodiscard]] std::vector<GroupMean> means(const std::vector<Group>& groups);
 
-  /// The halves of each group by 2-means. If its points are all equal, one half is empty.
+  /// Splits each group in two by 2-means. If a group's points are all equal, one half is empty.
   [[nodiscard]] std::vector<std::array<Group, 2>> bisect(const std::vector<Group>& groups);
 
  private:

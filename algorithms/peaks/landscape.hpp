@@ -1,5 +1,8 @@
 #pragma once
 
+// The arrays that all stages of density peaks share. In this folder, a point is one of the inputs,
+// usually a micro-cluster, and its rows are the rows of data that it stands for.
+
 #include "cluster_means.hpp"
 #include "forest.hpp"
 #include "neighbourhoods.hpp"
@@ -7,7 +10,8 @@
 
 namespace shoal::detail {
 
-/// What the paper plots to choose the centres. Of two equal densities, the lower index is denser.
+/// The values that the paper plots to choose the centres. Of two points with equal density, the one
+/// with the lower index counts as denser.
 struct DecisionGraph {
   double cutoff;
   double* density;   ///< rho_i = sum over j of n_j exp(-(d_ij / d_c)^2), itself included
@@ -19,8 +23,8 @@ struct DecisionGraph {
   }
 };
 
-/// What every step of density peaks works on. It does not own the data.
-struct Landscape {
+/// Refers to everything that the stages of density peaks work on. The Workspace owns the memory.
+struct PeaksData {
   WeightedPoints points;
   DecisionGraph graph;
   Neighbourhoods near;
@@ -28,8 +32,8 @@ struct Landscape {
   Forest forest;
   Counters* counters;
 
-  /// For each step's own use. `keys` has room for the pairs of the cutoff; the other two have an
-  /// entry for each column.
+  /// Any stage may use these as scratch. `keys` has room for the pairs of the cutoff; the other two
+  /// have an entry for each point, padded as a Panel's columns are.
   std::int64_t* keys;
   std::int64_t* point_keys;
   double* point_values;

@@ -10,22 +10,22 @@ struct Neighbourhoods {
   static constexpr int most = 12;
 
   int size;  ///< neighbours of each point: `most`, or all the others
-  /// By point, nearest first, with ties to the lowest index.
+  /// These two list the neighbours by point, nearest first, with ties to the lowest index.
   int* index;
   double* squared_distance;
 
   /// The mean squared distance from the point to the rows around it.
   double* variance;
-  /// The logarithm of the density: rows over length on a line, and otherwise rows over area, since
-  /// a volume would magnify noise by the dimension.
+  /// The level is the logarithm of the local density. That density is rows per length in one
+  /// dimension, and otherwise rows per area, since a volume would magnify noise by the dimension.
   double* level;
   /// An estimate of one over the dimension in which the rows around the point lie.
   double* inverse_dimension;
   /// The point's weight in k-means, which is less than its own if it is a stray far from the rest.
   double* influence;
 
-  /// How many neighbours a density is estimated from. Among a handful of points, the usual number
-  /// would reach into other clusters.
+  /// Returns how many neighbours a density is estimated from. Among a handful of points it is
+  /// fewer, since the usual number would reach into other clusters.
   [[nodiscard]] KOKKOS_FUNCTION int in_ball(int points) const {
     return Kokkos::min(Kokkos::min(int{rule::density_neighbours}, points / 4 + 1), size);
   }
@@ -39,7 +39,7 @@ struct Neighbourhoods {
   }
 };
 
-/// The rows of a point and of some of its neighbours.
+/// Sums up the rows of a point and of some of its neighbours, to estimate the density there.
 struct Ball {
   double rows = 0;
   double squares = 0;
@@ -51,7 +51,7 @@ struct Ball {
   [[nodiscard]] KOKKOS_FUNCTION double variance() const {
     return Kokkos::max(squares / rows, 1e-300);
   }
-  /// See Neighbourhoods::level.
+  /// Returns the logarithm of the density, as Neighbourhoods::level defines it.
   [[nodiscard]] KOKKOS_FUNCTION double level(int dims) const {
     return Kokkos::log(rows) - (dims == 1 ? 0.5 : 1) * Kokkos::log(variance());
   }

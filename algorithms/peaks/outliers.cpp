@@ -3,7 +3,8 @@
 namespace shoal::detail {
 namespace {
 
-/// For each point, the greatest density within d_c of it in another cluster.
+/// Finds the density of each cluster's border, from the densest point of another cluster within d_c
+/// of each of its points.
 struct BorderJob : AllPairs {
   struct State {
     Pack<double> densest;
@@ -33,12 +34,12 @@ struct BorderJob : AllPairs {
 };
 
 /// Sets each point's level of density and its reach, from the nearest points of its own cluster.
-void measure_surroundings(const ExecutionSpace& exec, const Landscape& land, double* level,
+void measure_surroundings(const ExecutionSpace& exec, const PeaksData& data, double* level,
                           double* reach) {
   constexpr double reach_in_deviations = 3;
-  const WeightedPoints points = land.points;
-  const Neighbourhoods near = land.near;
-  const int* const centre = land.forest.parent;
+  const WeightedPoints points = data.points;
+  const Neighbourhoods near = data.near;
+  const int* const centre = data.forest.parent;
   Kokkos::parallel_for(
       "shoal::peaks::surroundings", range(exec, points.count), KOKKOS_LAMBDA(int i) {
         Ball ball;
@@ -60,9 +61,10 @@ void measure_surroundings(const ExecutionSpace& exec, const Landscape& land, dou
       });
 }
 
-/// How far below its cluster's mean level a point is an outlier. `rise` is how far the denser part
-/// of the cluster lies above that mean, which is 0.58 in a bell in the plane, and half of that in
-/// an evenly filled shape. The limit leaves under 2% of a bell, and finds noise beside the shape.
+/// Returns how far below its cluster's mean level a point must lie to be an outlier. `rise` is how
+/// far the denser part of the cluster lies above that mean. It is 0.58 for a Gaussian in the plane,
+/// and half of that for an evenly filled shape. The limit flags under 2% of a Gaussian, and still
+/// finds the noise beside a shape.
 KOKKOS_FUNCTION double sparse_depth(double rise, int dims) {
   constexpr double least = 0.85;  // the edge of an evenly filled shape has half its density
   constexpr double per_squared_rise = 10;
@@ -70,15 +72,15 @@ KOKKOS_FUNCTION double sparse_depth(double rise, int dims) {
   return Kokkos::max(of_bell, least);
 }
 
-/// Sets mean[i] to the mean of value(j) over the rows of point i's cluster, but for those where the
-/// value is not a number.
+/// Sets mean[i] to the mean of value(j) over the rows of point i's cluster. Values that are NaN are
+/// left out.
 template <class Value>
-void average_by_cluster(const ExecutionSpace& exec, const Landscape& land, double* mean,
+void average_by_cluster(const ExecutionSpace& exec, const PeaksData& data, double* mean,
                         const Value& value) {
-  const ClusterMeans means = land.means;
-  const int* const centre = land.forest.parent;
-  const double* const weight = land.points.weight;
-  const int count = land.points.count;
+  const ClusterMeans means = data.means;
+  const int* const centre = data.forest.parent;
+  const double* const weight = data.points.weight;
+  const int count = data.points.count;
   for_each_light_step(
       "shoal::peaks::clear_means", exec, count, KOKKOS_LAMBDA(int i) { means.clear(i); });
   for_each_light_step(
@@ -92,11 +94,11 @@ void average_by_cluster(const ExecutionSpace& exec, const Landscape& land, doubl
 
 }  // namespace
 
-void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* outlier,
+void flag_sparse(const ExecutionSpace& exec, const PeaksData& data, std::uint8_t* outlier,
                  double* reach) {
-  // Much noise drags a cluster's mean down, until the cluster looks like a bell. But it lies on a
-  // floor far below the cluster's denser part, with few rows in the band above that floor, where
-  // even a heavy tail has about as many as it has further out.
+  // Much noise drags a cluster's mean level down, until the cluster looks like a Gaussian. But
+  // noise forms a floor far below the cluster's denser part, with few rows in the band of levels
+  // just above it. Even a heavy tail has about as many rows in that band as below it.
   constexpr double band_depth = 1.5;
   constexpr double floor_depth = 2.5;
   constexpr double least_floor_to_band = 2;
@@ -104,8 +106,8 @@ void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t
   constexpr double few_rows = 10;
   constexpr double skip = Kokkos::Experimental::quiet_NaN_v<double>;
 
-  const int count = land.points.count;
-  const int* const centre = land.forest.parent;
+  const int count = data.points.count;
+  const int* const centre = data.forest.parent;
   const auto arrays = allocate<Matrix<double>>(exec, "shoal::peaks::outliers", 5, count);
   double* const level = row_of(arrays, 0);
   double* const mean = row_of(arrays, 1);
@@ -114,21 +116,21 @@ void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t
   double* const floor_share = row_of(arrays, 4);
   const auto height = KOKKOS_LAMBDA(int i) { return level[i] - level[centre[i]] - mean[i]; };
 
-  measure_surroundings(exec, land, level, reach);
+  measure_surroundings(exec, data, level, reach);
   average_by_cluster(
-      exec, land, mean, KOKKOS_LAMBDA(int i) { return level[i] - level[centre[i]]; });
+      exec, data, mean, KOKKOS_LAMBDA(int i) { return level[i] - level[centre[i]]; });
   average_by_cluster(
-      exec, land, rise, KOKKOS_LAMBDA(int i) { return height(i) > 0 ? height(i) : skip; });
+      exec, data, rise, KOKKOS_LAMBDA(int i) { return height(i) > 0 ? height(i) : skip; });
   average_by_cluster(
-      exec, land, floor_share,
+      exec, data, floor_share,
       KOKKOS_LAMBDA(int i) { return rise[i] - height(i) > floor_depth ? 1.0 : 0.0; });
   average_by_cluster(
-      exec, land, band_share, KOKKOS_LAMBDA(int i) {
+      exec, data, band_share, KOKKOS_LAMBDA(int i) {
         const double depth = rise[i] - height(i);
         return depth > band_depth && depth <= floor_depth ? 1.0 : 0.0;
       });
-  const int dims = land.points.rows.dims;
-  const std::int64_t* const rows = land.means.rows;
+  const int dims = data.points.rows.dims;
+  const std::int64_t* const rows = data.means.rows;
   for_each_light_step(
       "shoal::peaks::flag_sparse", exec, count, KOKKOS_LAMBDA(int i) {
         const bool minor = floor_share[i] < most_floor_share ||
@@ -140,20 +142,20 @@ void flag_sparse(const ExecutionSpace& exec, const Landscape& land, std::uint8_t
   exec.fence("shoal::peaks::flag_sparse");
 }
 
-void flag_halo(const ExecutionSpace& exec, const Landscape& land, std::uint8_t* outlier) {
-  const int count = land.points.count;
-  double* const border = land.point_values;
-  std::int64_t* const centre = land.point_keys;
+void flag_halo(const ExecutionSpace& exec, const PeaksData& data, std::uint8_t* outlier) {
+  const int count = data.points.count;
+  double* const border = data.point_values;
+  std::int64_t* const centre = data.point_keys;
   for_each_light_step(
       "shoal::peaks::widen_centres", exec, Panel<double>::padded(count), KOKKOS_LAMBDA(int i) {
-        centre[i] = i < count ? land.forest.parent[i] : 0;
+        centre[i] = i < count ? data.forest.parent[i] : 0;
         border[i] = 0;
       });
   fold_all_pairs("shoal::peaks::borders", exec,
-                 BorderJob{{{}, land.points}, land.graph, centre, border});
+                 BorderJob{{{}, data.points}, data.graph, centre, border});
   for_each_light_step(
       "shoal::peaks::flag_halo", exec, count, KOKKOS_LAMBDA(int i) {
-        if (land.graph.density[i] < border[centre[i]]) outlier[i] = 1;
+        if (data.graph.density[i] < border[centre[i]]) outlier[i] = 1;
       });
 }
 

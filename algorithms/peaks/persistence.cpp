@@ -7,11 +7,16 @@
 namespace shoal::detail {
 namespace {
 
-/// Whether there is more than one cluster: by the deepest valley, or by the three deepest together.
-/// Real valleys gain evidence with more rows, so a larger sample can afford a stricter test.
-bool has_valleys(const Dendrogram& tree, const Sample& sample) {
+/// Tells whether there is more than one cluster, by the deepest valley or by the three deepest
+/// together. Real valleys gain evidence with more rows, so a larger sample can afford a stricter
+/// test.
+bool has_valleys(const Dendrogram& tree, const SampleStatistics& sample) {
+  // The test tightens from 200 rows up to five times as many.
+  constexpr int lenient_rows = 200;
+  constexpr double most_multiple = 5.0;
   const double strictness =
-      std::pow(std::clamp(sample.distinct_rows / 200, 1.0, 5.0), rule::strictness_by_observations);
+      std::pow(std::clamp(sample.distinct_rows / lenient_rows, 1.0, most_multiple),
+               rule::strictness_by_observations);
   std::vector<double> evidence(3, rule::no_evidence);
   for (int node = 0; node < tree.size(); ++node) evidence.push_back(tree[node].evidence);
   std::ranges::partial_sort(evidence, evidence.begin() + 3, std::greater());
@@ -21,21 +26,23 @@ bool has_valleys(const Dendrogram& tree, const Sample& sample) {
 
 }  // namespace
 
-std::vector<bool> lasting_splits(const Dendrogram& tree, const Sample& sample) {
+std::vector<bool> lasting_splits(const Dendrogram& tree, const SampleStatistics& sample) {
   // With many rows to a point, even a slight dent is significant, so the thresholds are higher.
   constexpr double few_observations = 5;
   const double certain =
       rule::certain * (1 + std::pow(sample.observations_per_point / few_observations, 2));
   const double least =
       rule::no_evidence * (1 + (sample.observations_per_point - 1) / rule::most_observations);
-  // Even spacing lets a faint valley show, but does not make a dent in a shape any less of a dent.
+  // The gain in evidence from evenly spaced rows is undone here. It helps to detect a faint valley,
+  // but does not make a dent in a shape a better border.
   const auto evidence = [&](int node) { return tree[node].evidence * sample.dispersion; };
   const auto threshold = [&](int node) {
     return std::log(std::clamp(evidence(node), least, certain));
   };
 
   std::vector<bool> splits(tree.size());
-  // For each node, the most that the clusters within it can last, in rows times thresholds.
+  // This holds for each node the greatest persistence of any clusters within it, measured in rows
+  // times the range of thresholds.
   std::vector<double> within(tree.size());
   const auto choose = [&](int node, double end) {
     const double own = tree[node].rows * (end - threshold(node));

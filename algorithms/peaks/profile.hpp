@@ -1,30 +1,31 @@
 #pragma once
 
-// The rows of two groups, counted along the line between them, and the evidence of a valley there.
+// The statistics of the valley test. It counts the rows of two groups along the line between them,
+// and measures the evidence of a valley in those counts.
 
 #include "group_team.hpp"
 #include "rule.hpp"
 
 namespace shoal::detail {
 
-/// Where one group's rows lie on the line.
+/// Describes where one group's rows lie on the line. Such a mode of the density is called a hump.
 struct Hump {
   double mean;
   double deviation;
   double observations;
 };
 
-/// The rows in a stretch of the line, and sums over them.
-struct Stretch {
+/// The rows in an interval of the line, and weighted sums over them.
+struct LineInterval {
   double width;
   double rows;
-  double lateral;     ///< of the squared distance from the line
-  double level;       ///< of the local level of density
-  double dispersion;  ///< of the rows that make one observation
+  double lateral;     ///< the sum of the squared distances from the line
+  double level;       ///< the sum of the local levels of density
+  double dispersion;  ///< the sum of the rows that make one observation
 };
 
-/// The log-likelihood ratio of two Poisson counts in two exposures, for "the second rate is lower"
-/// against "they are equal".
+/// Returns the log-likelihood ratio of two Poisson counts in two exposures, for "the second rate is
+/// lower" against "they are equal".
 KOKKOS_INLINE_FUNCTION double lower_rate_evidence(double count, double exposure, double low_count,
                                                   double low_exposure) {
   if (!(count * low_exposure > low_count * exposure)) return 0;
@@ -33,15 +34,15 @@ KOKKOS_INLINE_FUNCTION double lower_rate_evidence(double count, double exposure,
          (low_count > 0 ? low_count * Kokkos::log(low_count / (rate * low_exposure)) : 0);
 }
 
-/// The line is cut into a window on each hump, and bins between the two.
-class Profile {
+/// Divides the line into intervals: a window on each hump, and bins between the two.
+class LineHistogram {
  public:
-  static constexpr int stretches = rule::valley_bins + 2;
-  static constexpr int edges = stretches + 1;
-  /// For each window and bin, the four sums of a Stretch.
-  using Totals = Sums<4 * stretches>;
+  static constexpr int intervals = rule::valley_bins + 2;
+  static constexpr int edges = intervals + 1;
+  /// This holds the four sums of a LineInterval for each window and bin.
+  using Totals = TeamSums<4 * intervals>;
 
-  KOKKOS_FUNCTION Profile(const Hump& first, const Hump& second) : humps_{first, second} {
+  KOKKOS_FUNCTION LineHistogram(const Hump& first, const Hump& second) : humps_{first, second} {
     const double from = first.mean + rule::hump_deviations * first.deviation;
     const double to = second.mean - rule::hump_deviations * second.deviation;
     SHOAL_UNROLL
@@ -50,10 +51,10 @@ class Profile {
     edge_[edges - 1] = 2 * second.mean - to;
   }
 
-  /// One point's part of the totals. Its rows are spread evenly over a span with their variance,
-  /// so the points of a level stretch add up to a level stretch.
+  /// Returns one point's part of the totals. Its rows are spread evenly over a span that has their
+  /// variance, so that points from uniform data add up to uniform counts.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Totals spread(double position, double variance,
-                                                          const Stretch& sums) const {
+                                                          const LineInterval& sums) const {
     const double span =
         Kokkos::max(Kokkos::sqrt(12 * variance), 1e-12 * (edge_[edges - 1] - edge_[0]));
     const double per_span = 1 / span;
@@ -62,25 +63,25 @@ class Profile {
     };
     Totals totals;
     SHOAL_ACROSS_ROWS
-    for (int s = 0; s < stretches; ++s) {
+    for (int s = 0; s < intervals; ++s) {
       const double share = before(s + 1) - before(s);
       totals.at[s] = share * sums.rows;
-      totals.at[stretches + s] = share * sums.lateral;
-      totals.at[2 * stretches + s] = share * sums.level;
-      totals.at[3 * stretches + s] = share * sums.dispersion;
+      totals.at[intervals + s] = share * sums.lateral;
+      totals.at[2 * intervals + s] = share * sums.level;
+      totals.at[3 * intervals + s] = share * sums.dispersion;
     }
     return totals;
   }
 
-  /// The most evidence that the run of bins from this one on, of any length, has, or `to_beat` if
-  /// that is more. `straightness` is the cosine by which a bend crowds the humps' rows together on
-  /// the line, and `steepness` turns a difference of levels into one of log-density.
+  /// Returns the most evidence of any run of bins that starts at `first_bin`, or `to_beat` if that
+  /// is more. `straightness` is the cosine by which a bend crowds the humps' rows together on the
+  /// line, and `steepness` turns a difference of levels into one of log-density.
   [[nodiscard]] KOKKOS_FUNCTION double evidence(const Totals& totals, int first_bin,
                                                 double straightness, double steepness,
                                                 double to_beat) const {
-    Stretch windows[2] = {};
+    LineInterval windows[2] = {};
     extend(windows[0], totals, 0);
-    extend(windows[1], totals, stretches - 1);
+    extend(windows[1], totals, intervals - 1);
     if (!(windows[0].rows > 0 && windows[1].rows > 0)) return to_beat;
     const double most_rate =
         2 * straightness /
@@ -88,8 +89,8 @@ class Profile {
     const double least_dispersion = Kokkos::min(windows[0].dispersion / windows[0].rows,
                                                 windows[1].dispersion / windows[1].rows);
     double most = to_beat;
-    Stretch valley{};
-    for (int s = first_bin + 1; s < stretches - 1; ++s) {
+    LineInterval valley{};
+    for (int s = first_bin + 1; s < intervals - 1; ++s) {
       extend(valley, totals, s);
       // Pearson's chi-squared bounds the evidence, and costs far less.
       const double expected = most_rate * valley.width;
@@ -103,20 +104,20 @@ class Profile {
   }
 
  private:
-  KOKKOS_FUNCTION void extend(Stretch& stretch, const Totals& totals, int s) const {
-    stretch.width += edge_[s + 1] - edge_[s];
-    stretch.rows += totals.at[s];
-    stretch.lateral += totals.at[stretches + s];
-    stretch.level += totals.at[2 * stretches + s];
-    stretch.dispersion += totals.at[3 * stretches + s];
+  KOKKOS_FUNCTION void extend(LineInterval& interval, const Totals& totals, int s) const {
+    interval.width += edge_[s + 1] - edge_[s];
+    interval.rows += totals.at[s];
+    interval.lateral += totals.at[intervals + s];
+    interval.level += totals.at[2 * intervals + s];
+    interval.dispersion += totals.at[3 * intervals + s];
   }
 
-  /// The rows per length that the valley would hold if it were just more of this hump. A hump that
-  /// stretches further sideways, like the arm of a U, counts only at the valley's breadth; and
-  /// unless the valley's own rows are sparser, it is a neck. The valley's means include one made-up
-  /// observation, so that an empty valley has them too.
-  [[nodiscard]] KOKKOS_FUNCTION double expected_rate(int side, const Stretch& window,
-                                                     const Stretch& valley,
+  /// Returns the rows per length that the valley would hold if it were just more of this hump. A
+  /// hump that reaches further sideways, like the arm of a U, counts only at the valley's breadth.
+  /// Unless the valley's rows are locally sparser, it is only a neck, and less is expected of it.
+  /// The valley's means include one pseudo-observation, so that they exist for an empty valley too.
+  [[nodiscard]] KOKKOS_FUNCTION double expected_rate(int side, const LineInterval& window,
+                                                     const LineInterval& valley,
                                                      double steepness) const {
     const double one = window.dispersion / window.rows;
     const double lateral = window.lateral / window.rows;
@@ -131,11 +132,12 @@ class Profile {
            Kokkos::min(rule::neck_share * Kokkos::exp(depth), 1.0);
   }
 
-  /// With no valley, the rate between two humps is at least the harmonic mean of theirs. That holds
-  /// for a bell, for a level stretch, and for tails as heavy as Cauchy's.
-  [[nodiscard]] KOKKOS_FUNCTION double shortfall_evidence(const Stretch (&windows)[2],
+  /// Returns the evidence that the valley holds too few rows. With no valley, the rate between two
+  /// humps is at least the harmonic mean of theirs. That holds for a Gaussian, for a uniform
+  /// density, and for tails as heavy as Cauchy's.
+  [[nodiscard]] KOKKOS_FUNCTION double shortfall_evidence(const LineInterval (&windows)[2],
                                                           const double (&rates)[2],
-                                                          const Stretch& valley) const {
+                                                          const LineInterval& valley) const {
     const double rate = 2 / (1 / rates[0] + 1 / rates[1]);
     double relative_variance = 0;
     double dispersion = 0;

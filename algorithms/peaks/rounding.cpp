@@ -19,11 +19,11 @@ bool all_differ(std::vector<ExactValue> values, double tolerance) {
          }) == values.end();
 }
 
-/// Points at even intervals. Each has a record: its coordinates, their deviations, its spacing and
-/// its weight.
-std::vector<double> sample_records(const ExecutionSpace& exec, const Landscape& land, int count) {
-  const WeightedPoints points = land.points;
-  const Neighbourhoods near = land.near;
+/// Samples `count` points at even intervals. Each gets a record of its coordinates, their standard
+/// deviations, its spacing and its weight.
+std::vector<double> sample_records(const ExecutionSpace& exec, const PeaksData& data, int count) {
+  const WeightedPoints points = data.points;
+  const Neighbourhoods near = data.near;
   const int dims = points.rows.dims;
   const auto records = allocate<Matrix<double>>(exec, "shoal::peaks::sample", count, 2 * dims + 2);
   for_each_worker(
@@ -56,10 +56,10 @@ void add_variance(const ExecutionSpace& exec, const WeightedPoints& points,
       });
 }
 
-bool neighbours_fall_short(const ExecutionSpace& exec, const Landscape& land,
+bool neighbours_fall_short(const ExecutionSpace& exec, const PeaksData& data,
                            const Rounding& rounding) {
-  const WeightedPoints points = land.points;
-  const Neighbourhoods near = land.near;
+  const WeightedPoints points = data.points;
+  const Neighbourhoods near = data.near;
   int short_lists = 0;
   Kokkos::parallel_reduce(
       "shoal::peaks::short_lists", range(exec, points.count),
@@ -73,9 +73,9 @@ bool neighbours_fall_short(const ExecutionSpace& exec, const Landscape& land,
   return short_lists > 0;
 }
 
-void list_dithered_neighbours(const ExecutionSpace& exec, const Landscape& land,
+void list_dithered_neighbours(const ExecutionSpace& exec, const PeaksData& data,
                               const Rounding& rounding) {
-  const WeightedPoints points = land.points;
+  const WeightedPoints points = data.points;
   const int dims = points.rows.dims;
   const PaddedStorage rows(exec, "shoal::peaks::dithered", points.count, dims);
   const PanelStorage<double> panel(exec, "shoal::peaks::dithered_panel", points.count, dims);
@@ -92,22 +92,23 @@ void list_dithered_neighbours(const ExecutionSpace& exec, const Landscape& land,
         });
         dithered.panel.set(worker, i, [&](int k) { return dithered.rows.row(i)[k]; });
       });
-  list_neighbours(exec, dithered, land.near);
+  list_neighbours(exec, dithered, data.near);
   exec.fence("shoal::peaks::dither");
 }
 
 }  // namespace
 
-Rounding find_rounding(const ExecutionSpace& exec, const Landscape& land) {
-  const int count = std::min(land.points.count, most_sampled);
-  const int dims = land.points.rows.dims;
-  const std::vector<double> records = sample_records(exec, land, count);
+Rounding find_rounding(const ExecutionSpace& exec, const PeaksData& data) {
+  const int count = std::min(data.points.count, most_sampled);
+  const int dims = data.points.rows.dims;
+  const std::vector<double> records = sample_records(exec, data, count);
   const auto record = [&](int s) { return &records[std::size_t(s) * (2 * dims + 2)]; };
 
   std::vector<double> spacings(count);
   for (int s = 0; s < count; ++s) spacings[s] = record(s)[std::size_t{2} * dims];
   std::ranges::nth_element(spacings, spacings.begin() + count / 2);
-  Rounding rounding{1e-4 * spacings[count / 2]};
+  constexpr double tolerance_per_spacing = 1e-4;
+  Rounding rounding{tolerance_per_spacing * spacings[count / 2]};
 
   std::vector<std::vector<ExactValue>> columns(dims);
   for (int k = 0; k < dims; ++k) {
@@ -123,8 +124,9 @@ Rounding find_rounding(const ExecutionSpace& exec, const Landscape& land) {
     }
   }
   std::vector<int> starts = {0};
-  std::vector<Step> entries;
-  for (const std::vector<Step>& steps : find_steps(std::move(columns), rounding.tolerance)) {
+  std::vector<RoundingStep> entries;
+  for (const std::vector<RoundingStep>& steps :
+       find_steps(std::move(columns), rounding.tolerance)) {
     entries.insert(entries.end(), steps.begin(), steps.end());
     starts.push_back(static_cast<int>(entries.size()));
   }
@@ -133,10 +135,10 @@ Rounding find_rounding(const ExecutionSpace& exec, const Landscape& land) {
           upload(exec, "shoal::peaks::upload", entries)};
 }
 
-void undo_rounding(const ExecutionSpace& exec, const Landscape& land, const Rounding& rounding) {
+void undo_rounding(const ExecutionSpace& exec, const PeaksData& data, const Rounding& rounding) {
   if (rounding.entries.size() == 0) return;
-  if (neighbours_fall_short(exec, land, rounding)) list_dithered_neighbours(exec, land, rounding);
-  add_variance(exec, land.points, rounding);
+  if (neighbours_fall_short(exec, data, rounding)) list_dithered_neighbours(exec, data, rounding);
+  add_variance(exec, data.points, rounding);
   exec.fence("shoal::peaks::undo_rounding");
 }
 

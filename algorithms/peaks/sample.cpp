@@ -16,8 +16,9 @@ double quantile(std::vector<double> values, double share) {
   return *nth;
 }
 
-/// A pile is a point whose rows are all equal. Where even the light piles hold several rows, the
-/// data was copied, unless it is just a few places that were each seen again and again.
+/// Estimates how many times each row was copied. A pile is a point whose rows are all equal. If
+/// even the light piles hold several rows, the data was copied, unless it consists of a few places
+/// that were each seen many times.
 double estimate_copies(const std::vector<double>& weights, const std::vector<double>& radii,
                        double tolerance) {
   constexpr std::size_t few_places = 25;
@@ -28,17 +29,19 @@ double estimate_copies(const std::vector<double>& weights, const std::vector<dou
   }
   const std::size_t enough = std::min(many, weights.size());
   if (piles.size() < enough) return 1;
-  const double copies = std::min(quantile(piles, 0.25), quantile(weights, 0.1));
+  constexpr double light_piles = 0.25;
+  constexpr double light_points = 0.1;
+  const double copies = std::min(quantile(piles, light_piles), quantile(weights, light_points));
   return weights.size() <= few_places && copies >= static_cast<double>(enough) ? 1 : copies;
 }
 
-/// Returns the mean over the points. A pile is one observation, unless it is heavy, or its rows are
-/// equal through rounding, which shows in a neighbour at the next step.
-double count_observations(const ExecutionSpace& exec, const Landscape& land, double copies,
+/// Sets each point's observations, and returns their mean. A pile is one observation, unless it is
+/// heavy or its rows are equal only through rounding, which a neighbour at the next step reveals.
+double count_observations(const ExecutionSpace& exec, const PeaksData& data, double copies,
                           const Rounding& rounding) {
-  const WeightedPoints points = land.points;
-  const Neighbourhoods near = land.near;
-  const double heavy = rule::pile_share * land.means.all_rows;
+  const WeightedPoints points = data.points;
+  const Neighbourhoods near = data.near;
+  const double heavy = rule::pile_share * data.means.all_rows;
   Kokkos::parallel_for(
       "shoal::peaks::observations", range(exec, points.count), KOKKOS_LAMBDA(int i) {
         const double rows = Kokkos::max(points.weight[i] / copies, 1.0);
@@ -50,16 +53,16 @@ double count_observations(const ExecutionSpace& exec, const Landscape& land, dou
   return std::accumulate(observations.begin(), observations.end(), 0.0) / points.count;
 }
 
-/// Among random rows in d dimensions, the mean of d log(r2 / r1) is one, where r1 and r2 are the
-/// distances to the two nearest. Evenly spaced rows have less, and their counts vary that much
-/// less.
-double measure_dispersion(const ExecutionSpace& exec, const Landscape& land) {
+/// Returns SampleStatistics::dispersion. Among random rows in d dimensions, the mean of d log(r2 /
+/// r1) is one, where r1 and r2 are the distances to the two nearest. Evenly spaced rows have a
+/// lower mean, and their counts vary that much less.
+double measure_dispersion(const ExecutionSpace& exec, const PeaksData& data) {
   constexpr double least = 0.2;
-  const Neighbourhoods near = land.near;
-  const int count = land.points.count;
-  const int dims = land.points.rows.dims;
+  const Neighbourhoods near = data.near;
+  const int count = data.points.count;
+  const int dims = data.points.rows.dims;
   if (near.size < Neighbourhoods::most) return 1;
-  Counters* const counters = land.counters;
+  Counters* const counters = data.counters;
   run_solo(
       "shoal::peaks::dispersion", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
         const auto sum = team.sum<double>(count, [&](int i) {
@@ -74,23 +77,27 @@ double measure_dispersion(const ExecutionSpace& exec, const Landscape& land) {
 
 }  // namespace
 
-Sample describe_sample(const ExecutionSpace& exec, const Landscape& land) {
-  const int count = land.points.count;
-  const double rows = land.means.all_rows;
-  const Rounding rounding = find_rounding(exec, land);
-  Sample sample{download(exec, land.points.weight, count)};
-  sample.copies = estimate_copies(sample.weights, download(exec, land.points.radius, count),
+SampleStatistics describe_sample(const ExecutionSpace& exec, const PeaksData& data) {
+  const int count = data.points.count;
+  const double rows = data.means.all_rows;
+  const Rounding rounding = find_rounding(exec, data);
+  SampleStatistics sample{download(exec, data.points.weight, count)};
+  sample.copies = estimate_copies(sample.weights, download(exec, data.points.radius, count),
                                   rounding.tolerance);
-  sample.observations_per_point = count_observations(exec, land, sample.copies, rounding);
-  undo_rounding(exec, land, rounding);
+  sample.observations_per_point = count_observations(exec, data, sample.copies, rounding);
+  undo_rounding(exec, data, rounding);
 
   const double distinct = sample.distinct_rows = rows / sample.copies;
+  // A cluster needs 2% of the distinct rows, clamped to between 2 and 10, and 0.01% of all rows.
   sample.least_rows = std::max(std::clamp(distinct / 50, 2.0, 10.0) * sample.copies, rows / 10'000);
   // The centroids of heavier points are evenly spaced, whatever their rows are.
-  const bool single_rows = sample.observations_per_point <= 1.1;
-  sample.dispersion = single_rows ? measure_dispersion(exec, land) : 1;
-  sample.chance =
-      sample.dispersion * std::pow(std::min(distinct, 3000.0) / 300, rule::chance_by_observations);
+  constexpr double about_one = 1.1;
+  const bool single_rows = sample.observations_per_point <= about_one;
+  sample.dispersion = single_rows ? measure_dispersion(exec, data) : 1;
+  constexpr int reference_rows = 300;  // the levels of evidence in rule.hpp hold for this many
+  constexpr double most_rows = 3000.0;
+  sample.chance = sample.dispersion * std::pow(std::min(distinct, most_rows) / reference_rows,
+                                               rule::chance_by_observations);
   return sample;
 }
 

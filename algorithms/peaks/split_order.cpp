@@ -16,9 +16,9 @@ double squared_distance(const GroupMean& first, const GroupMean& second) {
   return sum;
 }
 
-/// Each lasting valley lies between two clusters, and together they span all the clusters. They are
-/// closed again from the least important on, so that a small cluster that stands far off does not
-/// come before a valley between two large ones.
+/// Each lasting valley lies between two clusters, and together the valleys span all the clusters.
+/// The clusters are joined again across them, the least important valley first. So a small, distant
+/// cluster is not split off before two large ones are separated.
 SplitOrder::SplitOrder(Dendrogram tree, const std::vector<bool>& lasting, Splitter& splitter,
                        KMeans& k_means)
     : tree_(std::move(tree)), root_(tree_.size() - 1), splitter_(splitter), k_means_(k_means) {
@@ -57,7 +57,7 @@ SplitOrder::SplitOrder(Dendrogram tree, const std::vector<bool>& lasting, Splitt
   std::vector<int> part(tree_.size());
   for (int node = root_; node >= first_joined; --node) {
     const double evidence = tree_[valleys[node - first_joined]].evidence;
-    const Split& split =
+    const TreeSplit& split =
         splits_.emplace_back(make_split(part[node], tree_[node].children, evidence, 0));
     part[split.nodes[0]] = split.part;
     part[split.nodes[1]] = static_cast<int>(splits_.size());
@@ -66,7 +66,7 @@ SplitOrder::SplitOrder(Dendrogram tree, const std::vector<bool>& lasting, Splitt
   automatic_means_ = k_means_.means(groups(static_cast<int>(clusters.size())));
 }
 
-const SplitOrder::Split* SplitOrder::split_into(int clusters) {
+const SplitOrder::TreeSplit* SplitOrder::split_into(int clusters) {
   while (std::ssize(splits_) < clusters - 1) {
     plan_new_parts();
     if (planned_.empty()) return nullptr;
@@ -77,28 +77,29 @@ const SplitOrder::Split* SplitOrder::split_into(int clusters) {
 
 std::vector<Group> SplitOrder::groups(int clusters) const {
   std::vector<int> nodes = {root_};
-  for (const Split& split : std::span(splits_).first(clusters - 1)) {
+  for (const TreeSplit& split : std::span(splits_).first(clusters - 1)) {
     nodes[split.part] = split.nodes[0];
     nodes.push_back(split.nodes[1]);
   }
   return tree_.points_of(nodes);
 }
 
-SplitOrder::Split SplitOrder::make_split(int part, std::array<int, 2> nodes, double evidence,
-                                         double gain) const {
+SplitOrder::TreeSplit SplitOrder::make_split(int part, std::array<int, 2> nodes, double evidence,
+                                             double gain) const {
   if (tree_[nodes[0]].rows < tree_[nodes[1]].rows) std::swap(nodes[0], nodes[1]);
   return {part, nodes, evidence, gain * (1 + evidence)};
 }
 
 void SplitOrder::take_next() {
-  const Split& split = splits_.emplace_back(planned_.top());
+  const TreeSplit& split = splits_.emplace_back(planned_.top());
   planned_.pop();
   unplanned_.emplace_back(split.part, split.nodes[0]);
   unplanned_.emplace_back(static_cast<int>(splits_.size()), split.nodes[1]);
 }
 
-/// A part may be cut by k-means, or split where it was joined. The means of rings and spirals say
-/// nothing, so a join is credited with the gain of a cut that is as even as it is.
+/// Plans the best split of each new part, which either cuts it by k-means or undoes its join. The
+/// means of rings and spirals say nothing, so undoing a join is credited with the gain of a k-means
+/// cut whose halves are equally balanced.
 void SplitOrder::plan_new_parts() {
   const std::vector<std::pair<int, int>> parts = std::exchange(unplanned_, {});
   std::vector<Group> groups;
@@ -119,7 +120,7 @@ void SplitOrder::plan_new_parts() {
     half += 2;
     const int first = tree_.add_leaf(std::move(cuts[p].halves[0]));
     const int second = tree_.add_leaf(std::move(cuts[p].halves[1]));
-    Split best = make_split(part, {first, second}, cuts[p].evidence, gain);
+    TreeSplit best = make_split(part, {first, second}, cuts[p].evidence, gain);
     if (const Dendrogram::Node& whole = tree_[node]; !whole.is_leaf()) {
       const double share = tree_[whole.children[0]].rows / whole.rows;
       best = std::max(

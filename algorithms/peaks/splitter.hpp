@@ -1,7 +1,7 @@
 #pragma once
 
-// Proposes valleys from above. The graph can miss one, above all in many dimensions, so a group is
-// also cut in two by k-means, and that cut is tested like any border.
+// Looks for valleys from the top down. The graph can miss one, above all in many dimensions, so a
+// group is also cut in two by k-means, and that cut is tested like any border.
 
 #include "graph.hpp"
 #include "k_means.hpp"
@@ -13,7 +13,7 @@ struct Bisection {
   std::array<Group, 2> halves;
   double evidence = 0;
 
-  /// False for a group of one point.
+  /// Tells whether both halves have points, which they cannot in a group of one.
   [[nodiscard]] bool divides() const { return !halves[0].empty() && !halves[1].empty(); }
 };
 
@@ -28,7 +28,8 @@ class Splitter {
   [[nodiscard]] std::vector<Group> split_at_valleys(std::vector<Group> groups, double evidence);
 
  private:
-  /// The ends of the highest link between the halves, or any two points if there is none.
+  /// Returns the ends of the highest link between the halves, or a point of each if there is no
+  /// link.
   [[nodiscard]] std::array<int, 2> contact(const std::array<Group, 2>& halves);
 
   const Graph& graph_;

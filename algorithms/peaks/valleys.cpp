@@ -7,7 +7,8 @@
 namespace shoal::detail {
 namespace {
 
-/// The squared radius of each ball in turn. Only its part beyond `least` shrinks.
+/// Steps through ever smaller balls around a contact. `limit` is the current squared radius, of
+/// which only the part beyond `least` shrinks.
 struct Balls {
   int number;
   double limit;
@@ -24,10 +25,10 @@ struct Balls {
 class PairTest {
  public:
   /// `memory` has room for twice the task's points.
-  KOKKOS_FUNCTION PairTest(const GroupTeam& team, const Landscape& land, const GroupTask& task,
-                           const int* members, Member* memory)
+  KOKKOS_FUNCTION PairTest(const GroupTeam& team, const PeaksData& data, const GroupTask& task,
+                           const int* members, GroupMember* memory)
       : team_(team),
-        land_(land),
+        data_(data),
         sides_{{memory, task.first_count},
                {memory + task.first_count, task.count - task.first_count}},
         spare_{memory + task.count, memory + task.count + task.first_count},
@@ -41,29 +42,31 @@ class PairTest {
         return part * part;
       });
     });
-    const auto sums = team.sum<Sums<2>>(task.count, [&](int m) {
-      return Sums<2>{{land.points.weight[members[m]], land.near.inverse_dimension[members[m]]}};
+    const auto sums = team.sum<TeamSums<2>>(task.count, [&](int m) {
+      return TeamSums<2>{{data.points.weight[members[m]], data.near.inverse_dimension[members[m]]}};
     });
     rows_ = sums.at[0];
-    dimension_ = Kokkos::clamp(task.count / sums.at[1], 1.0, double(land.points.rows.dims));
+    dimension_ = Kokkos::clamp(task.count / sums.at[1], 1.0, double(data.points.rows.dims));
   }
 
-  /// The most evidence in this team's share of the balls. Number 0 is the whole of both groups.
-  [[nodiscard]] KOKKOS_FUNCTION double evidence(double copies, Share share) {
+  /// Returns the most evidence in this team's share of the balls. Ball 0 is the whole of both
+  /// groups.
+  [[nodiscard]] KOKKOS_FUNCTION double evidence(double copies, TeamShare share) {
     constexpr double least_in_whole = 1.5;
-    const double least_in_ball = Kokkos::clamp(land_.points.count / 8.0, least_in_whole, 4.0);
-    const double* const variance = land_.near.variance;
-    Projection line(team_, land_, copies, (variance[contact_[0]] + variance[contact_[1]]) / 2,
+    const double least_in_ball = Kokkos::clamp(data_.points.count / 8.0, least_in_whole, 4.0);
+    const double* const variance = data_.near.variance;
+    Projection line(team_, data_, copies, (variance[contact_[0]] + variance[contact_[1]]) / 2,
                     dimension_);
     double most = 0;
     if (share.own == 0) {
       line.look_at(sides_);
       if (line.observations() < least_in_whole) return 0;
       most = rule::whole_weight * line.evidence(0);
-      // The gap test is costly, and it has too few points to add to that much.
+      // The gap test is costly, and its sample is too small to improve on that much evidence.
       if (most < gap_sample / 2.0) most = Kokkos::max(most, gap_evidence());
     }
-    // The balls around a wide gap close in on its two ends, or they would pass over both groups.
+    // The balls around a wide gap shrink only as far as its two ends. Otherwise one step could drop
+    // both groups.
     const double widest = farthest();
     const double ends = squared_distance(contact_[0], contact_[1]) / 4;
     for (Balls balls{0, widest, widest < 4 * ends ? ends : 0}; shrink(balls, share);) {
@@ -81,13 +84,13 @@ class PairTest {
   static constexpr int gap_sample = 128;
 
   [[nodiscard]] KOKKOS_FUNCTION double squared_distance(int i, int j) const {
-    return land_.points.squared_distance(SingleLane{}, i, j);
+    return data_.points.squared_distance(SingleLane{}, i, j);
   }
 
   [[nodiscard]] KOKKOS_FUNCTION bool are_neighbours(int i, int j) const {
     bool found = false;
-    for (int rank = 0; rank < land_.near.size; ++rank) {
-      found = found || land_.near.neighbour(i, rank) == j || land_.near.neighbour(j, rank) == i;
+    for (int rank = 0; rank < data_.near.size; ++rank) {
+      found = found || data_.near.neighbour(i, rank) == j || data_.near.neighbour(j, rank) == i;
     }
     return found;
   }
@@ -95,7 +98,7 @@ class PairTest {
   /// Moves each end of the contact in turn to the point of its side that is nearest to the other.
   KOKKOS_FUNCTION void find_closest_pair() {
     for (int step = 0; step < 4; ++step) {
-      const Side side = sides_[step % 2];
+      const GroupSide side = sides_[step % 2];
       const int other = contact_[1 - step % 2];
       const int nearest = team_.best(
           side.count, [&](int m) { return -squared_distance(side.members[m].point, other); });
@@ -104,21 +107,22 @@ class PairTest {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION double farthest() const {
-    const auto of = [&](const Side& side) {
+    const auto of = [&](const GroupSide& side) {
       return team_.max<double>(side.count, [&](int m) { return side.members[m].squared; });
     };
     return Kokkos::max(of(sides_[0]), of(sides_[1]));
   }
 
-  /// Moves on to the next of this team's balls that loses a point. Returns false if there is none.
-  KOKKOS_FUNCTION bool shrink(Balls& balls, Share share) {
+  /// Moves on to the next of this team's balls that excludes a further point. Returns false if
+  /// there is none, or if a side is left empty.
+  KOKKOS_FUNCTION bool shrink(Balls& balls, TeamShare share) {
     const double occupied = farthest();
     if (occupied <= (1 + 1e-9) * balls.least + 1e-300) return false;
     while (balls.limit >= occupied || balls.number % share.teams != share.own) balls.next();
     const double limit = balls.limit;
     for (int s = 0; s < 2; ++s) {
-      Member* const from = sides_[s].members;
-      Member* const to = spare_[s];
+      GroupMember* const from = sides_[s].members;
+      GroupMember* const to = spare_[s];
       const std::int64_t kept = team_.scan(
           sides_[s].count, [&](int m) { return from[m].squared <= limit ? 1 : 0; },
           [&](int m, std::int64_t place) {
@@ -130,30 +134,30 @@ class PairTest {
     return sides_[0].count > 0 && sides_[1].count > 0;
   }
 
-  /// The empty space that a point has around it anyway: the width of its own rows, and the spacing
-  /// of its neighbours. A regular curve shows that best in the nearest two.
+  /// Returns the empty space that is normal around a point: the width of its own rows, plus the
+  /// spacing of its neighbours. On a regular curve, the nearest two show that spacing best.
   [[nodiscard]] KOKKOS_FUNCTION double own_space(int i) const {
     constexpr double ball_deviations = 1.2;
     constexpr double second_gaps = 1.8;
-    const Neighbourhoods& near = land_.near;
+    const Neighbourhoods& near = data_.near;
     const double second = Kokkos::sqrt(near.squared_gap(i, Kokkos::min(near.size - 1, 1)));
-    return Kokkos::sqrt(12.0) * land_.points.radius[i] +
+    return Kokkos::sqrt(12.0) * data_.points.radius[i] +
            Kokkos::min(ball_deviations * Kokkos::sqrt(near.variance[i]), second_gaps * second);
   }
 
-  /// An empty gap of any shape. With no valley it would hold as many points as does a layer of the
-  /// same thickness on either side.
+  /// Returns the evidence of an empty gap of any shape. With no valley, the gap would hold as many
+  /// points as does a layer of the same thickness on either side.
   [[nodiscard]] KOKKOS_FUNCTION double gap_evidence() const {
     double gap = Kokkos::sqrt(squared_distance(contact_[0], contact_[1]));
     if (gap <= Kokkos::min(own_space(contact_[0]), own_space(contact_[1]))) return 0;
     const int counts[2] = {Kokkos::min(sides_[0].count, int{gap_sample}),
                            Kokkos::min(sides_[1].count, int{gap_sample})};
-    const auto sampled = [&](int s, int n) -> Member& {
+    const auto sampled = [&](int s, int n) -> GroupMember& {
       return sides_[s].members[std::int64_t{n} * sides_[s].count / counts[s]];
     };
     for (int s = 0; s < 2; ++s) {
       const auto minus_least = team_.max<double>(counts[s], [&](int m) {
-        Member& at = sampled(s, m);
+        GroupMember& at = sampled(s, m);
         double least = infinity<double>;
         for (int n = 0; n < counts[1 - s]; ++n) {
           least = Kokkos::min(least, squared_distance(at.point, sampled(1 - s, n).point));
@@ -166,7 +170,7 @@ class PairTest {
     double product = 1;
     for (int s = 0; s < 2; ++s) {
       product *= team_.sum<double>(counts[s], [&](int m) {
-        const Member& at = sampled(s, m);
+        const GroupMember& at = sampled(s, m);
         return at.position < 2 * gap - own_space(at.point) ? 1 : 0;
       });
     }
@@ -174,25 +178,25 @@ class PairTest {
   }
 
   const GroupTeam& team_;
-  const Landscape& land_;
-  Side sides_[2];
-  Member* spare_[2];
+  const PeaksData& data_;
+  GroupSide sides_[2];
+  GroupMember* spare_[2];
   int contact_[2];
   double rows_;
   double dimension_;
 };
 
 struct TestPairs {
-  Landscape land;
+  PeaksData data;
   double copies;
-  Member* members;
+  GroupMember* members;
   double* evidence;
 
   KOKKOS_FUNCTION void operator()(const GroupTeam& team, const GroupTask& task,
                                   const int* points) const {
     const std::int64_t first =
         std::int64_t{task.first} * task.share.teams + std::int64_t{task.count} * task.share.own;
-    PairTest test(team, land, task, points, members + 2 * first);
+    PairTest test(team, data, task, points, members + 2 * first);
     const double found = test.evidence(copies, task.share);
     if (team.leads()) evidence[task.number] = found;
   }
@@ -218,18 +222,19 @@ std::vector<double> ValleyTest::results() {
   return std::exchange(results_, {});
 }
 
-/// Most rounds have few pairs, whose balls are then shared among the teams that would be idle.
+/// Runs the queued tests. Most rounds have few pairs, so each pair's balls are shared among teams
+/// that would otherwise be idle.
 void ValleyTest::launch() {
   constexpr std::int64_t most_teams_per_pair = 16;
   if (places_.empty()) return;
   const ExecutionSpace& exec = launcher_.exec();
   const std::int64_t at_once = exec.concurrency() / Traits::solo_team;
-  const std::int64_t room = std::max(8 * std::int64_t{land_.points.count}, std::int64_t{1} << 16);
+  const std::int64_t room = std::max(8 * std::int64_t{data_.points.count}, std::int64_t{1} << 16);
   const auto teams = static_cast<int>(std::clamp<std::int64_t>(
       std::min<std::int64_t>(at_once / std::ssize(places_), room / launcher_.points()), 1,
       most_teams_per_pair));
   const std::size_t count = places_.size() * teams;
-  const TestPairs body{land_, sample_.copies,
+  const TestPairs body{data_, sample_.copies,
                        members_.at_least(exec, 2 * launcher_.points() * teams),
                        evidence_.at_least(exec, count)};
   const std::vector<double> found =

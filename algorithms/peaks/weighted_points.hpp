@@ -6,7 +6,7 @@
 namespace shoal::detail {
 
 /// The input of density peaks as kernels see it. It does not own the data. Like every array that
-/// a fold reads by column, `weight` is padded to whole groups.
+/// fold_distances() reads by column, `weight` is padded as a Panel's columns are.
 struct WeightedPoints {
   int count;
   PaddedRows rows;

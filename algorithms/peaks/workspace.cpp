@@ -34,7 +34,7 @@ DensityPeaks allocate_result(const ExecutionSpace& exec, int count) {
           .reach = Kokkos::subview(reals, 2, all)};
 }
 
-Landscape lay_out(Arena& arena, int count, int dims, const DensityPeaks& result) {
+PeaksData lay_out(Arena& arena, int count, int dims, const DensityPeaks& result) {
   const std::int64_t columns = Panel<double>::padded(count);
   const std::int64_t links = Neighbourhoods::at(count, 0);
   const auto reals = [&] { return arena.take<double>(columns); };
@@ -56,11 +56,12 @@ Landscape lay_out(Arena& arena, int count, int dims, const DensityPeaks& result)
           .point_values = reals()};
 }
 
-/// Whatever a fold reads past the last column is zero.
+/// Copies the points in, and counts their rows and their unusable weights and radii. The padding
+/// after the last point is zeroed, because fold_distances() reads it.
 template <class T>
 void copy_in(const ExecutionSpace& exec, Points<T> from, const double* weights, const double* radii,
-             const double* variances, const Landscape& land) {
-  const WeightedPoints to = land.points;
+             const double* variances, const PeaksData& data) {
+  const WeightedPoints to = data.points;
   for_each_worker(
       "shoal::peaks::copy_points", exec, Panel<double>::padded(to.count),
       KOKKOS_LAMBDA(const Worker& worker, int i) {
@@ -87,23 +88,24 @@ void copy_in(const ExecutionSpace& exec, Points<T> from, const double* weights, 
         if (!worker.leads()) return;
         to.weight[i] = real ? (weights != nullptr ? weights[i] : 1) : 0;
         to.radius[i] = variances != nullptr ? Kokkos::sqrt(total) : radius;
-        land.graph.density[i] = 0;
+        data.graph.density[i] = 0;
       });
   run_solo(
       "shoal::peaks::count_rows", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
+        constexpr double too_large = 1e150;  // smaller values can be squared without overflow
         const auto faults = [&](const double* values, double least) {
-          return team.sum<int>(to.count,
-                               [&](int i) { return !(values[i] >= least && values[i] < 1e150); });
+          return team.sum<int>(
+              to.count, [&](int i) { return !(values[i] >= least && values[i] < too_large); });
         };
         Counters counters{};
         counters.rows = team.sum<double>(to.count, [&](int i) { return to.weight[i]; });
         if (weights != nullptr) counters.bad_weights = faults(to.weight, 1);
         counters.bad_radii = faults(to.radius, 0);
-        if (team.leads()) *land.counters = counters;
+        if (team.leads()) *data.counters = counters;
       });
 }
 
-/// Null if there are none.
+/// Checks the length of an optional column, and returns its data, or null if it is empty.
 const double* column(const char* name, const Vector<const double>& values, int count) {
   if (values.size() == 0) return nullptr;
   require_length(name, values.size(), count);
@@ -130,18 +132,18 @@ Workspace::Workspace(const ExecutionSpace& exec, Points<T> points, const PointMa
   lay_out(needs, count, points.dims, result_);
   arena_ = allocate<Vector<char>>(exec, "shoal::peaks::workspace", needs.bytes);
   Arena arena{arena_.data()};
-  land_ = lay_out(arena, count, points.dims, result_);
+  data_ = lay_out(arena, count, points.dims, result_);
 
   copy_in(exec, points, column("weights", masses.weights, count),
-          column("radii", masses.radii, count), matrix(masses.variances, points), land_);
-  if (!options.cutoff) find_cutoff(exec, land_, options.cutoff_quantile);
-  const Counters counters = Counters::read(exec, land_.counters);
+          column("radii", masses.radii, count), matrix(masses.variances, points), data_);
+  if (!options.cutoff) find_cutoff(exec, data_, options.cutoff_quantile);
+  const Counters counters = Counters::read(exec, data_.counters);
   if (counters.bad_weights > 0) throw DataError("some weights are too small, or not finite");
   if (counters.bad_radii > 0)
     throw DataError("some radii or variances are too small, or not finite");
   if (counters.rows > 0x1p62) throw DataError("the weights add up to over 2^62");
-  land_.means.all_rows = counters.rows;
-  land_.graph.cutoff = result_.cutoff = options.cutoff.value_or(counters.cutoff);
+  data_.means.all_rows = counters.rows;
+  data_.graph.cutoff = result_.cutoff = options.cutoff.value_or(counters.cutoff);
 }
 
 template Workspace::Workspace(const ExecutionSpace&, Points<float>, const PointMasses&,

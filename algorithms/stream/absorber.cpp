@@ -10,8 +10,9 @@ namespace {
 
 constexpr int word_bits = 64;
 
-/// Divides the rows, as items, and the micro-clusters, as outputs. Every replica adds to the cost
-/// of a commit, so each must take enough rows.
+/// Divides the work among threads: the rows are the schedule's items, and the micro-clusters its
+/// outputs. A replica is a separate copy of the sums. Each adds to the cost of a commit, so each
+/// must take enough rows.
 Schedule divide(const ExecutionSpace& exec, int rows, int clusters, int most_replicas) {
   constexpr int rows_per_thread = 128;
   constexpr int rows_per_private_record = 8;
@@ -47,42 +48,44 @@ Absorber::Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int d
       mailbox_("shoal::stream::unabsorbed") {}
 
 template <class T>
-RowSums Absorber::sums_of(const StepRows<T>& batch, const ClusterStorage& storage) const {
+RowSums Absorber::sums_of(const StepRows<T>& step, const ClusterStorage& storage) const {
   return {sums_.data(),
           newest_.data(),
           storage.capacity(),
           storage.view().centroid.width(),
-          divide(exec_, batch.rows.size, storage.count(), replicas_).replicas,
-          FixedPoint(batch.deal.rows),
-          batch.times};
+          divide(exec_, step.rows.size, storage.count(), replicas_).replicas,
+          FixedPoint(step.rank_share.rows),
+          step.times};
 }
 
 template <class T>
-RowCounter Absorber::row_counter(const StepRows<T>& batch, const ClusterStorage& storage) {
-  return {sums_of(batch, storage),
-          batch.deal.shared() ? exchange_.label_counter(storage) : storage.view(), batch.labels};
+RowCounter Absorber::row_counter(const StepRows<T>& step, const ClusterStorage& storage) {
+  return {sums_of(step, storage),
+          step.rank_share.shared() ? exchange_.label_counter(storage) : storage.view(),
+          step.labels};
 }
 
 template <class T>
-void Absorber::add(const StepRows<T>& batch, const ClusterStorage& storage) {
+void Absorber::add(const StepRows<T>& step, const ClusterStorage& storage) {
   const Clusters clusters = storage.view();
-  const RowCounter count = row_counter(batch, storage);
-  const Schedule plan = divide(exec_, batch.rows.size, storage.count(), replicas_);
+  const RowCounter count = row_counter(step, storage);
+  const Schedule work = divide(exec_, step.rows.size, storage.count(), replicas_);
   const Nearest found = nearest();
   std::uint64_t* const marks = marks_.data();
   int* const rejected = rejected_.data();
-  const int range_size = storage.count() / plan.parts + 1;
+  const int range_size = storage.count() / work.parts + 1;
 
   for_each_run(
-      "shoal::stream::absorb", exec_, plan, KOKKOS_LAMBDA(const Worker& worker, Task task) {
+      "shoal::stream::absorb", exec_, work, KOKKOS_LAMBDA(const Worker& worker, Task task) {
         const int replica = task.replica;
-        // A part is a range of clusters. The first begins with the rows that have no cluster.
+        // Each part of the schedule owns a range of clusters. The first range starts at -1, so that
+        // it also handles the rows that have no cluster.
         const int lowest = task.part * range_size - 1;
         const int end = task.end;
         for (int first = task.first; first < end; first += Worker::lanes) {
-          RowSums::Entry entry;
+          RowSums::RowAssignment entry;
           const int member = Kokkos::min(first + worker.lane(), end - 1);
-          const int row = batch.rows[member];
+          const int row = step.rows[member];
           const int cluster = found.index[row];
           if (first + worker.lane() < end &&
               static_cast<unsigned>(cluster - lowest) < static_cast<unsigned>(range_size)) {
@@ -97,20 +100,21 @@ void Absorber::add(const StepRows<T>& batch, const ClusterStorage& storage) {
             }
           }
           if (!worker.any_lane(entry.cluster >= 0)) continue;
-          count.sums.add_offsets(worker, replica, batch.rows.points, clusters.centroid, entry,
+          count.sums.add_offsets(worker, replica, step.rows.points, clusters.centroid, entry,
                                  Kokkos::min(end - first, int{Worker::lanes}));
         }
       });
 }
 
 template <class T>
-void Absorber::commit(const StepRows<T>& batch, const ClusterStorage& storage, int first,
+void Absorber::commit(const StepRows<T>& step, const ClusterStorage& storage, int first,
                       Boundary boundary, Screen screen) {
   const Clusters clusters = storage.view();
-  const RowSums sums = sums_of(batch, storage);
-  if (batch.deal.shared()) exchange_.add_up(*batch.deal.ranks, sums, storage, first);
+  const RowSums sums = sums_of(step, storage);
+  if (step.rank_share.shared()) exchange_.add_up(*step.rank_share.ranks, sums, storage, first);
 
-  // Threads must not write to one line of the screen; a single one reads faster in index order.
+  // Threads with private caches go in the screen's order, so that they do not write to the same
+  // cache line. A single thread reads faster in index order.
   const bool by_column = has_private_caches(exec_);
   for_each_worker(
       "shoal::stream::move_centroids", exec_, storage.count() - first,
@@ -153,17 +157,19 @@ void Absorber::collect(int rows) {
       });
 }
 
-void Absorber::reach_leftovers(int count, const RankShare& deal, const ClusterStorage& storage) {
+void Absorber::reach_leftovers(int count, const RankShare& rank_share,
+                               const ClusterStorage& storage) {
   double* const reach = storage.view().reach;
   const int* const rows = leftovers();
   const Nearest found = nearest();
   Kokkos::parallel_for(
       "shoal::stream::reach_leftovers", range(exec_, count), KOKKOS_LAMBDA(std::int64_t i) {
-        // On integers, this is one instruction; on doubles, a loop that contends.
+        // An atomic maximum is one instruction on integers, but a contended loop on doubles.
+        // Doubles that are not negative have the same order as their bits.
         Kokkos::atomic_max(reinterpret_cast<std::int64_t*>(reach + found.index[rows[i]]),
                            exact_key(found.squared_distance[rows[i]]));
       });
-  if (deal.shared()) deal.ranks->max(exec_, std::span(reach, storage.count()));
+  if (rank_share.shared()) rank_share.ranks->max(exec_, std::span(reach, storage.count()));
 }
 
 }  // namespace shoal::detail

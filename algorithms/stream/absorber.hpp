@@ -1,5 +1,8 @@
 #pragma once
 
+// The absorption stage of the online phase: a row that lies within the reach of its nearest
+// micro-cluster is added to it. The other usable rows are the leftovers, which go to the Seeder.
+
 #include <shoal/detail/centre_search.hpp>
 #include <shoal/detail/solo_team.hpp>
 
@@ -7,7 +10,7 @@
 
 namespace shoal::detail {
 
-/// The times of a buffer's rows, as offsets in [0, unit) from the least.
+/// Gives the times of a step's rows as offsets from the earliest. The offsets lie in [0, unit).
 struct RowTimes {
   const double* times;  ///< null if the times are least, least + 1, ...
   double least;
@@ -18,14 +21,14 @@ struct RowTimes {
   }
 };
 
-/// The rows of one online step.
+/// The rows of one online step, or a subset of them. A step clusters one buffer of rows.
 template <class T>
 struct StepRows {
-  RowSet<T> rows;
+  RowSet<T> rows;     ///< this rank's rows
   const int* labels;  ///< by row of the points; null for none
   RowTimes times;
   std::int64_t first_row;  ///< rows in the stream before this step
-  RankShare deal;
+  RankShare rank_share;
   int total;  ///< rows.size, summed over the ranks
 };
 
@@ -36,40 +39,42 @@ struct RowCounter;
 class Absorber {
  public:
   struct Unabsorbed {
-    int leftovers;  ///< beyond reach
-    int rejected;   ///< not usable
+    int leftovers;  ///< rows beyond the reach of their nearest cluster
+    int rejected;   ///< rows that are not usable
   };
 
   Absorber(const ExecutionSpace& exec, int max_rows, int capacity, int dims);
 
-  /// Where a search leaves each row's nearest cluster for absorb().
+  /// Returns the arrays in which a search must leave each row's nearest cluster for add().
   [[nodiscard]] Nearest nearest() const { return {index_.data(), squared_distance_.data()}; }
 
-  /// For a kernel that adds rows which lie on their centroids.
+  /// Returns a counter for kernels that add rows which lie exactly on their centroids. Such rows
+  /// have no offsets to sum.
   template <class T>
-  [[nodiscard]] RowCounter row_counter(const StepRows<T>& batch, const ClusterStorage& storage);
+  [[nodiscard]] RowCounter row_counter(const StepRows<T>& step, const ClusterStorage& storage);
 
-  /// Sums up each row that is within reach, and marks the others.
+  /// Adds each row that is within reach to its cluster's sums, and marks the others as leftovers.
   template <class T>
-  void add(const StepRows<T>& batch, const ClusterStorage& storage);
+  void add(const StepRows<T>& step, const ClusterStorage& storage);
 
-  /// Moves the sums into the clusters from `first` on, which must be all that took a row. Their
-  /// centroids, reach and columns of the screen follow.
+  /// Moves the sums into the clusters from `first` on, which must include all that took a row. It
+  /// updates their centroids, their reach, and their entries in the screen (the copy of the
+  /// centroids in float that the nearest-centre search reads).
   template <class T>
-  void commit(const StepRows<T>& batch, const ClusterStorage& storage, int first, Boundary boundary,
+  void commit(const StepRows<T>& step, const ClusterStorage& storage, int first, Boundary boundary,
               Screen screen);
 
-  /// Lists the marked rows among the first `rows`, in order. unabsorbed() waits for their number.
+  /// Lists the marked rows among the first `rows`, in order. unabsorbed() waits for the count.
   void collect(int rows);
   [[nodiscard]] Unabsorbed unabsorbed() const { return mailbox_.receive(exec_); }
   [[nodiscard]] const int* leftovers() const { return leftovers_.data(); }
 
   /// Widens each cluster's reach to the leftovers that are nearest to it.
-  void reach_leftovers(int count, const RankShare& deal, const ClusterStorage& storage);
+  void reach_leftovers(int count, const RankShare& rank_share, const ClusterStorage& storage);
 
  private:
   template <class T>
-  [[nodiscard]] RowSums sums_of(const StepRows<T>& batch, const ClusterStorage& storage) const;
+  [[nodiscard]] RowSums sums_of(const StepRows<T>& step, const ClusterStorage& storage) const;
 
   ExecutionSpace exec_;
   SumExchange exchange_;
@@ -78,7 +83,7 @@ class Absorber {
   Vector<std::int64_t> newest_;
   Vector<int> index_;
   Vector<double> squared_distance_;
-  Vector<std::uint64_t> marks_;
+  Vector<std::uint64_t> marks_;  ///< a bit for each row, set for a leftover
   Vector<int> leftovers_;
   Vector<int> rejected_;
   Mailbox<Unabsorbed> mailbox_;

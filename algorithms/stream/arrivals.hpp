@@ -1,6 +1,7 @@
 #pragma once
 
-// Shared by kernels and by the pyramid on the host.
+// The time statistics of a micro-cluster. Both the kernels and the snapshot code on the host use
+// them.
 
 #include <Kokkos_Macros.hpp>
 #include <cstdint>
@@ -15,7 +16,7 @@ struct Arrivals {
   double m2 = 0;
   double last = 0;
 
-  /// `other` must not be empty.
+  /// Adds the rows of `other`, which must not be empty.
   KOKKOS_FORCEINLINE_FUNCTION void join(const Arrivals& other) {
     MomentUpdate(static_cast<double>(count), static_cast<double>(other.count))
         .join(mean, m2, other.mean, other.m2);

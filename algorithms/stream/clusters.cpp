@@ -6,7 +6,8 @@ namespace shoal {
 namespace detail {
 namespace {
 
-/// The numbers themselves where the host can read them, and otherwise a copy queued on `exec`.
+/// Returns a host view of the data: in place if the host can read it, and otherwise a copy that is
+/// queued on `exec`.
 template <class T>
 auto on_host(const ExecutionSpace& exec, T* data, std::size_t count) {
   const Kokkos::View<T*, MemorySpace> view(data, count);
@@ -80,7 +81,7 @@ void ClusterStorage::load(const StreamModel& model, const std::vector<int>& part
   const Clusters clusters = view();
   for_each_worker(
       "shoal::stream::load", exec_, count_, KOKKOS_LAMBDA(const Worker& worker, int i) {
-        // Summed as the online step sums them, so that a restored stream has the same bits.
+        // The sum has the same order as in the online step, so a restored stream has the same bits.
         Pack<double> squares{};
         for_packs(worker, clusters.m2.dims,
                   [&](int k) { squares += detail::load<double>(clusters.m2.row(i) + k); });
@@ -98,9 +99,9 @@ std::vector<ClusterHeader> ClusterStorage::headers() const {
   return to_vector(exec_, header_, count_);
 }
 
-StreamModel ClusterStorage::to_model(Part part) const {
+StreamModel ClusterStorage::to_model(ExportedRows exported) const {
   const Clusters from = view();
-  const int first = part == Part::whole ? 0 : from.recent;
+  const int first = exported == ExportedRows::whole ? 0 : from.recent;
   const auto count = static_cast<std::size_t>(count_);
   const auto width = static_cast<std::size_t>(from.centroid.width());
   const auto names = on_host(exec_, from.header, count);
@@ -112,7 +113,7 @@ StreamModel ClusterStorage::to_model(Part part) const {
 
   StreamModel model = empty_model(dims(), from.classes, count);
   for (std::size_t i = 0; i < count; ++i) {
-    if (part == Part::recent_unless_empty && header(i).arrivals.count == 0) continue;
+    if (exported == ExportedRows::recent_unless_empty && header(i).arrivals.count == 0) continue;
     append(model, {names(i).id, names(i).created, header(i).arrivals, &centroid(i * width),
                    &m2(i * width), class_counts.data() + i * from.classes, from.classes});
   }

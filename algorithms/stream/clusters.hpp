@@ -1,5 +1,8 @@
 #pragma once
 
+// The micro-clusters of the online phase, as they are stored on the device. Each keeps a count, a
+// centroid and a vector m2, which holds the sum of squared deviations in each dimension.
+
 #include <shoal/detail/rows.hpp>
 #include <shoal/stream.hpp>
 
@@ -7,7 +10,7 @@
 
 namespace shoal::detail {
 
-/// All of a micro-cluster but its vectors. One with no rows is dropped at the next merge.
+/// The scalar fields of a micro-cluster. A cluster with no rows is dropped at the next merge.
 struct ClusterHeader {
   std::int64_t id = 0;
   std::int64_t created = 0;  ///< rows in the stream before its first buffer
@@ -20,10 +23,12 @@ struct ClusterHeader {
   }
 };
 
-/// How far from its centroid a micro-cluster absorbs.
+/// The rule for a micro-cluster's reach: the distance from its centroid within which it absorbs
+/// rows. The reach is `factor` standard deviations.
 struct Boundary {
   double factor = 0;
-  /// The mean squared deviation over all micro-clusters. It stands in for that of a tiny one.
+  /// This is the mean squared deviation over all micro-clusters. It is a floor on each cluster's
+  /// variance, which a tiny cluster cannot estimate for itself.
   double pooled_variance = 0;
 
   [[nodiscard]] KOKKOS_FUNCTION double squared(const ClusterHeader& cluster) const {
@@ -32,7 +37,7 @@ struct Boundary {
   }
 };
 
-/// A pack of a micro-cluster's dimensions.
+/// The mean and m2 of a micro-cluster in one pack (SIMD vector) of dimensions.
 struct MomentPack {
   Pack<double> mean;
   Pack<double> m2;
@@ -46,7 +51,8 @@ struct Clusters {
   double* reach;  ///< the squared distance within which rows are added
   std::int64_t* class_counts;
   int classes;
-  /// If not zero, entry i + recent holds the rows that cluster i took since the last snapshot.
+  /// If this is not zero, entry i + recent summarises the rows that cluster i took since the last
+  /// snapshot.
   int recent;
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t* classes_of(int i) const {
@@ -61,7 +67,7 @@ struct Clusters {
     store(m2.row(i) + k, values.m2);
   }
 
-  /// Leaves cluster i where it is, with no rows.
+  /// Empties cluster i, and keeps its centroid.
   KOKKOS_FUNCTION void clear(const Worker& worker, int i, std::int64_t id,
                              std::int64_t created) const {
     clear_entry(worker, i, {id, created});
@@ -70,7 +76,7 @@ struct Clusters {
   }
 
   KOKKOS_FUNCTION void clear_recent(const Worker& worker, int i) const {
-    // Rows that are joined to a centroid of zero give their own mean exactly.
+    // The centroid is zeroed, because rows that are joined to zero give their own mean exactly.
     for_packs(worker, m2.dims, [&](int k) { store(centroid.row(i + recent) + k, Pack<double>{}); });
     clear_entry(worker, i + recent, {});
   }
@@ -83,10 +89,11 @@ struct Clusters {
   }
 };
 
-/// Room for micro-clusters, of which the first count() are in use, in order of id.
+/// Owns the memory of the micro-clusters. The first count() are in use, in order of id.
 class ClusterStorage {
  public:
-  enum class Part { whole, recent, recent_unless_empty };
+  /// Selects whether to_model() exports all rows, or only those since the last snapshot.
+  enum class ExportedRows { whole, recent, recent_unless_empty };
 
   ClusterStorage(const ExecutionSpace& exec, int capacity, int dims, bool keeps_recent = false);
 
@@ -100,13 +107,14 @@ class ClusterStorage {
   /// Makes room for at least this many classes, and keeps the counts.
   void reserve_classes(int classes);
 
-  /// Takes the clusters, with their partners unless those are empty; and their recent rows.
+  /// Replaces the clusters by those of a model. `partners` may be empty if they are not known.
   void load(const StreamModel& model, const std::vector<int>& partners, Boundary boundary);
+  /// Loads each cluster's rows since the last snapshot.
   void load_recent(const StreamModel& recent);
 
-  /// These wait for the device. A model's counts and clock are left for the caller to fill in.
+  /// These three wait for the device. The caller must fill in a model's counts and clock.
   [[nodiscard]] std::vector<ClusterHeader> headers() const;
-  [[nodiscard]] StreamModel to_model(Part part = Part::whole) const;
+  [[nodiscard]] StreamModel to_model(ExportedRows exported = ExportedRows::whole) const;
   [[nodiscard]] MicroClusters to_micro_clusters() const;
 
  private:

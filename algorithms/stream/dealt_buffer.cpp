@@ -57,7 +57,7 @@ void DealtBuffer::interleave(std::span<const double> times, Communicator::Share 
   }
 }
 
-RankShare DealtBuffer::deal() {
+RankShare DealtBuffer::rank_share() {
   if (ranks_.alone()) return {.rows = size_};
   from_vector(exec_, device_numbers_, numbers_);
   return {&ranks_, size_, device_numbers_.data(), numbers_.data()};
@@ -77,7 +77,7 @@ void DealtBuffer::step(OnlinePhase& online) {
                ranks_.list_of(0, rows.times)});
     online.step(own_.input(), {.rows = size_});
   } else {
-    online.step(own_.input(), deal());
+    online.step(own_.input(), rank_share());
   }
   clear();
 }

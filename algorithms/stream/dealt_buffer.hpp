@@ -4,24 +4,25 @@
 
 namespace shoal::detail {
 
-/// The rows of the next step on all ranks. Each row waits on the rank that it was given to.
+/// Collects the rows of the next step across all ranks. Each row waits on the rank that it was
+/// given to, and the buffer tracks its number in the stream.
 class DealtBuffer {
  public:
   DealtBuffer(const ExecutionSpace& exec, const Communicator& ranks, RowOrder order, int buffer,
               int capacity, int dims);
 
-  /// On all ranks.
+  /// Returns the number of waiting rows, summed over all ranks.
   [[nodiscard]] int size() const { return size_; }
 
-  /// Takes this rank's share of the next rows. `ends_step` has them clustered, with those that
-  /// wait.
+  /// Takes this rank's share of the next rows. If `ends_step` is set, it clusters them together
+  /// with the waiting rows.
   template <class T>
   void take(OnlinePhase& online, const Input<T>& input, Communicator::Share share, bool ends_step) {
     const bool is_whole_step = ends_step && size_ == 0 && share.total > 0;
     enter(online.counts().rows, share);
     if (interleaves_) interleave(std::span(input.host_times, share.count), share);
     if (is_whole_step && input.points.has_contiguous_rows() && !must_gather(online)) {
-      online.step(input, deal());
+      online.step(input, rank_share());
       clear();
     } else {
       own_.add(input);
@@ -29,23 +30,25 @@ class DealtBuffer {
     }
   }
 
-  /// Clusters the rows that wait.
+  /// Clusters the waiting rows.
   void step(OnlinePhase& online);
 
-  /// All rows, in order, on rank 0.
+  /// Returns the waiting rows of all ranks, in stream order, on rank 0.
   [[nodiscard]] WaitingRows gathered() const;
-  /// Deals out those of rank 0, which follow `before` others in the stream.
+  /// Distributes rank 0's `rows` among the ranks. The stream has `before` rows ahead of them.
   void load(const WaitingRows& rows, std::int64_t before);
 
  private:
-  /// Every rank runs the k-means start on all its rows, of which there are O(q).
+  /// Tells whether this is the first step of several ranks. Every rank runs the k-means start on
+  /// all rows of that step, whose number is O(q) for q micro-clusters.
   [[nodiscard]] bool must_gather(const OnlinePhase& online) const {
     return !ranks_.alone() && online.counts().rows == 0;
   }
+  /// Counts the new rows, and numbers this rank's as if the ranks followed one another.
   void enter(std::int64_t clustered, Communicator::Share share);
-  /// Renumbers the rows that have just entered, from the order of the ranks to that of the times.
+  /// Renumbers the rows that have just entered, so that their order is by time and not by rank.
   void interleave(std::span<const double> times, Communicator::Share share);
-  [[nodiscard]] RankShare deal();
+  [[nodiscard]] RankShare rank_share();
   void clear();
 
   ExecutionSpace exec_;
@@ -54,7 +57,7 @@ class DealtBuffer {
   bool interleaves_;
   int size_ = 0;
   RowBuffer own_;
-  std::vector<double> numbers_;  ///< as in RankShare
+  std::vector<double> numbers_;  ///< the stream numbers of this rank's rows, as in RankShare
   Vector<double> device_numbers_;
 };
 

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int district_size = 1024;
 
-/// A counting sort that keeps the order: each thread counts, and then places, a run of clusters.
+/// Runs a stable counting sort: each thread counts, and then places, a run of clusters.
 void sort_by_district(const ExecutionSpace& exec, const DistrictTable& table, int districts,
                       const ClusterHeader* header, int count, int seen, int* counts) {
   run_solo(
@@ -49,7 +49,7 @@ void sort_by_district(const ExecutionSpace& exec, const DistrictTable& table, in
 
 Districts::Districts(const ExecutionSpace& exec, int capacity, int dims)
     : exec_(exec),
-      capitals_(exec, "shoal::stream::capitals", capacity / district_size, dims),
+      pivots_(exec, "shoal::stream::capitals", capacity / district_size, dims),
       search_(exec, capacity / district_size, dims),
       by_cluster_(allocate<Matrix<int>>(exec, "shoal::stream::districts", 4, capacity)),
       first_(allocate<Vector<int>>(exec, "shoal::stream::district_ranges",
@@ -64,13 +64,14 @@ DistrictTable Districts::divide(const ClusterStorage& storage, int seen) {
   const DistrictTable table{row_of(by_cluster_, 0), row_of(by_cluster_, 1), row_of(by_cluster_, 2),
                             first_.data(), row_of(by_cluster_, 3)};
 
-  // Counted from the newest, since merges leave the oldest where they are.
-  const PaddedRows capitals = capitals_.rows();
+  // The pivots are evenly spaced back from the newest cluster. Merges leave the oldest clusters at
+  // their indices, so pivots counted from the front would not shift.
+  const PaddedRows pivots = pivots_.rows();
   const Points<double> spaced{clusters.centroid.row(count - 1 - (districts - 1) * district_size),
-                              districts, capitals.dims,
-                              std::int64_t{district_size} * capitals.width(), 1};
-  copy_points(exec_, spaced, capitals.data, capitals.width());
-  search_.set_centres(capitals);
+                              districts, pivots.dims, std::int64_t{district_size} * pivots.width(),
+                              1};
+  copy_points(exec_, spaced, pivots.data, pivots.width());
+  search_.set_centres(pivots);
   search_.find(RowSet<double>{clusters.centroid.points(count)}, districts,
                {table.district, nullptr});
   sort_by_district(exec_, table, districts, clusters.header, count, seen, counts_.data());

@@ -18,11 +18,11 @@ void clear_recent(const ExecutionSpace& exec, const ClusterStorage& storage, int
       });
 }
 
-/// Rows [first, last) of the start, each as a cluster of one.
+/// Makes a snapshot of the start's rows [first, last), each of which enters as a cluster of one.
 Snapshot snapshot_of(const StartRows& rows, std::int64_t first, std::int64_t last,
                      const std::vector<ClusterHeader>& headers, int classes) {
   const std::vector<double> no_spread(rows.dims);
-  // A window into this is the class counts of one row.
+  // The slice of this array that starts at classes - label is the class counts of one row.
   std::vector<std::int64_t> one_hot(2 * std::size_t(classes) + 1);
   one_hot[classes] = 1;
   std::vector<SnapshotPart> parts;
@@ -57,7 +57,7 @@ void History::begin(const ClusterStorage& storage, const StreamModel& model) {
   const StreamCounts& counts = model.counts;
   const double now = model.clock.now(counts.rows);
   ticks_ = Ticks::start(*options_.snapshots, model.clock.origin(), now, now, counts.rows);
-  // The first tick of an endless interval never leaves the pyramid.
+  // This snapshot ends at the first tick of an infinite interval, so the pyramid never drops it.
   pyramid_.add({.end = {counts.rows, now, now, now, infinity<double>, 1, 1},
                 .clusters = {.dims = model.dims},
                 .missing_points = counts.rows - counts.rejected});
@@ -118,7 +118,7 @@ Snapshot History::since_last_cut(const ClusterStorage& storage,
                                  const std::vector<ClusterHeader>& headers) const {
   Snapshot recent{.first_row = open_.first_row,
                   .first_new_id = open_.first_new_id,
-                  .clusters = storage.to_model(ClusterStorage::Part::recent_unless_empty)};
+                  .clusters = storage.to_model(ClusterStorage::ExportedRows::recent_unless_empty)};
   auto header = headers.begin();
   for (const std::int64_t id : recent.clusters.id) {
     while (header->id != id) ++header;
@@ -145,8 +145,8 @@ void History::restart(const ClusterStorage& storage, const std::vector<ClusterHe
 }
 
 HistoryState History::state(const ClusterStorage& storage) const {
-  return {pyramid_.snapshots(), open_, storage.to_model(ClusterStorage::Part::recent), ancestors_,
-          to_vector(exec_, heirs_, ancestors_.size())};
+  return {pyramid_.snapshots(), open_, storage.to_model(ClusterStorage::ExportedRows::recent),
+          ancestors_, to_vector(exec_, heirs_, ancestors_.size())};
 }
 
 void History::load(const StreamState& state, ClusterStorage& storage) {

@@ -1,5 +1,8 @@
 #pragma once
 
+// Connects the online phase to its snapshots. A snapshot summarises, by micro-cluster, the rows
+// between two cuts of the stream, so that a past window of time can be clustered later.
+
 #include <span>
 
 #include "clusters.hpp"
@@ -8,8 +11,8 @@
 
 namespace shoal::detail {
 
-/// The rows of the k-means start on the host. They are clustered all at once, and only then dealt
-/// among the snapshots.
+/// A host copy of the rows of the k-means start. They are clustered all at once, and only then
+/// divided among the snapshots.
 struct StartRows {
   int dims;
   std::vector<double> values;
@@ -23,21 +26,25 @@ class History {
  public:
   History(const ExecutionSpace& exec, const StreamOptions& options, int capacity);
 
-  /// Begins after the rows of a model, which a window that reaches them counts as missing.
+  /// Starts the history after the rows of a loaded model. Those rows are in no snapshot, so a
+  /// window that reaches back to them counts them as missing.
   void begin(const ClusterStorage& storage, const StreamModel& model);
-  /// Begins with the rows of the k-means start.
+  /// Starts the history with the rows of the k-means start.
   void begin(const ClusterStorage& storage, const StartRows& rows, double origin,
              std::int64_t next_id);
 
   [[nodiscard]] Ticks& ticks() { return ticks_; }
   [[nodiscard]] const Ticks& ticks() const { return ticks_; }
 
-  /// For merges to keep up to date.
+  /// Returns the heirs, which merges must keep up to date. An ancestor is a cluster that existed
+  /// when the recent rows were last cleared, and its heir is the index of the cluster that now
+  /// holds its rows, or -1.
   [[nodiscard]] std::span<int> heirs() const { return {heirs_.data(), ancestors_.size()}; }
 
   /// Saves the recent rows of clusters that have just been emptied, before a merge drops them.
   void save_expired(const ClusterStorage& storage);
 
+  /// Ends the current snapshot at `cut`, adds it to the pyramid, and starts the next.
   void cut(const ClusterStorage& storage, const Cut& cut, std::int64_t next_id);
 
   [[nodiscard]] Window window(const ClusterStorage& storage, const WindowOptions& options,
@@ -49,14 +56,15 @@ class History {
  private:
   [[nodiscard]] Snapshot since_last_cut(const ClusterStorage& storage,
                                         const std::vector<ClusterHeader>& headers) const;
+  /// Clears the recent rows on the device, and makes the current clusters the ancestors.
   void restart(const ClusterStorage& storage, const std::vector<ClusterHeader>& headers);
 
   ExecutionSpace exec_;
   StreamOptions options_;
   Ticks ticks_;
   Pyramid pyramid_;
-  Snapshot open_;
-  std::vector<std::int64_t> ancestors_;
+  Snapshot open_;  ///< the part of the current snapshot that is already on the host
+  std::vector<std::int64_t> ancestors_;  ///< cluster ids
   Vector<int> heirs_;
 };
 

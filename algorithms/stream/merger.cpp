@@ -10,16 +10,16 @@ KOKKOS_FUNCTION void join(const Worker& worker, const Clusters& from, int source
   if (other.arrivals.count == 0) return;
   const MomentUpdate weights(header.weight(), other.weight());
   Pack<double> squares{};
-  struct Both {
+  struct MomentPair {
     MomentPack own;
     MomentPack other;
   };
   for_packs<4>(
       worker, to.centroid.dims,
       [&](int k) {
-        return Both{to.moments(target, k), from.moments(source, k)};
+        return MomentPair{to.moments(target, k), from.moments(source, k)};
       },
-      [&](int k, Both both) {
+      [&](int k, MomentPair both) {
         weights.join(both.own.mean, both.own.m2, both.other.mean, both.other.m2);
         to.set_moments(target, k, both.own);
         squares += both.own.m2;
@@ -29,7 +29,8 @@ KOKKOS_FUNCTION void join(const Worker& worker, const Clusters& from, int source
   header.arrivals.join(other.arrivals);
 }
 
-/// Copies cluster i, joined with those that move into it. Its entries are `offset` further on.
+/// Copies cluster i, and joins to it those that move into it. `offset` is 0 for the clusters' whole
+/// statistics, or Clusters::recent for their recent rows.
 KOKKOS_FUNCTION ClusterHeader gather(const Worker& worker, const MergePlan& plan,
                                      const Clusters& from, const Clusters& to, int i, int offset) {
   const int source = i + offset;
@@ -40,7 +41,7 @@ KOKKOS_FUNCTION ClusterHeader gather(const Worker& worker, const MergePlan& plan
       [&](int k, MomentPack moments) { to.set_moments(target, k, moments); });
   worker.each(to.classes, [&](int c) { to.classes_of(target)[c] = from.classes_of(source)[c]; });
 
-  // The lanes look for the next mover side by side.
+  // After each join, the lanes search in parallel for the next cluster that moves into i.
   const int last = plan.last_mover[i];
   for (int mover = -plan.first_mover[i]; mover <= last;) {
     join(worker, from, mover + offset, to, target, header);
@@ -79,18 +80,18 @@ Merger::Merger(const ExecutionSpace& exec, const ClusterStorage& like, double me
       partners_(exec, like.capacity(), like.dims(), merging_factor),
       spare_(exec, like.capacity(), like.dims(), like.view().recent != 0),
       plan_indices_(allocate<Matrix<int>>(exec, "shoal::stream::plan", 6, like.capacity())),
-      plan_urgencies_(
+      plan_priorities_(
           allocate<Matrix<std::int64_t>>(exec, "shoal::stream::urgency", 2, like.capacity())),
       pooled_variance_(allocate<Vector<double>>(exec, "shoal::stream::pooled_variance", 1)),
       mailbox_("shoal::stream::merged") {}
 
 MergePlan Merger::plan() const {
-  return {row_of(plan_indices_, 0),   row_of(plan_indices_, 1),   row_of(plan_indices_, 2),
-          row_of(plan_indices_, 3),   row_of(plan_indices_, 4),   row_of(plan_indices_, 5),
-          row_of(plan_urgencies_, 0), row_of(plan_urgencies_, 1), pooled_variance_.data()};
+  return {row_of(plan_indices_, 0),    row_of(plan_indices_, 1),    row_of(plan_indices_, 2),
+          row_of(plan_indices_, 3),    row_of(plan_indices_, 4),    row_of(plan_indices_, 5),
+          row_of(plan_priorities_, 0), row_of(plan_priorities_, 1), pooled_variance_.data()};
 }
 
-void Merger::merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary,
+void Merger::merge(ClusterStorage& storage, MergeQuota quota, std::int64_t now, Boundary& boundary,
                    std::span<int> heirs) {
   constexpr int rounds_for_adjacent = 8;
   spare_.reserve_classes(storage.classes());

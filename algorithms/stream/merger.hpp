@@ -12,9 +12,9 @@ class Merger {
   Merger(const ExecutionSpace& exec, const ClusterStorage& like, double merging_factor);
 
   /// Runs rounds until the quota is met, and waits for the device in each. The clusters end up in
-  /// other memory, with their reach set by the boundary's new pooled variance. `heirs` holds
-  /// indices of clusters, on the device, and is kept pointing to whatever holds their rows.
-  void merge(ClusterStorage& storage, Quota quota, std::int64_t now, Boundary& boundary,
+  /// other memory, and their reach follows the boundary's new pooled variance. `heirs` holds
+  /// cluster indices on the device; each is updated to the cluster that now holds those rows.
+  void merge(ClusterStorage& storage, MergeQuota quota, std::int64_t now, Boundary& boundary,
              std::span<int> heirs = {});
 
   [[nodiscard]] Partners& partners() { return partners_; }
@@ -27,7 +27,7 @@ class Merger {
   Partners partners_;
   ClusterStorage spare_;
   Matrix<int> plan_indices_;
-  Matrix<std::int64_t> plan_urgencies_;
+  Matrix<std::int64_t> plan_priorities_;
   Vector<double> pooled_variance_;
   Mailbox<MergePlan::Outcome> mailbox_;
 };

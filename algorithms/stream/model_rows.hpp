@@ -1,12 +1,14 @@
 #pragma once
 
+// Helpers that read and build a StreamModel on the host, one cluster at a time.
+
 #include <shoal/stream_model.hpp>
 
 #include "arrivals.hpp"
 
 namespace shoal::detail {
 
-/// One cluster's statistics on the host, wherever they are stored.
+/// Refers to one cluster's statistics on the host. It does not own the arrays.
 struct ClusterRow {
   std::int64_t id;
   std::int64_t created;
@@ -27,10 +29,11 @@ inline ClusterRow row_of(const StreamModel& model, std::size_t i) {
           model.classes};
 }
 
-/// A model with no clusters, and room for `size`.
+/// Returns a model with no clusters, and with room for `size` of them.
 StreamModel empty_model(int dims, int classes, std::size_t size);
 
-/// These keep counts.rows the sum of the weights, and counts.next_id above the ids.
+/// append() adds a cluster, and join_to_last() adds rows to the last one. Both keep counts.rows
+/// equal to the sum of the weights, and counts.next_id above the ids.
 void append(StreamModel& model, const ClusterRow& row);
 void join_to_last(StreamModel& model, const ClusterRow& row);
 

@@ -14,8 +14,11 @@ namespace {
 constexpr int start_seeding_rounds = 8;
 constexpr int lloyd_iterations = 2;
 
+/// Returns the size of the first step, which runs k-means.
 int start_rows(const StreamOptions& options) {
-  return std::clamp(4 * options.micro_clusters, 10'000, max_buffer);
+  constexpr int rows_per_cluster = 4;
+  constexpr int least_rows = 10'000;
+  return std::clamp(rows_per_cluster * options.micro_clusters, least_rows, max_buffer);
 }
 
 void clear_all(const ExecutionSpace& exec, const ClusterStorage& storage) {
@@ -43,15 +46,16 @@ void empty_idle(const ExecutionSpace& exec, const ClusterStorage& storage, doubl
       });
 }
 
-/// The least and the greatest time of a step.
-std::pair<double, double> time_span(std::span<const double> times, const RankShare& deal) {
+/// Returns the least and the greatest time of a step, over all ranks.
+std::pair<double, double> time_span(std::span<const double> times, const RankShare& rank_share) {
   std::pair span(infinity<double>, -infinity<double>);
   for (const double time : times) span = {std::min(span.first, time), std::max(span.second, time)};
-  if (!deal.shared()) return span;
-  return {deal.ranks->min_of(span.first), deal.ranks->max_of(span.second)};
+  if (!rank_share.shared()) return span;
+  return {rank_share.ranks->min_of(span.first), rank_share.ranks->max_of(span.second)};
 }
 
-/// Each rank merges for itself, which gives one model only where they all round alike.
+/// Throws if the ranks disagree on the number of clusters. Each rank merges for itself, so they
+/// keep one model only if they all round alike.
 void require_same_count(const Communicator& ranks, int clusters) {
   const std::vector<int> counts = ranks.each(clusters);
   if (std::ranges::count(counts, clusters) == ranks.size()) return;
@@ -63,22 +67,25 @@ void require_same_count(const Communicator& ranks, int clusters) {
 }  // namespace
 
 template <class T>
-void OnlinePhase::step(const Input<T>& input, const RankShare& deal) {
+void OnlinePhase::step(const Input<T>& input, const RankShare& rank_share) {
   const Kokkos::Profiling::ScopedRegion region("shoal::stream::step");
-  if (deal.shared()) require_same_count(*deal.ranks, clusters_.count());
-  const StepRows<T> batch = advance_clock(input, deal);
-  find_nearest(batch);
-  StepRows<T> leftovers = absorb(batch);
-  if (batch.first_row == 0) {
+  if (rank_share.shared()) require_same_count(*rank_share.ranks, clusters_.count());
+  const StepRows<T> step = advance_clock(input, rank_share);
+  find_nearest(step);
+  StepRows<T> leftovers = absorb(step);
+  if (step.first_row == 0) {
     start_by_k_means(leftovers);
     begin_history(input);
     leftovers.rows.size = 0;
   } else {
     const int cap = options_.micro_clusters;
-    create(leftovers, std::max(cap - clusters_.count(), cap / 32 + 1), running_plan(batch.total));
+    // Every leftover becomes a seed if they all fit under the cap, or if they are few.
+    constexpr int clusters_per_extra_seed = 32;
+    create(leftovers, std::max(cap - clusters_.count(), cap / clusters_per_extra_seed + 1),
+           running_plan(step.total));
   }
-  placements_.report(clusters_, absorber_.nearest().index, batch.first_row, batch.rows.size,
-                     std::span<const int>(leftovers.rows.list, leftovers.rows.size), deal);
+  placements_.report(clusters_, absorber_.nearest().index, step.first_row, step.rows.size,
+                     std::span<const int>(leftovers.rows.list, leftovers.rows.size), rank_share);
   expire();
   merge_if_due();
   absorption_.mark(counts_.rows, counts_.points() - counts_.initial, counts_.absorbed, now());
@@ -88,47 +95,49 @@ template void OnlinePhase::step(const Input<float>&, const RankShare&);
 template void OnlinePhase::step(const Input<double>&, const RankShare&);
 
 template <class T>
-StepRows<T> OnlinePhase::advance_clock(const Input<T>& input, const RankShare& deal) {
+StepRows<T> OnlinePhase::advance_clock(const Input<T>& input, const RankShare& rank_share) {
   const std::int64_t first_row = counts_.rows;
-  counts_.rows += deal.rows;
+  counts_.rows += rank_share.rows;
   std::pair span(static_cast<double>(first_row + 1), static_cast<double>(counts_.rows));
   if (first_row == 0 && input.times != nullptr) {
     clock_ = {true, input.host_times[0], input.host_times[0]};
   }
   if (clock_.timed) {
-    span = time_span(std::span(input.host_times, input.points.size), deal);
+    span = time_span(std::span(input.host_times, input.points.size), rank_share);
     clock_.newest = std::max(clock_.newest, span.second);
   }
   const double width = span.second - span.first;
-  const RowTimes times{clock_.timed ? input.times : deal.numbers, span.first,
+  const RowTimes times{clock_.timed ? input.times : rank_share.numbers, span.first,
                        power_of_two(exponent_above_root(width * width))};
-  return {{input.points}, input.labels, times, first_row, deal, deal.rows};
+  return {{input.points}, input.labels, times, first_row, rank_share, rank_share.rows};
 }
 
 template <class T>
-void OnlinePhase::find_nearest(const StepRows<T>& batch) {
-  search_.find(batch.rows, clusters_.count(), absorber_.nearest());
+void OnlinePhase::find_nearest(const StepRows<T>& step) {
+  search_.find(step.rows, clusters_.count(), absorber_.nearest());
 }
 
-/// Returns the leftovers.
+/// Adds the rows that are within reach to their clusters, and returns the leftovers.
 template <class T>
-StepRows<T> OnlinePhase::absorb(const StepRows<T>& batch) {
-  absorber_.add(batch, clusters_);
-  absorber_.collect(batch.rows.size);
-  absorber_.commit(batch, clusters_, 0, boundary_, search_.screen());
+StepRows<T> OnlinePhase::absorb(const StepRows<T>& step) {
+  absorber_.add(step, clusters_);
+  absorber_.collect(step.rows.size);
+  absorber_.commit(step, clusters_, 0, boundary_, search_.screen());
   const Absorber::Unabsorbed own = absorber_.unabsorbed();
-  const int leftovers = batch.deal.sum_of(own.leftovers);
-  const int rejected = batch.deal.sum_of(own.rejected);
-  counts_.absorbed += batch.total - leftovers - rejected;
+  const int leftovers = step.rank_share.sum_of(own.leftovers);
+  const int rejected = step.rank_share.sum_of(own.rejected);
+  counts_.absorbed += step.total - leftovers - rejected;
   counts_.rejected += rejected;
-  return {{batch.rows.points, absorber_.leftovers(), own.leftovers},
-          batch.labels,
-          batch.times,
-          batch.first_row,
-          batch.deal,
+  return {{step.rows.points, absorber_.leftovers(), own.leftovers},
+          step.labels,
+          step.times,
+          step.first_row,
+          step.rank_share,
           leftovers};
 }
 
+/// Starts new clusters: one for each leftover if there are at most `seed_all_up_to`, and otherwise
+/// one for each of a sample.
 template <class T>
 void OnlinePhase::create(const StepRows<T>& leftovers, int seed_all_up_to, SeedingPlan plan) {
   if (leftovers.total == 0) return;
@@ -146,18 +155,22 @@ void OnlinePhase::create(const StepRows<T>& leftovers, int seed_all_up_to, Seedi
   }
 }
 
-/// At the cap, most seeds would only be merged away again. So there are as few as leave the other
-/// leftovers, in their nearest clusters, under half the sum of squares of a usual buffer.
+/// Plans the seeding of a step after the first. At the cap, most seeds would only be merged away
+/// again. So seeding stops once the leftovers' squared distances to their nearest clusters add up
+/// to under half the sum of squares of a usual buffer.
 SeedingPlan OnlinePhase::running_plan(int rows) const {
-  const int seeds = std::max(running_quota().goal - clusters_.count(),
-                             static_cast<int>(divide_up(options_.micro_clusters, 64)));
-  return {seeds, 4, rows * boundary_.pooled_variance / 2};
+  constexpr int clusters_per_first_seed = 64;
+  constexpr int growth = 4;
+  const int seeds =
+      std::max(running_quota().goal - clusters_.count(),
+               static_cast<int>(divide_up(options_.micro_clusters, clusters_per_first_seed)));
+  return {seeds, growth, rows * boundary_.pooled_variance / 2};
 }
 
 /// Adds each leftover to its nearest cluster, however far that is.
 template <class T>
 void OnlinePhase::place(const StepRows<T>& leftovers) {
-  absorber_.reach_leftovers(leftovers.rows.size, leftovers.deal, clusters_);
+  absorber_.reach_leftovers(leftovers.rows.size, leftovers.rank_share, clusters_);
   absorber_.add(leftovers, clusters_);
   absorber_.commit(leftovers, clusters_, 0, boundary_, search_.screen());
 }
@@ -213,11 +226,16 @@ void OnlinePhase::expire() {
   if (history_) history_->save_expired(clusters_);
 }
 
-/// Centroids drift, so from time to time every partner is searched for again. That costs as much
-/// as searching 4 q rows, and comes seldom enough to be a small share of the work.
+/// Merges if there are too many clusters, empty ones, or a review is due. A review searches for
+/// every partner again, because centroids drift. For q clusters it costs as much as searching 4 q
+/// rows, and it comes seldom enough to be a small share of the work.
 void OnlinePhase::merge_if_due() {
+  constexpr int rows_per_cluster = 64;
+  constexpr int buffers = 8;
+  constexpr int stream_parts = 4;  // a young stream changes fast, so it is reviewed sooner
   const std::int64_t period = std::min<std::int64_t>(
-      std::max(64 * options_.micro_clusters, 8 * options_.buffer), counts_.rows / 4);
+      std::max(rows_per_cluster * options_.micro_clusters, buffers * options_.buffer),
+      counts_.rows / stream_parts);
   const bool review = counts_.rows - last_review_ > period;
   if (review) {
     merger_.partners().forget();
@@ -234,12 +252,15 @@ void OnlinePhase::flush() {
 }
 
 /// Merging to a little under the cap leaves room for the leftovers of the next few buffers.
-Quota OnlinePhase::running_quota() const {
+MergeQuota OnlinePhase::running_quota() const {
+  constexpr int clusters_per_free_slot = 12;
+  constexpr int clusters_per_spared = 32;
   const int cap = options_.micro_clusters;
-  return {cap, cap - cap / 12, static_cast<int>(divide_up(cap - 1, 32))};
+  return {cap, cap - cap / clusters_per_free_slot,
+          static_cast<int>(divide_up(cap - 1, clusters_per_spared))};
 }
 
-void OnlinePhase::merge(Quota quota) {
+void OnlinePhase::merge(MergeQuota quota) {
   merger_.merge(clusters_, quota, counts_.rows, boundary_,
                 history_ ? history_->heirs() : std::span<int>());
   search_.set_centres(clusters_.view().centroid);

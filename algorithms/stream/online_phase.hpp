@@ -23,33 +23,39 @@ struct Input {
   }
 };
 
-/// PaStream's online phase, a buffer at a time. The rows and the micro-clusters stay on the
-/// device; the host learns a few counts, and decides which steps a buffer needs.
+/// Runs PaStream's online phase, one buffer of rows in each step. A step absorbs rows into their
+/// nearest micro-clusters, starts new clusters for the leftovers, expires idle clusters, and
+/// merges. The first step runs k-means instead.
+///
+/// The rows and the micro-clusters stay on the device. The host reads back a few counts, and
+/// decides from them which stages a buffer needs.
 class OnlinePhase {
  public:
   OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptions& options);
 
-  /// These two give a new phase its state.
+  /// Each of these restores the state of a newly constructed phase.
   void load(const StreamModel& model);
   void load(const StreamState& state);
 
-  /// The rows that the next step wants, and the most that any step does.
+  /// These return the size of the next step, and the greatest size of any step.
   [[nodiscard]] int step_rows() const;
   [[nodiscard]] int max_step_rows() const;
 
-  /// A snapshot must be taken before a row with a later time than this.
+  /// Returns the time of the next snapshot, which must be taken before any later row.
   [[nodiscard]] double next_tick() const {
     return history_ && counts_.rows > 0 ? history_->ticks().schedule().next_tick : infinity<double>;
   }
   void take_snapshot(double next_time);
 
-  /// Takes up to step_rows() rows, whose coordinates are adjacent. Ranks that share a step each
-  /// give their own rows, and come to the same micro-clusters. The first step cannot be shared.
+  /// Clusters up to step_rows() rows, each of which is contiguous in memory. Ranks that share a
+  /// step each give their own rows, and arrive at the same micro-clusters. The first step cannot be
+  /// shared.
   template <class T>
-  void step(const Input<T>& input, const RankShare& deal);
+  void step(const Input<T>& input, const RankShare& rank_share);
 
-  /// Merges are put off while there is room. This does those that new clusters are waiting for.
+  /// Runs the merges that new clusters are waiting for. Steps put those off while there is room.
   void flush();
+  /// Tells whether a merge has run since the last cluster was created.
   [[nodiscard]] bool settled() const { return settled_; }
 
   void observe(std::function<void(const Placements&)> observer) {
@@ -66,11 +72,11 @@ class OnlinePhase {
 
  private:
   template <class T>
-  StepRows<T> advance_clock(const Input<T>& input, const RankShare& deal);
+  StepRows<T> advance_clock(const Input<T>& input, const RankShare& rank_share);
   template <class T>
-  void find_nearest(const StepRows<T>& batch);
+  void find_nearest(const StepRows<T>& step);
   template <class T>
-  StepRows<T> absorb(const StepRows<T>& batch);
+  StepRows<T> absorb(const StepRows<T>& step);
   template <class T>
   void create(const StepRows<T>& leftovers, int seed_all_up_to, SeedingPlan plan);
   template <class T>
@@ -81,9 +87,9 @@ class OnlinePhase {
   void begin_history(const Input<T>& input);
   void expire();
   void merge_if_due();
-  void merge(Quota quota);
+  void merge(MergeQuota quota);
   [[nodiscard]] SeedingPlan running_plan(int rows) const;
-  [[nodiscard]] Quota running_quota() const;
+  [[nodiscard]] MergeQuota running_quota() const;
   [[nodiscard]] double now() const { return clock_.now(counts_.rows); }
   void load_clusters(const StreamModel& model, const MergeState& merging);
 
@@ -93,7 +99,7 @@ class OnlinePhase {
   StreamClock clock_;
   AbsorptionSeries absorption_;
   Boundary boundary_;
-  std::int64_t last_review_ = 0;  ///< when every partner was last searched for
+  std::int64_t last_review_ = 0;  ///< the row count at the last search for all partners
   bool has_empty_clusters_ = false;
   bool settled_ = true;
 

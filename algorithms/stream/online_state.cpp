@@ -1,4 +1,4 @@
-// The online phase's state, in and out.
+// Loads and exports the state of the online phase.
 
 #include <numeric>
 

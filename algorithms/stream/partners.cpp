@@ -13,24 +13,25 @@ KOKKOS_FORCEINLINE_FUNCTION void measure_partner(const Worker& worker, const Clu
   if (worker.leads()) table.squared_distance[i] = squared;
 }
 
-/// A cost and a column in one word, which orders by cost to 9 digits, and then by column.
-struct Offer {
+/// Packs a cost and a column into one word, so that an atomic maximum can pick the best partner.
+/// Words are ordered by cost to 9 digits, and then by column.
+struct PartnerChoice {
   static constexpr int index_bits = 22;
   static constexpr std::uint64_t index_mask = (std::uint64_t{1} << index_bits) - 1;
 
-  /// The cheapest offer is the greatest, and zero is none.
+  /// The lowest cost gives the greatest word. Zero means that there is no partner.
   KOKKOS_FUNCTION static std::uint64_t pack(double cost, int column) {
     constexpr std::uint64_t sign = std::uint64_t{1} << 63;
     const auto bits = Kokkos::bit_cast<std::uint64_t>(cost);
     return ~((((bits & sign) != 0 ? ~bits : bits | sign) & ~index_mask) | column);
   }
-  KOKKOS_FUNCTION static int column(std::uint64_t offer) {
-    return offer == 0 ? -1 : static_cast<int>(~offer & index_mask);
+  KOKKOS_FUNCTION static int column(std::uint64_t choice) {
+    return choice == 0 ? -1 : static_cast<int>(~choice & index_mask);
   }
 };
 
-/// Its rows are the stale clusters, and then those from `seen` on; or the same in order of
-/// district.
+/// The job for fold_distances() that finds partners. Its rows are the stale clusters, followed by
+/// those from `seen` on. With districts, it has the same rows in order of district.
 struct PartnerJob : SquaredDifferences<double> {
   struct State {
     Least<double> best;
@@ -49,8 +50,9 @@ struct PartnerJob : SquaredDifferences<double> {
   int stale;
   int seen;
   int slices;
-  /// By row: the best offer of the slices that have finished, and their number. Zero between jobs.
-  std::uint64_t* offers;
+  /// Each row has two words here: the best choice of the slices of columns that have finished, and
+  /// their number. All are zero between jobs.
+  std::uint64_t* choices;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int cluster(std::int64_t row) const {
     if (districts.is_divided()) return districts.searching[row];
@@ -84,16 +86,16 @@ struct PartnerJob : SquaredDifferences<double> {
                                           const State& state) const {
     auto [cost, partner] = state.best.result(worker);
     if (slices > 1) {
-      // The last slice to finish speaks for them all.
+      // The last slice to finish writes the result for them all.
       constexpr int not_last = largest<int>;
       int best = not_last;
       if (worker.leads()) {
-        std::uint64_t* const own = offers + 2 * row;
-        if (partner >= 0) Kokkos::atomic_max(own, Offer::pack(cost, partner));
+        std::uint64_t* const own = choices + 2 * row;
+        if (partner >= 0) Kokkos::atomic_max(own, PartnerChoice::pack(cost, partner));
         Kokkos::memory_fence();
         if (static_cast<int>(Kokkos::atomic_fetch_inc(own + 1)) == slices - 1) {
           Kokkos::memory_fence();
-          best = Offer::column(Kokkos::atomic_exchange(own, std::uint64_t{0}));
+          best = PartnerChoice::column(Kokkos::atomic_exchange(own, std::uint64_t{0}));
           own[1] = 0;
         }
       }
@@ -119,7 +121,7 @@ Partners::Partners(const ExecutionSpace& exec, int capacity, int dims, double me
                                        Panel<double>::padded(capacity))),
       squared_distance_(zeros<Vector<double>>(exec, "shoal::stream::partner_distance", capacity)),
       stale_(zeros<Vector<int>>(exec, "shoal::stream::stale", capacity)),
-      offers_(zeros<Vector<std::uint64_t>>(exec, "shoal::stream::offers", Traits::few_rows)) {
+      choices_(zeros<Vector<std::uint64_t>>(exec, "shoal::stream::offers", Traits::few_rows)) {
   if (capacity >= Districts::least_divided)
     districts_ = std::make_unique<Districts>(exec, capacity, dims);
 }
@@ -174,7 +176,7 @@ void Partners::update(const ClusterStorage& storage) const {
                             stale_count_,
                             seen_,
                             slices,
-                            offers_.data()},
+                            choices_.data()},
                  slices);
 }
 

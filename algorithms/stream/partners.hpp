@@ -1,13 +1,17 @@
 #pragma once
 
+// Finds the candidates for merging, from which a MergePlan chooses. Equation numbers refer to the
+// PaStream paper.
+
 #include <shoal/detail/panel.hpp>
 
 #include "districts.hpp"
 
 namespace shoal::detail {
 
-/// The cost of merging two micro-clusters: at most zero if they are adjacent by eq. 9,
-/// d <= t (Ri + Rj), and otherwise the sum of squares that the merge adds (Ward's cost).
+/// Returns the cost of merging two micro-clusters. It is at most zero if they are adjacent by eq.
+/// 9, d <= t (Ri + Rj), where t is the merging factor. Otherwise it is the sum of squares that the
+/// merge adds (Ward's cost).
 template <class P>
 KOKKOS_FORCEINLINE_FUNCTION P merge_cost(P squared_distance, double weight, P other_weight,
                                          double margin, P other_margin) {
@@ -15,7 +19,7 @@ KOKKOS_FORCEINLINE_FUNCTION P merge_cost(P squared_distance, double weight, P ot
   return gap <= 0 ? gap : squared_distance * (weight * other_weight / (weight + other_weight));
 }
 
-/// What a merge plan needs to know of each micro-cluster, beside its header.
+/// Holds what a merge plan needs to know of each micro-cluster, besides its header.
 struct PartnerTable {
   double* weight;
   double* margin;  ///< t R, with the radius of eq. 6: the mean of the deviations by dimension
@@ -35,11 +39,13 @@ class Partners {
   /// Brings the table up to date.
   void update(const ClusterStorage& storage) const;
 
-  /// After a merge: of `count` clusters, the first `stale` in the table's list lack a partner.
+  /// Records the result of a merge: `count` clusters remain, and the first `stale` entries of the
+  /// table's list lack a partner.
   void merged(int count, int stale);
-  /// Has the next update search for every cluster.
+  /// Makes the next update search for the partner of every cluster.
   void forget() { merged(0, 0); }
 
+  /// Returns how many clusters the last merge left. Those from this index on are new.
   [[nodiscard]] int seen() const { return seen_; }
   void load(const MergeState& state);
 
@@ -54,7 +60,7 @@ class Partners {
   Matrix<double> by_column_;
   Vector<double> squared_distance_;
   Vector<int> stale_;
-  Vector<std::uint64_t> offers_;
+  Vector<std::uint64_t> choices_;
   std::unique_ptr<Districts> districts_;
 };
 

@@ -18,9 +18,10 @@ class PlacementReport {
     absorbed_ = allocate<Vector<std::uint8_t>>(exec_, "shoal::stream::absorbed", max_rows_);
   }
 
-  /// `cluster`, by row, and the list of leftovers are on the device.
+  /// Calls the observer for one step. `cluster`, which has an entry for each row, and `leftovers`
+  /// are on the device.
   void report(const ClusterStorage& storage, const int* cluster, std::int64_t first_row, int rows,
-              std::span<const int> leftovers, const RankShare& deal) const {
+              std::span<const int> leftovers, const RankShare& rank_share) const {
     if (!observer_) return;
     const ClusterHeader* const header = storage.view().header;
     const int* const leftover = leftovers.data();
@@ -34,12 +35,12 @@ class PlacementReport {
     Kokkos::parallel_for(
         "shoal::stream::report_leftovers", range(exec_, std::ssize(leftovers)),
         KOKKOS_LAMBDA(std::int64_t i) { absorbed(leftover[i]) = 0; });
-    if (deal.shared()) {
-      gather(ids_, first_row, rows, deal);
-      gather(absorbed_, first_row, rows, deal);
+    if (rank_share.shared()) {
+      gather(ids_, first_row, rows, rank_share);
+      gather(absorbed_, first_row, rows, rank_share);
     }
     exec_.fence("shoal::stream::report");
-    const std::pair all(0, deal.rows);
+    const std::pair all(0, rank_share.rows);
     observer_({first_row, Kokkos::subview(ids_, all), Kokkos::subview(absorbed_, all)});
   }
 
@@ -47,13 +48,13 @@ class PlacementReport {
   /// Replaces the values for this rank's rows by those for all rows of the step.
   template <class T>
   void gather(const Vector<T>& values, std::int64_t first_row, int rows,
-              const RankShare& deal) const {
+              const RankShare& rank_share) const {
     const std::vector<T> own = to_vector(exec_, values, rows);
-    std::vector<std::int64_t> all(deal.rows);
+    std::vector<std::int64_t> all(rank_share.rows);
     for (int i = 0; i < rows; ++i) {
-      all[static_cast<std::int64_t>(deal.host_numbers[i]) - first_row - 1] = own[i];
+      all[static_cast<std::int64_t>(rank_share.host_numbers[i]) - first_row - 1] = own[i];
     }
-    deal.ranks->sum(all);
+    rank_share.ranks->sum(all);
     from_vector(exec_, values, std::vector<T>(all.begin(), all.end()));
   }
 

@@ -12,7 +12,8 @@ namespace {
 bool is_kept(const SnapshotOptions& options, const Cut& cut, const Cut& newest) {
   const double kept = std::pow(options.alpha, options.level);
   const double now = newest.last_tick * (newest.interval / cut.interval);
-  // The highest order of any tick at this cut keeps it longest.
+  // A tick has order n if its number is a multiple of alpha^n. The tick of the highest order at
+  // this cut decides, because it is kept longest.
   double step = 1;
   const auto has_multiple = [&](double of) {
     return std::floor(cut.last_tick / of) * of >= std::max(cut.first_tick, 1.0);
@@ -21,6 +22,7 @@ bool is_kept(const SnapshotOptions& options, const Cut& cut, const Cut& newest) 
   return std::floor(now / step) - std::floor(cut.last_tick / step) <= kept;
 }
 
+/// Joins the snapshots on both sides of each cut that has left the frame.
 Pyramid::Snapshots thin(Pyramid::Snapshots snapshots, const SnapshotOptions& options,
                         std::size_t max_expired) {
   const Cut newest = snapshots.back()->end;
@@ -33,18 +35,24 @@ Pyramid::Snapshots thin(Pyramid::Snapshots snapshots, const SnapshotOptions& opt
   return snapshots;
 }
 
+/// Returns the limit on a snapshot's expired clusters.
+int expired_limit(const StreamOptions& options) {
+  constexpr int least = 2048;
+  return std::max(2 * options.micro_clusters, least);
+}
+
 }  // namespace
 
 Pyramid::Pyramid(const StreamOptions& options, Snapshots snapshots)
-    : options_(options.snapshots.value()),
-      max_expired_(std::max(2 * options.micro_clusters, 2048)) {
+    : options_(options.snapshots.value()), max_expired_(expired_limit(options)) {
   std::promise<Snapshots> given;
   given.set_value(std::move(snapshots));
   snapshots_ = given.get_future();
 }
 
 void Pyramid::add(Snapshot snapshot) {
-  // Where ticks are close, the next one would only wait for the thread, and on busy cores for long.
+  // If ticks are close together, the next would only wait for the thread, which can take long on
+  // busy cores. So the joins are then deferred to the caller's thread.
   constexpr std::int64_t far_apart = 1 << 16;
   const auto launch = snapshot.end.rows - snapshot.first_row < far_apart ? std::launch::deferred
                                                                          : std::launch::async;
@@ -69,7 +77,7 @@ Window Pyramid::window(const WindowOptions& options, const Snapshot& open, doubl
         snapshots(), [&](const auto& snapshot) { return holds(snapshot->end); });
     return static_cast<std::size_t>(end - snapshots().begin());
   };
-  // The snapshots from first to last, where snapshots().size() stands for the open one.
+  // The window covers snapshots `first` to `last`. The index snapshots().size() means the open one.
   const std::size_t first = cuts_where([&](const Cut& cut) { return cut.last <= wanted_from; });
   const std::size_t last = cuts_where([&](const Cut& cut) { return cut.next <= at; });
   if (first > last || at < origin || wanted_from >= now) {

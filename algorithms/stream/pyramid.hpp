@@ -6,8 +6,9 @@
 
 namespace shoal::detail {
 
-/// The snapshots of a stream in the pyramidal time frame. When a cut falls out of the frame, the
-/// snapshots on both sides of it are joined, so the snapshots always cover the whole stream.
+/// Keeps the snapshots of a stream in the pyramidal time frame, which holds many recent cuts and
+/// ever fewer old ones. When a cut falls out of the frame, the snapshots on both sides of it are
+/// joined, so the snapshots always cover the whole stream.
 class Pyramid {
  public:
   using Snapshots = std::vector<std::shared_ptr<const Snapshot>>;
@@ -15,16 +16,17 @@ class Pyramid {
   Pyramid(const StreamOptions& options, Snapshots snapshots);
 
   [[nodiscard]] const Snapshots& snapshots() const { return snapshots_.get(); }
-  /// The most expired clusters that a snapshot or a window holds.
+  /// Returns the most expired clusters that a snapshot or a window may hold.
   [[nodiscard]] std::size_t max_expired() const { return max_expired_; }
 
-  /// The joins run on another thread, while the stream goes on.
+  /// Adds the newest snapshot. The joins that follow are deferred or run on another thread, so that
+  /// the stream can go on.
   void add(Snapshot snapshot);
 
-  /// Whether a cut is still in the frame once `newest` is made.
+  /// Tells whether `cut` is still in the frame once `newest` has been made.
   [[nodiscard]] bool keeps(const Cut& cut, const Cut& newest) const;
 
-  /// `open` holds the rows after the last cut, up to `now`.
+  /// Joins the snapshots that cover a window. `open` holds the rows from the last cut up to `now`.
   [[nodiscard]] Window window(const WindowOptions& options, const Snapshot& open, double origin,
                               double now) const;
 

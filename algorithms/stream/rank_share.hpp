@@ -4,11 +4,12 @@
 
 namespace shoal::detail {
 
-/// How the rows of a step are dealt among ranks. By default this rank has them all.
+/// Describes how the rows of a step are divided among ranks. By default this rank has them all.
 struct RankShare {
   const Communicator* ranks = nullptr;
-  int rows = 0;  ///< on all ranks
-  /// The numbers in the stream, from 1 and rising, of this rank's rows: on the device and the host.
+  int rows = 0;  ///< summed over all ranks
+  /// These hold the positions in the stream of this rank's rows, on the device and on the host.
+  /// They count from 1, and rise.
   const double* numbers = nullptr;
   const double* host_numbers = nullptr;
 

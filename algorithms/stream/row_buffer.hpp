@@ -4,7 +4,7 @@
 
 namespace shoal::detail {
 
-/// Rows that wait on the device for the rest of their step.
+/// Holds this rank's rows on the device until there are enough for a step.
 class RowBuffer {
  public:
   RowBuffer(const ExecutionSpace& exec, int capacity, int dims)
@@ -58,7 +58,7 @@ class RowBuffer {
   }
 
  private:
-  /// A caller who gives whole buffers never needs this memory.
+  /// Allocates on first use, because a caller who gives whole buffers never needs this memory.
   void reserve() {
     if (values_.size() != 0) return;
     values_ = allocate<Matrix<double>>(exec_, "shoal::stream::buffer", capacity_, dims_);

@@ -7,8 +7,8 @@
 namespace shoal::detail {
 namespace {
 
-/// How many of this rank's sorted keys are among the `wanted` least of all ranks, with ties to the
-/// lowest rank. It bisects between keys that occur.
+/// Returns how many of this rank's sorted keys are among the `wanted` least of all ranks. Ties go
+/// to the lowest rank. It bisects between keys that occur.
 std::int64_t count_among_least(const HostCommunicator& ranks, const std::vector<double>& keys,
                                std::int64_t wanted) {
   constexpr double none = INFINITY;
@@ -35,10 +35,10 @@ std::int64_t count_among_least(const HostCommunicator& ranks, const std::vector<
 bool RowQueue::empty() const { return std::reduce(left_.begin(), left_.end()) == 0; }
 
 RowQueue::Piece RowQueue::next(std::int64_t before, std::int64_t wanted, double tick) {
-  const std::vector<Offer> offers =
-      times_ ? ranks_->each(timed_offer(wanted, tick)) : numbered_offers(before, tick);
+  const std::vector<ReadyRows> ready =
+      times_ ? ranks_->each(ready_by_time(wanted, tick)) : ready_by_number(before, tick);
   const auto [counts, due] =
-      order_ == RowOrder::by_time ? by_time(offers, wanted) : by_rank(offers, wanted);
+      order_ == RowOrder::by_time ? by_time(ready, wanted) : by_rank(ready, wanted);
   std::ranges::transform(left_, counts, left_.begin(), std::minus());
   const auto own = counts.begin() + ranks_->rank();
   taken_ += *own;
@@ -47,19 +47,19 @@ RowQueue::Piece RowQueue::next(std::int64_t before, std::int64_t wanted, double 
           due};
 }
 
-std::vector<RowQueue::Offer> RowQueue::numbered_offers(std::int64_t before, double tick) const {
-  std::vector<Offer> offers;
+std::vector<RowQueue::ReadyRows> RowQueue::ready_by_number(std::int64_t before, double tick) const {
+  std::vector<ReadyRows> ready;
   for (const std::int64_t left : left_) {
     const double room = std::max(std::floor(tick) - static_cast<double>(before), 0.0);
-    offers.push_back(room < static_cast<double>(left)
-                         ? Offer{static_cast<std::int64_t>(room), room + 1.0 * before + 1}
-                         : Offer{left, {}});
+    ready.push_back(room < static_cast<double>(left)
+                        ? ReadyRows{static_cast<std::int64_t>(room), room + 1.0 * before + 1}
+                        : ReadyRows{left, {}});
     before += left;
   }
-  return offers;
+  return ready;
 }
 
-RowQueue::Offer RowQueue::timed_offer(std::int64_t wanted, double tick) const {
+RowQueue::ReadyRows RowQueue::ready_by_time(std::int64_t wanted, double tick) const {
   const auto times = times_->subspan(taken_, std::min(wanted, left_[ranks_->rank()]));
   const auto due = std::isinf(tick)
                        ? times.end()
@@ -67,29 +67,30 @@ RowQueue::Offer RowQueue::timed_offer(std::int64_t wanted, double tick) const {
   return {due - times.begin(), due == times.end() ? std::nullopt : std::optional(*due)};
 }
 
-RowQueue::Taking RowQueue::by_rank(const std::vector<Offer>& offers, std::int64_t wanted) {
-  Taking taking{std::vector<std::int64_t>(offers.size()), {}};
-  for (std::size_t rank = 0; rank < offers.size() && wanted > 0 && !taking.due; ++rank) {
-    taking.counts[rank] = std::min(offers[rank].count, wanted);
-    wanted -= taking.counts[rank];
-    if (wanted > 0) taking.due = offers[rank].due;
+RowQueue::TakenRows RowQueue::by_rank(const std::vector<ReadyRows>& ready, std::int64_t wanted) {
+  TakenRows taken{std::vector<std::int64_t>(ready.size()), {}};
+  for (std::size_t rank = 0; rank < ready.size() && wanted > 0 && !taken.due; ++rank) {
+    taken.counts[rank] = std::min(ready[rank].count, wanted);
+    wanted -= taken.counts[rank];
+    if (wanted > 0) taken.due = ready[rank].due;
   }
-  return taking;
+  return taken;
 }
 
-RowQueue::Taking RowQueue::by_time(const std::vector<Offer>& offers, std::int64_t wanted) const {
-  Taking taking;
-  for (const Offer& offer : offers) {
-    taking.counts.push_back(offer.count);
-    if (offer.due) taking.due = std::min(*offer.due, taking.due.value_or(*offer.due));
+RowQueue::TakenRows RowQueue::by_time(const std::vector<ReadyRows>& ready,
+                                      std::int64_t wanted) const {
+  TakenRows taken;
+  for (const ReadyRows& rows : ready) {
+    taken.counts.push_back(rows.count);
+    if (rows.due) taken.due = std::min(*rows.due, taken.due.value_or(*rows.due));
   }
-  const std::int64_t offered = std::reduce(taking.counts.begin(), taking.counts.end());
-  if (offered >= wanted) taking.due.reset();
-  if (offered > wanted) {
-    const auto times = times_->subspan(taken_, taking.counts[ranks_->rank()]);
-    taking.counts = ranks_->each(count_among_least(*ranks_, arrival_times(times), wanted));
+  const std::int64_t total = std::reduce(taken.counts.begin(), taken.counts.end());
+  if (total >= wanted) taken.due.reset();
+  if (total > wanted) {
+    const auto times = times_->subspan(taken_, taken.counts[ranks_->rank()]);
+    taken.counts = ranks_->each(count_among_least(*ranks_, arrival_times(times), wanted));
   }
-  return taking;
+  return taken;
 }
 
 }  // namespace shoal::detail

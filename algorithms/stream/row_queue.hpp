@@ -6,17 +6,19 @@
 
 namespace shoal::detail {
 
-/// The rows that all ranks give in one call, in their order in the stream. It cuts them where a
-/// buffer or a snapshot ends, and only counts and a few times travel.
+/// Puts the rows that all ranks give in one call into stream order, and cuts them where a buffer or
+/// a snapshot ends. The ranks exchange only counts and a few times, and no coordinates.
 class RowQueue {
  public:
+  /// The next rows of the stream, as this rank sees them.
   struct Piece {
-    std::int64_t from;  ///< among this rank's rows
+    std::int64_t from;  ///< the index of the first among this rank's rows
     HostCommunicator::Share share;
     std::optional<double> due;  ///< the time of the next row, if a snapshot must come before it
   };
 
-  /// `counts` are by rank. `times` are those of this rank's rows, if the stream is timed.
+  /// `counts` has each rank's number of rows. `times` are those of this rank's rows, if the stream
+  /// is timed.
   RowQueue(const HostCommunicator& ranks, RowOrder order, std::vector<std::int64_t> counts,
            std::optional<std::span<const double>> times)
       : ranks_(&ranks), order_(order), left_(std::move(counts)), times_(times) {}
@@ -27,27 +29,28 @@ class RowQueue {
   [[nodiscard]] Piece next(std::int64_t before, std::int64_t wanted, double tick);
 
  private:
-  /// The rows at the front of one rank's that are not due.
-  struct Offer {
+  /// Counts the rows at the front of one rank's queue that come before the next snapshot. `due` is
+  /// the time of the row after them, if a snapshot must precede that row.
+  struct ReadyRows {
     std::int64_t count;
     std::optional<double> due;
   };
-  /// How many each rank gives.
-  struct Taking {
+  /// Says how many rows each rank gives to the next piece.
+  struct TakenRows {
     std::vector<std::int64_t> counts;
     std::optional<double> due;
   };
 
-  [[nodiscard]] std::vector<Offer> numbered_offers(std::int64_t before, double tick) const;
-  [[nodiscard]] Offer timed_offer(std::int64_t wanted, double tick) const;
-  [[nodiscard]] static Taking by_rank(const std::vector<Offer>& offers, std::int64_t wanted);
-  [[nodiscard]] Taking by_time(const std::vector<Offer>& offers, std::int64_t wanted) const;
+  [[nodiscard]] std::vector<ReadyRows> ready_by_number(std::int64_t before, double tick) const;
+  [[nodiscard]] ReadyRows ready_by_time(std::int64_t wanted, double tick) const;
+  [[nodiscard]] static TakenRows by_rank(const std::vector<ReadyRows>& ready, std::int64_t wanted);
+  [[nodiscard]] TakenRows by_time(const std::vector<ReadyRows>& ready, std::int64_t wanted) const;
 
   const HostCommunicator* ranks_;
   RowOrder order_;
   std::vector<std::int64_t> left_;
   std::optional<std::span<const double>> times_;
-  std::int64_t taken_ = 0;  ///< of this rank's
+  std::int64_t taken_ = 0;  ///< how many of this rank's rows have been taken
 };
 
 }  // namespace shoal::detail

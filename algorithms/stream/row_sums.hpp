@@ -1,5 +1,8 @@
 #pragma once
 
+// The device code behind the Absorber. It sums rows in fixed point, so the result does not depend
+// on the order of threads or ranks.
+
 #include <shoal/detail/fixed_point.hpp>
 #include <shoal/detail/replicated_sum.hpp>
 
@@ -7,10 +10,12 @@
 
 namespace shoal::detail {
 
-/// What one buffer adds to each micro-cluster, as integers, in one or more replicas. A record
-/// holds the count, the sums of the rows' time offsets and of their squares, and then the sums of
-/// the rows' offsets from the centroid and of their squares. All is zero between buffers.
+/// Holds what one buffer adds to each micro-cluster, as integers, in one or more replicas (copies
+/// that spread out the threads' writes). A record holds the count, the sums of the rows' time
+/// offsets and of their squares, and then the sums of the rows' offsets from the centroid and of
+/// their squares. Everything is zero between buffers.
 struct RowSums {
+  /// The count and the two sums of times are padded to this many words, to keep packs aligned.
   static constexpr int head = pack_size<std::int64_t> < 4 ? 4 : pack_size<std::int64_t>;
 
   std::int64_t* records;
@@ -30,20 +35,20 @@ struct RowSums {
     return records + slot(replica, cluster) * record_size(width);
   }
 
-  /// A row and the cluster whose reach it is within, or -1.
-  struct Entry {
+  /// Pairs a row with the cluster that absorbs it, or with -1 if none does.
+  struct RowAssignment {
     int row = 0;
     int cluster = -1;
     int reach_exponent = 0;
   };
 
-  /// Adds the offsets of the entries of the first `count` lanes. All lanes share that work, so
+  /// Adds the offsets of the rows that the first `count` lanes hold. All lanes share that work, so
   /// that short rows leave none idle.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION void add_offsets(const Worker& worker, int replica,
                                                const Points<T>& points, PaddedRows centroids,
-                                               Entry own, int count) const {
-    struct Term {
+                                               RowAssignment own, int count) const {
+    struct OffsetTerm {
       Pack<double> x;
       Pack<double> centroid;
       std::int64_t* sums;
@@ -56,14 +61,15 @@ struct RowSums {
         [&](int n) {
           const int lane = Worker::lane_holding(n, width);
           const int k = n - lane * width;
-          const Entry entry{Worker::of_lane(own.row, lane), Worker::of_lane(own.cluster, lane),
-                            Worker::of_lane(own.reach_exponent, lane)};
-          if (Worker::is_spare(n >= end || entry.cluster < 0)) return Term{};
-          return Term{load_row(points, entry.row, k),
-                      load<double>(centroids.row(entry.cluster) + k),
-                      record(replica, entry.cluster) + head + k, entry.reach_exponent};
+          const RowAssignment entry{Worker::of_lane(own.row, lane),
+                                    Worker::of_lane(own.cluster, lane),
+                                    Worker::of_lane(own.reach_exponent, lane)};
+          if (Worker::is_spare(n >= end || entry.cluster < 0)) return OffsetTerm{};
+          return OffsetTerm{load_row(points, entry.row, k),
+                            load<double>(centroids.row(entry.cluster) + k),
+                            record(replica, entry.cluster) + head + k, entry.reach_exponent};
         },
-        [&](int /*n*/, const Term& term) {
+        [&](int /*n*/, const OffsetTerm& term) {
           if (Worker::is_spare(term.sums == nullptr)) return;
           const Pack<double> offset = (term.x - term.centroid) * power_of_two(-term.exponent);
           ReplicatedSum::add_pack(term.sums, fixed.encode(offset));
@@ -71,7 +77,7 @@ struct RowSums {
         });
   }
 
-  /// One lane counts a row, and adds its time.
+  /// Counts a row, and adds its time. Only one lane calls this for each row.
   KOKKOS_FORCEINLINE_FUNCTION void add_arrival(int replica, int row, int cluster) const {
     std::int64_t* const sums = record(replica, cluster);
     const double time = times.offset(row);
@@ -82,7 +88,7 @@ struct RowSums {
     ReplicatedSum::raise(newest[slot(replica, cluster)], exact_key(time));
   }
 
-  /// Moves the sums into the cluster's statistics, and keeps the screen in step.
+  /// Moves the sums into the cluster's statistics, and updates the screen to match.
   KOKKOS_FORCEINLINE_FUNCTION void commit(const Worker& worker, const Clusters& clusters,
                                           int cluster, Boundary rule, const Screen& screen) const {
     const Arrivals arrivals = arrivals_of(cluster);
@@ -94,16 +100,17 @@ struct RowSums {
     const double per_new_row = 1 / rows;
     const MomentUpdate to_recent(clusters.header[recent].weight(), rows);
 
-    // With offsets from the old centroid: mean += S1 / n, and M2 += S2 - S1^2 / n.
+    // S1 and S2 are the sums of the offsets from the old centroid and of their squares. With the
+    // new count n, the update is mean += S1 / n and M2 += S2 - S1^2 / n.
     const double unit = power_of_two(exponent_above_root(clusters.reach[cluster]));
     const double per_row = 1 / header.weight();
     Pack<double> squares{};
     Pack<double> steps{};
     const auto fetch = [&](int k) {
-      return Dimensions{totals(cluster, k), clusters.moments(cluster, k),
-                        clusters.moments(recent, k)};
+      return CommitInputs{totals(cluster, k), clusters.moments(cluster, k),
+                          clusters.moments(recent, k)};
     };
-    for_packs<4>(worker, clusters.centroid.dims, fetch, [&](int k, Dimensions old) {
+    for_packs<4>(worker, clusters.centroid.dims, fetch, [&](int k, CommitInputs old) {
       clear(cluster, k);
       const Pack<double> s1 = fixed.decode(old.sums.first) * unit;
       const Pack<double> s2 = fixed.decode(old.sums.second) * unit * unit;
@@ -120,7 +127,9 @@ struct RowSums {
       squares += next.m2;
     });
     header.squares = worker.sum<double>(squares);
-    const float step = Kokkos::sqrt(static_cast<float>(worker.sum<double>(steps))) + 1e-19F;
+    constexpr float underflow_margin = 1e-19F;  // about the root of the least normal float
+    const float step =
+        Kokkos::sqrt(static_cast<float>(worker.sum<double>(steps))) + underflow_margin;
 
     worker.barrier();
     if (worker.leads()) {
@@ -133,27 +142,27 @@ struct RowSums {
   }
 
  private:
-  struct Totals {
+  struct OffsetSums {
     Pack<std::int64_t> first;
     Pack<std::int64_t> second;
   };
-  /// What a commit reads for one pack of dimensions.
-  struct Dimensions {
-    Totals sums;
+  /// Holds what a commit reads for one pack of dimensions.
+  struct CommitInputs {
+    OffsetSums sums;
     MomentPack whole;
     MomentPack recent;
   };
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Totals totals(int cluster, int k) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION OffsetSums totals(int cluster, int k) const {
     const auto of = [&](const std::int64_t* sums) {
-      return ReplicatedSum::skips(sums) ? Totals{}
-                                        : Totals{load<std::int64_t>(sums + head + k),
-                                                 load<std::int64_t>(sums + head + width + k)};
+      return ReplicatedSum::skips(sums) ? OffsetSums{}
+                                        : OffsetSums{load<std::int64_t>(sums + head + k),
+                                                     load<std::int64_t>(sums + head + width + k)};
     };
-    Totals all = of(record(0, cluster));
+    OffsetSums all = of(record(0, cluster));
     SHOAL_PIPELINE
     for (int replica = 1; replica < replicas; ++replica) {
-      const Totals own = of(record(replica, cluster));
+      const OffsetSums own = of(record(replica, cluster));
       all = {all.first + own.first, all.second + own.second};
     }
     return all;
@@ -200,7 +209,7 @@ struct RowSums {
   }
 };
 
-/// Counts a row, with its time and its label, for one lane.
+/// Counts a row for a cluster, with its time and its label. Only one lane calls it for each row.
 struct RowCounter {
   RowSums sums;
   Clusters counter;   ///< where labels are counted

@@ -8,10 +8,12 @@
 namespace shoal::detail {
 namespace {
 
-/// Priority sampling: the rows with the least u / d^2, for uniform u. First it posts the sum of
-/// the d^2, as a share of the tolerance in fixed point, which is the same on any number of ranks.
-struct Draw {
-  static constexpr std::int64_t whole = std::int64_t{1} << 32;
+/// Draws seeds by priority sampling: it takes the rows with the least u / d^2, for uniform u. First
+/// it posts the sum of the d^2 to the host, as a fraction of the tolerance. That sum is in fixed
+/// point, so it is the same on any number of ranks.
+struct SeedDraw {
+  static constexpr std::int64_t whole = std::int64_t{1}
+                                        << 32;  ///< the whole tolerance, in fixed point
 
   const int* rows;
   int count;
@@ -26,7 +28,7 @@ struct Draw {
   int* keys;
   int* chosen;
   int* chosen_keys;
-  std::int64_t* share;
+  std::int64_t* tolerance_used;
 
   KOKKOS_FUNCTION void operator()(const SoloTeam& team) const {
     const auto sum = team.sum<std::int64_t>(count, [&](int i) {
@@ -34,15 +36,16 @@ struct Draw {
       if (squared >= tolerance) return squared > 0 ? whole : 0;
       return static_cast<std::int64_t>(squared / tolerance * whole);
     });
-    if (team.leads()) post(share, sum);
+    if (team.leads()) post(tolerance_used, sum);
     if (wanted == 0 || (only_if_needed && sum < whole)) return;
 
     team.each(count, [&](int i) {
       const std::int64_t before = numbers == nullptr
                                       ? first_row + rows[i]
                                       : static_cast<std::int64_t>(numbers[rows[i]]) - 1;
-      keys[i] =
-          order_key(random.uniform(before, round) / Kokkos::min(squared_distance[rows[i]], 1e250));
+      constexpr double most_squared = 1e250;  // keeps the quotient from underflowing
+      keys[i] = order_key(random.uniform(before, round) /
+                          Kokkos::min(squared_distance[rows[i]], most_squared));
     });
     team.take_least(count, keys, wanted, [&](int i, int position) {
       chosen[position] = rows[i];
@@ -51,16 +54,16 @@ struct Draw {
   }
 };
 
-struct NoTally {
+struct NoRowCounter {
   KOKKOS_FUNCTION void operator()(int /*replica*/, int /*row*/, int /*cluster*/) const {}
 };
 
-/// Appends an empty cluster at each row, and counts the row for it. Another rank knows where the
-/// row -1 is.
+/// Appends an empty cluster at each row, and calls `count` for the row. A row of -1 belongs to
+/// another rank, which supplies its coordinates.
 template <class T, class Count>
-void plant(const ExecutionSpace& exec, const RankShare& deal, const RowSet<T>& rows,
-           std::int64_t first_row, const Nearest& nearest, ClusterStorage& storage,
-           std::int64_t& next_id, const Count& count) {
+void append_seeds(const ExecutionSpace& exec, const RankShare& rank_share, const RowSet<T>& rows,
+                  std::int64_t first_row, const Nearest& nearest, ClusterStorage& storage,
+                  std::int64_t& next_id, const Count& count) {
   const Clusters clusters = storage.view();
   const int first = storage.count();
   const std::int64_t first_id = next_id;
@@ -79,10 +82,11 @@ void plant(const ExecutionSpace& exec, const RankShare& deal, const RowSet<T>& r
           nearest.squared_distance[row] = 0;
         }
       });
-  if (deal.shared()) {
-    // All ranks but one add zeros to the bits.
-    deal.ranks->sum(exec, {reinterpret_cast<std::int64_t*>(clusters.centroid.row(first)),
-                           std::size_t(rows.size) * clusters.centroid.width()});
+  if (rank_share.shared()) {
+    // Only one rank has each seed, and the others hold zeros, so a sum of the bits copies it to
+    // all.
+    rank_share.ranks->sum(exec, {reinterpret_cast<std::int64_t*>(clusters.centroid.row(first)),
+                                 std::size_t(rows.size) * clusters.centroid.width()});
   }
   storage.set_count(first + rows.size);
   next_id += rows.size;
@@ -97,11 +101,12 @@ Seeder::Seeder(const ExecutionSpace& exec, int max_rows, int room, int dims, std
       keys_(allocate<Vector<int>>(exec, "shoal::stream::seed_keys", max_rows)),
       chosen_(allocate<Vector<int>>(exec, "shoal::stream::seeds", room)),
       chosen_keys_(allocate<Vector<int>>(exec, "shoal::stream::chosen_keys", room)),
-      share_("shoal::stream::unseeded"),
+      tolerance_used_("shoal::stream::unseeded"),
       search_(exec, room, dims) {}
 
-void Seeder::elect(const RankShare& deal, const int* rows, const int* keys, int count, int wanted) {
-  struct Candidate {
+void Seeder::choose_across_ranks(const RankShare& rank_share, const int* rows, const int* keys,
+                                 int count, int wanted) {
+  struct SeedCandidate {
     double number;
     int key;
     int row;
@@ -109,19 +114,19 @@ void Seeder::elect(const RankShare& deal, const int* rows, const int* keys, int 
   const std::vector<int> own_rows = to_vector(exec_, Vector<const int>(rows, count));
   const std::vector<int> own_keys =
       keys == nullptr ? std::vector<int>(count) : to_vector(exec_, Vector<const int>(keys, count));
-  std::vector<Candidate> own(count);
+  std::vector<SeedCandidate> own(count);
   for (int i = 0; i < count; ++i)
-    own[i] = {deal.host_numbers[own_rows[i]], own_keys[i], own_rows[i]};
+    own[i] = {rank_share.host_numbers[own_rows[i]], own_keys[i], own_rows[i]};
 
-  std::vector<Candidate> all = deal.ranks->joined(own);
+  std::vector<SeedCandidate> all = rank_share.ranks->joined(own);
   std::ranges::nth_element(all, all.begin() + wanted, {},
-                           [](const Candidate& c) { return std::pair(c.key, c.number); });
+                           [](const SeedCandidate& c) { return std::pair(c.key, c.number); });
   all.resize(wanted);
-  std::ranges::sort(all, {}, &Candidate::number);
+  std::ranges::sort(all, {}, &SeedCandidate::number);
   std::vector<int> chosen;
-  for (const Candidate& c : all) {
-    chosen.push_back(std::ranges::binary_search(own, c.number, {}, &Candidate::number) ? c.row
-                                                                                       : -1);
+  for (const SeedCandidate& c : all) {
+    chosen.push_back(std::ranges::binary_search(own, c.number, {}, &SeedCandidate::number) ? c.row
+                                                                                           : -1);
   }
   from_vector(exec_, chosen_, chosen);
 }
@@ -131,33 +136,39 @@ void Seeder::seed_all(const StepRows<T>& leftovers, const Nearest& nearest,
                       const RowCounter& row_counter, ClusterStorage& storage,
                       std::int64_t& next_id) {
   const RowSet<T>& rows = leftovers.rows;
-  const RankShare& deal = leftovers.deal;
-  if (deal.shared()) elect(deal, rows.list, nullptr, rows.size, leftovers.total);
-  plant(exec_, deal,
-        RowSet<T>{rows.points, deal.shared() ? chosen_.data() : rows.list, leftovers.total},
-        leftovers.first_row, nearest, storage, next_id, row_counter);
+  const RankShare& rank_share = leftovers.rank_share;
+  if (rank_share.shared())
+    choose_across_ranks(rank_share, rows.list, nullptr, rows.size, leftovers.total);
+  append_seeds(
+      exec_, rank_share,
+      RowSet<T>{rows.points, rank_share.shared() ? chosen_.data() : rows.list, leftovers.total},
+      leftovers.first_row, nearest, storage, next_id, row_counter);
 }
 
 template <class T>
 int Seeder::seed_some(const StepRows<T>& leftovers, const Nearest& nearest, SeedingPlan plan,
                       ClusterStorage& storage, std::int64_t& next_id) {
   const RowSet<T>& rows = leftovers.rows;
-  const RankShare& deal = leftovers.deal;
+  const RankShare& rank_share = leftovers.rank_share;
   int round = 0;
   for (int left = std::min(room_, leftovers.total); left > 0; ++round) {
     const int wanted = std::min(plan.seeds, left);
     const int own = std::min(wanted, rows.size);
     run_solo("shoal::stream::draw_seeds", exec_,
-             Draw{rows.list, rows.size, leftovers.first_row, deal.numbers, nearest.squared_distance,
-                  plan.tolerance, round > 0 && !deal.shared(), Random(seed_), round, own,
-                  keys_.data(), chosen_.data(), chosen_keys_.data(), share_.expect()});
-    const auto is_tolerable = [&] { return deal.sum_of(share_.receive(exec_)) < Draw::whole; };
+             SeedDraw{rows.list, rows.size, leftovers.first_row, rank_share.numbers,
+                      nearest.squared_distance, plan.tolerance, round > 0 && !rank_share.shared(),
+                      Random(seed_), round, own, keys_.data(), chosen_.data(), chosen_keys_.data(),
+                      tolerance_used_.expect()});
+    const auto is_tolerable = [&] {
+      return rank_share.sum_of(tolerance_used_.receive(exec_)) < SeedDraw::whole;
+    };
     if (round > 0 && is_tolerable()) break;
 
-    if (deal.shared()) elect(deal, chosen_.data(), chosen_keys_.data(), own, wanted);
+    if (rank_share.shared())
+      choose_across_ranks(rank_share, chosen_.data(), chosen_keys_.data(), own, wanted);
     const int first = storage.count();
-    plant(exec_, deal, RowSet<T>{rows.points, chosen_.data(), wanted}, leftovers.first_row, nearest,
-          storage, next_id, NoTally{});
+    append_seeds(exec_, rank_share, RowSet<T>{rows.points, chosen_.data(), wanted},
+                 leftovers.first_row, nearest, storage, next_id, NoRowCounter{});
     search_.set_centres(storage.view().centroid.from(first));
     search_.find(rows, wanted, {nearest.index, nearest.squared_distance, first});
     left = round == 0 && is_tolerable() ? 0 : left - wanted;

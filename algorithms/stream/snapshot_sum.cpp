@@ -5,7 +5,7 @@
 namespace shoal::detail {
 namespace {
 
-/// Follows a cluster that is alive when `snapshot` begins to its end.
+/// Returns what became, by the end of `snapshot`, of a cluster that was alive at its start.
 Lineage follow(const Snapshot& snapshot, std::int64_t id) {
   const auto found = std::ranges::lower_bound(snapshot.lineage, id, {}, &Lineage::id);
   return found != snapshot.lineage.end() && found->id == id ? *found : Lineage{id, id, false};

@@ -1,5 +1,7 @@
 #pragma once
 
+// Adds up snapshots on the host, following each cluster through the merges between them.
+
 #include <shoal/stream_history.hpp>
 
 #include "model_rows.hpp"
@@ -12,12 +14,12 @@ struct SnapshotPart {
   bool expired;
 };
 
-/// Sets the snapshot's clusters to the parts, joined where they have one id. Beyond
-/// `max_expired`, the lightest expired clusters are left out and counted as missing.
+/// Sets the snapshot's clusters to the parts, and joins the parts that have the same id. If over
+/// `max_expired` clusters are expired, the lightest are left out and counted as missing.
 void sum_parts(const std::vector<SnapshotPart>& parts, int dims, int classes,
                std::size_t max_expired, Snapshot& snapshot);
 
-/// The snapshot that covers two adjacent ones.
+/// Returns the snapshot that covers two adjacent ones.
 Snapshot join(const Snapshot& earlier, const Snapshot& later, std::size_t max_expired);
 
 }  // namespace shoal::detail

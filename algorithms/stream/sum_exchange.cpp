@@ -5,8 +5,9 @@
 namespace shoal::detail {
 namespace {
 
-/// A record of RowSums without its padding, and then the labels.
-struct Packed {
+/// Lays out the sums for sending. Each cluster has its record of RowSums without the padding,
+/// followed by its label counts.
+struct PackedSums {
   static constexpr int head = 3;
 
   RowSums sums;
@@ -20,16 +21,17 @@ struct Packed {
     return head + 2 * clusters.centroid.dims + clusters.classes;
   }
 
-  /// Calls move(from, to) for each word of a record, and its place among the packed words.
-  template <class Move>
-  KOKKOS_FUNCTION void pair_up(const Worker& worker, int replica, int i, const Move& move) const {
+  /// Calls transfer(own, packed) for each word of a record and its place among the packed words.
+  template <class Transfer>
+  KOKKOS_FUNCTION void pair_up(const Worker& worker, int replica, int i,
+                               const Transfer& transfer) const {
     std::int64_t* const record = sums.record(replica, first + i);
     std::int64_t* const packed = words + std::int64_t{i} * size(clusters);
     const int dims = clusters.centroid.dims;
-    worker.each(head, [&](int k) { move(record[k], packed[k]); });
-    worker.each(dims, [&](int k) { move(record[RowSums::head + k], packed[head + k]); });
+    worker.each(head, [&](int k) { transfer(record[k], packed[k]); });
+    worker.each(dims, [&](int k) { transfer(record[RowSums::head + k], packed[head + k]); });
     worker.each(dims, [&](int k) {
-      move(record[RowSums::head + sums.width + k], packed[head + dims + k]);
+      transfer(record[RowSums::head + sums.width + k], packed[head + dims + k]);
     });
   }
 
@@ -38,7 +40,7 @@ struct Packed {
   }
 };
 
-void pack(const ExecutionSpace& exec, const Packed& all, int count) {
+void pack(const ExecutionSpace& exec, const PackedSums& all, int count) {
   for_each_worker(
       "shoal::stream::pack_sums", exec, count, KOKKOS_LAMBDA(const Worker& worker, int i) {
         for (int replica = 0; replica < all.sums.replicas; ++replica) {
@@ -60,7 +62,7 @@ void pack(const ExecutionSpace& exec, const Packed& all, int count) {
       });
 }
 
-void unpack(const ExecutionSpace& exec, const Packed& all, int count) {
+void unpack(const ExecutionSpace& exec, const PackedSums& all, int count) {
   for_each_worker(
       "shoal::stream::unpack_sums", exec, count, KOKKOS_LAMBDA(const Worker& worker, int i) {
         const int cluster = all.first + i;
@@ -84,7 +86,7 @@ Clusters SumExchange::label_counter(const ClusterStorage& storage) {
     labels_ =
         zeros<Matrix<std::int64_t>>(exec_, "shoal::stream::own_labels", capacity, counter.classes);
     words_ = allocate<Vector<std::int64_t>>(exec_, "shoal::stream::sent_sums",
-                                            capacity * Packed::size(counter));
+                                            capacity * PackedSums::size(counter));
     newest_ = allocate<Vector<std::int64_t>>(exec_, "shoal::stream::sent_times", capacity);
   }
   counter.class_counts = labels_.data();
@@ -94,10 +96,10 @@ Clusters SumExchange::label_counter(const ClusterStorage& storage) {
 
 void SumExchange::add_up(const Communicator& ranks, const RowSums& sums,
                          const ClusterStorage& storage, int first) {
-  const Packed all{sums, storage.view(), first, labels_.data(), words_.data(), newest_.data()};
+  const PackedSums all{sums, storage.view(), first, labels_.data(), words_.data(), newest_.data()};
   const int count = storage.count() - first;
   pack(exec_, all, count);
-  ranks.sum(exec_, {all.words, std::size_t(count) * Packed::size(all.clusters)});
+  ranks.sum(exec_, {all.words, std::size_t(count) * PackedSums::size(all.clusters)});
   ranks.max(exec_, std::span(all.newest, count));
   unpack(exec_, all, count);
 }

@@ -7,17 +7,19 @@ namespace shoal::detail {
 
 struct RowSums;
 
-/// Adds up over the ranks what each one's rows bring to the micro-clusters: 4 + 2 d words for
-/// each, and one for each class. They are integers, so every rank gets the same bits.
+/// Sums over all ranks what their rows add to the micro-clusters. In d dimensions, each cluster
+/// takes 4 + 2 d words, and one more for each class. The words are integers, so every rank gets the
+/// same bits.
 class SumExchange {
  public:
   explicit SumExchange(const ExecutionSpace& exec) : exec_(exec) {}
 
-  /// The clusters in which to count the labels of this rank's rows.
+  /// Returns a view of the clusters whose class counts are private to this rank. Labels are counted
+  /// there until add_up().
   [[nodiscard]] Clusters label_counter(const ClusterStorage& storage);
 
-  /// For the clusters from `first` on. It leaves the totals in the first replica of `sums`, and
-  /// adds the labels to the clusters.
+  /// Exchanges the sums of the clusters from `first` on. It leaves the totals in the first replica
+  /// of `sums`, and adds the label counts to the clusters.
   void add_up(const Communicator& ranks, const RowSums& sums, const ClusterStorage& storage,
               int first);
 

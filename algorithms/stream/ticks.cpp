@@ -22,7 +22,8 @@ Cut Ticks::cut(std::int64_t rows, double last, double next) {
   const double first_tick = std::min(std::max(ticks_before(last) + 1, 1.0), last_tick);
   const double tick = std::clamp(origin_ + last_tick * interval, last, next);
 
-  // One step at a time, so that the ticks of every higher order are still met.
+  // The interval grows by one factor of alpha at a time, so that the ticks of every higher order
+  // are still met.
   if (!options_.interval && wanted > interval) schedule_.interval = interval * options_.alpha;
   plan(next);
   return {rows, last, next, tick, interval, first_tick, last_tick};
@@ -43,17 +44,19 @@ double Ticks::power_up_to(double limit) const {
 }
 
 /// A snapshot costs about as much as clustering a thousand rows, so ticks thin out as the stream
-/// ages, until two million rows lie between them.
+/// ages, until about two million rows lie between them.
 double Ticks::default_interval(double now, std::int64_t rows) const {
-  const double share = std::min(1.0 / 32, 0x1p21 / static_cast<double>(rows));
+  constexpr double share_of_age = 1.0 / 32;
+  constexpr double most_rows_between = 0x1p21;
+  const double share = std::min(share_of_age, most_rows_between / static_cast<double>(rows));
   return power_up_to((now - origin_) * share);
 }
 
-/// How many ticks after the origin are earlier than `time`.
+/// Returns how many ticks after the origin are earlier than `time`.
 double Ticks::ticks_before(double time) const {
   const double interval = schedule_.interval;
   const double ticks = std::ceil((time - origin_) / interval);
-  // The division may round either way; the sum that plan() makes is what counts.
+  // The division may round either way, so the count is checked against the sum that plan() uses.
   if (origin_ + ticks * interval < time) return ticks;
   return origin_ + (ticks - 1) * interval < time ? ticks - 1 : ticks - 2;
 }

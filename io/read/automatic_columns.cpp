@@ -1,3 +1,5 @@
+// Chooses the columns to cluster when the user names none, from their names and their first rows.
+
 #include <algorithm>
 #include <cmath>
 #include <shoal/errors.hpp>
@@ -11,20 +13,21 @@ namespace {
 using Words = std::initializer_list<std::string_view>;
 
 /// Fewer values than this can be in order by chance.
-constexpr std::size_t telling_rows = 10;
+constexpr std::size_t least_ordered_rows = 10;
 
 bool is_among(std::string_view word, Words words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-/// The words of "user_id", "User ID" or "userId", in lower case. A unit in brackets is left out.
+/// Splits a name such as "user_id", "User ID" or "userId" into words in lower case. A unit in
+/// brackets is left out.
 std::vector<std::string> words_of(std::string_view name) {
   std::vector<std::string> words(1);
   char previous = 0;
   for (const char c : name.substr(0, name.find_first_of("(["))) {
     const bool gap = std::string_view(" _-.:").find(c) != std::string_view::npos;
-    const bool hump = c >= 'A' && c <= 'Z' && previous >= 'a' && previous <= 'z';
-    if (gap || hump) words.emplace_back();
+    const bool camel_case = c >= 'A' && c <= 'Z' && previous >= 'a' && previous <= 'z';
+    if (gap || camel_case) words.emplace_back();
     if (!gap) words.back() += c;
     previous = c;
   }
@@ -43,34 +46,34 @@ bool has_id_name(const Schema& schema, int column) {
 }
 
 template <class Test>
-bool all_numbers(const Profile& profile, Test test) {
+bool all_numbers(const ColumnProfile& profile, Test test) {
   return std::all_of(profile.numbers.begin(), profile.numbers.end(), test);
 }
 
 template <class Test>
-bool all_steps(const Profile& profile, Test test) {
+bool all_steps(const ColumnProfile& profile, Test test) {
   const auto fails = [&](double before, double after) { return !test(after - before); };
   const std::vector<double>& numbers = profile.numbers;
   return std::adjacent_find(numbers.begin(), numbers.end(), fails) == numbers.end();
 }
 
-bool is_whole(const Profile& profile) {
+bool is_whole(const ColumnProfile& profile) {
   return all_numbers(profile, [](double value) { return value == std::floor(value); });
 }
 
-bool holds_classes(const std::string& name, const Profile& profile) {
+bool holds_classes(const std::string& name, const ColumnProfile& profile) {
   return is_among(folded(name), {"label", "class", "cluster", "target"}) && is_whole(profile);
 }
 
-bool looks_like_id(const Schema& schema, int column, const Profile& profile) {
+bool looks_like_id(const Schema& schema, int column, const ColumnProfile& profile) {
   if (!is_whole(profile)) return false;
   if (has_id_name(schema, column)) return true;
-  return profile.numbers.size() >= 2 * telling_rows &&
+  return profile.numbers.size() >= 2 * least_ordered_rows &&
          (all_steps(profile, [](double step) { return step > 0; }) ||
           all_steps(profile, [](double step) { return step == -1; }));
 }
 
-bool looks_like_time(const std::string& name, const Profile& profile) {
+bool looks_like_time(const std::string& name, const ColumnProfile& profile) {
   const std::vector<std::string> words = words_of(name);
   const Words moments = {"timestamp", "datetime", "date", "epoch", "unixtime"};
   const auto has_word = [&](Words wanted) {
@@ -78,8 +81,9 @@ bool looks_like_time(const std::string& name, const Profile& profile) {
                        [&](const std::string& word) { return is_among(word, wanted); });
   };
   if (has_word(moments) || (words.size() == 1 && words[0] == "time")) return true;
-  // A "reaction time" is a measurement. A time of arrival is in order.
-  const bool ordered = profile.numbers.size() >= telling_rows &&
+  // A name such as "reaction time" may be a measurement, so it counts only if the values are in
+  // order, as times of arrival are.
+  const bool ordered = profile.numbers.size() >= least_ordered_rows &&
                        profile.numbers.front() != profile.numbers.back() &&
                        (all_steps(profile, [](double step) { return step >= 0; }) ||
                         all_steps(profile, [](double step) { return step <= 0; }));
@@ -89,14 +93,16 @@ bool looks_like_time(const std::string& name, const Profile& profile) {
                      all_numbers(profile, is_epoch) || all_numbers(profile, is_yyyymmdd));
 }
 
-/// Why a column would spoil the distances; empty if it would not.
-std::string objection(const Schema& schema, int column, const Profile& profile) {
+/// Returns why a column would spoil the distances, or an empty string if it would not.
+std::string objection(const Schema& schema, int column, const ColumnProfile& profile) {
   if (profile.missing > std::ssize(profile.numbers)) return "is mostly empty";
   if (profile.numbers.empty()) return "";
   if (looks_like_time(schema.names[column], profile)) return "looks like a time";
   return looks_like_id(schema, column, profile) ? "looks like an id" : "";
 }
 
+/// Formats columns as a value for --columns. Returns an empty string if the list is too long to
+/// show.
 std::string as_option(const std::vector<int>& columns, const Schema& schema) {
   std::string list = Schema{"", std::vector<std::string>(schema.names.size())}.titles(columns);
   std::erase(list, ' ');
@@ -105,16 +111,16 @@ std::string as_option(const std::vector<int>& columns, const Schema& schema) {
 
 }  // namespace
 
-bool is_row_counter(const Schema& schema, int column, const Profile& profile) {
+bool is_row_counter(const Schema& schema, int column, const ColumnProfile& profile) {
   const std::vector<double>& numbers = profile.numbers;
   if (numbers.empty() || profile.missing > 0 || (numbers[0] != 0 && numbers[0] != 1)) return false;
   return all_steps(profile, [](double step) { return step == 1; }) &&
-         (has_id_name(schema, column) || numbers.size() >= telling_rows);
+         (has_id_name(schema, column) || numbers.size() >= least_ordered_rows);
 }
 
 std::vector<int> automatic_columns(Source& source, int label, const std::vector<int>& values) {
   const Schema& schema = source.schema;
-  const std::vector<Profile> profiles = source.profile();
+  const std::vector<ColumnProfile> profiles = source.profile();
   std::vector<int> used;
   std::vector<int> counters;
   std::vector<int> classes;

@@ -15,7 +15,7 @@
 namespace shoal::io {
 namespace {
 
-/// How long the rows of a slow pipe wait for more, and how long a stop may take.
+/// This limits how long the rows of a slow pipe wait for more, and how long a stop may take.
 constexpr std::chrono::milliseconds patience{50};
 constexpr std::size_t compressed_buffer = 1U << 16U;
 
@@ -48,7 +48,7 @@ ByteStream::ByteStream(const std::string& path, const std::atomic<bool>& stop,
     : name_(input_name(path)),
       stop_(&stop),
       interrupted_(interrupted),
-      // Without O_NONBLOCK, opening a FIFO waits for a writer, beyond the reach of `stop`.
+      // Without O_NONBLOCK, opening a FIFO waits for a writer, and `stop` could not end that wait.
       file_(path == "-" ? ::dup(STDIN_FILENO)
                         : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
   struct stat status {};
@@ -68,14 +68,15 @@ ByteStream::~ByteStream() = default;
 
 bool ByteStream::heed_interruption() {
   if (interrupted_ == nullptr || file_size_) return false;
-  // The same signal may have ended the writer in the middle of a number, and not be here yet.
+  // The signal may have killed the writer in the middle of a number before it reaches this process,
+  // so an unfinished line waits a moment for it.
   if (raw_ended_ && in_line_) std::this_thread::sleep_for(patience);
   was_cut_ = *interrupted_;
   raw_ended_ = raw_ended_ || was_cut_;
   return was_cut_;
 }
 
-/// Gives 0 at the end, and if nothing comes before the deadline.
+/// Returns 0 at the end, and if nothing comes before the deadline.
 std::size_t ByteStream::read_raw(char* out, std::size_t count, Clock::time_point deadline) {
   while (!raw_ended_ && !heed_interruption()) {
     if (*stop_) throw IoError("the reading of " + name_ + " was stopped");

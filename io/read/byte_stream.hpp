@@ -12,44 +12,47 @@
 
 namespace shoal::io {
 
-/// The bytes of a file, a pipe or stdin, inflated if they are gzip. zlib's gzread would do, but
-/// for pipes: it waits until its buffer is full, and cannot be interrupted.
+/// Reads the bytes of a file, a pipe or stdin, and inflates them if they are gzip. zlib's gzread
+/// does not suit pipes: it waits until its buffer is full, and cannot be interrupted.
 class ByteStream {
  public:
-  /// A wait for a pipe ends with an IoError soon after `stop` is set, and as if the pipe had ended
-  /// after `interrupted` is.
+  /// Soon after `stop` is set, a wait for a pipe ends with an IoError. After `interrupted` is set,
+  /// the pipe is treated as if it had ended.
   ByteStream(const std::string& path, const std::atomic<bool>& stop,
              const std::atomic<bool>* interrupted = nullptr);
   ~ByteStream();
 
-  /// Gives fewer than `count` bytes at the end, or if a pipe has no more within a moment.
+  /// Reads up to `count` bytes. It gives fewer at the end, or if a pipe has no more within a
+  /// moment.
   std::size_t read_some(char* out, std::size_t count);
-  /// The bytes that reads will give next: `count` or more, but for the cases of read_some().
+  /// Returns the next bytes without consuming them. There are `count` or more, except where
+  /// read_some() would give fewer.
   std::string_view peek_some(std::size_t count);
-  /// The next `count` bytes; fewer only at the end.
+  /// Returns the next `count` bytes without consuming them. There are fewer only at the end.
   std::string_view peek(std::size_t count);
   /// Drops bytes that have been peeked.
   void skip(std::size_t count) { taken_ += count; }
-  /// Whether nothing follows the bytes that have been read or peeked.
+  /// Tells whether nothing follows the bytes that have been read or peeked.
   [[nodiscard]] bool ended() const { return ended_; }
-  /// Whether it was an interruption that ended them, perhaps in the middle of a row.
+  /// Tells whether an interruption ended the input, perhaps in the middle of a row.
   [[nodiscard]] bool was_cut() const { return was_cut_; }
 
-  /// The length of a regular file that is not compressed. Only these allow read_at().
+  /// Returns the length if this is a regular file that is not compressed. Only those allow
+  /// read_at().
   [[nodiscard]] std::optional<std::uint64_t> length() const;
-  /// Of the next byte in such a file.
+  /// Returns the offset of the next byte in such a file.
   [[nodiscard]] std::uint64_t offset() const { return raw_bytes_ - (peeked_.size() - taken_); }
   void read_at(std::uint64_t offset, char* out, std::size_t count) const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// The share of a regular file that has been read.
+  /// Returns the share of a regular file that has been read.
   [[nodiscard]] double progress() const;
 
  private:
   using Clock = std::chrono::steady_clock;
   struct Inflater;
 
-  /// Ends a pipe if it is interrupted, and says whether it was.
+  /// Ends a pipe if it is interrupted, and returns whether it was.
   bool heed_interruption();
   std::size_t read_raw(char* out, std::size_t count, Clock::time_point deadline);
   std::size_t inflate(char* out, std::size_t count, Clock::time_point deadline);
@@ -63,11 +66,11 @@ class ByteStream {
   std::uint64_t raw_bytes_ = 0;
   bool raw_ended_ = false;
   bool was_cut_ = false;
-  bool in_line_ = false;  ///< whether the last raw byte is no line break
+  bool in_line_ = false;  ///< whether the last raw byte was not a line break
   bool ended_ = false;
   std::unique_ptr<Inflater> inflater_;
   std::string peeked_;
-  std::size_t taken_ = 0;  ///< of peeked_
+  std::size_t taken_ = 0;  ///< how many bytes of peeked_ have been consumed
 };
 
 }  // namespace shoal::io

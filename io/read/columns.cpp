@@ -24,7 +24,8 @@ class NameIndex {
 
   [[nodiscard]] bool has(std::string_view name) const { return columns_.contains(folded(name)); }
 
-  /// Among columns of one name, the exact spelling decides, and then the position `hint`.
+  /// Finds a column by name. Among several, the exact spelling decides, and then the position
+  /// `hint`.
   template <class Failure>
   [[nodiscard]] int find(std::string_view name, int hint = -1) const {
     if (!has(name)) throw Failure(schema_.input + " has no column " + excerpt(name) + choices());
@@ -47,7 +48,8 @@ class NameIndex {
   std::unordered_map<std::string, std::vector<int>> columns_;
 };
 
-/// One name, number or range. Digits are a name only in quotes, or where no column has that number.
+/// Resolves one name, number or range. Digits count as a name only in quotes, or if no column has
+/// that number.
 std::vector<int> resolve(std::string_view item, bool quoted, const Schema& schema,
                          const NameIndex& index) {
   item = trimmed(item);
@@ -96,8 +98,8 @@ int resolve_one(const std::string& option, const std::string& name, const Schema
   return columns[0];
 }
 
-/// Without names on both sides: the model's own positions or, if the input has just as many
-/// columns as the model, all of them.
+/// Matches a model's columns by position, for when it or the input has no names. It takes the
+/// model's own positions or, if the input has just as many columns as the model, all of them.
 std::vector<int> place_model_columns(const std::vector<Column>& model, Source& source, int label) {
   const Schema& schema = source.schema;
   std::vector<int> own;
@@ -113,7 +115,7 @@ std::vector<int> place_model_columns(const std::vector<Column>& model, Source& s
             std::to_string(own.size()) + ", up to column " +
             std::to_string(*std::max_element(own.begin(), own.end()) + 1);
   } else if (all.size() > own.size()) {
-    const std::vector<Profile> profiles = source.profile();
+    const std::vector<ColumnProfile> profiles = source.profile();
     for (const int k : own) {
       if (is_row_counter(schema, k, profiles[k])) {
         doubt = "its column " + schema.title(k) + " only counts the rows";
@@ -145,7 +147,7 @@ std::vector<int> find_model_columns(const std::vector<Column>& model, Source& so
 std::vector<int> all_but_row_names(Source& source) {
   const Schema& schema = source.schema;
   std::vector<int> columns = first_columns(schema.names.size());
-  const Profile first = source.profile().front();
+  const ColumnProfile first = source.profile().front();
   if (columns.size() > 1 &&
       (first.numbers.empty() || (schema.named() && schema.names[0].empty()))) {
     columns.erase(columns.begin());

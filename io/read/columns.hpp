@@ -1,21 +1,25 @@
 #pragma once
 
+// Turns the options that name columns into a Selection, for the first input and for later ones.
+
 #include "read/source.hpp"
 
 namespace shoal::io {
 
-/// The columns that the options ask for in the first input. Adds a note if it had to choose.
+/// Returns the columns that the options ask for in the first input. Adds a note if it had to
+/// choose.
 [[nodiscard]] Selection select_columns(Source& source, const ReadOptions& options);
 
-/// The same columns in a later input.
+/// Finds the same columns in a later input.
 [[nodiscard]] Selection match_columns(const Schema& first, const Selection& selection,
                                       const Schema& later);
 
-/// Every numeric column but `label` and a row counter. Throws DataError if one of them is unfit.
+/// Returns the numeric columns, except `label`, `values`, a row counter and columns of classes.
+/// Throws DataError if one of them looks unfit for clustering, or if none is left.
 [[nodiscard]] std::vector<int> automatic_columns(Source& source, int label,
                                                  const std::vector<int>& values);
 
-/// Whether a column does no more than number the rows.
-[[nodiscard]] bool is_row_counter(const Schema& schema, int column, const Profile& profile);
+/// Tells whether a column does no more than number the rows.
+[[nodiscard]] bool is_row_counter(const Schema& schema, int column, const ColumnProfile& profile);
 
 }  // namespace shoal::io

@@ -7,12 +7,12 @@
 
 namespace shoal::io {
 
-// Each opens an input of one format. They give null for an input without rows.
+// Each of these opens an input of one format, and returns null if the input has no rows.
 
-/// Delimited text or ARFF.
+/// Opens delimited text or ARFF.
 std::unique_ptr<Source> open_text(std::unique_ptr<ByteStream> stream, const ReadOptions& options);
 std::unique_ptr<Source> open_npy(std::unique_ptr<ByteStream> stream, const ReadOptions& options);
-/// `object` is the path of a dataset or a group within the file.
+/// Opens HDF5. `object` is the path of a dataset or a group within the file.
 std::unique_ptr<Source> open_hdf5(const std::string& path, const std::string& object,
                                   const ReadOptions& options);
 

@@ -16,7 +16,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Files that users have at hand, and that would otherwise fail as garbled text.
+/// Throws a helpful error for common formats that would otherwise fail as garbled text.
 void refuse_other_formats(std::string_view start, const std::string& name) {
   constexpr auto unicode = "UTF-16 or UTF-32 text; save it as UTF-8"sv;
   constexpr auto compressed = "compressed, but not with gzip; unpack it, or pipe it in"sv;
@@ -62,7 +62,8 @@ Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options
 InputFile locate(const std::string& name) {
   InputFile input{name, {}};
   struct stat status {};
-  // A file's name and a dataset's may both hold colons: the longest name of a file wins.
+  // The names of a file and of a dataset may both hold colons, so the longest prefix that names a
+  // file is taken.
   while (name != "-" && ::stat(input.path.c_str(), &status) != 0) {
     const std::size_t colon = input.path.rfind(':');
     if (colon == std::string::npos || errno == EACCES) {

@@ -7,10 +7,12 @@
 
 namespace shoal::io {
 
-/// Throws IoError unless the input exists.
+/// Finds the file, and any HDF5 object, that a name refers to. Throws IoError unless the file
+/// exists.
 [[nodiscard]] InputFile locate(const std::string& name);
 
-/// Several inputs as one sequence of blocks with the same columns. They are opened one at a time.
+/// Presents several inputs as one sequence of blocks with the same columns. It opens them one at a
+/// time, and detects each one's format from its first bytes.
 class Inputs {
  public:
   /// Checks that all exist, and opens the first that has rows. Setting `stop` ends any wait.
@@ -21,13 +23,13 @@ class Inputs {
   [[nodiscard]] const Selection& selection() const { return first_selection_; }
   [[nodiscard]] const std::vector<InputFile>& files() const { return inputs_; }
   [[nodiscard]] bool repeatable() const { return repeatable_; }
-  /// As messages name them all.
+  /// Returns the name by which messages refer to all the inputs together.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::vector<std::string> take_notes();
 
-  /// Reads this rank's next block and returns what decodes it, or null at the end.
+  /// Reads this rank's next block, and returns the source that decodes it, or null at the end.
   std::shared_ptr<const Source> fetch(Block& block);
-  /// Which input the last block came from.
+  /// Returns the index of the input that the last block came from.
   [[nodiscard]] std::size_t current() const { return opened_ - 1; }
   [[nodiscard]] double progress() const;
 

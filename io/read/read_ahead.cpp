@@ -6,7 +6,7 @@
 namespace shoal::io {
 namespace {
 
-/// Beyond this, the turns at fetching set the pace.
+/// More threads would not help, because only one can fetch at a time.
 constexpr int thread_limit = 16;
 
 }  // namespace
@@ -38,12 +38,12 @@ bool ReadAhead::await(std::chrono::milliseconds patience) {
   return filled_.wait_for(lock, patience, [&slot = wanted_slot()] { return slot.ready; });
 }
 
-bool ReadAhead::next(ParsedBlock& batch) {
+bool ReadAhead::next(ParsedBlock& parsed) {
   if (own_block_) fill(*own_block_);
   std::unique_lock lock(mutex_);
   Slot& slot = wanted_slot();
   filled_.wait(lock, [&] { return slot.ready; });
-  std::swap(batch, slot.batch);
+  std::swap(parsed, slot.parsed);
   const bool more = !slot.last;
   slot.ready = false;
   ++consumed_;
@@ -61,15 +61,15 @@ ReadAhead::Slot* ReadAhead::fetch(Block& block, std::shared_ptr<const Source>& s
     if (stop_) return nullptr;
   }
   Slot& slot = slots_[fetched_++ % slots_.size()];
-  slot.batch.reset();
+  slot.parsed.reset();
   try {
     source = inputs_.fetch(block);
-    slot.batch.chunk.input = inputs_.current();
-    slot.batch.notes = inputs_.take_notes();
-    slot.batch.progress = inputs_.progress();
+    slot.parsed.chunk.input = inputs_.current();
+    slot.parsed.notes = inputs_.take_notes();
+    slot.parsed.progress = inputs_.progress();
   } catch (...) {
     source = nullptr;
-    slot.batch.error = std::current_exception();
+    slot.parsed.error = std::current_exception();
   }
   slot.last = ended_ = source == nullptr;
   return &slot;
@@ -87,12 +87,12 @@ bool ReadAhead::fill(Block& block) {
   Slot* const slot = fetch(block, source);
   if (slot == nullptr) return false;
   try {
-    if (source) source->decode(block, slot->batch);
-    if (slot->batch.asked.end > 0) slot->batch.source = source;
-    slot->batch.chunk.update_digest();
+    if (source) source->decode(block, slot->parsed);
+    if (slot->parsed.asked.end > 0) slot->parsed.source = source;
+    slot->parsed.chunk.update_digest();
   } catch (...) {
-    slot->batch.reset();
-    slot->batch.error = std::current_exception();
+    slot->parsed.reset();
+    slot->parsed.error = std::current_exception();
   }
   {
     const std::lock_guard lock(mutex_);

@@ -1,3 +1,6 @@
+// Decides whether the ranks can each read their own blocks of the inputs, and keeps their chunks
+// consistent when they do.
+
 #include <algorithm>
 #include <shoal/errors.hpp>
 #include <shoal/io/read_split.hpp>
@@ -11,12 +14,12 @@ namespace shoal::io {
 namespace {
 
 /// The size of an input that can be read at any offset, and a hash of its first bytes.
-struct Look {
+struct FileIdentity {
   std::int64_t bytes = -1;
   std::size_t head = 0;
 };
 
-Look look_at(const std::string& name) try {
+FileIdentity identify(const std::string& name) try {
   constexpr std::size_t head_bytes = 4096;
   const InputFile file = locate(name);
   if (!file.repeatable) return {};
@@ -25,21 +28,22 @@ Look look_at(const std::string& name) try {
   if (!stream.length()) return {};
   return {file.bytes, std::hash<std::string_view>()(stream.peek(head_bytes))};
 } catch (const Error&) {
-  return {};  // rank 0 reports it when it reads, if it has the same trouble
+  return {};  // if rank 0 meets the same error, it reports it when it reads
 }
 
 }  // namespace
 
 std::optional<ReadSplit> plan_split(const std::vector<std::string>& inputs,
                                     const HostCommunicator& ranks, std::int64_t share_rows) {
-  std::vector<Look> looks(inputs.size());
-  std::ranges::transform(inputs, looks.begin(), look_at);
-  const std::vector<Look> first = ranks.list_of(0, looks);
+  std::vector<FileIdentity> identities(inputs.size());
+  std::ranges::transform(inputs, identities.begin(), identify);
+  const std::vector<FileIdentity> first = ranks.list_of(0, identities);
   ReadSplit split{ranks, share_rows};
   detail::together(ranks, [&] {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      split.bytes.push_back(looks[i].bytes);
-      if (std::min(looks[i].bytes, first[i].bytes) < 0 || looks[i].head == first[i].head) continue;
+      split.bytes.push_back(identities[i].bytes);
+      if (std::min(identities[i].bytes, first[i].bytes) < 0 || identities[i].head == first[i].head)
+        continue;
       throw DataError(printable(inputs[i]) + " is another file on rank " +
                       std::to_string(ranks.rank()) +
                       " than on rank 0; give each rank's own file a name of its own");

@@ -1,5 +1,8 @@
 #pragma once
 
+// The interface between the table reader and the file formats. A Source fetches Blocks of raw rows
+// one at a time, and any thread can then decode a Block into a ParsedBlock.
+
 #include <cmath>
 #include <exception>
 #include <functional>
@@ -13,24 +16,24 @@
 
 namespace shoal::io {
 
-/// The rows, or lines of text, from which an input's layout and automatic columns are settled.
+/// An input's layout and automatic columns are decided from its sample: this many first rows.
 inline constexpr int sample_rows = 1000;
 /// A wide table's sample ends early, at about this size.
 inline constexpr std::size_t sample_bytes = 1U << 20U;
-/// The skipped rows that are reported one by one.
+/// Only this many skipped rows are reported one by one.
 inline constexpr std::size_t reported_rows = 5;
 
-/// False for NaN too.
+/// Tells whether a value is within the range of coordinates, which NaN is not.
 [[nodiscard]] inline bool is_coordinate(double value) { return std::abs(value) <= max_coordinate; }
 
 /// The columns of one input. Within the reader they count from 0.
 struct Schema {
-  std::string input;               ///< as messages name it
-  std::vector<std::string> names;  ///< one a column; empty where it has none
+  std::string input;               ///< the input's name in messages
+  std::vector<std::string> names;  ///< by column; empty for a column without a name
 
   [[nodiscard]] int width() const { return static_cast<int>(names.size()); }
   [[nodiscard]] bool named() const;
-  /// As messages name a column: `3 "depth"`, or `3`.
+  /// Names a column for a message, as in `3 "depth"` or `3`.
   [[nodiscard]] std::string title(int column) const;
   [[nodiscard]] std::string titles(const std::vector<int>& columns) const;
 };
@@ -38,34 +41,36 @@ struct Schema {
 /// Throws DataError if `input` has more than max_columns.
 void require_column_limit(const std::string& input, std::uint64_t columns);
 
-/// What the sample holds in one column.
-struct Profile {
+/// Summarises what the sample holds in one column.
+struct ColumnProfile {
   bool numeric = false;
   std::vector<double> numbers;
   int missing = 0;
 };
 
+/// Says which columns of an input are read, and for what. An index of -1 means none.
 struct Selection {
-  std::vector<int> columns;
+  std::vector<int> columns;  ///< the coordinates, and then any other value columns
   int label = -1;
-  int coordinates = 0;
+  int coordinates = 0;      ///< how many of `columns` are coordinates
   std::vector<int> values;  ///< positions in `columns`
   int time = -1;
   bool dates = false;  ///< whether the times are dates
 
-  /// The columns that a decoder turns into numbers: `columns`, then the time.
+  /// Returns the columns that a decoder turns into numbers: `columns`, and then the time.
   [[nodiscard]] std::vector<int> decoded() const;
 };
 
-/// Bytes of a text file that is split among ranks. They stand for the records that begin in them.
-struct Slice {
+/// A range of bytes of a text file that is split among ranks. It stands for the records that begin
+/// in it.
+struct FileSlice {
   std::int64_t begin = 0;
   std::int64_t end = 0;   ///< 0 for no slice
-  std::int64_t line = 0;  ///< that of the record at `begin`; 0 if none is known to begin there
+  std::int64_t line = 0;  ///< the line of the record at `begin`; 0 if none is known to begin there
 };
 
-/// Where the records of a slice lie.
-struct Found {
+/// Says where the records of a slice turned out to lie.
+struct SliceExtent {
   std::int64_t begin = -1;
   std::int64_t end = 0;
   std::int64_t lines = 0;
@@ -74,17 +79,17 @@ struct Found {
 /// Whole rows as the input stores them.
 struct Block {
   std::string bytes;
-  std::vector<std::string> labels;  ///< of a format that keeps text apart from its rows
+  std::vector<std::string> labels;  ///< used if the format keeps text apart from its rows
   std::vector<std::string> dates;   ///< likewise
   std::int64_t first = 0;           ///< the line or row where the block starts, from 1
-  std::int64_t rows = 0;            ///< of a binary format
-  Slice slice;                      ///< in place of the rest, for decode() to read
+  std::int64_t rows = 0;            ///< set only by binary formats
+  FileSlice slice;                  ///< if set, decode() reads the bytes itself
 };
 
 /// Numbers labels in order of appearance.
 class Classes {
  public:
-  /// -1 for a new name once there are `most`.
+  /// Returns the number of a name. A new name gets -1 once there are `most` names.
   int index(std::string_view name, std::size_t most = std::string::npos);
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
@@ -103,18 +108,20 @@ class Source;
 struct ParsedBlock {
   Chunk chunk;
   Classes classes;
-  /// For each skipped row, whether all its cells are empty, so that no data is lost with it.
+  /// This tells for each skipped row whether all its cells are empty, so that no data is lost with
+  /// it.
   std::vector<bool> empty;
   std::vector<std::string> reasons;  ///< where and why, for the first skipped rows
   std::string first_comment;         ///< where the first line that was taken as a comment is
   std::vector<std::string> notes;
   std::exception_ptr error;  ///< what ends the stream after these rows
   double progress = 0;
-  Slice asked;
-  Found found;
-  std::shared_ptr<const Source> source;  ///< of a slice, which may have to be decoded again
+  FileSlice asked;  ///< the slice that was to be read, if any
+  SliceExtent found;
+  std::shared_ptr<const Source> source;  ///< kept for a slice, which may need decoding again
 
-  /// Empties all but chunk.values, whose size spares the next decoder from filling it with zeros.
+  /// Empties everything but chunk.values, whose size spares the next decoder from filling it with
+  /// zeros.
   void reset();
   void add_label(std::string_view text);
   /// Moves the last of each decoded row's `width` values to chunk.times.
@@ -128,22 +135,24 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  /// One for each column. Only before select().
-  [[nodiscard]] virtual std::vector<Profile> profile() = 0;
-  /// Whether a column holds dates, by its type or its first rows. Only before select().
+  /// Returns a profile of each column. It may be called only before select().
+  [[nodiscard]] virtual std::vector<ColumnProfile> profile() = 0;
+  /// Tells whether a column holds dates, by its type or its first rows. It may be called only
+  /// before select().
   [[nodiscard]] virtual bool holds_dates(int column) = 0;
-  /// Once, before fetch().
+  /// Sets the columns to decode. It must be called once, before fetch().
   virtual void select(const Selection& selection) = 0;
-  /// Reads the next block, or returns false at the end. One thread at a time.
+  /// Reads the next block, or returns false at the end. Only one thread may call it at a time.
   virtual bool fetch(Block& block) = 0;
-  /// After select(), for a plain file of that size: cuts blocks as ReadSplit::share_rows says.
+  /// Prepares a plain file of `bytes` bytes to be read by several ranks, with blocks cut as
+  /// ReadSplit::share_rows says. It must follow select().
   virtual void split(std::int64_t bytes, std::int64_t share_rows) = 0;
-  /// After split(): as fetch(), but leaves the block unread.
+  /// Skips the next block, which another rank reads, or returns false at the end. It needs split().
   virtual bool pass() = 0;
-  /// The share of the input that has been fetched.
+  /// Returns the share of the input that has been fetched.
   [[nodiscard]] virtual double progress() const = 0;
-  /// Any number of threads at once, also during fetch().
-  virtual void decode(const Block& block, ParsedBlock& batch) const = 0;
+  /// Decodes a block. Any number of threads may call it at once, even during fetch().
+  virtual void decode(const Block& block, ParsedBlock& parsed) const = 0;
 
   Schema schema;
   std::vector<std::string> notes;  ///< what the user should know of how the input is read

@@ -6,20 +6,21 @@
 namespace shoal::io {
 namespace {
 
-void write_outline(const ParsedBlock& batch, detail::Message& message) {
-  write_outline(batch.chunk, message);
-  message.write(batch.classes.names(), batch.empty, batch.reasons, batch.first_comment, batch.notes,
-                detail::error_to_text(batch.error), batch.progress, batch.asked, batch.found);
+void write_outline(const ParsedBlock& parsed, detail::Message& message) {
+  write_outline(parsed.chunk, message);
+  message.write(parsed.classes.names(), parsed.empty, parsed.reasons, parsed.first_comment,
+                parsed.notes, detail::error_to_text(parsed.error), parsed.progress, parsed.asked,
+                parsed.found);
 }
 
-void read_outline(detail::Message& message, ParsedBlock& batch) {
-  batch = {.chunk = io::read_outline(message)};
+void read_outline(detail::Message& message, ParsedBlock& parsed) {
+  parsed = {.chunk = io::read_outline(message)};
   std::vector<std::string> classes;
   std::string error;
-  message.read(classes, batch.empty, batch.reasons, batch.first_comment, batch.notes, error,
-               batch.progress, batch.asked, batch.found);
-  for (const std::string& name : classes) batch.classes.index(name);
-  batch.error = detail::error_from_text(error);
+  message.read(classes, parsed.empty, parsed.reasons, parsed.first_comment, parsed.notes, error,
+               parsed.progress, parsed.asked, parsed.found);
+  for (const std::string& name : classes) parsed.classes.index(name);
+  parsed.error = detail::error_from_text(error);
 }
 
 }  // namespace
@@ -49,40 +50,41 @@ void Turns::begin_round() {
   turn_ = 0;
 }
 
-bool Turns::next(ParsedBlock& batch) {
+bool Turns::next(ParsedBlock& parsed) {
   if (turn_ == ranks_.size()) begin_round();
   const int owner = turn_++;
   bool more = false;
   round_.read(more);
-  // Storage that comes back goes to this rank's reader with the next round.
-  if (batch.chunk.values.capacity() > 0) spare_ = std::move(batch.chunk.values);
-  read_outline(round_, batch);
-  if (owner == ranks_.rank()) batch = std::move(own_);
-  if (batch.asked.end > 0) settle_slice(owner, batch);
-  skipped_ += batch.chunk.skipped.size();
-  comment_met_ = comment_met_ || !batch.first_comment.empty();
+  // The memory that the caller hands back is reused by this rank's reader in the next round.
+  if (parsed.chunk.values.capacity() > 0) spare_ = std::move(parsed.chunk.values);
+  read_outline(round_, parsed);
+  if (owner == ranks_.rank()) parsed = std::move(own_);
+  if (parsed.asked.end > 0) settle_slice(owner, parsed);
+  skipped_ += parsed.chunk.skipped.size();
+  comment_met_ = comment_met_ || !parsed.first_comment.empty();
   return more;
 }
 
-void Turns::settle_slice(int owner, ParsedBlock& batch) {
-  if (batch.asked.line > 0) following_ = batch.asked;
-  const bool names_a_line = batch.error || (!batch.reasons.empty() && skipped_ < reported_rows) ||
-                            (!batch.first_comment.empty() && !comment_met_);
-  if (batch.asked.line == 0 && (batch.found.begin != following_.begin || names_a_line)) {
+void Turns::settle_slice(int owner, ParsedBlock& parsed) {
+  if (parsed.asked.line > 0) following_ = parsed.asked;
+  const bool names_a_line = parsed.error || (!parsed.reasons.empty() && skipped_ < reported_rows) ||
+                            (!parsed.first_comment.empty() && !comment_met_);
+  if (parsed.asked.line == 0 && (parsed.found.begin != following_.begin || names_a_line)) {
     detail::Message own;
     if (owner == ranks_.rank()) {
-      ParsedBlock again{.chunk = {.input = batch.chunk.input, .owner = owner},
-                        .notes = batch.notes,
-                        .progress = batch.progress};
-      batch.source->decode({.slice = {following_.begin, batch.asked.end, following_.line}}, again);
+      ParsedBlock again{.chunk = {.input = parsed.chunk.input, .owner = owner},
+                        .notes = parsed.notes,
+                        .progress = parsed.progress};
+      parsed.source->decode({.slice = {following_.begin, parsed.asked.end, following_.line}},
+                            again);
       again.chunk.update_digest();
-      batch = std::move(again);
-      write_outline(batch, own);
+      parsed = std::move(again);
+      write_outline(parsed, own);
     }
     detail::Message sent(ranks_.list_of(owner, own.bytes()));
-    if (owner != ranks_.rank()) read_outline(sent, batch);
+    if (owner != ranks_.rank()) read_outline(sent, parsed);
   }
-  following_ = {.begin = batch.found.end, .line = following_.line + batch.found.lines};
+  following_ = {.begin = parsed.found.end, .line = following_.line + parsed.found.lines};
 }
 
 }  // namespace shoal::io

@@ -1,5 +1,8 @@
 #pragma once
 
+// Lets several ranks read one input, each decoding a block in turn. They exchange only outlines: a
+// block's counts, notes and first few times, without its values or labels.
+
 #include <shoal/detail/message.hpp>
 
 #include "read/read_ahead.hpp"
@@ -9,21 +12,22 @@ namespace shoal::io {
 void write_outline(const Chunk& chunk, detail::Message& message);
 [[nodiscard]] Chunk read_outline(detail::Message& message);
 
-/// Puts the batches that the ranks have decoded into one sequence. In a round, each rank tells the
-/// others the outline of its next batch.
+/// Puts the blocks that the ranks have decoded into one sequence. In each round, every rank sends
+/// the others the outline of its next block.
 class Turns {
  public:
   Turns(const HostCommunicator& ranks, ReadAhead& ahead)
       : ranks_(ranks), ahead_(&ahead), turn_(ranks.size()) {}
 
-  /// As ReadAhead::next, on all ranks together.
-  bool next(ParsedBlock& batch);
+  /// Works as ReadAhead::next does, but all ranks must call it together. Only the block's owner
+  /// gets its values.
+  bool next(ParsedBlock& parsed);
 
  private:
   void begin_round();
-  /// Has a slice of text decoded again if its start was guessed wrong, or if a message that the
-  /// user will see names one of its lines.
-  void settle_slice(int owner, ParsedBlock& batch);
+  /// Decodes a slice of text again if its start was guessed wrong, or if a message that the user
+  /// will see needs one of its line numbers.
+  void settle_slice(int owner, ParsedBlock& parsed);
 
   HostCommunicator ranks_;
   ReadAhead* ahead_;
@@ -31,7 +35,7 @@ class Turns {
   ParsedBlock own_;
   std::vector<double> spare_;
   detail::Message round_;
-  Slice following_;  ///< where the next slice begins, and its line
+  FileSlice following_;  ///< where the next slice begins, and its line
   std::size_t skipped_ = 0;
   bool comment_met_ = false;
 };

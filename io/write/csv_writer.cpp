@@ -8,7 +8,8 @@
 namespace shoal::io {
 namespace {
 
-/// A negative number, such as the class -1, is no formula.
+/// Tells whether a spreadsheet would run this text as a formula. A negative number, such as the
+/// class -1, is not one.
 bool is_formula(std::string_view text) {
   const auto first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos || text.find_first_of("=+-@", first) != first) return false;

@@ -22,7 +22,7 @@ struct OutputFile::State {
   std::optional<TemporaryName> temporary;
   Descriptor file;
   std::unique_ptr<gzFile_s, int (*)(gzFile)> stream{nullptr, gzclose};
-  std::size_t unsaved = 0;  ///< bytes that the disk has not been asked to take
+  std::size_t unsaved = 0;  ///< bytes written since the last request to save to disk
 
   State() = default;
   State(const State&) = delete;
@@ -35,12 +35,12 @@ struct OutputFile::State {
     if (!success) fail_with_errno(failure);
   }
 
-  /// Lets the disk work while more is written, so that seal() has little to wait for. This is only
-  /// advice: the fsync there reports any failure.
+  /// Asks the disk to start saving while more is written, so that seal() has little to wait for.
+  /// Errors are ignored here, because the fsync in seal() reports them.
   void start_saving(std::size_t written) {
-    constexpr std::size_t stretch = 4U << 20U;
+    constexpr std::size_t save_every = 4U << 20U;
     unsaved += written;
-    if (!temporary || unsaved < stretch) return;
+    if (!temporary || unsaved < save_every) return;
     ::sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
     unsaved = 0;
   }
@@ -79,7 +79,8 @@ OutputFile::OutputFile(const std::string& path) : state_(std::make_unique<State>
     if (exists) ::fchmod(out.file.get(), (status.st_mode & 0777U) | S_IRUSR | S_IWUSR);
   }
   out.require(out.file.get() >= 0);
-  // zlib closes the descriptor that it is given, and commit() still needs one. "T" is plain.
+  // zlib closes the descriptor that it is given, and seal() still needs one, so zlib gets a copy.
+  // The mode "T" writes without compression.
   out.stream.reset(gzdopen(::dup(out.file.get()), folded(path).ends_with(".gz") ? "wb1" : "wbT"));
   out.require(out.stream != nullptr && gzbuffer(out.stream.get(), buffer_bytes) == 0);
 }
@@ -87,7 +88,8 @@ OutputFile::OutputFile(const std::string& path) : state_(std::make_unique<State>
 OutputFile::~OutputFile() = default;
 
 void OutputFile::write(std::string_view bytes) {
-  // zlib would pass a long write on whole. Linux fills its cache faster from even, aligned ones.
+  // zlib would pass a long write on whole, but Linux fills its cache faster from equal, aligned
+  // writes.
   constexpr std::size_t most = buffer_bytes / 2;
   for (std::size_t done = 0; done < bytes.size(); done += most) {
     const std::string_view part = bytes.substr(done, most);

@@ -13,13 +13,14 @@ namespace shoal::io {
 
 namespace {
 
-/// Beyond this, storing sets the pace.
+/// More threads would not help, because only one can store at a time.
 constexpr int thread_limit = 16;
 
-struct Rows {
+/// Some rows on their way to the file.
+struct OutputRows {
   std::vector<double> values;
   std::vector<int> labels;
-  /// As a format has encoded them.
+  /// A format encodes the rows into one of these two.
   CsvWriter csv;
   std::vector<char> bytes;
 };
@@ -29,10 +30,10 @@ struct Rows {
 class TableWriter::Format {
  public:
   virtual ~Format() = default;
-  /// Any number of threads at once.
-  virtual void encode(Rows& rows) const = 0;
-  /// In the order of the table.
-  virtual void store(Rows& rows) = 0;
+  /// Encodes rows. Any number of threads may call it at once.
+  virtual void encode(OutputRows& rows) const = 0;
+  /// Writes encoded rows. Calls come one at a time, in the order of the table.
+  virtual void store(OutputRows& rows) = 0;
   virtual void close() {}
 };
 
@@ -47,7 +48,7 @@ class CsvFormat : public TableWriter::Format {
     csv.text(shape.label).end_row();
   }
 
-  void encode(Rows& rows) const override {
+  void encode(OutputRows& rows) const override {
     const double* value = rows.values.data();
     for (const int label : rows.labels) {
       for (std::size_t k = 0; k < dims_; ++k) rows.csv.number(*value++);
@@ -56,7 +57,7 @@ class CsvFormat : public TableWriter::Format {
     }
   }
 
-  void store(Rows& rows) override { out_->write(rows.csv.take_rows()); }
+  void store(OutputRows& rows) override { out_->write(rows.csv.take_rows()); }
 
  private:
   OutputFile* out_;
@@ -73,12 +74,16 @@ class NpyFormat : public TableWriter::Format {
               std::to_string(shape.rows) + ",), }";
     // Version 3.0 holds names in UTF-8. Its length field is followed by data aligned to 64 bytes.
     std::string lead("\x93NUMPY\x03\x00", 8);
-    header.append(63 - (lead.size() + 4 + header.size()) % 64, ' ') += '\n';
-    for (unsigned byte = 0; byte < 4; ++byte) lead += static_cast<char>(header.size() >> 8 * byte);
+    constexpr int alignment = 64;
+    constexpr int length_bytes = 4;
+    header.append(alignment - 1 - (lead.size() + length_bytes + header.size()) % alignment, ' ') +=
+        '\n';
+    for (unsigned byte = 0; byte < length_bytes; ++byte)
+      lead += static_cast<char>(header.size() >> 8 * byte);
     out.write(lead + header);
   }
 
-  void encode(Rows& rows) const override {
+  void encode(OutputRows& rows) const override {
     const std::size_t value_bytes = dims_ * sizeof(double);
     rows.bytes.resize(rows.labels.size() * (value_bytes + sizeof(int)));
     char* to = rows.bytes.data();
@@ -88,7 +93,7 @@ class NpyFormat : public TableWriter::Format {
     }
   }
 
-  void store(Rows& rows) override { out_->write({rows.bytes.data(), rows.bytes.size()}); }
+  void store(OutputRows& rows) override { out_->write({rows.bytes.data(), rows.bytes.size()}); }
 
  private:
   static std::string field(const std::string& name, const char* type) {
@@ -123,8 +128,8 @@ class Hdf5Format : public TableWriter::Format {
     add(shape.label, H5T_STD_I32LE);
   }
 
-  /// Column after column.
-  void encode(Rows& rows) const override {
+  /// Transposes the rows, so that each column is contiguous.
+  void encode(OutputRows& rows) const override {
     const std::size_t count = rows.labels.size();
     const std::size_t dims = rows.values.size() / count;
     rows.bytes.resize(rows.values.size() * sizeof(double));
@@ -139,7 +144,7 @@ class Hdf5Format : public TableWriter::Format {
     }
   }
 
-  void store(Rows& encoded) override {
+  void store(OutputRows& encoded) override {
     const hdf5::Lock lock;
     const hsize_t rows = encoded.labels.size();
     const hdf5::Handle memory(H5Screate_simple(1, &rows, nullptr), failure_);
@@ -193,13 +198,13 @@ struct TableWriter::State {
         format(make_format(path, out, shape)),
         behind(
             std::min(threads > 0 ? threads : usable_cores(), thread_limit),
-            [this](Rows& rows) { format->encode(rows); },
-            [this](Rows& rows) { format->store(rows); }) {}
+            [this](OutputRows& rows) { format->encode(rows); },
+            [this](OutputRows& rows) { format->store(rows); }) {}
 
   TableShape shape;
   OutputFile out;
   std::unique_ptr<Format> format;
-  WriteBehind<Rows> behind;
+  WriteBehind<OutputRows> behind;
   std::int64_t written = 0;
 };
 
@@ -218,7 +223,7 @@ void TableWriter::write(std::span<const double> values, std::span<const int> lab
     throw InvalidArgument("the rows do not fit the shape of the table");
   }
   if (labels.empty()) return;
-  state_->behind.add([&](Rows& rows) {
+  state_->behind.add([&](OutputRows& rows) {
     rows.values.assign(values.begin(), values.end());
     rows.labels.assign(labels.begin(), labels.end());
   });

@@ -9,8 +9,9 @@
 
 namespace shoal::io {
 
-/// Lists a file, for as long as it lives, where a signal handler can read it: in static memory,
-/// without a lock. A file that finds the list full is left behind by a signal, as by a crash.
+/// Registers a temporary file, while this object lives, so that a signal handler can delete it. The
+/// list is in static memory, and needs no lock. If the list is full, a signal leaves the file
+/// behind, as a crash would.
 class TemporaryName {
  public:
   explicit TemporaryName(const std::string& path) {

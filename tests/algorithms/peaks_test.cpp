@@ -87,8 +87,8 @@ TEST(DensityPeaks, NeighboursAreTheNearestWithTiesToTheLowestIndex) {
       row = {std::floor(row[0] * 6), std::floor(row[1] * 6), std::floor(row[2] * 6)};
     const auto points = to_device(rows);
     const detail::Workspace workspace(exec, as_points(points), {}, {});
-    detail::fill_decision_graph(exec, workspace.landscape());
-    const detail::Neighbourhoods near = workspace.landscape().near;
+    detail::fill_decision_graph(exec, workspace.data());
+    const detail::Neighbourhoods near = workspace.data().near;
     for (int i = 0; i < count; ++i) {
       std::vector<int> order(count);
       std::iota(order.begin(), order.end(), 0);

@@ -12,7 +12,8 @@
 namespace shoal::io {
 namespace {
 
-/// Magnitudes order as their bits do, with NaN on top, and this form becomes vector code.
+/// Tells whether all values are valid coordinates. Magnitudes have the same order as their bits,
+/// with NaN highest, and the compiler vectorises this form of the test.
 bool all_coordinates(const double* values, std::size_t count) {
   constexpr std::uint64_t sign = std::uint64_t{1} << 63U;
   std::uint64_t borrows = 0;
@@ -23,12 +24,12 @@ bool all_coordinates(const double* values, std::size_t count) {
   return (borrows & sign) == 0;
 }
 
-/// The labels that short values have been given. It forgets one when another takes its slot.
+/// A direct-mapped cache of the labels that short values have been given.
 class KnownLabels {
  public:
   static constexpr int unknown = -2;
 
-  /// Where the value's label is kept; null if the value is too long.
+  /// Returns where the value's label is kept, or null if the value is too long.
   int* find(const char* value, std::size_t size) {
     std::uint64_t key = 0;
     if (size > sizeof key) return nullptr;
@@ -42,7 +43,8 @@ class KnownLabels {
     } else {
       for (std::size_t i = 0; i < size; ++i) key = key << 8U | static_cast<unsigned char>(value[i]);
     }
-    Slot& slot = slots_[key * 0x9E3779B97F4A7C15 >> (64U - slot_bits)];
+    constexpr std::uint64_t golden_ratio_multiplier = 0x9E3779B97F4A7C15;  // Fibonacci hashing
+    Slot& slot = slots_[key * golden_ratio_multiplier >> (64U - slot_bits)];
     if (slot.key != key) slot = {key, unknown};
     return &slot.label;
   }
@@ -89,8 +91,8 @@ const char* BinarySource::address(const Packing& packing, const Block& block, in
   return &block.bytes[packing.start[field.part] * block.rows + field.offset];
 }
 
-std::vector<Profile> BinarySource::profile() {
-  std::vector<Profile> profiles(fields_.size());
+std::vector<ColumnProfile> BinarySource::profile() {
+  std::vector<ColumnProfile> profiles(fields_.size());
   std::vector<int> numeric;
   for (int k = 0; k < schema.width(); ++k) {
     if (fields_[k].element.is_number()) numeric.push_back(k);
@@ -104,7 +106,7 @@ std::vector<Profile> BinarySource::profile() {
   if (block.rows == 0) throw Error("stopped by a signal");
   load(packing, block, true);
   for (const int k : numeric) {
-    Profile& profile = profiles[k];
+    ColumnProfile& profile = profiles[k];
     profile.numeric = true;
     profile.numbers.resize(block.rows);
     to_doubles(fields_[k].element, address(packing, block, k), row_bytes_[fields_[k].part],
@@ -146,8 +148,11 @@ void BinarySource::select(const Selection& selection) {
   find_runs();
   packing_ = pack(columns);
   // Each part is a read of its own, so a block of many parts is made longer.
+  constexpr int parts_per_multiple = 8;
+  constexpr int most_multiple = 16;
   const std::size_t bytes =
-      block_bytes_ * std::clamp<std::size_t>(packing_.parts.size() / 8, 1, 16);
+      block_bytes_ *
+      std::clamp<std::size_t>(packing_.parts.size() / parts_per_multiple, 1, most_multiple);
   const std::size_t widest = std::max(packing_.row_bytes, sizeof(double) * columns.size());
   block_rows_ = static_cast<std::int64_t>(1 + bytes / widest);
 }
@@ -169,7 +174,7 @@ bool BinarySource::fetch(Block& block) {
   return true;
 }
 
-/// A whole number of blocks makes a share.
+/// Shortens the blocks so that a whole number of them makes up a rank's share of rows.
 void BinarySource::split(std::int64_t /*bytes*/, std::int64_t share_rows) {
   const std::int64_t blocks = (share_rows + block_rows_ - 1) / block_rows_;
   block_rows_ = (share_rows + blocks - 1) / blocks;
@@ -185,22 +190,22 @@ double BinarySource::progress() const {
   return static_cast<double>(fetched_) / static_cast<double>(rows_);
 }
 
-void BinarySource::add_labels(const Block& block, ParsedBlock& batch) const {
+void BinarySource::add_labels(const Block& block, ParsedBlock& parsed) const {
   const Field& field = fields_[selection_.label];
   const std::size_t size = field.element.size;
   const std::size_t stride = row_bytes_[field.part];
   const char* const first =
       block.labels.empty() ? address(packing_, block, selection_.label) : nullptr;
-  std::vector<int>& labels = batch.chunk.labels;
-  labels.reserve(batch.chunk.rows());
+  std::vector<int>& labels = parsed.chunk.labels;
+  labels.reserve(parsed.chunk.rows());
   // Turning a number into text and looking that up costs more than all else in a narrow row.
   KnownLabels known;
-  auto skipped = batch.chunk.skipped.begin();
+  auto skipped = parsed.chunk.skipped.begin();
   for (std::int64_t row = 0; row < block.rows; ++row) {
-    if (skipped != batch.chunk.skipped.end() && *skipped == row) {
+    if (skipped != parsed.chunk.skipped.end() && *skipped == row) {
       ++skipped;
     } else if (first == nullptr) {
-      batch.add_label(block.labels[row]);
+      parsed.add_label(block.labels[row]);
     } else {
       const char* const bytes = first + row * stride;
       int* const label = known.find(bytes, size);
@@ -208,20 +213,23 @@ void BinarySource::add_labels(const Block& block, ParsedBlock& batch) const {
         labels.push_back(*label);
         continue;
       }
-      batch.add_label(to_text(field.element, bytes));
+      parsed.add_label(to_text(field.element, bytes));
       if (label != nullptr) *label = labels.back();
     }
   }
 }
 
-void BinarySource::decode(const Block& block, ParsedBlock& batch) const {
+void BinarySource::decode(const Block& block, ParsedBlock& parsed) const {
   const std::size_t dims = decoded_.size();
-  std::vector<double>& values = batch.chunk.values;
+  std::vector<double>& values = parsed.chunk.values;
   values.resize(dims * block.rows);
   // The rows of a tile stay in the nearest cache while one run after another fills them in.
-  const auto tile = static_cast<std::int64_t>(std::max<std::size_t>(2048 / dims, 64));
+  constexpr int tile_values = 2048;
+  constexpr int least_tile_rows = 64;
+  const auto tile =
+      static_cast<std::int64_t>(std::max<std::size_t>(tile_values / dims, least_tile_rows));
   for (std::int64_t row = 0; row < block.rows; row += tile) {
-    for (const Run& run : runs_) {
+    for (const ColumnRun& run : runs_) {
       const Field& field = fields_[decoded_[run.first]];
       const std::size_t stride = row_bytes_[field.part];
       to_doubles(field.element, address(packing_, block, decoded_[run.first]) + row * stride,
@@ -230,9 +238,9 @@ void BinarySource::decode(const Block& block, ParsedBlock& batch) const {
     }
   }
   if (selection_.dates) decode_dates(block, values);
-  keep_rows(block, batch);
-  if (selection_.label >= 0) add_labels(block, batch);
-  if (selection_.time >= 0) batch.extract_times(dims);
+  keep_rows(block, parsed);
+  if (selection_.label >= 0) add_labels(block, parsed);
+  if (selection_.time >= 0) parsed.extract_times(dims);
 }
 
 void BinarySource::decode_dates(const Block& block, std::vector<double>& values) const {
@@ -246,8 +254,8 @@ void BinarySource::decode_dates(const Block& block, std::vector<double>& values)
   }
 }
 
-void BinarySource::keep_rows(const Block& block, ParsedBlock& batch) const {
-  Chunk& chunk = batch.chunk;
+void BinarySource::keep_rows(const Block& block, ParsedBlock& parsed) const {
+  Chunk& chunk = parsed.chunk;
   const std::size_t dims = decoded_.size();
   if (all_coordinates(chunk.values.data(), chunk.values.size())) {
     chunk.input_rows = block.rows;
@@ -257,7 +265,7 @@ void BinarySource::keep_rows(const Block& block, ParsedBlock& batch) const {
     const double* const first = &chunk.values[row * dims];
     const double* const bad = std::find_if_not(first, first + dims, is_coordinate);
     if (bad != first + dims) {
-      batch.skip([&] {
+      parsed.skip([&] {
         return schema.input + ", row " + std::to_string(block.first + row) + ", column " +
                schema.title(decoded_[bad - first]) + ": the value is " +
                (std::isnan(*bad) ? "missing" : "out of range");

@@ -5,18 +5,19 @@
 
 namespace shoal::io {
 
-/// A table of typed values. It is stored in parts, each a row-major array of some of its columns:
-/// one for a matrix in C order, one a column for Fortran order, one a dataset for HDF5.
+/// The base of the binary formats, which hold a table of typed values. The table is stored in
+/// parts, each a row-major array of some of its columns. A matrix in C order is one part, one in
+/// Fortran order has a part for each column, and HDF5 has at least one for each dataset.
 class BinarySource : public Source {
  public:
-  std::vector<Profile> profile() override;
+  std::vector<ColumnProfile> profile() override;
   bool holds_dates(int column) override { return !fields_[column].element.is_number(); }
   void select(const Selection& selection) override;
   bool fetch(Block& block) override;
   void split(std::int64_t bytes, std::int64_t share_rows) override;
   bool pass() override;
   [[nodiscard]] double progress() const override;
-  void decode(const Block& block, ParsedBlock& batch) const override;
+  void decode(const Block& block, ParsedBlock& parsed) const override;
 
  protected:
   struct Field {
@@ -28,19 +29,19 @@ class BinarySource : public Source {
   explicit BinarySource(const ReadOptions& options) : block_bytes_(options.block_bytes) {}
 
   /// Reads `count` rows of a part from row `first`. The sample is read first, and then all rows in
-  /// order, but for those that pass() leaves out.
+  /// order, except those that pass() skips.
   virtual void read(std::size_t part, std::int64_t first, std::int64_t count, char* out,
                     bool sample) = 0;
-  /// How many of the next `count` rows can be read. An interrupted pipe has fewer.
+  /// Returns how many of the next `count` rows can be read. An interrupted pipe has fewer.
   virtual std::int64_t available(std::int64_t count) { return count; }
-  /// For a part that takes no bytes in a block because its text is of varying length.
+  /// Reads a part that holds text of varying length, and so takes no bytes in a block.
   virtual std::vector<std::string> read_text(std::size_t /*part*/, std::int64_t /*first*/,
                                              std::int64_t /*count*/) {
     return {};
   }
 
   void add_column(std::string name, Field field);
-  /// The name of column `index` of a matrix that stands among other columns: "x_1", "x_2".
+  /// Names column `index` of a matrix that stands among other columns: "x_1", "x_2".
   static std::string numbered(const std::string& name, std::uint64_t index) {
     return name + "_" + std::to_string(index + 1);
   }
@@ -49,15 +50,15 @@ class BinarySource : public Source {
   std::vector<std::size_t> row_bytes_;  ///< for each part
 
  private:
-  /// The parts that a block holds, one after the other.
+  /// Says which parts a block holds. They lie one after the other.
   struct Packing {
     std::vector<std::size_t> parts;
-    std::vector<std::size_t> start;  ///< for each part of the table: the bytes a row before it
+    std::vector<std::size_t> start;  ///< for each part: the bytes per row of the parts before it
     std::size_t row_bytes = 0;
   };
 
-  /// Decoded columns that lie side by side in a part too.
-  struct Run {
+  /// A run of decoded columns that also lie side by side in a part.
+  struct ColumnRun {
     std::size_t first = 0;
     std::size_t count = 0;
   };
@@ -67,16 +68,16 @@ class BinarySource : public Source {
   void load(const Packing& packing, Block& block, bool sample);
   [[nodiscard]] const char* address(const Packing& packing, const Block& block, int column) const;
   void decode_dates(const Block& block, std::vector<double>& values) const;
-  /// Drops the rows with a value that is no coordinate.
-  void keep_rows(const Block& block, ParsedBlock& batch) const;
+  /// Drops the rows that hold a missing value or one out of range.
+  void keep_rows(const Block& block, ParsedBlock& parsed) const;
   /// Labels the rows that are kept.
-  void add_labels(const Block& block, ParsedBlock& batch) const;
+  void add_labels(const Block& block, ParsedBlock& parsed) const;
 
   std::size_t block_bytes_;
   std::vector<Field> fields_;
   Selection selection_;
   std::vector<int> decoded_;
-  std::vector<Run> runs_;
+  std::vector<ColumnRun> runs_;
   Packing packing_;
   std::int64_t block_rows_ = 0;
   std::int64_t fetched_ = 0;

@@ -60,7 +60,7 @@ std::string to_utf8(std::u32string text) {
   for (char32_t& c : text) {
     if (c > 0x10FFFF || (c >= 0xD800 && c <= 0xDFFF)) c = U'\uFFFD';
   }
-  // The one conversion in the standard library that needs no locale and is not deprecated.
+  // This is the only conversion in the standard library that needs no locale and is not deprecated.
   const std::u8string bytes = std::filesystem::path(text).u8string();
   return {bytes.begin(), bytes.end()};
 }
@@ -78,7 +78,8 @@ void to_doubles(Element element, const char* from, std::size_t from_stride, std:
         }
       }
     };
-    // With constant arguments, the usual cases become vector code, or lose their inner loop.
+    // With constant arguments, the compiler vectorises the usual cases, or removes their inner
+    // loop.
     if (element.swapped) return convert(run, true);
     if (run == 1) return convert(1, false);
     if (run == 2) return convert(2, false);
@@ -91,7 +92,7 @@ double to_seconds(Element element, const char* from) {
   const auto ticks = load<std::int64_t>(from, element.swapped);
   if (ticks == std::numeric_limits<std::int64_t>::min()) return NAN;  // NumPy's NaT
   if (element.tick >= 1) return static_cast<double>(ticks) * element.tick;
-  // A double cannot hold a count of nanoseconds, and whole seconds should stay whole.
+  // A double cannot hold a count of nanoseconds exactly, so whole seconds are converted separately.
   const std::int64_t rate = std::llround(1 / element.tick);
   const std::int64_t whole = ticks / rate;
   return static_cast<double>(whole) + static_cast<double>(ticks % rate) / static_cast<double>(rate);

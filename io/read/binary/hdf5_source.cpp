@@ -33,13 +33,13 @@ class Hdf5Source : public BinarySource {
   }
 
  private:
-  struct Part {
+  struct DatasetPart {
     const Hdf5Dataset* dataset;
     Handle memory_type;
   };
 
-  /// The type in which HDF5 is to deliver values that it stores as `stored`.
-  [[nodiscard]] std::pair<Element, hid_t> delivery(const Handle& stored) const {
+  /// Returns the type in which HDF5 is to deliver values that it stores as `stored`.
+  [[nodiscard]] std::pair<Element, hid_t> memory_type_for(const Handle& stored) const {
     const std::size_t size = H5Tget_size(stored.id());
     switch (H5Tget_class(stored.id())) {
       case H5T_FLOAT:
@@ -69,7 +69,7 @@ class Hdf5Source : public BinarySource {
   }
 
   void add_array(const Hdf5Dataset& dataset, const Handle& stored) {
-    auto [element, type] = delivery(stored);
+    auto [element, type] = memory_type_for(stored);
     const hsize_t width = dataset.shape.size() == 2 ? dataset.shape[1] : 1;
     if (width > 1 && !element.is_number()) element = {};
     const std::size_t part = add_part(dataset, {H5Tcopy(type), what_}, width * element.size);
@@ -80,8 +80,8 @@ class Hdf5Source : public BinarySource {
     }
   }
 
-  /// HDF5 matches the members of compound types by name, and leaves the others out. All numbers
-  /// make one part, and every other member a part of its own.
+  /// Adds a dataset of compound type. HDF5 matches members by name, and leaves out those not asked
+  /// for. So all numeric members make one part, and every other member a part of its own.
   void add_records(const Hdf5Dataset& dataset, const Handle& stored) {
     const auto append = [&](std::size_t part, const char* name, hid_t type) {
       const hid_t record = parts_[part].memory_type.id();
@@ -96,7 +96,7 @@ class Hdf5Source : public BinarySource {
                                                           H5free_memory);
       if (!name) hdf5::fail(what_);
       const Handle member(H5Tget_member_type(stored.id(), i), what_);
-      const auto [element, type] = delivery(member);
+      const auto [element, type] = memory_type_for(member);
       const std::size_t part = element.is_number() ? numbers : new_part();
       if (element.kind != Kind::other) append(part, name.get(), type);
       add_column(name.get(), {element, part, row_bytes_[part]});
@@ -104,7 +104,7 @@ class Hdf5Source : public BinarySource {
     }
   }
 
-  void read_rows(const Part& part, std::int64_t first, std::int64_t count, void* out) const {
+  void read_rows(const DatasetPart& part, std::int64_t first, std::int64_t count, void* out) const {
     const hdf5::Lock lock;
     const hid_t dataset = part.dataset->handle.id();
     std::vector<hsize_t> extent = part.dataset->shape;
@@ -139,7 +139,7 @@ class Hdf5Source : public BinarySource {
   }
 
   std::vector<Hdf5Dataset> datasets_;  ///< they keep their file open
-  std::vector<Part> parts_;
+  std::vector<DatasetPart> parts_;
   std::string what_;
 };
 

@@ -13,7 +13,8 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 
-/// In order of creation if the group tracks it, and otherwise by name: the order that h5py shows.
+/// Lists a group's members in the order that h5py shows: by creation if the group tracks that, and
+/// otherwise by name.
 std::vector<std::string> members_of(const Handle& group, const std::string& what) {
   const Handle creation(H5Gget_create_plist(group.id()), what);
   unsigned order = 0;
@@ -31,7 +32,7 @@ std::vector<std::string> members_of(const Handle& group, const std::string& what
 
 bool is_dataset(const Handle& object) { return H5Iget_type(object.id()) == H5I_DATASET; }
 
-/// Empty for a scalar, and for what is no dataset.
+/// Returns a dataset's extents. They are empty for a scalar, and for anything but a dataset.
 std::vector<hsize_t> shape_of(const Handle& object, const std::string& what) {
   if (!is_dataset(object)) return {};
   const Handle space(H5Dget_space(object.id()), what);
@@ -40,7 +41,7 @@ std::vector<hsize_t> shape_of(const Handle& object, const std::string& what) {
   return shape;
 }
 
-/// "x (100 x 3), results/".
+/// Describes a group's members for a message, as in "x (100 x 3), results/".
 std::string contents_of(const Handle& group, const std::string& what) {
   std::vector<std::string> items;
   for (const std::string& name : members_of(group, what)) {
@@ -56,7 +57,7 @@ std::string contents_of(const Handle& group, const std::string& what) {
   return items.empty() ? "nothing" : listed(items);
 }
 
-/// The datasets of a group, if they can stand side by side.
+/// Returns the names of a group's datasets. Throws DataError unless they form one table.
 std::vector<std::string> columns_of(const Handle& group, const std::string& input,
                                     const std::string& what) {
   std::vector<std::string> names;
@@ -73,14 +74,14 @@ std::vector<std::string> columns_of(const Handle& group, const std::string& inpu
     rows = shape[0];
     names.push_back(name);
   }
-  // Two matrices may be a training set and a test set.
+  // Two matrices are refused, because they may be a training set and a test set.
   if (table && !names.empty() && matrices < 2) return names;
   throw DataError(input + " is not one table: it holds " + contents_of(group, what) +
                   "; name a dataset or a group of columns, as in FILE:/NAME");
 }
 
-/// HDF5 reads a chunk that was never written as zeros, which is no data unless its writer chose a
-/// fill value.
+/// Tells whether some chunks were never written. HDF5 reads those as zeros, which are not data
+/// unless the writer chose a fill value.
 bool lacks_chunks(const Handle& dataset, const Handle& creation, hsize_t expected,
                   const std::string& what) {
   H5D_fill_value_t fill{};
@@ -142,7 +143,7 @@ std::vector<Hdf5Dataset> open_datasets(const Handle& file, std::string object,
                     contents_of({H5Gopen2(file.id(), "/", H5P_DEFAULT), what}, what));
   }
   Handle node(found, what);
-  // Links can form a loop.
+  // The depth is limited, because links can form a loop.
   constexpr int most_levels = 16;
   for (int level = 0; level < most_levels && !is_dataset(node); ++level) {
     const std::vector<std::string> names = members_of(node, what);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the datasets that make up a table in an HDF5 file, and checks their shapes.
+
 #include <shoal/io/detail/hdf5.hpp>
 #include <vector>
 
@@ -12,8 +14,9 @@ struct Hdf5Dataset {
   std::vector<hsize_t> shape;  ///< one extent or two
 };
 
-/// The dataset at `object`, or those of the group there, which must be equally long. A group with
-/// just one member stands for that member. `input` leads every message. Needs an hdf5::Lock.
+/// Opens the dataset at `object`, or those of the group there, which must be equally long. A group
+/// with just one member stands for that member. Error messages name the file as `input`. The caller
+/// must hold an hdf5::Lock.
 [[nodiscard]] std::vector<Hdf5Dataset> open_datasets(const hdf5::Handle& file, std::string object,
                                                      const std::string& input);
 

@@ -52,8 +52,8 @@ class HeaderParser {
     return true;
   }
 
-  template <class Item>
-  void sequence(std::string_view open, std::string_view close, Item item) {
+  template <class ParseItem>
+  void sequence(std::string_view open, std::string_view close, ParseItem item) {
     require(take(open));
     while (!take(close)) {
       item();
@@ -87,7 +87,7 @@ class HeaderParser {
     return extents;
   }
 
-  /// A type such as "<f8", "|S12" or "<M8[ns]".
+  /// Reads a type such as "<f8", "|S12" or "<M8[ns]".
   Element element() {
     using Kind = Element::Kind;
     const std::string type = string();
@@ -148,7 +148,9 @@ NpyHeader read_npy_header(ByteStream& stream) {
     stream.skip(count);
     return bytes;
   };
-  const char version = take(8)[6];
+  constexpr int lead_bytes = 8;  // the magic string, and the major and minor version
+  constexpr int magic_bytes = 6;
+  const char version = take(lead_bytes)[magic_bytes];
   if (version < 1 || version > 3) throw DataError(stream.name() + ": unknown version of .npy");
   const std::string field = take(version == 1 ? 2 : 4);
   std::size_t length = 0;
@@ -157,7 +159,7 @@ NpyHeader read_npy_header(ByteStream& stream) {
   }
   if (length > max_line_bytes) throw DataError(stream.name() + ": the .npy header is too long");
   NpyHeader header;
-  header.bytes = 8 + field.size() + length;
+  header.bytes = lead_bytes + field.size() + length;
   HeaderParser(take(length), stream.name()).parse(header);
   if (version == 3) return header;
   // Names are in Latin-1 before version 3.

@@ -7,7 +7,7 @@
 
 namespace shoal::io {
 
-/// What the header of a .npy file says (numpy.lib.format, versions 1.0 to 3.0).
+/// Holds the header of a .npy file (numpy.lib.format, versions 1.0 to 3.0).
 struct NpyHeader {
   struct Member {
     std::string name;
@@ -21,7 +21,7 @@ struct NpyHeader {
   std::size_t bytes = 0;  ///< where the data starts
 };
 
-/// Leaves `stream` at the data.
+/// Reads the header, and leaves `stream` at the start of the data.
 [[nodiscard]] NpyHeader read_npy_header(ByteStream& stream);
 
 }  // namespace shoal::io

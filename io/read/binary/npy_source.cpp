@@ -81,7 +81,7 @@ class NpySource : public BinarySource {
     if (stream_->peek(bytes).copy(out, bytes) < bytes) fail_short();
     if (sample) return;
     stream_->skip(bytes);
-    // Reading on to the end also has gzip check its sum.
+    // Reading on to the end also makes zlib verify the checksum.
     if (first + count == rows_ && !stream_->peek(1).empty()) fail_long();
   }
 

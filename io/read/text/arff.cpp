@@ -1,4 +1,4 @@
-// Weka's and MOA's format: declared attributes, then rows that are dense or sparse.
+// Reads ARFF, the format of Weka and MOA: declared attributes, and then dense or sparse rows.
 
 #include <shoal/errors.hpp>
 
@@ -15,7 +15,7 @@ bool has_keyword(std::string_view line, std::string_view keyword) {
 bool is_blank_or_comment(std::string_view line) { return line.empty() || line[0] == '%'; }
 
 /// Takes the word or quoted text at the front of `text`, which ends in a line break. A word ends at
-/// any of `stops`. Gives nothing for an open quote.
+/// any of `stops`. Returns nothing if a quote is not closed.
 std::optional<Cell> take_token(std::string_view& text, std::string_view stops) {
   text.remove_prefix(text.find_first_not_of(" \t"));
   const char quote = text[0] == '"' || text[0] == '\'' ? text[0] : '\0';
@@ -31,7 +31,7 @@ std::optional<Cell> take_token(std::string_view& text, std::string_view stops) {
 }
 
 /// Adds the column that `declaration`, the rest of an @attribute line, declares.
-void add_attribute(const std::string& declaration, const TextHead& head, Layout& layout) {
+void add_attribute(const std::string& declaration, const TextHead& head, TextLayout& layout) {
   std::string_view rest = declaration;
   const auto name = take_token(rest, " \t{");
   const bool nominal = name && rest.starts_with('{');
@@ -49,7 +49,7 @@ void add_attribute(const std::string& declaration, const TextHead& head, Layout&
   require_column_limit(head.name(), layout.names.size());
 }
 
-void read_declarations(TextHead& head, Layout& layout) {
+void read_declarations(TextHead& head, TextLayout& layout) {
   constexpr std::string_view attribute = "@attribute";
   for (bool data = false; !data;) {
     const std::string_view whole = head.peek_line();
@@ -75,15 +75,15 @@ bool is_arff(std::string_view sample) {
   return has_keyword(trimmed(sample), "@relation");
 }
 
-std::optional<Layout> read_arff_head(TextHead& head) {
-  Layout layout;
+std::optional<TextLayout> read_arff_head(TextHead& head) {
+  TextLayout layout;
   layout.scanner = {',', Quoting::arff};
   read_declarations(head, layout);
   layout.sample = std::make_unique<const std::string>(head.peek_sample());
   if (layout.sample->empty()) return std::nullopt;
   for (const char delimiter : {',', blanks}) {
     const Scanner scanner(delimiter, Quoting::arff);
-    // A sparse row becomes as wide as the table, however short it is.
+    // A sparse row becomes as wide as the table, however short it is, so the sample is limited.
     const std::size_t most_rows = 1 + sample_bytes / layout.names.size();
     for (SampleRow& row : split_sample(scanner, *layout.sample, head.line())) {
       expand_sparse_row(layout, row);
@@ -98,7 +98,7 @@ std::optional<Layout> read_arff_head(TextHead& head) {
   return layout;
 }
 
-void expand_sparse_row(const Layout& layout, Record& record) {
+void expand_sparse_row(const TextLayout& layout, Record& record) {
   std::string_view rest = record.text.substr(record.text.find_first_not_of(" \t"));
   if (!layout.is_declared() || !rest.starts_with('{')) return;
   std::vector<Cell> cells;

@@ -1,3 +1,5 @@
+// Decides from the sample whether numbers have a decimal point or a decimal comma.
+
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
@@ -6,9 +8,9 @@
 namespace shoal::io {
 namespace {
 
-/// What the cells of some columns say of the decimal mark.
-struct Marks {
-  Marks(const Layout& layout, const std::vector<int>& columns) {
+/// Counts what the cells of some columns reveal about the decimal mark.
+struct DecimalMarkCounts {
+  DecimalMarkCounts(const TextLayout& layout, const std::vector<int>& columns) {
     for (const int k : columns) {
       bool unmarked = false;
       bool doubtful = false;
@@ -42,19 +44,19 @@ struct Marks {
 
   int points = 0;  ///< cells that only a decimal point explains
   int commas = 0;
-  const SampleRow* doubt = nullptr;  ///< with a cell such as 1,234 or 1.234
+  const SampleRow* doubt = nullptr;  ///< a row with an ambiguous cell, such as 1,234 or 1.234
   int doubt_column = 0;
   bool like_thousands = false;  ///< such cells share a column with ones such as 950
 };
 
 }  // namespace
 
-NumberStyle settle_number_style(const Layout& layout, const Schema& schema,
+NumberStyle settle_number_style(const TextLayout& layout, const Schema& schema,
                                 const std::vector<int>& columns) {
   if (layout.is_declared()) return {};
-  const Marks used(layout, columns);
+  const DecimalMarkCounts used(layout, columns);
   if (used.decisive()) return used.style();
-  // Semicolons stand in for commas where those are decimal, so only there is 1.234 in doubt.
+  // Files with decimal commas use semicolons between cells, so only with those is 1.234 in doubt.
   const bool semicolons = layout.scanner.delimiter() == ';';
   if (!semicolons && (used.doubt == nullptr || !used.doubt_has_comma())) return {};
 
@@ -62,7 +64,7 @@ NumberStyle settle_number_style(const Layout& layout, const Schema& schema,
   for (int k = 0; k < layout.width(); ++k) {
     if (layout.numeric[k]) numeric.push_back(k);
   }
-  const Marks all(layout, numeric);
+  const DecimalMarkCounts all(layout, numeric);
   if (all.decisive() && (all.points == 0 || all.commas == 0)) return all.style();
   if (used.doubt == nullptr) return {};
   if (semicolons && !used.like_thousands) return {used.doubt_has_comma() ? ',' : '.', false};

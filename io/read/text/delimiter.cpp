@@ -1,3 +1,5 @@
+// Detects the delimiter by splitting the sample with each candidate, and comparing the results.
+
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -12,14 +14,15 @@ namespace {
 
 constexpr std::string_view usual_delimiters = "\t;|,";
 
+/// Tells whether a row can vote on the number of columns.
 bool shows_shape(const SampleRow& row) {
   return row.state == Record::State::whole && row.numbers > 0 && !row.text.starts_with("# ");
 }
 
-/// How well a delimiter explains a sample. Digits are counted, not numbers, so that cutting a
-/// number in two at its decimal comma gains nothing.
-struct Evidence {
-  explicit Evidence(const Split& split) {
+/// Measures how well a delimiter explains a sample. It counts digits rather than numbers, so that
+/// cutting a number in two at its decimal comma gains nothing.
+struct DelimiterEvidence {
+  explicit DelimiterEvidence(const SampleSplit& split) {
     for (const SampleRow& row : split.rows) {
       header = header || (rows == 0 && split.names_columns(row));
       if (!split.is_typical(row)) continue;
@@ -46,10 +49,11 @@ struct Evidence {
   std::int64_t unsplit_words = 0;  ///< those that hold another delimiter
 };
 
-/// Spaces are common in text cells, so they need a stronger case than any other delimiter.
-bool spaces_win(const Split& by_spaces, const Split& by_other) {
-  const Evidence spaces(by_spaces);
-  const Evidence other(by_other);
+/// Tells whether spaces beat the best other delimiter. They are common in text cells, so they need
+/// stronger evidence.
+bool spaces_win(const SampleSplit& by_spaces, const SampleSplit& by_other) {
+  const DelimiterEvidence spaces(by_spaces);
+  const DelimiterEvidence other(by_other);
   if (by_spaces.width < 2 || spaces.digits <= other.digits) return false;
   if (by_other.scanner.delimiter() != '\t') {
     return spaces.words == 0 || (!other.header && spaces.unsplit_words == 0);
@@ -59,16 +63,18 @@ bool spaces_win(const Split& by_spaces, const Split& by_other) {
 
 }  // namespace
 
-Split::Split(char delimiter, std::string_view sample, std::int64_t first_line)
+SampleSplit::SampleSplit(char delimiter, std::string_view sample, std::int64_t first_line)
     : scanner(delimiter, Quoting::csv), rows(split_sample(scanner, sample, first_line)) {
-  // One vote a number: lines of "key,value" above a table must not outvote it. But the votes of
-  // a line are capped, so that two rows which ran together do not either.
+  // The rows vote on the number of cells. Each number is a vote, so that lines of "key,value" above
+  // a table do not outvote it. But a line's votes are capped, so that two rows which ran together
+  // do not either.
   std::map<int, int> votes;
   int most = 0;
   for (const SampleRow& row : rows) {
     if (!shows_shape(row)) continue;
     const auto size = static_cast<int>(row.cells.size());
-    const int total = votes[size] += std::min(row.numbers, 2);
+    constexpr int most_votes = 2;
+    const int total = votes[size] += std::min(row.numbers, most_votes);
     if (total > most) std::tie(most, cells) = std::pair(total, size);
   }
   std::vector<int> numbers(cells);
@@ -84,11 +90,11 @@ Split::Split(char delimiter, std::string_view sample, std::int64_t first_line)
   for (int k = 0; k < cells; ++k) numeric.push_back(numbers[k] > 0 && numbers[k] >= words[k]);
 }
 
-bool Split::is_typical(const SampleRow& row) const {
+bool SampleSplit::is_typical(const SampleRow& row) const {
   return shows_shape(row) && std::ssize(row.cells) == cells;
 }
 
-bool Split::names_columns(const SampleRow& row) const {
+bool SampleSplit::names_columns(const SampleRow& row) const {
   if (!row.fits(std::clamp(row.filled(), width, cells))) return false;
   int columns = 0;
   int names = 0;
@@ -120,16 +126,17 @@ std::optional<char> given_delimiter(const ReadOptions& options) {
   return text[0];
 }
 
-Split split_best(std::string_view sample, std::int64_t first_line, const ReadOptions& options) {
+SampleSplit split_best(std::string_view sample, std::int64_t first_line,
+                       const ReadOptions& options) {
   if (const auto delimiter = given_delimiter(options)) return {*delimiter, sample, first_line};
   const auto holds = [&](char c) { return sample.find(c) != std::string_view::npos; };
-  std::optional<Split> best;
+  std::optional<SampleSplit> best;
   std::tuple<bool, bool, std::int64_t> best_score;
   for (const char delimiter : usual_delimiters) {
     // Decimal commas go with a comma as the delimiter only inside quotes.
     if (!holds(delimiter) || (options.decimal == std::string{delimiter} && !holds('"'))) continue;
-    Split split(delimiter, sample, first_line);
-    const Evidence evidence(split);
+    SampleSplit split(delimiter, sample, first_line);
+    const DelimiterEvidence evidence(split);
     // A title may pass for a header, so rows of nothing but numbers count for more.
     const std::tuple score(evidence.words == 0, evidence.header, evidence.digits);
     if (split.cells < 2 || (best && score <= best_score)) continue;
@@ -137,7 +144,7 @@ Split split_best(std::string_view sample, std::int64_t first_line, const ReadOpt
     best_score = score;
   }
   if (best && !holds(' ') && !holds('\t')) return std::move(*best);
-  Split by_spaces(blanks, sample, first_line);
+  SampleSplit by_spaces(blanks, sample, first_line);
   return !best || spaces_win(by_spaces, *best) ? std::move(by_spaces) : std::move(*best);
 }
 

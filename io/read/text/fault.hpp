@@ -4,7 +4,7 @@
 
 namespace shoal::io {
 
-/// What keeps a record from being a row.
+/// Says why a record of text is not a usable row.
 struct Fault {
   enum class Kind {
     none,
@@ -15,7 +15,7 @@ struct Fault {
     totals,
     missing,
     range,
-    // These are errors, but for --skip-bad-rows.
+    // These are errors, unless --skip-bad-rows is given.
     text,
     width,
     quote
@@ -25,8 +25,8 @@ struct Fault {
   bool among_dates = false;
 };
 
-/// The words that follow "file, line 7" in a message.
-[[nodiscard]] std::string explain(Fault fault, const Record& record, const Layout& layout,
+/// Returns the words that follow "file, line 7" in a message.
+[[nodiscard]] std::string explain(Fault fault, const Record& record, const TextLayout& layout,
                                   const Schema& schema);
 
 }  // namespace shoal::io

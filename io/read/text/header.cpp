@@ -12,7 +12,7 @@ namespace {
 
 class HeaderSearch {
  public:
-  HeaderSearch(const Split& split, const Layout& layout, const std::string& input,
+  HeaderSearch(const SampleSplit& split, const TextLayout& layout, const std::string& input,
                const ReadOptions& options)
       : split_(split), input_(input), options_(options) {
     for (const SampleRow& row : split.rows) {
@@ -22,9 +22,9 @@ class HeaderSearch {
     if (options.skip_lines) above_data_ = std::min<std::size_t>(above_data_, 1);
   }
 
-  [[nodiscard]] const Rows& rows() const { return rows_; }
+  [[nodiscard]] const SampleRows& rows() const { return rows_; }
 
-  /// The header's place among rows().
+  /// Returns the header's index in rows(), if there is a header.
   [[nodiscard]] std::optional<std::size_t> find_header() const {
     if (options_.header == false) return std::nullopt;
     std::optional<std::size_t> found;
@@ -45,14 +45,14 @@ class HeaderSearch {
     return first;
   }
 
-  /// The place of the first of rows() that is no title.
+  /// Returns the index of the first of rows() that is not a title.
   [[nodiscard]] std::size_t skip_titles() const {
     std::size_t first = 0;
     while (!options_.skip_lines && first < above_data_ && is_title(*rows_[first])) ++first;
     return first;
   }
 
-  /// R's write.table gives the column of row names no cell in the header.
+  /// Tells whether a row is a header from R's write.table, which has no cell for the row names.
   [[nodiscard]] bool lacks_first_name(const SampleRow& row) const {
     if (split_.width < 2 || row.filled() != split_.width - 1 || row.numbers > 0 ||
         std::ssize(row.cells) >= split_.width || above_data_ == rows_.size()) {
@@ -98,7 +98,7 @@ class HeaderSearch {
            (is_prose(upper) && !is_prose(lower));
   }
 
-  /// ",0,1,2": a DataFrame whose columns have no names.
+  /// Detects the header ",0,1,2", which pandas writes for columns without names.
   static bool is_pandas_header(const SampleRow& row) {
     if (row.cells.size() < 3 || !row.cells[0].text.empty()) return false;
     for (std::size_t k = 1; k < row.cells.size(); ++k) {
@@ -107,14 +107,14 @@ class HeaderSearch {
     return true;
   }
 
-  const Split& split_;
+  const SampleSplit& split_;
   const std::string& input_;
   const ReadOptions& options_;
-  Rows rows_;
+  SampleRows rows_;
   std::size_t above_data_ = 0;
 };
 
-void take_names(const Record& header, Layout& layout) {
+void take_names(const Record& header, TextLayout& layout) {
   layout.names.resize(std::max(layout.width(), header.filled()));
   const std::size_t lacking = layout.names.size() > header.cells.size() ? 1 : 0;
   for (std::size_t k = lacking; k < layout.names.size(); ++k) {
@@ -123,7 +123,7 @@ void take_names(const Record& header, Layout& layout) {
 }
 
 /// NumPy's savetxt and gnuplot write the header as a comment: "# x y".
-void take_names_from_comment(const Split& split, const SampleRow& first, Layout& layout) {
+void take_names_from_comment(const SampleSplit& split, const SampleRow& first, TextLayout& layout) {
   if (&first == split.rows.data()) return;
   const SampleRow& above = *(&first - 1);
   if (!layout.is_comment(above) || !are_adjacent(above, first)) return;
@@ -137,7 +137,7 @@ void take_names_from_comment(const Split& split, const SampleRow& first, Layout&
 
 }  // namespace
 
-bool Layout::is_comment(const Record& record) const {
+bool TextLayout::is_comment(const Record& record) const {
   if (!trimmed(record.text).starts_with(scanner.comment_mark())) return false;
   if (is_declared() || !record.fits(width())) return true;
   if (is_missing(record.cells[0].text)) return false;
@@ -145,11 +145,11 @@ bool Layout::is_comment(const Record& record) const {
                                    [](const Cell& cell) { return classify(cell.text).is_text(); });
 }
 
-std::optional<Layout> read_delimited_head(TextHead& head, std::string sample,
-                                          const ReadOptions& options) {
-  Layout layout;
+std::optional<TextLayout> read_delimited_head(TextHead& head, std::string sample,
+                                              const ReadOptions& options) {
+  TextLayout layout;
   layout.sample = std::make_unique<const std::string>(std::move(sample));
-  Split split = split_best(*layout.sample, head.line(), options);
+  SampleSplit split = split_best(*layout.sample, head.line(), options);
   require_column_limit(head.name(), split.cells);
   if (split.cells == 0) {
     require_no_rows(head, *layout.sample, split);
@@ -164,8 +164,9 @@ std::optional<Layout> read_delimited_head(TextHead& head, std::string sample,
   const std::size_t first = header ? *header : search.skip_titles();
   if (first == search.rows().size()) return std::nullopt;
   const SampleRow& top = *search.rows()[first];
-  const Rows data(search.rows().begin() + static_cast<std::ptrdiff_t>(first + (header ? 1 : 0)),
-                  search.rows().end());
+  const SampleRows data(
+      search.rows().begin() + static_cast<std::ptrdiff_t>(first + (header ? 1 : 0)),
+      search.rows().end());
   if (header) {
     take_names(top, layout);
   } else {

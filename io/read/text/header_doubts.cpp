@@ -12,8 +12,8 @@ std::string quoted_line(const std::string& input, const SampleRow& row) {
   return place(input, row.line) + ": " + excerpt(content(row.text));
 }
 
-/// The numbers of a row's numeric columns.
-std::vector<double> numbers_of(const SampleRow& row, const Split& split) {
+/// Returns the numbers in a row's numeric columns.
+std::vector<double> numbers_of(const SampleRow& row, const SampleSplit& split) {
   std::vector<double> numbers;
   for (int k = 0; k < split.width && row.fits(split.width); ++k) {
     if (split.numeric[k] && row.readings[k].is_number()) numbers.push_back(row.readings[k].value);
@@ -23,7 +23,7 @@ std::vector<double> numbers_of(const SampleRow& row, const Split& split) {
 
 bool is_whole(double value) { return value == std::floor(value); }
 
-/// Whole numbers that rise in equal steps.
+/// Tells whether these are whole numbers that rise in equal steps.
 bool is_series(const std::vector<double>& numbers) {
   if (numbers.size() < 2 || !is_whole(numbers[0]) || !is_whole(numbers[1])) return false;
   const double step = numbers[1] - numbers[0];
@@ -32,8 +32,9 @@ bool is_series(const std::vector<double>& numbers) {
          std::adjacent_find(numbers.begin(), numbers.end(), breaks) == numbers.end();
 }
 
-/// Column numbers, years or wavelengths, above rows that are nothing like them.
-bool is_numeric_header(const Split& split, const Rows& data) {
+/// Tells whether the first row holds column numbers, years or wavelengths, above rows that are
+/// nothing like it.
+bool is_numeric_header(const SampleSplit& split, const SampleRows& data) {
   const std::vector<double> first = numbers_of(*data[0], split);
   if (data.size() < 4 || !is_series(first)) return false;
   std::size_t cells = 0;
@@ -46,26 +47,30 @@ bool is_numeric_header(const Split& split, const Rows& data) {
     whole_cells += std::count_if(numbers.begin(), numbers.end(), is_whole);
   }
   const bool counts_columns = (first[0] == 0 || first[0] == 1) && 2 * whole_cells < cells;
-  const bool years = first[0] >= 1800 && first[0] <= 2200;
-  return 20 * series < data.size() && (first.size() >= 4 || counts_columns || years);
+  constexpr int first_year = 1800;
+  constexpr int last_year = 2200;
+  constexpr int rows_per_series = 20;  // under 5% of the rows may be series themselves
+  const bool years = first[0] >= first_year && first[0] <= last_year;
+  return rows_per_series * series < data.size() && (first.size() >= 4 || counts_columns || years);
 }
 
-bool has_word_among_numbers(const SampleRow& row, const Split& split) {
+bool has_word_among_numbers(const SampleRow& row, const SampleSplit& split) {
   for (int k = 0; k < split.width && row.fits(split.width); ++k) {
     if (split.numeric[k] && row.readings[k].is_text()) return row.numbers > 0;
   }
   return false;
 }
 
-/// Whether all rows also read as numbers with a comma in each: "1,5,-2,25", or "1,234.5".
-struct Pairs {
-  const SampleRow* example = nullptr;  ///< null if they do not
-  bool leading_zero = false;  ///< after a comma in the example, where no cell would have one
+/// Says whether all rows can also be read as numbers with a comma in each, as in "1,5,-2,25" or
+/// "1,234.5".
+struct CommaNumbers {
+  const SampleRow* example = nullptr;  ///< null if they cannot
+  bool leading_zero = false;           ///< whether the example has a cell like 05 after a comma
 };
 
-Pairs find_pairs(const Split& split, const Rows& data) {
+CommaNumbers find_comma_numbers(const SampleSplit& split, const SampleRows& data) {
   if (split.scanner.delimiter() != ',' || split.cells % 2 != 0) return {};
-  Pairs pairs;
+  CommaNumbers comma_numbers;
   for (const SampleRow* row : data) {
     for (int k = 0; k < split.cells && split.is_typical(*row); k += 2) {
       const Cell& whole = row->cells[k];
@@ -79,11 +84,11 @@ Pairs find_pairs(const Split& split, const Rows& data) {
           (fraction.text.find('.') != std::string::npos && fraction.text.find('.') != 3)) {
         return {};
       }
-      if (pairs.example == nullptr) pairs.example = row;
-      if (padded(fraction.text) && !pairs.leading_zero) pairs = {row, true};
+      if (comma_numbers.example == nullptr) comma_numbers.example = row;
+      if (padded(fraction.text) && !comma_numbers.leading_zero) comma_numbers = {row, true};
     }
   }
-  return pairs;
+  return comma_numbers;
 }
 
 }  // namespace
@@ -95,7 +100,8 @@ void fail_two_headers(const std::string& input, const SampleRow& upper, const Sa
                   " if it is the header, or --skip-bad-rows if it is a bad row or holds units");
 }
 
-void fail_header_width(const std::string& input, const SampleRow& header, const Split& split) {
+void fail_header_width(const std::string& input, const SampleRow& header,
+                       const SampleSplit& split) {
   const bool commas = split.scanner.delimiter() == ',' && header.filled() < split.width;
   throw DataError(quoted_line(input, header) + " has " + counted(header.filled(), "name") +
                   ", but the rows have " + counted(split.width, "cell") + "; " +
@@ -105,8 +111,8 @@ void fail_header_width(const std::string& input, const SampleRow& header, const 
                   "if the line is no header, pass --skip-lines " + std::to_string(header.line));
 }
 
-void require_no_rows(TextHead& head, std::string_view sample, const Split& split) {
-  Rows rows;
+void require_no_rows(TextHead& head, std::string_view sample, const SampleSplit& split) {
+  SampleRows rows;
   for (const SampleRow& row : split.rows) {
     if (!row.text.starts_with('#')) rows.push_back(&row);
   }
@@ -121,15 +127,15 @@ void require_no_rows(TextHead& head, std::string_view sample, const Split& split
                   "; if it holds a table, pass --delimiter or --skip-lines");
 }
 
-void require_plain_start(const std::string& input, const Split& split, const SampleRow* title,
-                         const Rows& data, const ReadOptions& options,
+void require_plain_start(const std::string& input, const SampleSplit& split, const SampleRow* title,
+                         const SampleRows& data, const ReadOptions& options,
                          std::vector<std::string>& notes) {
   const SampleRow& first = *data[0];
-  const Pairs pairs = find_pairs(split, data);
+  const CommaNumbers comma_numbers = find_comma_numbers(split, data);
   const bool named = title != nullptr && title->numbers == 0 && are_adjacent(*title, first);
-  if (options.delimiter.empty() && options.decimal.empty() && pairs.example != nullptr) {
-    const std::string line = quoted_line(input, *pairs.example);
-    if (pairs.leading_zero || (named && split.cells == 2)) {
+  if (options.delimiter.empty() && options.decimal.empty() && comma_numbers.example != nullptr) {
+    const std::string line = quoted_line(input, *comma_numbers.example);
+    if (comma_numbers.leading_zero || (named && split.cells == 2)) {
       throw DataError(
           line +
           " may hold decimal commas or commas between cells; pass --decimal , or --delimiter ,");

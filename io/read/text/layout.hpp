@@ -1,5 +1,8 @@
 #pragma once
 
+// Works out from a sample of its first lines how a text input is written: its delimiter, header,
+// columns and decimal mark.
+
 #include <memory>
 #include <optional>
 #include <shoal/io/table_reader.hpp>
@@ -10,34 +13,35 @@
 namespace shoal::io {
 
 /// A sample as one delimiter splits it.
-struct Split {
-  Split(char delimiter, std::string_view sample, std::int64_t first_line);
+struct SampleSplit {
+  SampleSplit(char delimiter, std::string_view sample, std::int64_t first_line);
 
   Scanner scanner;
   std::vector<SampleRow> rows;
-  int cells = 0;              ///< in the rows that hold the most numbers; 0 if none holds any
-  int width = 0;              ///< the same without the cells that are empty at the end of all
+  int cells = 0;              ///< cells per row, by the rows' vote; 0 if no row holds a number
+  int width = 0;              ///< the same, less the last cells that are empty in all those rows
   std::vector<bool> numeric;  ///< for each of `cells`
 
-  /// Whether a row is one of those that `cells` stands for.
+  /// Tells whether a row holds numbers, and has the usual number of cells.
   [[nodiscard]] bool is_typical(const SampleRow& row) const;
-  /// Whether a row has words, and no number, above the numeric columns.
+  /// Tells whether a row has words, and no number, above the numeric columns.
   [[nodiscard]] bool names_columns(const SampleRow& row) const;
 };
 
-/// The character for --delimiter, if one is given. Throws InvalidArgument if it cannot be one.
+/// Returns the character for --delimiter, if one is given. Throws InvalidArgument if it is not
+/// allowed.
 [[nodiscard]] std::optional<char> given_delimiter(const ReadOptions& options);
 
 /// Splits by the delimiter that is given, or else by the one that explains the sample best.
-[[nodiscard]] Split split_best(std::string_view sample, std::int64_t first_line,
-                               const ReadOptions& options);
+[[nodiscard]] SampleSplit split_best(std::string_view sample, std::int64_t first_line,
+                                     const ReadOptions& options);
 
-/// How the rows of a text input are written.
-struct Layout {
+/// Describes how the rows of a text input are written.
+struct TextLayout {
   Scanner scanner{',', Quoting::csv};
   std::vector<std::string> names;
   std::vector<bool> numeric;
-  /// ARFF only: what a cell stands for that a sparse row leaves out.
+  /// In ARFF, this holds each column's value for a sparse row that leaves it out.
   std::vector<std::string> implied;
   std::vector<std::string> notes;
 
@@ -45,24 +49,27 @@ struct Layout {
   std::vector<SampleRow> rows;                ///< the sample's rows of data that fit the columns
 
   [[nodiscard]] int width() const { return static_cast<int>(names.size()); }
-  /// Whether a header declares the columns and their types, as in ARFF.
+  /// Tells whether a header declares the columns and their types, as in ARFF.
   [[nodiscard]] bool is_declared() const { return scanner.quoting() == Quoting::arff; }
-  /// A line that starts with '#' may also be a row, as in "#N/A,2" or "#ff0000,2".
+  /// Tells whether a record is a comment. A line that starts with '#' may also be a row, as in
+  /// "#N/A,2" or "#ff0000,2".
   [[nodiscard]] bool is_comment(const Record& record) const;
 };
 
-/// Each reads down to the first row. They give nothing if there is none.
-[[nodiscard]] std::optional<Layout> read_delimited_head(TextHead& head, std::string sample,
-                                                        const ReadOptions& options);
-[[nodiscard]] std::optional<Layout> read_arff_head(TextHead& head);
+/// Each of these two reads down to the first row, and returns nothing if there is none.
+[[nodiscard]] std::optional<TextLayout> read_delimited_head(TextHead& head, std::string sample,
+                                                            const ReadOptions& options);
+[[nodiscard]] std::optional<TextLayout> read_arff_head(TextHead& head);
 
 [[nodiscard]] bool is_arff(std::string_view sample);
 
-/// Turns ARFF's "{1 X, 3 Y}" into one cell a column. Any other record, or a malformed one, stays.
-void expand_sparse_row(const Layout& layout, Record& record);
+/// Turns ARFF's "{1 X, 3 Y}" into one cell for each column. A malformed sparse row is left with no
+/// cells, and any other record is unchanged.
+void expand_sparse_row(const TextLayout& layout, Record& record);
 
-/// The decimal mark that the sample shows in `columns`. Throws DataError if that is ambiguous.
-[[nodiscard]] NumberStyle settle_number_style(const Layout& layout, const Schema& schema,
+/// Returns the decimal mark that the sample shows in `columns`. Throws DataError if it is
+/// ambiguous.
+[[nodiscard]] NumberStyle settle_number_style(const TextLayout& layout, const Schema& schema,
                                               const std::vector<int>& columns);
 
 }  // namespace shoal::io

@@ -43,7 +43,8 @@ void take_whole_part(std::string_view& text, NumberStyle style, std::string& pla
   }
 }
 
-/// from_chars does not say at which end of the range a number lies.
+/// Tells whether a number out of range is too small rather than too large, which from_chars does
+/// not say.
 bool is_tiny(std::string_view plain) {
   if (const auto exponent = plain.find_first_of("eE"); exponent != std::string_view::npos) {
     return plain[exponent + 1] == '-';

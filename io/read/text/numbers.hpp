@@ -1,5 +1,8 @@
 #pragma once
 
+// Parses the numbers in text cells. quick_number() handles the plain ones, and parse_number() all
+// others.
+
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -14,21 +17,24 @@ namespace shoal::io {
 
 struct NumberStyle {
   char decimal = '.';
-  /// Whether the other of '.' and ',' may separate thousands. Spaces and apostrophes always may.
+  /// This tells whether the other of '.' and ',' may separate thousands. Spaces and apostrophes
+  /// always may.
   bool grouped = false;
 };
 
-/// The whole of `text` as a number, which may be NaN or infinite.
+/// Parses the whole of `text` as a number, which may be NaN or infinite.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text, NumberStyle style);
 
-/// Whether `text` is empty, or one of the usual ways to write that a value is missing.
+/// Tells whether `text` is empty, or one of the usual ways to write that a value is missing.
 [[nodiscard]] bool is_missing(std::string_view text);
 
-/// What a cell holds, before the decimal mark is known.
+/// Says what a cell holds, before the decimal mark is known.
 struct Reading {
   enum class Kind {
     missing,
-    number,  ///< also one with a symbol ("< 0.04", "12%"): it must stop a run, not drop its column
+    /// This includes a number with a symbol, such as "< 0.04" or "12%". Such a cell must cause an
+    /// error, rather than have its column left out as text.
+    number,
     text
   };
   Kind kind = Kind::missing;
@@ -51,13 +57,14 @@ struct Reading {
   return (((bytes + (0x7F - '9') * ones) | (bytes - '0' * ones)) & 0x80 * ones) == 0;
 }
 
-/// Reads a plain number within max_coordinate at `p`, and returns where it ends; null leaves the
-/// cell to parse_number(). Something other than a digit must come before `end`. `decimal` is an int
-/// so that it can be a value that no char has.
+/// Reads a plain number within max_coordinate at `p`, and returns where it ends. Null means that
+/// the cell needs parse_number(). Something other than a digit must come before `end`. `decimal` is
+/// an int so that it can be a value that no char has.
 ///
-/// A call of from_chars costs more than a short cell's digits. Up to 15 of them, and their power of
-/// ten, are exact in a double, so one division rounds correctly (Clinger).
-/// With `expects_long`, the digits of a double that was printed in full are not gone through twice.
+/// For a short cell, a loop over the digits is faster than from_chars. Up to 15 digits, and their
+/// power of ten, are exact in a double, so one division rounds correctly (Clinger's fast path).
+/// With `expects_long`, a double that was printed in full goes straight to from_chars, so its
+/// digits are not read twice.
 template <bool expects_long = false>
 inline const char* quick_number(const char* p, const char* end, int decimal, double& value) {
   static constexpr std::array<double, 16> powers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,

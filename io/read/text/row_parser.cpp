@@ -10,7 +10,8 @@
 namespace shoal::io {
 namespace {
 
-/// How a spreadsheet's row of sums starts. As a point, it would lie far from all others.
+/// Tells whether a cell starts a spreadsheet's row of sums. As a point, that row would lie far from
+/// all others.
 bool starts_totals(std::string_view first_cell) {
   if (first_cell.size() < 5 || std::string_view("TtGg").find(first_cell[0]) == std::string::npos)
     return false;
@@ -18,8 +19,9 @@ bool starts_totals(std::string_view first_cell) {
   return word == "total" || word == "totals" || word == "grand total";
 }
 
-/// Logs and sensors write runs of equal lines, and comparing one costs far less than parsing it.
-/// A line that ends in CR may be the start of one that ends in CRLF.
+/// Tells whether `text` starts with the same `line` again. Logs and sensors write runs of equal
+/// lines, and comparing one costs far less than parsing it. A line that ends in CR never matches,
+/// since it may be the start of one that ends in CRLF.
 bool repeats(std::string_view line, std::string_view text) {
   return line.ends_with('\n') && text.size() >= line.size() && text[line.size() - 1] == '\n' &&
          text.starts_with(line);
@@ -27,7 +29,7 @@ bool repeats(std::string_view line, std::string_view text) {
 
 }  // namespace
 
-RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selection,
+RowParser::RowParser(const TextLayout& layout, const Schema& schema, Selection selection,
                      NumberStyle style, bool skip_bad_rows)
     : layout_(&layout),
       schema_(&schema),
@@ -40,20 +42,21 @@ RowParser::RowParser(const Layout& layout, const Schema& schema, Selection selec
   for (const int column : decoded_) slots_[column] = slot++;
   if (selection_.dates) slots_[selection_.time] = date;
   if (selection_.label >= 0) slots_[selection_.label] = label;
+  constexpr int short_cell = 16;  // 15 digits and a decimal mark
   has_long_numbers_ = std::ranges::any_of(layout.rows, [&](const Record& row) {
     return std::ranges::any_of(selection_.columns,
-                               [&](int k) { return row.cells[k].text.size() > 16; });
+                               [&](int k) { return row.cells[k].text.size() > short_cell; });
   });
-  // Above other rows, "Total" is a category like any other.
+  // If "Total" occurs above other rows of the sample, it is a category like any other.
   finds_totals_ =
       std::none_of(layout.rows.begin(), layout.rows.end() - (layout.rows.empty() ? 0 : 1),
                    [](const Record& row) { return starts_totals(row.cells[0].text); });
 }
 
-void RowParser::parse(const Block& block, ParsedBlock& batch) const {
+void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
   const Scanner& scanner = layout_->scanner;
   const std::size_t dims = decoded_.size();
-  std::vector<double>& values = batch.chunk.values;
+  std::vector<double>& values = parsed.chunk.values;
   std::size_t used = 0;
   Record record;
   Cell label_cell;
@@ -61,7 +64,7 @@ void RowParser::parse(const Block& block, ParsedBlock& batch) const {
       has_long_numbers_ ? &RowParser::quick_row<true> : &RowParser::quick_row<false>;
   std::string_view above;  // the line before, if it was an ordinary row
   const char* const end = block.bytes.data() + block.bytes.size();
-  for (const char* p = block.bytes.data(); p < end && !batch.error;) {
+  for (const char* p = block.bytes.data(); p < end && !parsed.error;) {
     if (values.size() < used + dims) values.resize(used + dims + used / 8);
     if (repeats(above, {p, end})) {
       std::copy_n(&values[used - dims], dims, &values[used]);
@@ -74,21 +77,21 @@ void RowParser::parse(const Block& block, ParsedBlock& batch) const {
       expand_sparse_row(*layout_, record);
       p += record.text.size();
       if (const Fault fault = careful_row(record, &values[used]); fault.kind != Fault::Kind::none) {
-        report(fault, record, block, batch);
+        report(fault, record, block, parsed);
         continue;
       }
       if (selection_.label >= 0) label_cell = record.cells[selection_.label];
     }
     used += dims;
-    ++batch.chunk.input_rows;
+    ++parsed.chunk.input_rows;
     if (label_cell.quote != 0) {
-      batch.add_label(scanner.unescaped(label_cell));
+      parsed.add_label(scanner.unescaped(label_cell));
     } else if (selection_.label >= 0) {
-      batch.add_label(label_cell.text);
+      parsed.add_label(label_cell.text);
     }
   }
   values.resize(used);
-  if (selection_.time >= 0) batch.extract_times(dims);
+  if (selection_.time >= 0) parsed.extract_times(dims);
 }
 
 /// Returns the start of the next line, or null if this one is not an ordinary row.
@@ -102,7 +105,7 @@ const char* RowParser::quick_row(const char* p, const char* end, double* values,
   p = scanner.past_padding(p);
   if (*p == scanner.comment_mark() || *p == '{') return nullptr;
   for (const int *slot = slots_.data(), *last = &slots_.back();; ++slot) {
-    // Flags and small counts.
+    // A cell of one digit, as in flags and small counts, takes a shortcut.
     if (p[1] == delimiter && is_digit(*p) && *slot >= 0 && slot != last) {
       values[*slot] = *p - '0';
       p = scanner.past_padding(p + 2);
@@ -123,7 +126,8 @@ const char* RowParser::quick_row(const char* p, const char* end, double* values,
   }
 }
 
-/// A cell of an ordinary row that is not a plain number. Returns the byte that ends it, or null.
+/// Reads a cell of an ordinary row that is not a plain number. Returns the byte that ends it, or
+/// null.
 inline const char* RowParser::other_cell(const char* p, const char* end, const int* slot,
                                          double* values, Cell& label_cell) const {
   const Scanner& scanner = layout_->scanner;
@@ -149,6 +153,7 @@ inline const char* RowParser::other_cell(const char* p, const char* end, const i
   return slot == slots_.data() && finds_totals_ && starts_totals(cell.text) ? nullptr : next;
 }
 
+/// Reads a record that quick_row() refused, and returns what is wrong with it, if anything.
 Fault RowParser::careful_row(const Record& record, double* values) const {
   using Kind = Fault::Kind;
   const bool whole = record.state == Record::State::whole;
@@ -166,7 +171,8 @@ Fault RowParser::careful_row(const Record& record, double* values) const {
   return finds_totals_ && starts_totals(record.cells[0].text) ? Fault{Kind::totals} : fault;
 }
 
-/// Text counts before a missing value, which would let it pass unseen.
+/// Reads a record's values. Text is reported ahead of a missing value, because the row would
+/// otherwise be skipped and the text go unnoticed.
 Fault RowParser::read_values(const Record& record, double* values) const {
   Fault fault;
   for (const int column : decoded_) {
@@ -185,7 +191,7 @@ Fault RowParser::read_values(const Record& record, double* values) const {
   return fault;
 }
 
-/// Files that were joined with cat have their headers among the rows.
+/// Tells whether a record is the header again, as happens in files that were joined with cat.
 bool RowParser::repeats_header(const Record& record) const {
   // A byte order mark keeps the quotes of the first name from being seen as such.
   Record bare = record;
@@ -201,7 +207,8 @@ bool RowParser::repeats_header(const Record& record) const {
   return true;
 }
 
-/// Two lone quotes in a column, such as ditto marks, make valid CSV of the rows between them.
+/// Tells whether a quoted cell has swallowed rows. Two lone quotes in a column, such as ditto
+/// marks, turn the rows between them into one valid CSV cell.
 bool RowParser::swallows_rows(const Record& record) const {
   const std::string_view first = first_line(record.text);
   if (first.size() == record.text.size()) return false;
@@ -217,7 +224,7 @@ bool RowParser::swallows_rows(const Record& record) const {
 }
 
 void RowParser::report(Fault fault, const Record& record, const Block& block,
-                       ParsedBlock& batch) const {
+                       ParsedBlock& parsed) const {
   using Kind = Fault::Kind;
   const auto where = [&] {
     const auto above = static_cast<std::size_t>(record.text.data() - block.bytes.data());
@@ -226,16 +233,16 @@ void RowParser::report(Fault fault, const Record& record, const Block& block,
   const auto reason = [&] { return where() + explain(fault, record, *layout_, *schema_); };
   if (fault.kind == Kind::no_row) return;
   if (fault.kind == Kind::comment) {
-    if (batch.first_comment.empty() && !layout_->is_declared()) batch.first_comment = where();
+    if (parsed.first_comment.empty() && !layout_->is_declared()) parsed.first_comment = where();
     return;
   }
   // Skipping a record that swallowed rows would lose them uncounted.
   const bool swallowed = fault.kind == Kind::quote && record.state == Record::State::whole;
   if (swallowed || (fault.kind >= Kind::text && !skip_bad_rows_)) {
     const char* advice = swallowed ? "" : "; --skip-bad-rows skips such rows";
-    batch.error = std::make_exception_ptr(DataError(reason() + advice));
+    parsed.error = std::make_exception_ptr(DataError(reason() + advice));
   } else {
-    batch.skip(reason, fault.kind == Kind::empty);
+    parsed.skip(reason, fault.kind == Kind::empty);
   }
 }
 

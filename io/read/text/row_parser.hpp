@@ -9,11 +9,11 @@ namespace shoal::io {
 class RowParser {
  public:
   /// `layout` and `schema` must outlive the parser.
-  RowParser(const Layout& layout, const Schema& schema, Selection selection, NumberStyle style,
+  RowParser(const TextLayout& layout, const Schema& schema, Selection selection, NumberStyle style,
             bool skip_bad_rows);
 
-  /// A bad row that may not be skipped ends the batch, with its `error`.
-  void parse(const Block& block, ParsedBlock& batch) const;
+  /// Parses a block. A bad row that may not be skipped ends the parsing, and sets `parsed.error`.
+  void parse(const Block& block, ParsedBlock& parsed) const;
 
  private:
   static constexpr int unused = -1, label = -2, date = -3;
@@ -26,17 +26,18 @@ class RowParser {
   Fault read_values(const Record& record, double* values) const;
   [[nodiscard]] bool repeats_header(const Record& record) const;
   [[nodiscard]] bool swallows_rows(const Record& record) const;
-  void report(Fault fault, const Record& record, const Block& block, ParsedBlock& batch) const;
+  void report(Fault fault, const Record& record, const Block& block, ParsedBlock& parsed) const;
 
-  const Layout* layout_;
+  const TextLayout* layout_;
   const Schema* schema_;
   Selection selection_;
   NumberStyle style_;
   bool skip_bad_rows_;
   std::vector<int> decoded_;
-  bool has_long_numbers_ = false;  ///< in the sample
+  bool has_long_numbers_ = false;  ///< whether the sample has any
   bool finds_totals_ = false;
-  /// For each column: its place in a row of values, `unused`, `label`, or `date`, which is last.
+  /// This holds each column's place in a row of values, or `unused`, `label` or `date`. A date
+  /// takes the last place.
   std::vector<int> slots_;
 };
 

@@ -8,7 +8,7 @@
 namespace shoal::io {
 namespace {
 
-/// A slow pipe is not kept waiting for a whole sample, nor is a wide table's read in full.
+/// The sample ends early for a slow pipe or a wide table, once it has `enough_lines`.
 constexpr std::chrono::seconds sample_wait{2};
 constexpr int enough_lines = 10;
 
@@ -53,7 +53,8 @@ std::string_view TextHead::peek_lines(bool sample) {
     const bool slow = bytes.size() < wanted && std::chrono::steady_clock::now() > deadline;
     if (stream_->ended() || (slow && rows >= enough_lines)) return text;
     if (bytes.size() - length > max_line_bytes) fail_long_line(name(), line_ + lines);
-    wanted = std::clamp<std::size_t>(2 * bytes.size(), 1U << 12U, length + max_line_bytes + 1);
+    constexpr unsigned first_peek = 1U << 12U;
+    wanted = std::clamp<std::size_t>(2 * bytes.size(), first_peek, length + max_line_bytes + 1);
   }
 }
 

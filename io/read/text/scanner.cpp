@@ -29,7 +29,7 @@ std::string_view whole_lines(std::string_view text) {
 std::int64_t count_lines(std::string_view text) {
   if (text.empty()) return 0;
   std::int64_t lines = is_line_break(text.back()) ? 1 : 0;
-  // Sums of one byte, free of branches, are what the compiler turns into vector code.
+  // The compiler vectorises branch-free sums of one byte. A span is short enough not to overflow.
   constexpr std::size_t span = 240;
   for (std::size_t first = 0; first < text.size() - 1; first += span) {
     const std::size_t last = std::min(first + span, text.size() - 1);

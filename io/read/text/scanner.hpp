@@ -1,5 +1,7 @@
 #pragma once
 
+// The lowest layer of the text reader, which finds the lines, records and cells in raw bytes.
+
 #include <array>
 #include <cstdint>
 #include <string>
@@ -34,9 +36,9 @@ struct Record {
   std::string_view text;    ///< with its line break; only the first line, unless it is whole
   std::vector<Cell> cells;  ///< at most max_columns + 1
 
-  /// The number of cells without the empty ones at the end.
+  /// Returns the number of cells, without the empty ones at the end.
   [[nodiscard]] int filled() const;
-  /// Empty cells past the last column are stray delimiters.
+  /// Tells whether the record has `width` cells. Empty cells past those are only stray delimiters.
   [[nodiscard]] bool fits(int width) const {
     return state == State::whole && filled() <= width && width <= std::ssize(cells);
   }
@@ -49,12 +51,12 @@ struct Record {
   return p + (*p == '\r' && p + 1 < end && p[1] == '\n' ? 2 : 1);
 }
 
-/// With its line break.
+/// Returns the first line, with its line break.
 [[nodiscard]] std::string_view first_line(std::string_view text);
-/// `text` up to its last line break. A CR at the very end does not count: an LF may follow.
+/// Returns `text` up to its last line break. A CR at the very end does not count: an LF may follow.
 [[nodiscard]] std::string_view whole_lines(std::string_view text);
 [[nodiscard]] std::int64_t count_lines(std::string_view text);
-/// A line without its line break and the blanks around it.
+/// Returns a line without its line break and the blanks around it.
 [[nodiscard]] std::string_view content(std::string_view line);
 
 /// Splits text into records and cells. The text must end in a line break, which spares the loops
@@ -74,8 +76,8 @@ class Scanner {
     return p;
   }
 
-  /// Reads the cell at `p`, which is past padding, and returns the byte that ends it. An open quote
-  /// gives `end`, and a stray one null.
+  /// Reads the cell at `p`, which is past padding, and returns the byte that ends it. It returns
+  /// `end` for an open quote, and null for a stray one.
   const char* cell(const char* p, const char* end, Cell& cell) const {
     return has(*p, quote) ? quoted_cell(p, end, cell) : plain_cell(p, p, cell);
   }
@@ -83,10 +85,10 @@ class Scanner {
   /// Reads the record at the front of `text`.
   void record(std::string_view text, Record& record) const;
 
-  /// The front of `lines` that more text cannot change the meaning of.
+  /// Returns the complete records at the front of `lines`, whose meaning more text cannot change.
   [[nodiscard]] std::string_view whole_records(std::string_view lines) const;
 
-  /// The text that a cell stands for.
+  /// Returns the text of a cell with its escapes resolved.
   [[nodiscard]] std::string unescaped(const Cell& cell) const;
 
  private:

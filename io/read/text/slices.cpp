@@ -5,10 +5,10 @@
 namespace shoal::io {
 namespace {
 
-/// The bytes of a file from `start` on, read as they are needed.
-class Window {
+/// Holds the bytes of a file from `start` on, and reads them as they are needed.
+class FileWindow {
  public:
-  Window(const ByteStream& file, std::int64_t size, std::int64_t start, std::string& bytes)
+  FileWindow(const ByteStream& file, std::int64_t size, std::int64_t start, std::string& bytes)
       : file_(&file), size_(size), start_(start), bytes_(&bytes) {
     bytes.clear();
   }
@@ -25,8 +25,8 @@ class Window {
     return std::string_view(*bytes_).substr(begin - start_, end - begin);
   }
 
-  /// Where the first line begins at or after `offset`, which is past `start`. The search ends once
-  /// the line is too long.
+  /// Returns where the first line at or after `offset` begins. `offset` must be past `start`. The
+  /// search gives up once the line is too long.
   std::int64_t line_start(std::int64_t offset) {
     for (std::int64_t ahead = step;; ahead *= 2) {
       const std::int64_t end = std::min(offset + ahead, size_);
@@ -48,15 +48,15 @@ class Window {
 
 }  // namespace
 
-Found read_slice(const ByteStream& file, std::int64_t size, const Scanner& scanner,
-                 const Slice& slice, std::string& text) {
+SliceExtent read_slice(const ByteStream& file, std::int64_t size, const Scanner& scanner,
+                       const FileSlice& slice, std::string& text) {
   const bool guesses = slice.line == 0;
   const std::int64_t start = slice.begin - (guesses ? 1 : 0);
-  Window window(file, size, start, text);
-  window.reach(slice.end + Window::step);
+  FileWindow window(file, size, start, text);
+  window.reach(slice.end + FileWindow::step);
   const std::int64_t begin = guesses ? window.line_start(slice.begin) : slice.begin;
   std::int64_t end = begin;
-  for (std::int64_t over = 0; end < slice.end; over = 2 * over + Window::step) {
+  for (std::int64_t over = 0; end < slice.end; over = 2 * over + FileWindow::step) {
     const std::int64_t lines_end = window.line_start(slice.end + over);
     const std::string_view lines = window.text(end, lines_end);
     const bool is_cut = lines_end < size && !is_line_break(lines.back());

@@ -5,10 +5,12 @@
 
 namespace shoal::io {
 
-/// Reads the whole records that stand for a slice of a plain file of `size` bytes, and says where
-/// they lie. Without its line, a slice is taken to start at its first line break, which is wrong
-/// only within quotes; the end of the slice before it shows that.
-[[nodiscard]] Found read_slice(const ByteStream& file, std::int64_t size, const Scanner& scanner,
-                               const Slice& slice, std::string& text);
+/// Reads the whole records that begin in a slice of a plain file of `size` bytes, and returns where
+/// they lie. If the slice's line is not known, its first record is guessed to begin at the first
+/// start of a line. That is wrong only within quotes, which Turns detects from where the slice
+/// before it ended.
+[[nodiscard]] SliceExtent read_slice(const ByteStream& file, std::int64_t size,
+                                     const Scanner& scanner, const FileSlice& slice,
+                                     std::string& text);
 
 }  // namespace shoal::io

@@ -10,27 +10,29 @@ namespace {
 
 class TextSource : public Source {
  public:
-  TextSource(std::unique_ptr<ByteStream> stream, Layout layout, std::int64_t line,
+  TextSource(std::unique_ptr<ByteStream> stream, TextLayout layout, std::int64_t line,
              const ReadOptions& options)
       : stream_(std::move(stream)), layout_(std::move(layout)), options_(options), line_(line) {
     schema = {stream_->name(), layout_.names};
     notes = layout_.notes;
   }
 
-  std::vector<Profile> profile() override {
-    std::vector<Profile> profiles(layout_.width());
+  std::vector<ColumnProfile> profile() override {
+    std::vector<ColumnProfile> profiles(layout_.width());
     for (int k = 0; k < layout_.width(); ++k) {
-      Profile& profile = profiles[k];
+      ColumnProfile& profile = profiles[k];
       for (const SampleRow& row : layout_.rows) {
         if (row.readings[k].is_number()) profile.numbers.push_back(row.readings[k].value);
         profile.missing += row.readings[k].kind == Reading::Kind::missing ? 1 : 0;
       }
-      // A column that may hold measurements counts as numeric, so that its text or its gaps stop
-      // the run: one with a fair share of numbers, or with a name and no value so far.
+      // A column that may hold measurements counts as numeric, so that text or gaps in it are
+      // reported and it is not silently left out. That is a column with a fair share of numbers, or
+      // with a name and no value so far.
       const auto numbers = std::ssize(profile.numbers);
       const auto words = std::ssize(layout_.rows) - numbers - profile.missing;
-      const bool likely =
-          numbers > 0 ? words <= 4 * numbers : words == 0 && !layout_.names[k].empty();
+      constexpr int most_words_per_number = 4;
+      const bool likely = numbers > 0 ? words <= most_words_per_number * numbers
+                                      : words == 0 && !layout_.names[k].empty();
       profile.numeric = layout_.numeric[k] || (likely && !layout_.is_declared());
     }
     return profiles;
@@ -57,12 +59,13 @@ class TextSource : public Source {
     for (const Record& row : layout_.rows) row_bytes_ += row.text.size();
     row_bytes_ /= std::max<std::size_t>(layout_.rows.size(), 1);
     layout_.rows = {};
-    // In ARFF, a sparse row of three bytes becomes a value for each column.
+    // In ARFF, a sparse row of three bytes becomes a value for each column, so blocks are smaller.
     const std::size_t growth = layout_.is_declared() ? 1 + selection.columns.size() / 16 : 1;
     block_bytes_ = std::max<std::size_t>(options_.block_bytes / growth, 1);
   }
 
-  /// The rows in a block vary, so it takes several blocks to make an even share.
+  /// The number of rows in a block varies, so a rank's share is made of several blocks to even it
+  /// out.
   void split(std::int64_t bytes, std::int64_t share_rows) override {
     constexpr std::size_t blocks = 4;
     block_bytes_ = std::min(block_bytes_, 1 + row_bytes_ * share_rows / blocks);
@@ -112,17 +115,17 @@ class TextSource : public Source {
                  : stream_->progress();
   }
 
-  void decode(const Block& block, ParsedBlock& batch) const override {
-    if (!size_) return parser_->parse(block, batch);
-    batch.asked = block.slice;
+  void decode(const Block& block, ParsedBlock& parsed) const override {
+    if (!size_) return parser_->parse(block, parsed);
+    parsed.asked = block.slice;
     Block whole{.first = block.slice.line};
     try {
-      batch.found = read_slice(*stream_, *size_, layout_.scanner, block.slice, whole.bytes);
+      parsed.found = read_slice(*stream_, *size_, layout_.scanner, block.slice, whole.bytes);
     } catch (const Error&) {
       whole.bytes.clear();
-      batch.error = std::current_exception();
+      parsed.error = std::current_exception();
     }
-    parser_->parse(whole, batch);
+    parser_->parse(whole, parsed);
   }
 
  private:
@@ -131,15 +134,15 @@ class TextSource : public Source {
   }
 
   std::unique_ptr<ByteStream> stream_;
-  Layout layout_;
+  TextLayout layout_;
   const ReadOptions& options_;
   std::optional<RowParser> parser_;
   std::size_t block_bytes_ = 0;
   std::string rest_;  ///< the start of the record that the last block cut
   std::int64_t line_;
-  std::size_t row_bytes_ = 0;         ///< the mean of the sample
-  std::optional<std::int64_t> size_;  ///< of a file that is split
-  Slice next_;
+  std::size_t row_bytes_ = 0;         ///< the mean length of the sample's rows
+  std::optional<std::int64_t> size_;  ///< set if the file is split among ranks
+  FileSlice next_;
 };
 
 }  // namespace
