@@ -2,7 +2,7 @@
 
     quality.py PROGRAM DATA [PART...]
 
-DATA is the folder of public data sets. docs/quality.md gives the method. It needs NumPy, pandas,
+DATA is the folder of public data sets. docs/figures.md gives the method. It needs NumPy, pandas,
 scikit-learn, fast-hdbscan with pynndescent, and genieclust.
 """
 
