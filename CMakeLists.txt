@@ -3,7 +3,8 @@ project(shoal VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Fast clustering on Kokk
 
 option(SHOAL_ENABLE_KOKKOS_KERNELS "Screen high-dimensional distances with KokkosBlas::gemm" ON)
 option(SHOAL_ENABLE_MPI "Let several ranks share one stream or search" OFF)
-option(SHOAL_ENABLE_PROGRAM "Build the program, and io/ with it" ${PROJECT_IS_TOP_LEVEL})
+option(SHOAL_ENABLE_IO "Build the libraries for files, even without the program" OFF)
+option(SHOAL_ENABLE_PROGRAM "Build the program, and the libraries for files with it" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_ENABLE_INSTALL "Give Shoal install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_ENABLE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_ENABLE_BENCHMARKS "Build the benchmarks" OFF)
@@ -16,15 +17,25 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# Even the static libraries can then go into a shared one, such as a Python module. The second
+# setting keeps calls within a library as fast as they are without the first.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-semantic-interposition>)
+
 include(cmake/kokkos.cmake)
 
 add_subdirectory(core)
 add_subdirectory(algorithms)
-if(SHOAL_ENABLE_PROGRAM OR SHOAL_ENABLE_TESTS OR SHOAL_ENABLE_BENCHMARKS)
+if(SHOAL_ENABLE_TESTS OR SHOAL_ENABLE_BENCHMARKS)
+  set(SHOAL_ENABLE_PROGRAM ON)
+endif()
+if(SHOAL_ENABLE_IO OR SHOAL_ENABLE_PROGRAM)
   add_subdirectory(io)
-  add_subdirectory(drivers)
   add_library(shoal::io ALIAS shoal_io)
   add_library(shoal::results ALIAS shoal_results)
+endif()
+if(SHOAL_ENABLE_PROGRAM)
+  add_subdirectory(drivers)
 endif()
 
 add_library(shoal INTERFACE)
@@ -42,10 +53,6 @@ if(SHOAL_ENABLE_TESTS)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)
-  add_subdirectory(tests/cli)
-  if(PROJECT_IS_TOP_LEVEL AND SHOAL_ENABLE_INSTALL)
-    add_subdirectory(tests/install)
-  endif()
 endif()
 if(SHOAL_ENABLE_BENCHMARKS)
   add_subdirectory(perf)

@@ -29,7 +29,7 @@ add_library(shoal_algorithms
   scaling/scaling_meter.cpp
   stream/absorber.cpp
   stream/clusters.cpp
-  stream/dealt_buffer.cpp
+  stream/distributed_buffer.cpp
   stream/districts.cpp
   stream/history.cpp
   stream/merge_plan.cpp
@@ -53,10 +53,10 @@ set(unfused_sources
   clever/fitnesses.cpp
   clever/objects.cpp
   clever/sampling.cpp
-  clever/scoreboard.cpp
+  clever/neighbour_selector.cpp
   clever/search.cpp
   clever/shard.cpp
-  clever/survey.cpp
+  clever/fitness_data.cpp
   clever/tiling.cpp
   clusterer/raw_screen.cpp
   clusterer/results.cpp

@@ -63,4 +63,5 @@ fi
 cat >"$prefix/toolchain.cmake" <<CMAKE
 list(APPEND CMAKE_PREFIX_PATH "$prefix/usr")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "$link_flags")
+set(CMAKE_SHARED_LINKER_FLAGS_INIT "$link_flags")
 CMAKE

@@ -10,6 +10,9 @@ function(install_libraries file)
     if(TARGET ${target})
       string(REPLACE shoal_ "" name ${target})
       set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+      if(BUILD_SHARED_LIBS AND NOT target STREQUAL shoal)
+        set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+      endif()
       install(TARGETS ${target} EXPORT ${file} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     endif()
   endforeach()
@@ -22,9 +25,12 @@ install(DIRECTORY algorithms/include/ core/backend/include/ core/distance/includ
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
-if(TARGET shoal_program)
+if(TARGET shoal_io)
   install_libraries(shoalIoTargets shoal_io shoal_results)
   install(DIRECTORY io/include/ TYPE INCLUDE)
+endif()
+
+if(TARGET shoal_program)
   set_target_properties(shoal_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -33,7 +39,7 @@ if(TARGET shoal_program)
   install(TARGETS shoal_program)
 endif()
 
-# A Kokkos that runs on a C library of its own needs every program that uses it linked that way.
+# A Kokkos that runs on a C library of its own needs all that uses it to be linked that way.
 set(loader_options "")
 if(CMAKE_EXE_LINKER_FLAGS MATCHES "--dynamic-linker")
   separate_arguments(loader_options UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")

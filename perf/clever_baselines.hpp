@@ -116,7 +116,7 @@ class PaperClimber final : public Climber {
         selector_(exec, objects, {positions_.data(), ids_.data(), keys_.data()}, options, 1,
                   largest<int>) {
     const FitnessData data = fitness_data_of(exec, objects, metric, options);
-    scales_ = upload(scales_for(fitness_.prepare(data), data.resolution));
+    scales_ = upload(exec_, "values", scales_for(fitness_.prepare(data), data.resolution));
     std::vector<int> positions(coordinates_.size);
     std::iota(positions.begin(), positions.end(), 0);
     from_vector(exec, positions_, positions);
@@ -138,7 +138,7 @@ class PaperClimber final : public Climber {
       for (const Move& move : to_vector(exec_, Vector<Move>(batch.moves, batch.count)))
         drawn.push_back(move);
     }
-    const Vector<Move> moves = upload(drawn);
+    const Vector<Move> moves = upload(exec_, "values", drawn);
     std::vector<Rows> neighbours;
     for (const Move& move : drawn) neighbours.push_back(after(move, current_));
     const bool updates = version_ == Version::incremental;
@@ -191,13 +191,6 @@ class PaperClimber final : public Climber {
     static_cast<void>(selector_.start(current_));
   }
 
-  template <class T>
-  [[nodiscard]] Vector<T> upload(const std::vector<T>& values) const {
-    Vector<T> view("values", values.size());
-    from_vector(exec_, view, values);
-    return view;
-  }
-
   [[nodiscard]] Solutions upload_solutions(const std::vector<Rows>& list) const {
     const std::size_t most = current_.size() + CleverOptions::max_neighbourhood;
     std::vector<int> rows(list.size() * most);
@@ -206,7 +199,7 @@ class PaperClimber final : public Climber {
       std::copy(solution.begin(), solution.end(), &rows[sizes.size() * most]);
       sizes.push_back(static_cast<int>(solution.size()));
     }
-    Solutions solutions{Matrix<int>("rows", list.size(), most), upload(sizes)};
+    Solutions solutions{Matrix<int>("rows", list.size(), most), upload(exec_, "values", sizes)};
     from_vector(exec_, solutions.rows, rows);
     return solutions;
   }

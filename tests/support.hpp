@@ -27,9 +27,7 @@ auto to_device(const Rows& rows) {
 
 template <class T>
 Vector<T> to_device_vector(const std::vector<T>& values) {
-  Vector<T> view("values", values.size());
-  detail::from_vector(ExecutionSpace(), view, values);
-  return view;
+  return detail::upload(ExecutionSpace(), "values", values);
 }
 
 /// Rows that a float holds exactly, so that both precisions see the same numbers.
@@ -84,6 +82,16 @@ inline int nearest_of(const Row& row, const Rows& centres) {
     }
   }
   return best;
+}
+
+/// Tells whether the call throws that type of error, with these words in its message.
+template <class Expected, class Call>
+testing::AssertionResult throws(const Call& call, const std::string& words) try {
+  call();
+  return testing::AssertionFailure() << "nothing was thrown";
+} catch (const Expected& error) {
+  return testing::AssertionResult(std::string(error.what()).find(words) != std::string::npos)
+         << error.what();
 }
 
 }  // namespace shoal::test

@@ -3,7 +3,7 @@
 // A default threshold comes from the interest of all objects as one region, so that only what
 // stands out is rewarded. Each beta is above 1, so that splitting a region has to pay for itself.
 
-#include <shoal/detail/clever/survey.hpp>
+#include <shoal/detail/clever/fitness_data.hpp>
 #include <shoal/detail/message.hpp>
 #include <shoal/fitnesses.hpp>
 

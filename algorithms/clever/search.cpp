@@ -57,7 +57,8 @@ class Search {
   }
 
  private:
-  /// Takes each run that can go on to `limit` iterations. Where runs are spread, it deals them out.
+  /// Takes each run that can go on to `limit` iterations. Where runs are spread, each rank takes
+  /// some.
   void advance(std::int64_t limit) {
     std::vector<int> due;
     for (int number = 0; number < options_.run_count(); ++number) {

@@ -3,7 +3,7 @@
 // The two ways in which the paper chooses centres from the decision graph. The densest point is
 // always one, and every other point follows its nearest denser point. The points must be distinct.
 
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 
 namespace shoal::detail {
 

@@ -2,7 +2,7 @@
 
 // Finds the cutoff distance d_c, which is the width of the kernel in the paper's density.
 
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 
 namespace shoal::detail {
 

@@ -102,7 +102,7 @@ void scan_all_pairs(const ExecutionSpace& exec, const DensityJob& job) {
         near.squared_distance[at] = infinity<double>;
         near.index[at] = -1;
       });
-  fold_all_pairs("shoal::peaks::survey", exec, job);
+  fold_all_pairs("shoal::peaks::density", exec, job);
 }
 
 /// Finds the nearest denser point among each point's neighbours, where most have one. The points

@@ -3,7 +3,7 @@
 // The first stage of density peaks. It finds each point's density, and its distance to the nearest
 // denser point; together these are the decision graph.
 
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 
 namespace shoal::detail {
 

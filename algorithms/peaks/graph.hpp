@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 
 namespace shoal::detail {
 

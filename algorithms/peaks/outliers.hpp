@@ -2,7 +2,7 @@
 
 // The last stage of density peaks, which flags outliers once every point has a cluster.
 
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 
 namespace shoal::detail {
 

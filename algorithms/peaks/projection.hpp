@@ -2,7 +2,7 @@
 
 // Projects two groups on the line that separates them best, and looks for a valley along it.
 
-#include "profile.hpp"
+#include "line_histogram.hpp"
 #include "valleys.hpp"
 
 namespace shoal::detail {

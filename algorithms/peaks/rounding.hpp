@@ -4,7 +4,7 @@
 // floor on each point's variance, and the spaces between its values must not count as valleys.
 
 #include "column_steps.hpp"
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 
 namespace shoal::detail {
 

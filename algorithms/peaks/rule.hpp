@@ -1,6 +1,6 @@
 #pragma once
 
-// The constants of the default rule, which docs/method.md describes. It uses these terms:
+// The constants of the default rule, which docs/methods.md describes. It uses these terms:
 //
 // A hump is a mode of the density, and a valley is a dip between two humps. Evidence is a
 // log-likelihood ratio: how much better a valley explains the counts of rows than a single hump

@@ -3,7 +3,7 @@
 // Describes the points as a statistical sample: how many independent observations they hold, and
 // how much evidence of a valley chance alone would produce among that many.
 
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 
 namespace shoal::detail {
 

@@ -4,7 +4,7 @@
 // between two groups that touch. Pairs are queued on the host, and tested together on the device.
 
 #include "group_launcher.hpp"
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 #include "sample.hpp"
 
 namespace shoal::detail {

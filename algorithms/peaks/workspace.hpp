@@ -2,7 +2,7 @@
 
 #include <shoal/density_peaks.hpp>
 
-#include "landscape.hpp"
+#include "peaks_data.hpp"
 
 namespace shoal::detail {
 

@@ -1,6 +1,6 @@
 #include "region_points.hpp"
 
-#include <shoal/detail/clever/survey.hpp>
+#include <shoal/detail/clever/fitness_data.hpp>
 
 namespace shoal::detail {
 namespace {

@@ -49,7 +49,7 @@ void sort_by_district(const ExecutionSpace& exec, const DistrictTable& table, in
 
 Districts::Districts(const ExecutionSpace& exec, int capacity, int dims)
     : exec_(exec),
-      pivots_(exec, "shoal::stream::capitals", capacity / district_size, dims),
+      pivots_(exec, "shoal::stream::district_centres", capacity / district_size, dims),
       search_(exec, capacity / district_size, dims),
       by_cluster_(allocate<Matrix<int>>(exec, "shoal::stream::districts", 4, capacity)),
       first_(allocate<Vector<int>>(exec, "shoal::stream::district_ranges",

@@ -68,7 +68,7 @@ void append_seeds(const ExecutionSpace& exec, const RankShare& rank_share, const
   const int first = storage.count();
   const std::int64_t first_id = next_id;
   for_each_worker(
-      "shoal::stream::plant", exec, rows.size, KOKKOS_LAMBDA(const Worker& worker, int s) {
+      "shoal::stream::start_clusters", exec, rows.size, KOKKOS_LAMBDA(const Worker& worker, int s) {
         clusters.clear(worker, first + s, first_id + s, first_row);
         const int row = rows[s];
         for_packs(worker, clusters.centroid.dims, [&](int k) {

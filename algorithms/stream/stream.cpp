@@ -5,7 +5,7 @@
 #include <shoal/detail/transfer.hpp>
 #include <shoal/stream.hpp>
 
-#include "dealt_buffer.hpp"
+#include "distributed_buffer.hpp"
 #include "row_queue.hpp"
 
 namespace shoal {
@@ -180,7 +180,7 @@ class Stream::Buffered {
   StreamOptions options_;
   StreamRanks ranks_;
   detail::OnlinePhase online_;
-  detail::DealtBuffer waiting_;
+  detail::DistributedBuffer waiting_;
   std::optional<detail::Prefetcher> prefetcher_;
   detail::Uploader<int> upload_labels_{exec_};
   detail::Uploader<double> upload_times_{exec_};

@@ -217,7 +217,7 @@ struct ExactChoice {
     int ambiguous = 0;
     SHOAL_UNROLL
     for (int h = 0; h < Ints::held; ++h) {
-      if (Ints::row(worker, h) >= size || !Ints::speaks(worker)) break;
+      if (Ints::row(worker, h) >= size || !Ints::is_first_lane(worker)) break;
       if (best_two.second[h] > limit[h]) {
         write(row[h], {squared[h], index[h]});
       } else {

@@ -40,7 +40,7 @@ struct Routing : SquaredDifferences<float> {
     const auto own_pivot = ByRow<int, Rows>::of(worker, pivot);
     SHOAL_UNROLL
     for (int h = 0; h < own_pivot.held; ++h) {
-      if (own_pivot.row(worker, h) >= size || !own_pivot.speaks(worker)) break;
+      if (own_pivot.row(worker, h) >= size || !own_pivot.is_first_lane(worker)) break;
       found(own_pivot.row(worker, h), own_squared[h] < infinity<float> ? own_pivot[h] : 0,
             own_squared[h]);
     }

@@ -36,7 +36,7 @@ std::vector<std::string> words_of(std::string_view name) {
   return words;
 }
 
-bool has_id_name(const Schema& schema, int column) {
+bool has_id_name(const FileSchema& schema, int column) {
   const std::vector<std::string> words = words_of(schema.names[column]);
   // pandas leaves its index without a name, and reads it back as "Unnamed: 0".
   if (words.empty()) return schema.named() && column == 0;
@@ -65,7 +65,7 @@ bool holds_classes(const std::string& name, const ColumnProfile& profile) {
   return is_among(folded(name), {"label", "class", "cluster", "target"}) && is_whole(profile);
 }
 
-bool looks_like_id(const Schema& schema, int column, const ColumnProfile& profile) {
+bool looks_like_id(const FileSchema& schema, int column, const ColumnProfile& profile) {
   if (!is_whole(profile)) return false;
   if (has_id_name(schema, column)) return true;
   return profile.numbers.size() >= 2 * least_ordered_rows &&
@@ -94,7 +94,7 @@ bool looks_like_time(const std::string& name, const ColumnProfile& profile) {
 }
 
 /// Returns why a column would spoil the distances, or an empty string if it would not.
-std::string objection(const Schema& schema, int column, const ColumnProfile& profile) {
+std::string objection(const FileSchema& schema, int column, const ColumnProfile& profile) {
   if (profile.missing > std::ssize(profile.numbers)) return "is mostly empty";
   if (profile.numbers.empty()) return "";
   if (looks_like_time(schema.names[column], profile)) return "looks like a time";
@@ -103,15 +103,15 @@ std::string objection(const Schema& schema, int column, const ColumnProfile& pro
 
 /// Formats columns as a value for --columns. Returns an empty string if the list is too long to
 /// show.
-std::string as_option(const std::vector<int>& columns, const Schema& schema) {
-  std::string list = Schema{"", std::vector<std::string>(schema.names.size())}.titles(columns);
+std::string as_option(const std::vector<int>& columns, const FileSchema& schema) {
+  std::string list = FileSchema{"", std::vector<std::string>(schema.names.size())}.titles(columns);
   std::erase(list, ' ');
   return list.find("more") == std::string::npos ? list : "";
 }
 
 }  // namespace
 
-bool is_row_counter(const Schema& schema, int column, const ColumnProfile& profile) {
+bool is_row_counter(const FileSchema& schema, int column, const ColumnProfile& profile) {
   const std::vector<double>& numbers = profile.numbers;
   if (numbers.empty() || profile.missing > 0 || (numbers[0] != 0 && numbers[0] != 1)) return false;
   return all_steps(profile, [](double step) { return step == 1; }) &&
@@ -119,7 +119,7 @@ bool is_row_counter(const Schema& schema, int column, const ColumnProfile& profi
 }
 
 std::vector<int> automatic_columns(Source& source, int label, const std::vector<int>& values) {
-  const Schema& schema = source.schema;
+  const FileSchema& schema = source.schema;
   const std::vector<ColumnProfile> profiles = source.profile();
   std::vector<int> used;
   std::vector<int> counters;

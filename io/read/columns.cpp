@@ -18,7 +18,7 @@ std::vector<int> first_columns(std::size_t count) {
 
 class NameIndex {
  public:
-  explicit NameIndex(const Schema& schema) : schema_(schema) {
+  explicit NameIndex(const FileSchema& schema) : schema_(schema) {
     for (int k = 0; k < schema.width(); ++k) columns_[folded(schema.names[k])].push_back(k);
   }
 
@@ -44,13 +44,13 @@ class NameIndex {
   }
 
  private:
-  const Schema& schema_;
+  const FileSchema& schema_;
   std::unordered_map<std::string, std::vector<int>> columns_;
 };
 
 /// Resolves one name, number or range. Digits count as a name only in quotes, or if no column has
 /// that number.
-std::vector<int> resolve(std::string_view item, bool quoted, const Schema& schema,
+std::vector<int> resolve(std::string_view item, bool quoted, const FileSchema& schema,
                          const NameIndex& index) {
   item = trimmed(item);
   const std::size_t dash = item.find('-');
@@ -70,7 +70,7 @@ std::vector<int> resolve(std::string_view item, bool quoted, const Schema& schem
 }
 
 std::vector<int> resolve_list(const std::string& option, const std::string& list,
-                              const Schema& schema, const NameIndex& index) {
+                              const FileSchema& schema, const NameIndex& index) {
   const Scanner scanner(',', Quoting::csv);
   const std::string line = list + '\n';
   Record record;
@@ -90,7 +90,7 @@ std::vector<int> resolve_list(const std::string& option, const std::string& list
   return columns;
 }
 
-int resolve_one(const std::string& option, const std::string& name, const Schema& schema,
+int resolve_one(const std::string& option, const std::string& name, const FileSchema& schema,
                 const NameIndex& index) {
   if (name.empty()) return -1;
   const std::vector<int> columns = resolve(name, false, schema, index);
@@ -101,7 +101,7 @@ int resolve_one(const std::string& option, const std::string& name, const Schema
 /// Matches a model's columns by position, for when it or the input has no names. It takes the
 /// model's own positions or, if the input has just as many columns as the model, all of them.
 std::vector<int> place_model_columns(const std::vector<Column>& model, Source& source, int label) {
-  const Schema& schema = source.schema;
+  const FileSchema& schema = source.schema;
   std::vector<int> own;
   own.reserve(model.size());
   for (const Column& column : model) own.push_back(column.number - 1);
@@ -145,7 +145,7 @@ std::vector<int> find_model_columns(const std::vector<Column>& model, Source& so
 }
 
 std::vector<int> all_but_row_names(Source& source) {
-  const Schema& schema = source.schema;
+  const FileSchema& schema = source.schema;
   std::vector<int> columns = first_columns(schema.names.size());
   const ColumnProfile first = source.profile().front();
   if (columns.size() > 1 &&
@@ -165,7 +165,7 @@ void add_values(const std::vector<int>& values, Selection& selection) {
 }
 
 template <class Failure>
-void require_distinct(const Selection& selection, const Schema& schema) {
+void require_distinct(const Selection& selection, const FileSchema& schema) {
   std::vector<bool> taken(schema.names.size());
   for (const int k : selection.columns) {
     if (taken[k] || k == selection.label) {
@@ -183,7 +183,7 @@ void require_distinct(const Selection& selection, const Schema& schema) {
 }  // namespace
 
 Selection select_columns(Source& source, const ReadOptions& options) {
-  const Schema& schema = source.schema;
+  const FileSchema& schema = source.schema;
   const NameIndex index(schema);
   const std::vector<Column>& model = options.model_columns;
   Selection selection;
@@ -213,7 +213,8 @@ Selection select_columns(Source& source, const ReadOptions& options) {
   return selection;
 }
 
-Selection match_columns(const Schema& first, const Selection& selection, const Schema& later) {
+Selection match_columns(const FileSchema& first, const Selection& selection,
+                        const FileSchema& later) {
   if (!first.named() || !later.named()) {
     if (first.width() == later.width()) return selection;
     throw DataError(later.input + " has " + counted(later.width(), "column") + " and " +

@@ -11,8 +11,8 @@ namespace shoal::io {
 [[nodiscard]] Selection select_columns(Source& source, const ReadOptions& options);
 
 /// Finds the same columns in a later input.
-[[nodiscard]] Selection match_columns(const Schema& first, const Selection& selection,
-                                      const Schema& later);
+[[nodiscard]] Selection match_columns(const FileSchema& first, const Selection& selection,
+                                      const FileSchema& later);
 
 /// Returns the numeric columns, except `label`, `values`, a row counter and columns of classes.
 /// Throws DataError if one of them looks unfit for clustering, or if none is left.
@@ -20,6 +20,7 @@ namespace shoal::io {
                                                  const std::vector<int>& values);
 
 /// Tells whether a column does no more than number the rows.
-[[nodiscard]] bool is_row_counter(const Schema& schema, int column, const ColumnProfile& profile);
+[[nodiscard]] bool is_row_counter(const FileSchema& schema, int column,
+                                  const ColumnProfile& profile);
 
 }  // namespace shoal::io

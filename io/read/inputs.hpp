@@ -51,7 +51,7 @@ class Inputs {
   double opened_bytes_ = 0;
   std::size_t opened_ = 0;
   std::shared_ptr<Source> source_;
-  Schema first_schema_;
+  FileSchema first_schema_;
   Selection first_selection_;
   std::vector<Column> columns_;
   std::vector<std::string> notes_;

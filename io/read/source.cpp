@@ -7,15 +7,15 @@
 
 namespace shoal::io {
 
-bool Schema::named() const {
+bool FileSchema::named() const {
   return std::any_of(names.begin(), names.end(), [](const auto& name) { return !name.empty(); });
 }
 
-std::string Schema::title(int column) const {
+std::string FileSchema::title(int column) const {
   return std::to_string(column + 1) + (names[column].empty() ? "" : " " + excerpt(names[column]));
 }
 
-std::string Schema::titles(const std::vector<int>& columns) const {
+std::string FileSchema::titles(const std::vector<int>& columns) const {
   std::vector<std::string> items;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::size_t first = i;

@@ -27,7 +27,7 @@ inline constexpr std::size_t reported_rows = 5;
 [[nodiscard]] inline bool is_coordinate(double value) { return std::abs(value) <= max_coordinate; }
 
 /// The columns of one input. Within the reader they count from 0.
-struct Schema {
+struct FileSchema {
   std::string input;               ///< the input's name in messages
   std::vector<std::string> names;  ///< by column; empty for a column without a name
 
@@ -154,7 +154,7 @@ class Source {
   /// Decodes a block. Any number of threads may call it at once, even during fetch().
   virtual void decode(const Block& block, ParsedBlock& parsed) const = 0;
 
-  Schema schema;
+  FileSchema schema;
   std::vector<std::string> notes;  ///< what the user should know of how the input is read
 };
 

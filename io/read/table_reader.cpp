@@ -99,9 +99,9 @@ class TableReader::Pipeline {
 
   bool judge_losses(std::int64_t so_far) {
     if (options.skip_bad_rows || !are_too_many(lost, so_far)) return true;
-    fail(std::to_string(skipped) + " of " + counted(so_far, "row") +
-         " cannot be used, which is over " + std::to_string(max_skipped_percent) +
-         "% (the first: " + first_reason + "); choose other --columns, or pass --skip-bad-rows");
+    fail(grouped(skipped) + " of " + counted(so_far, "row") + " cannot be used, which is over " +
+         std::to_string(max_skipped_percent) + "% (the first: " + first_reason +
+         "); choose other --columns, or pass --skip-bad-rows");
     return false;
   }
 
@@ -111,7 +111,7 @@ class TableReader::Pipeline {
     } else if (skipped == rows) {
       fail(inputs.name() + " has no row that can be used (the first: " + first_reason + ")");
     } else if (judge_losses(rows) && skipped > std::int64_t{reported_rows}) {
-      notes.push_back("skipped " + std::to_string(skipped) + " of " + counted(rows, "row"));
+      notes.push_back("skipped " + grouped(skipped) + " of " + counted(rows, "row"));
     }
   }
 

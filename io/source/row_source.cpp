@@ -69,9 +69,9 @@ class ScatteredSource : public OrderedSource {
 
     Chunk own{.input_rows = ranks_.rank() == 0 ? chunk->input_rows : shape.rows,
               .skipped = chunk->skipped};
-    if (shape.rows > 0) own.values = detail::deal_out(ranks_, chunk->values, shape.rows);
-    if (shape.labelled) own.labels = detail::deal_out(ranks_, chunk->labels, shape.rows);
-    if (shape.timed) own.times = detail::deal_out(ranks_, chunk->times, shape.rows);
+    if (shape.rows > 0) own.values = detail::scatter_rows(ranks_, chunk->values, shape.rows);
+    if (shape.labelled) own.labels = detail::scatter_rows(ranks_, chunk->labels, shape.rows);
+    if (shape.timed) own.times = detail::scatter_rows(ranks_, chunk->times, shape.rows);
     own_ = std::move(own);
     return &own_;
   }

@@ -1,4 +1,4 @@
-# These install the build as it is, so that they compile one file and no more.
+# These install the build as it is, so that they compile only a few examples.
 set(variables
     SHOAL_BUILD=${PROJECT_BINARY_DIR} SHOAL_KOKKOS_DIR=${Kokkos_DIR} CMAKE=${CMAKE_COMMAND}
     CMAKE_GENERATOR=${CMAKE_GENERATOR} CXX=${CMAKE_CXX_COMPILER})

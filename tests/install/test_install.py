@@ -12,6 +12,10 @@ import pytest
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["SHOAL_BUILD"])
 CMAKE = os.environ["CMAKE"]
+PLUGIN_HOST = """
+int run_example(int, char**);
+int main(int argc, char** argv) { return run_example(argc, argv); }
+"""
 COUNT_ROWS = """
 #include <iostream>
 #include <shoal/io/table_reader.hpp>
@@ -50,7 +54,9 @@ def archive(tmp_path_factory):
 @pytest.fixture
 def project(tmp_path):
     folder = shutil.copytree(SOURCE / "tests/install/project", tmp_path / "project")
-    shutil.copy(SOURCE / "examples/own_fitness.cpp", folder)
+    for example in ("own_fitness.cpp", "cluster_rows.cpp"):
+        shutil.copy(SOURCE / "examples" / example, folder)
+    (folder / "plugin_host.cpp").write_text(PLUGIN_HOST)
     (folder / "count_rows.cpp").write_text(COUNT_ROWS)
     return folder
 
@@ -83,6 +89,7 @@ def test_a_project_builds_its_own_fitness_against_the_package(prefix, project):
     run(CMAKE, "-B", "build", *options, cwd=project)
     run(CMAKE, "--build", "build", cwd=project)
     assert "quartile:" in run(project / "build/own_fitness")
+    assert "4 clusters" in run(project / "build/plugin_host")
     (project / "rows.csv").write_text("x,y\n0.5,2\n3,4.5\n1,1\n")
     assert run(project / "build/count_rows", project / "rows.csv") == "3"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// All of Shoal that needs only Kokkos. <shoal/io.hpp> adds files, and <shoal/mpi.hpp> adds ranks.
+// All of Shoal but <shoal/mpi.hpp>. A program that calls shoal::io must also link shoal::results.
 
 #include <shoal/assign.hpp>
 #include <shoal/clever.hpp>
@@ -17,3 +17,7 @@
 #include <shoal/stream.hpp>
 #include <shoal/stream_clusterer.hpp>
 #include <shoal/version.hpp>
+
+#if __has_include(<shoal/io.hpp>)
+#include <shoal/io.hpp>
+#endif

@@ -51,7 +51,7 @@ struct DecimalMarkCounts {
 
 }  // namespace
 
-NumberStyle settle_number_style(const TextLayout& layout, const Schema& schema,
+NumberStyle settle_number_style(const TextLayout& layout, const FileSchema& schema,
                                 const std::vector<int>& columns) {
   if (layout.is_declared()) return {};
   const DecimalMarkCounts used(layout, columns);

@@ -5,7 +5,7 @@
 namespace shoal::io {
 
 std::string explain(Fault fault, const Record& record, const TextLayout& layout,
-                    const Schema& schema) {
+                    const FileSchema& schema) {
   using Kind = Fault::Kind;
   if (fault.kind == Kind::empty) return ": every cell is empty";
   if (fault.kind == Kind::totals) return ": it is a row of totals";

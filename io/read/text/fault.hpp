@@ -27,6 +27,6 @@ struct Fault {
 
 /// Returns the words that follow "file, line 7" in a message.
 [[nodiscard]] std::string explain(Fault fault, const Record& record, const TextLayout& layout,
-                                  const Schema& schema);
+                                  const FileSchema& schema);
 
 }  // namespace shoal::io

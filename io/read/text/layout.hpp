@@ -69,7 +69,7 @@ void expand_sparse_row(const TextLayout& layout, Record& record);
 
 /// Returns the decimal mark that the sample shows in `columns`. Throws DataError if it is
 /// ambiguous.
-[[nodiscard]] NumberStyle settle_number_style(const TextLayout& layout, const Schema& schema,
+[[nodiscard]] NumberStyle settle_number_style(const TextLayout& layout, const FileSchema& schema,
                                               const std::vector<int>& columns);
 
 }  // namespace shoal::io

@@ -29,7 +29,7 @@ bool repeats(std::string_view line, std::string_view text) {
 
 }  // namespace
 
-RowParser::RowParser(const TextLayout& layout, const Schema& schema, Selection selection,
+RowParser::RowParser(const TextLayout& layout, const FileSchema& schema, Selection selection,
                      NumberStyle style, bool skip_bad_rows)
     : layout_(&layout),
       schema_(&schema),

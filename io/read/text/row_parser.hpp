@@ -9,8 +9,8 @@ namespace shoal::io {
 class RowParser {
  public:
   /// `layout` and `schema` must outlive the parser.
-  RowParser(const TextLayout& layout, const Schema& schema, Selection selection, NumberStyle style,
-            bool skip_bad_rows);
+  RowParser(const TextLayout& layout, const FileSchema& schema, Selection selection,
+            NumberStyle style, bool skip_bad_rows);
 
   /// Parses a block. A bad row that may not be skipped ends the parsing, and sets `parsed.error`.
   void parse(const Block& block, ParsedBlock& parsed) const;
@@ -29,7 +29,7 @@ class RowParser {
   void report(Fault fault, const Record& record, const Block& block, ParsedBlock& parsed) const;
 
   const TextLayout* layout_;
-  const Schema* schema_;
+  const FileSchema* schema_;
   Selection selection_;
   NumberStyle style_;
   bool skip_bad_rows_;

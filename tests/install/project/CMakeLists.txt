@@ -14,6 +14,13 @@ endif()
 add_executable(own_fitness own_fitness.cpp)
 target_link_libraries(own_fitness PRIVATE shoal::shoal)
 
+# A shared library may hold Shoal, whether Shoal's own libraries are static or shared.
+add_library(plugin SHARED cluster_rows.cpp)
+target_compile_definitions(plugin PRIVATE main=run_example)
+target_link_libraries(plugin PRIVATE shoal::shoal)
+add_executable(plugin_host plugin_host.cpp)
+target_link_libraries(plugin_host PRIVATE plugin shoal::shoal)
+
 if(TARGET shoal::io)
   add_executable(count_rows count_rows.cpp)
   target_link_libraries(count_rows PRIVATE shoal::results)

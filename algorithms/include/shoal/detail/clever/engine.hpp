@@ -8,9 +8,9 @@
 // fitness from the objects that change region, and the selector keeps the best. FormRegions then
 // updates each object's two nearest representatives.
 
-#include <shoal/detail/clever/member_ledger.hpp>
-#include <shoal/detail/clever/scoreboard.hpp>
-#include <shoal/detail/clever/sum_ledger.hpp>
+#include <shoal/detail/clever/member_scorer.hpp>
+#include <shoal/detail/clever/neighbour_selector.hpp>
+#include <shoal/detail/clever/sum_scorer.hpp>
 
 namespace shoal::detail::climb::inline SHOAL_ABI {
 

@@ -27,7 +27,7 @@ struct ByRow {
     return worker.lane() / run + h;
   }
   /// Tells whether this lane is the first of those that hold its rows, and so writes their results.
-  KOKKOS_FORCEINLINE_FUNCTION static bool speaks(const Worker& worker) {
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_first_lane(const Worker& worker) {
     return worker.lane() % run == 0;
   }
 

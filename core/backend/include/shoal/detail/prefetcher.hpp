@@ -25,7 +25,7 @@ class Prefetcher {
   template <class T>
   Points<T> fetch(const Points<T>& all, std::int64_t first, std::int64_t count) {
     if (!buffers_[current_].holds(first, count)) {
-      exec_.fence("shoal::stream::prefetch");
+      exec_.fence("shoal::prefetch");
       // Short copies would not keep the bus busy.
       constexpr std::int64_t least_bytes = 1 << 22;
       // A View that repeats one row has a stride of zero.
@@ -34,7 +34,7 @@ class Prefetcher {
       const int next = 1 - current_;
       if (!buffers_[next].holds(first, count)) fill(next, all, first, count + more);
       fill(current_, all, buffers_[next].end, step_rows_ + more);
-      copiers_[next].fence("shoal::stream::prefetch");
+      copiers_[next].fence("shoal::prefetch");
       current_ = next;
     }
     const Buffer& buffer = buffers_[current_];
@@ -45,7 +45,7 @@ class Prefetcher {
   /// Waits for the copies and empties the buffers. Call it before fetching from another set of
   /// rows.
   void forget() {
-    for (const ExecutionSpace& copier : copiers_) copier.fence("shoal::stream::prefetch");
+    for (const ExecutionSpace& copier : copiers_) copier.fence("shoal::prefetch");
     for (Buffer& buffer : buffers_) buffer.end = buffer.first;
   }
 
@@ -68,8 +68,8 @@ class Prefetcher {
     if (buffer.end <= first) return;
     const std::size_t size = ((buffer.end - first - 1) * all.row_stride + all.dims) * sizeof(T);
     if (buffer.bytes.size() < size) {
-      copiers_[which].fence("shoal::stream::prefetch");
-      buffer.bytes = allocate<Vector<char>>(copiers_[which], "shoal::stream::buffer", size);
+      copiers_[which].fence("shoal::prefetch");
+      buffer.bytes = allocate<Vector<char>>(copiers_[which], "shoal::prefetch", size);
     }
     copy_n<MemorySpace, PinnedSpace>(copiers_[which], buffer.bytes.data(),
                                      reinterpret_cast<const char*>(all.row(first)), size);

@@ -83,8 +83,8 @@ void adopt(const HostCommunicator& ranks, int root, T&... values) {
 /// Scatters rank 0's `rows` rows evenly over the ranks, and returns this rank's part. `items` has
 /// the same number of entries for each row.
 template <Plain T>
-[[nodiscard]] std::vector<T> deal_out(const HostCommunicator& ranks, const std::vector<T>& items,
-                                      std::int64_t rows) {
+[[nodiscard]] std::vector<T> scatter_rows(const HostCommunicator& ranks,
+                                          const std::vector<T>& items, std::int64_t rows) {
   std::vector<std::span<const T>> parts(ranks.size());
   for (int rank = 0; ranks.rank() == 0 && rows > 0 && rank < ranks.size(); ++rank) {
     const auto start = [&](int r) { return rows * r / ranks.size() * (std::ssize(items) / rows); };

@@ -29,6 +29,7 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
     variant("openmp", default=True, description="Use the CPU's cores with OpenMP")
     variant("mpi", default=False, description="Let several ranks share one stream or search")
     variant("kernels", default=True, description="Screen distances with Kokkos Kernels' gemm")
+    variant("shared", default=False, description="Build shared libraries")
     variant("tests", default=False, description="Build the tests, which --test=root runs")
 
     with default_args(type="build"):
@@ -75,6 +76,7 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
     def cmake_args(self) -> list[str]:
         return [
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
+            self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("SHOAL_ENABLE_KOKKOS_KERNELS", "kernels"),
             self.define_from_variant("SHOAL_ENABLE_MPI", "mpi"),
             self.define_from_variant("SHOAL_ENABLE_TESTS", "tests"),

@@ -1,0 +1,100 @@
+#pragma once
+
+// Before the search, these functions measure the objects for a fitness's prepare(), and choose the
+// fixed-point scales of its sums.
+
+#include <bit>
+#include <shoal/detail/clever/metric_kinds.hpp>
+#include <shoal/fitness.hpp>
+#include <shoal/scaling.hpp>
+
+namespace shoal::detail::climb {
+
+/// Returns the finest fixed-point step, as a share of a term's bound, with which a sum over this
+/// many objects fits in 64 bits.
+inline double resolution_for(std::int64_t objects) {
+  return std::ldexp(1.0,
+                    -std::min(52, 61 - static_cast<int>(std::bit_width(std::uint64_t(objects)))));
+}
+
+/// Returns the powers of two that turn terms with these bounds into integers of up to 2 /
+/// resolution.
+[[nodiscard]] std::vector<double> scales_for(const std::vector<double>& bounds, double resolution);
+
+/// Returns scales_for() a fitness's bounds. Throws on all ranks unless they have the same bounds.
+[[nodiscard]] std::vector<double> agreed_scales(const std::vector<double>& bounds,
+                                                const FitnessData& data);
+
+/// Returns the moments of each column over the rows of all ranks. They are summed in fixed point,
+/// so they do not depend on how the rows are sharded. The values must pass require_usable().
+[[nodiscard]] std::vector<Moments> moments_of(const ExecutionSpace& exec,
+                                              const Matrix<const double>& values,
+                                              const Communicator& ranks);
+
+/// Takes a distance for each object, and returns the mean and the greatest over all ranks. Throws
+/// unless all are finite and at least zero.
+[[nodiscard]] std::pair<double, double> mean_and_max(const ExecutionSpace& exec,
+                                                     const Objects& objects,
+                                                     const Vector<double>& distances);
+
+/// Returns the coordinates of up to `most` evenly spaced rows.
+[[nodiscard]] Matrix<double> spaced_points(const ExecutionSpace& exec, const Objects& objects,
+                                           int most);
+
+inline namespace SHOAL_ABI {
+
+template <class M>
+struct DistancesTo {
+  M metric;
+  Coordinates objects;
+  Coordinates centres;
+  double* distances;  ///< for each centre, from each object
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    const int centre = centres.size == 1 ? 0 : static_cast<int>(i / objects.size);
+    const int object = static_cast<int>(i) - centre * objects.size;
+    distances[i] = distance_of(metric, key_between(metric, objects, object, centres, centre));
+  }
+};
+
+/// Gathers what a fitness is told of the objects, from their distances to one central object.
+template <class M>
+FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, const M& metric,
+                            const CleverOptions& options) {
+  const auto measure = [&](const Coordinates& from, Points<double> to) {
+    const std::int64_t count = from.size * to.size;
+    auto distances = allocate<Vector<double>>(exec, "shoal::clever::distances_to_centres", count);
+    Kokkos::parallel_for("shoal::clever::distances_to_centres", range(exec, count),
+                         DistancesTo<M>{metric, from, Coordinates(to), distances.data()});
+    return distances;
+  };
+
+  // The central object is the candidate with the least total distance from a sample.
+  constexpr int sample_size = 256;
+  constexpr int candidates = 64;
+  const Matrix<double> sample = spaced_points(exec, objects, sample_size);
+  const Matrix<double> centres = spaced_points(exec, objects, candidates);
+  const std::vector<double> trial =
+      to_vector(exec, measure(Coordinates(as_points(sample)), as_points(centres)));
+  std::vector<double> totals(centres.extent(0));
+  for (std::size_t i = 0; i < trial.size(); ++i) totals[i / sample.extent(0)] += trial[i];
+  const std::int64_t centre = std::min_element(totals.begin(), totals.end()) - totals.begin();
+
+  const auto [mean, max] = mean_and_max(
+      exec, objects, measure(objects.coordinates, as_points(centres).slice(centre, 1)));
+  // By the triangle inequality, no distance exceeds twice the greatest from one object. Four times
+  // also covers the square of a metric.
+  const double bound = std::max(4 * max, objects.max_distance);
+  const Shard& shard = objects.shard;
+  return {exec,
+          objects.coordinates.size,
+          mean,
+          bound,
+          resolution_for(shard.rows()),
+          options.regions.has_value(),
+          shard.ranks(),
+          shard.rows()};
+}
+
+}  // namespace SHOAL_ABI
+}  // namespace shoal::detail::climb

@@ -1,6 +1,0 @@
-add_executable(clever_tests engine_test.cpp search_test.cpp)
-target_include_directories(clever_tests PRIVATE ${PROJECT_SOURCE_DIR}/perf)
-target_link_libraries(clever_tests PRIVATE shoal_algorithms shoal_test_main)
-target_compile_options(clever_tests PRIVATE -O1 ${SHOAL_UNFUSED})
-add_test(NAME clever COMMAND clever_tests)
-set_tests_properties(clever PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
