@@ -4,7 +4,8 @@
 
 namespace shoal::cli {
 
-// Each takes the arguments after its name, and throws if it fails.
+// These functions run the subcommands of `shoal`. Each takes the arguments after the subcommand's
+// name, and throws if it fails.
 void run_generate(const Arguments& arguments);
 void run_stream(const Arguments& arguments);
 void run_clever(const Arguments& arguments);

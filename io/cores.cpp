@@ -11,6 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Returns the cores on which any thread of this process may run.
 cpu_set_t process_cores() {
   cpu_set_t all{};
   sched_getaffinity(0, sizeof all, &all);
@@ -24,7 +25,8 @@ cpu_set_t process_cores() {
   return all;
 }
 
-/// Version 2 has both numbers in one file. No limit reads as "max" there, and as -1 in version 1.
+/// Returns one control group's CPU quota in cores, if it has one. Version 2 of cgroups keeps the
+/// quota and the period in one file, and version 1 in two. They write "no limit" as "max" and -1.
 std::optional<int> quota_of(const fs::path& group) {
   std::int64_t quota = 0;
   std::int64_t period = 0;
@@ -48,7 +50,7 @@ std::optional<int> core_quota(const fs::path& root) {
       continue;
     }
     const fs::path mount = root / "sys/fs/cgroup" / (controllers.empty() ? "" : "cpu");
-    // The limits of the groups above hold too. A container may have its own group as the top one.
+    // The limits of the parent groups apply too. A container may see its own group as the top one.
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
       if (const auto quota = quota_of(mount / group))
         least = std::min(*quota, least.value_or(*quota));

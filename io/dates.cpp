@@ -30,7 +30,7 @@ struct Fields {
     return value;
   }
 
-  /// Minutes or seconds, which may be left out.
+  /// Takes the minutes or the seconds, and returns 0 if they are left out.
   int sixtieths(int most) { return skip(':') || at_digit() ? number(2, most) : 0; }
 
   double fraction() {
@@ -42,7 +42,7 @@ struct Fields {
     return digits / power;
   }
 
-  /// The seconds by which the zone is ahead of UTC.
+  /// Takes the time zone, and returns the seconds by which it is ahead of UTC.
   int zone() {
     skip(' ');
     if (rest == "Z" || rest == "z" || rest == "UTC") rest = {};
@@ -63,7 +63,7 @@ std::optional<double> parse_date(std::string_view text) {
   const month m(fields.number(2, 12));
   if (fields.skip('-') != dashed) return {};
   const year_month_day date(y, m, day(fields.number(2, 31)));
-  // Eight digits alone are a number.
+  // Eight digits with no dashes and no time are taken for a number, not a date.
   const bool has_time = fields.skip('T') || (dashed && (fields.skip(' ') || fields.skip('t')));
   if (!date.ok() || !(dashed || has_time)) return {};
   std::int64_t whole = sys_seconds(sys_days(date)).time_since_epoch().count();

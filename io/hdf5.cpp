@@ -12,7 +12,8 @@ std::recursive_mutex& library_mutex() {
   return mutex;
 }
 
-/// A failed system call comes with a dump of the driver's state, of which one part matters.
+/// Returns just the system's error message. HDF5 reports a failed system call with a dump of its
+/// file driver's state, which would not help a user.
 std::string_view without_driver_state(std::string_view reason) {
   constexpr std::string_view lead = "error message = '";
   const auto start = reason.find(lead);
@@ -63,7 +64,7 @@ Handle open_file(const std::string& path) {
   const Lock lock;
   const std::string what = "cannot open " + printable(path);
   const Handle access = access_without_locking(what);
-  // Rows are read in runs. A buffer for each dataset would only add a copy of them.
+  // Rows are read in long runs, so HDF5's sieve buffer would only add a copy.
   check(H5Pset_sieve_buf_size(access.id(), 0), what);
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), what};
 }

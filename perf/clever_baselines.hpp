@@ -1,7 +1,8 @@
 #pragma once
 
-// The three parallel versions of the CLEVER paper, written plainly. They share the library's
-// search, neighbour sampling, metrics and fitness types, so they visit the engine's solutions.
+// This header implements the three parallel versions of the CLEVER paper plainly, as baselines.
+// They share the library's search, neighbour sampling, metrics and fitness types, so they visit the
+// same solutions as the library's engine.
 
 #include <numeric>
 #include <shoal/clever.hpp>
@@ -17,14 +18,14 @@ enum class Version : std::uint8_t {
   task_level,   ///< one neighbour for each thread
 };
 
-/// How many of `count` rising rows are below `row`.
+/// Returns how many of the `count` ascending rows are below `row`.
 KOKKOS_FORCEINLINE_FUNCTION int count_below(const int* rows, int count, int row) {
   int below = 0;
   for (; count > 1; count -= count / 2) below += rows[below + count / 2 - 1] < row ? count / 2 : 0;
   return below + int{count == 1 && rows[below] < row};
 }
 
-/// The representatives of several solutions, each in rising order.
+/// Holds the representatives of several solutions, each in ascending order.
 struct Solutions {
   Matrix<int> rows;
   Vector<int> sizes;
@@ -41,10 +42,11 @@ struct FormAndSum {
   int first_solution;
   Kokkos::View<std::int64_t****, Kokkos::LayoutRight, MemorySpace> records;
   Vector<int> owners;
-  Vector<int> ids;  ///< of the owners, for the sampler
+  Vector<int> ids;  ///< the id of each object's owner, for the NeighbourSelector
   Vector<double> keys;
-  const Move* move;  ///< from the solution of `owners`, for incremental updating; or null
-  bool keep;         ///< whether to store the owners
+  /// For incremental updating, this move leads from the solution of `owners`. Otherwise it is null.
+  const Move* move;
+  bool keep;  ///< whether to store the owners
 
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     const int parts = records.extent_int(1);
@@ -156,7 +158,7 @@ class PaperClimber final : public Climber {
     return selector_.rows_with(standing);
   }
 
-  /// The fitness of each solution. `moves` lead to them from the current one, or are null.
+  /// Returns the fitness of each solution. `moves` lead to them from the current one, or are null.
   std::vector<double> evaluate(const std::vector<Rows>& list, const Move* moves, bool keep) const {
     const int count = static_cast<int>(list.size());
     const Solutions solutions = upload_solutions(list);

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-/// Adds up the seconds of Kokkos's parallel_for kernels by label, while it exists. It waits for
-/// each, which on a GPU adds a few microseconds to it.
+/// Adds up the seconds of Kokkos's parallel_for kernels by label, for as long as it exists. It
+/// waits for each kernel, which on a GPU adds a few microseconds to its time.
 class KernelTimes {
  public:
   explicit KernelTimes(std::map<std::string, double>& seconds) {
@@ -29,7 +29,7 @@ class KernelTimes {
   }
 
  private:
-  // Kokkos calls plain functions.
+  // These are static because Kokkos takes plain function pointers as callbacks.
   static inline std::map<std::string, double>* totals = nullptr;
   static inline std::string label;
   static inline Kokkos::Timer timer;

@@ -1,4 +1,5 @@
-// The two streams that are too long for the tests, in full. Exits with 1 if either goes wrong.
+// Runs two streams that are too long for the tests. One has more rows than an int can count, and in
+// the other a new cluster appears late. The program exits with 1 if either goes wrong.
 
 #include <algorithm>
 #include <iostream>

@@ -62,7 +62,8 @@ void fill(const shoal::ExecutionSpace& exec, const std::string& data,
   exec.fence();
 }
 
-/// The second time, what the paper does in each buffer: the distances among all micro-clusters.
+/// Times the matrix of distances among all micro-clusters, which the paper computes for each
+/// buffer. Only the second of two runs counts.
 double matrix_seconds(const shoal::ExecutionSpace& exec, const shoal::Stream& stream) {
   const shoal::Matrix<double> centroids = stream.micro_clusters().centroids;
   const shoal::Matrix<double> matrix("matrix", centroids.extent(0), centroids.extent(0));
@@ -75,7 +76,8 @@ double matrix_seconds(const shoal::ExecutionSpace& exec, const shoal::Stream& st
   return timer.seconds();
 }
 
-/// Every run takes new rows. The first holds the k-means start, and is not counted.
+/// Times one case and prints its line. Every run takes new rows. The first run holds the k-means
+/// start, and is not counted.
 void measure(const Case& test) {
   constexpr int runs = 5;
   const shoal::ExecutionSpace exec;

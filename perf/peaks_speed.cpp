@@ -11,7 +11,8 @@
 
 namespace {
 
-/// At least three runs, and more while they take under a tenth of a second in all.
+/// Returns the median time of at least three runs. It makes more while they take under a tenth of a
+/// second in all.
 double seconds(const shoal::Matrix<float>& points, const shoal::PeaksOptions& options) {
   shoal::density_peaks(shoal::ExecutionSpace(), points, options);
   std::vector<double> runs;
@@ -24,7 +25,7 @@ double seconds(const shoal::Matrix<float>& points, const shoal::PeaksOptions& op
   return runs[runs.size() / 2];
 }
 
-/// All that one call allocates, which bounds what it holds at once.
+/// Returns the total bytes that one call allocates, which is a bound on what it holds at once.
 std::uint64_t bytes(const shoal::Matrix<float>& points) {
   static std::uint64_t total = 0;
   total = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Textbook versions of PaStream's two phases, on one thread and without Kokkos.
+// This header holds textbook versions of PaStream's two phases, on one thread and without Kokkos.
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +17,7 @@ double squared_distance(const A* a, const B* b, int dims) {
   return sum;
 }
 
-/// CluStream, one point at a time, with no expiry. A point beyond the boundary of its nearest
+/// Runs CluStream one point at a time, with no expiry. A point beyond the boundary of its nearest
 /// micro-cluster starts a new one, and the closest pair is merged to make room. As in the PaStream
 /// paper, the distances between centroids are kept, and only those of changed ones are recomputed.
 class CluStream {
@@ -87,7 +87,7 @@ class CluStream {
     }
   }
 
-  /// Returns the place that it frees.
+  /// Merges the two closest micro-clusters, and returns the index that this frees.
   std::size_t merge_closest_pair() {
     refresh_gaps();
     std::size_t closest = count_;
@@ -110,7 +110,8 @@ class CluStream {
   std::vector<bool> changed_;
 };
 
-/// The decision graph for a given d_c, and from it the greatest density x distance below the top.
+/// Computes the decision graph for a given d_c. Returns the greatest product of density and
+/// distance among all points but the densest.
 inline double density_peaks(const std::vector<float>& points, int dims, double cutoff) {
   const std::size_t count = points.size() / dims;
   const auto each_pair = [&](const auto& visit) {

@@ -1,4 +1,4 @@
-// How fast a table is read, beside a plain read of the same file's bytes.
+// Measures how fast a table is read, and compares that with a plain read of the file's bytes.
 
 #include <algorithm>
 #include <chrono>
@@ -13,7 +13,7 @@ namespace {
 
 struct Seconds {
   double wall = std::numeric_limits<double>::infinity();
-  double cpu = std::numeric_limits<double>::infinity();  ///< of all threads
+  double cpu = std::numeric_limits<double>::infinity();  ///< summed over all threads
 };
 
 template <class Work>

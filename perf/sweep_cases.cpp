@@ -1,5 +1,5 @@
-// The cases of sweeps.py: Shoal and the plain baselines on the same rows. Prints one JSON line
-// each.
+// Runs the cases of sweeps.py, which compare Shoal with the plain baselines on the same rows. It
+// prints one line with the measured number for each case.
 //
 //   sweep_cases CASE...
 //
@@ -29,8 +29,8 @@ using namespace shoal;
 constexpr std::int64_t start_rows = 10'000;
 constexpr double case_seconds = 0.3;
 
-/// Calls run(rows) on ever more rows, and returns the rate of the first call that lasts. It returns
-/// its own seconds, which leave the making of the rows out.
+/// Calls run(rows) with ever more rows, and returns the rate of the first call that lasts long
+/// enough. `run` returns its own time in seconds, so that it can leave out the making of the rows.
 template <class Run>
 double settled_rate(std::int64_t rows, std::int64_t most, const Run& run) {
   for (;; rows *= 2) {

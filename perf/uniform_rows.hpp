@@ -3,7 +3,7 @@
 #include <shoal/random.hpp>
 #include <shoal/views.hpp>
 
-/// Uniform in the unit cube. Each `draw` gives other rows.
+/// Fills `rows` with points that are uniform in the unit cube. Each `draw` gives different points.
 inline void fill_uniform(const shoal::ExecutionSpace& exec, const shoal::Matrix<float>& rows,
                          std::int64_t draw) {
   Kokkos::parallel_for(

@@ -30,7 +30,7 @@ Vector<T> to_device_vector(const std::vector<T>& values) {
   return detail::upload(ExecutionSpace(), "values", values);
 }
 
-/// Rows that a float holds exactly, so that both precisions see the same numbers.
+/// Returns uniform rows that a float holds exactly, so that both precisions see the same numbers.
 inline Rows uniform_rows(int count, int dims, unsigned seed) {
   std::mt19937 random(seed);
   Rows rows(count, Row(dims));
@@ -40,7 +40,7 @@ inline Rows uniform_rows(int count, int dims, unsigned seed) {
   return rows;
 }
 
-/// Rows around the given means, taken in turn.
+/// Returns Gaussian rows that cycle through the given means.
 inline Rows gaussian_rows(int count, const Rows& means, double sigma, unsigned seed) {
   std::mt19937 random(seed);
   std::normal_distribution<double> normal(0, sigma);
@@ -70,7 +70,7 @@ inline double squared_distance(const Row& a, const Row& b) {
   return sum;
 }
 
-/// By brute force, with ties to the lowest index.
+/// Finds the nearest centre by brute force. A tie goes to the lowest index.
 inline int nearest_of(const Row& row, const Rows& centres) {
   int best = 0;
   double least = INFINITY;

@@ -4,7 +4,8 @@
 
 namespace shoal::test {
 
-/// All ranks of the job. They run each test together, so a test must not leave early on one alone.
+/// Returns all ranks of the job. They run each test together, so a test must not return early on
+/// only some of them.
 const Communicator& world();
 
 }  // namespace shoal::test

@@ -22,7 +22,8 @@ std::int64_t checked_total(Counts counts, int classes) {
   return total;
 }
 
-/// In double, as the pairs of 2^32 rows pass 64 bits.
+/// Returns the number of pairs among that many rows. It uses double, because the product overflows
+/// 64 bits at about 2^32 rows.
 double pairs(std::int64_t rows) {
   return static_cast<double>(rows) * static_cast<double>(rows - 1) / 2;
 }

@@ -21,8 +21,8 @@ int greatest_label(const ExecutionSpace& exec, const Vector<const int>& labels) 
   return greatest;
 }
 
-/// The labels and times of a call. Kernels need them on the device, and the host cuts the steps by
-/// the times.
+/// Holds the labels and times of one call. Kernels need them on the device. The host needs the
+/// times too, because it ends a step where a snapshot is due.
 struct Tags {
   Vector<const int> labels;
   Vector<const double> times;
@@ -132,7 +132,8 @@ class Stream::Buffered {
     online_.flush();
   }
 
-  /// Reads the state that flush() would leave, from a copy if flush() has anything to do.
+  /// Calls `read` on the state that flush() would leave. If flush() has anything to do, it is done
+  /// on a copy, so that the stream does not change.
   template <class Read>
   auto read_flushed(const Read& read) const {
     if (waiting_.size() == 0 && online_.settled()) return read(online_);
@@ -143,7 +144,7 @@ class Stream::Buffered {
   }
 
  private:
-  /// What one rank gives to update().
+  /// Describes what one rank gives to update().
   struct Call {
     std::int64_t rows;
     int classes;
@@ -152,6 +153,7 @@ class Stream::Buffered {
 
   [[nodiscard]] std::int64_t rows() const { return online_.counts().rows + waiting_.size(); }
 
+  /// Checks that the calls of all ranks fit the stream, and returns their rows as one queue.
   detail::RowQueue admit(const Call& own, std::span<const double> times) {
     std::optional<bool> timed;
     if (rows() > 0) timed = online_.counts().rows > 0 ? online_.clock().timed : timed_;

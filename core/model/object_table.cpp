@@ -5,7 +5,8 @@
 namespace shoal {
 namespace {
 
-/// A block is just over the largest allocation that glibc may keep for itself.
+/// A block is just larger than any allocation that glibc may keep after it is freed, so a freed
+/// block goes back to the system.
 constexpr std::size_t block_size = (std::size_t{33} << 20U) / sizeof(double);
 
 std::int64_t rows_in_block(std::size_t columns) {

@@ -15,7 +15,8 @@ struct Extent {
   double deviation = 0;
 };
 
-/// One for each coordinate. The sphere's are alike, and it has the variance of two columns.
+/// Returns the extent of each coordinate. The sphere's three coordinates share one extent, and
+/// together count as two columns' worth of variance.
 std::vector<Extent> extents(std::span<const Moments> moments, std::optional<Sphere> sphere) {
   std::vector<Extent> all;
   for (const Moments& values : moments) {

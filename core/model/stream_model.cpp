@@ -12,7 +12,8 @@
 namespace shoal {
 namespace {
 
-/// The z at which a standard normal's upper tail holds `tail`, for tail <= 1/2, by bisection.
+/// Finds by bisection the z at which a standard normal's upper tail holds `tail`, which must be at
+/// most 1/2.
 double upper_normal_quantile(double tail) {
   double low = 0;
   double high = 40;

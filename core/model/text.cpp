@@ -9,7 +9,8 @@
 namespace shoal {
 namespace {
 
-/// The bytes of the character at the front; 0 for a control character, and for what is not UTF-8.
+/// Returns the length in bytes of the first character, or 0 if it is a control character or is not
+/// UTF-8.
 std::size_t printable_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   const std::size_t length = std::countl_one(lead);

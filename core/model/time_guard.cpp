@@ -8,15 +8,17 @@ namespace {
 using Verdict = TimeGuard::Verdict;
 using Times = std::span<const double>;
 
-/// A leap of this many mean steps of the clock needs the next row as a witness.
+/// A leap of more than this many mean steps of the clock must be confirmed by the next row.
 constexpr double far_steps = 100;
-/// The last row has no witness. It may lead by this many ages of a stream that has taken as many
-/// steps.
+/// The last row has no next row to confirm it. It is refused only if the clock has advanced at
+/// least this many times, and the leap is more than this many times the stream's age.
 constexpr std::int64_t far_ages = 10;
-/// Random disorder gives this many falls in a row once in 3e14 rows.
+/// This many falls in succession show that the times are reversed. Random disorder gives such a run
+/// only once in 3e14 rows.
 constexpr std::int64_t telling_falls = 16;
 
-/// With no clock yet, the step between the next two rows gives the scale.
+/// Judges the first time. There is no clock yet, so the step between the next two rows gives the
+/// scale.
 Verdict judge_first(const TimeGuard& guard, Times times, bool ended) {
   if (times.size() < 3) return ended ? Verdict::accepted : Verdict::undecided;
   const double step = times[2] - times[1];
@@ -25,6 +27,7 @@ Verdict judge_first(const TimeGuard& guard, Times times, bool ended) {
   return alone ? Verdict::ahead : Verdict::accepted;
 }
 
+/// Judges a time that is not late. A far leap is refused if the next row falls back from it.
 Verdict judge_leap(const TimeGuard& guard, Times times, bool ended) {
   const double leap = times[0] - guard.newest;
   const double age = guard.newest - guard.first;
@@ -37,6 +40,7 @@ Verdict judge_leap(const TimeGuard& guard, Times times, bool ended) {
   return alone ? Verdict::ahead : Verdict::accepted;
 }
 
+/// Judges a late time, to tell a stray row from an input that is sorted newest first.
 Verdict judge_late(const TimeGuard& guard, Times times, bool ended) {
   if (guard.falls >= telling_falls) return Verdict::reversed;
   if (guard.advances > 0) return Verdict::late;

@@ -18,7 +18,7 @@ constexpr double long_run_seconds = 1;
 constexpr double terminal_interval = 0.2;
 constexpr double log_interval = 30;
 
-/// A run does not fail because nobody reads its messages.
+/// Ignores write errors, since a run should not fail just because nobody reads its messages.
 void to_stderr(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
 
 std::string duration(double seconds) {
@@ -56,7 +56,7 @@ bool Console::progress_is_due() {
   if (now < long_run_seconds || !leads_job()) return false;
   show_messages();
   if (quiet_ || now < next_progress_) return false;
-  // A job that runs for days logs a line every ten minutes.
+  // In a log the interval grows with the run's age, up to one line every ten minutes.
   next_progress_ = now + (terminal_ ? terminal_interval : std::min(now, 20 * log_interval));
   return true;
 }

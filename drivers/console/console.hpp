@@ -27,14 +27,16 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console();
 
-  /// Returns what the library is to be given, so that its messages and progress appear here. It
-  /// must not be used once the console is gone.
+  /// Returns the Diagnostics to give the library, so that its messages and progress appear here.
+  /// They must not be used once the console is gone.
   [[nodiscard]] const Diagnostics& diagnostics() const { return diagnostics_; }
 
-  /// These two serve progress that is not a count of rows. Show a line whenever one is due.
+  /// These two report progress that is not a count of rows. Call show_progress() whenever
+  /// progress_is_due() returns true.
   [[nodiscard]] bool progress_is_due();
   void show_progress(const std::string& line);
-  /// Ends a run that wrote `what` to `output`. `details` are whole lines.
+  /// Shows the remaining messages, and reports that the run wrote `what` to `output`. `details`
+  /// holds whole lines to print before that report.
   void finish(const std::string& what, const std::string& output, const std::string& details = {});
 
   [[nodiscard]] double seconds() const { return run_.seconds(); }

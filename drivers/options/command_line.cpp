@@ -36,7 +36,7 @@ void parse_whole(const std::string& text, T& value) {
   value = static_cast<T>(real);
 }
 
-/// What is in `values` already, from the command line, wins.
+/// Adds a config file's options to `values`. Those already there, from the command line, win.
 void store_config(const std::string& path, const po::options_description& options,
                   po::variables_map& values) {
   std::ifstream file(path);

@@ -13,7 +13,8 @@ namespace shoal::cli {
 
 using Arguments = std::vector<std::string>;
 
-// Each throws InvalidArgument unless all of the text is such a value. A count may be written 1e6.
+// These parse an option's text into `value`. Each throws InvalidArgument unless all of the text is
+// such a value. A count may be written as 1e6.
 void parse_value(const std::string& text, std::string& value);
 void parse_value(const std::string& text, bool& value);
 void parse_value(const std::string& text, double& value);
@@ -26,17 +27,18 @@ void parse_value(const std::string& text, std::optional<T>& value) {
   parse_value(text, value.emplace());
 }
 
-/// The options of a subcommand, each bound to the variable that it sets. It adds --help and
-/// --config, and keeps Boost's headers in one file.
+/// Parses the options of a subcommand, each of which is bound to the variable that it sets. It adds
+/// --help and --config, and keeps Boost's headers in one source file.
 class CommandLine {
  public:
-  /// The help is `introduction`, the options, then `example`.
+  /// The help shows `introduction`, then the options, then `example`.
   CommandLine(std::string introduction, std::string example);
 
   /// Starts a heading in the help.
   void section(const std::string& title);
 
-  /// `name` is "output,o" for a short form too. A plain number shows its value as the default.
+  /// Adds an option that sets `target`. A name such as "output,o" gives it a short form too. If the
+  /// target is a plain number, the help shows its current value as the default.
   template <class T>
   void option(const std::string& name, const std::string& placeholder, T& target,
               std::string help) {
@@ -45,14 +47,14 @@ class CommandLine {
          [&](const std::string& text) { parse_value(text, target); }});
   }
 
-  /// This one is for an option that stays unset unless it is given, and shows `usual` as its
+  /// Adds an option whose target stays unset unless it is given. The help shows `usual` as the
   /// default.
   template <class T>
   void option(const std::string& name, const std::string& placeholder, std::optional<T>& target,
               const std::string& help, T usual) {
     option(name, placeholder, target, help + default_text(static_cast<double>(usual)));
   }
-  /// Takes the name of an enumerator, other than those that are `excluded`.
+  /// Adds an option whose value is the name of an enumerator, other than those that are `excluded`.
   template <NamedEnum Enum>
   void choice(const std::string& name, std::optional<Enum>& target, const std::string& help,
               const std::vector<Enum>& excluded = {}) {

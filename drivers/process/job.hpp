@@ -1,7 +1,7 @@
 #pragma once
 
-// The processes that a launcher such as mpirun has started together. Without one, or in a build
-// without MPI, that is this process alone.
+// A job is the set of processes that a launcher such as mpirun has started together. Without a
+// launcher, or in a build without MPI, it is this process alone.
 
 #include <optional>
 #include <shoal/host_communicator.hpp>
@@ -11,24 +11,25 @@ namespace shoal::cli {
 
 struct JobPlace {
   HostCommunicator ranks;
-  /// This rank's share of the cores that it may use, if other ranks may use them too.
+  /// If other ranks may run on the same cores, this is how many of them this rank should use.
   std::optional<int> cores;
 };
 
-/// Before any thread starts.
+/// Joins the job, and starts MPI if it is needed. Call this before any thread starts.
 void join_job();
 [[nodiscard]] const JobPlace& job_place();
 
 [[nodiscard]] inline const HostCommunicator& job_ranks() { return job_place().ranks; }
-/// Whether this is the one rank that prints and writes.
+/// Tells whether this is the one rank that prints and writes.
 [[nodiscard]] inline bool leads_job() { return job_ranks().rank() == 0; }
 
-/// Ends this rank's part, with the message of a failure unless `status` is 0, and returns the exit
-/// status. The job prints one such message. If other ranks are still at work a moment after a
-/// failure, they are ended: so wait for rank 0 to finish writing before all throw an agreed error.
+/// Ends this rank's part in the job, and returns the exit status. Unless `status` is 0, `message`
+/// describes the failure, and the job prints one such message. Ranks that are still at work shortly
+/// after a failure are aborted. So before all ranks throw an agreed error, they must wait for rank
+/// 0 to finish writing.
 [[nodiscard]] int leave_job(int status, const std::string& message);
 
-/// The MPI library of this build, if it has one.
+/// Returns the name of this build's MPI library, if it has one.
 [[nodiscard]] std::optional<std::string> mpi_library();
 
 }  // namespace shoal::cli

@@ -17,8 +17,9 @@ namespace {
 JobPlace place;
 bool joined = false;
 
-/// How many processes the launcher says it has started. Starting MPI takes a moment and needs
-/// daemons, so a process that is alone does without. A PMIx launcher need not give the number.
+/// Returns how many processes the launcher says it has started, or nothing if a PMI or PMIx
+/// launcher does not say. Starting MPI takes a moment and needs daemons, so a process that is alone
+/// does without it.
 std::optional<std::int64_t> launched_processes() {
   if (std::getenv("SHOAL_NO_MPI") != nullptr) return 1;
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
@@ -30,7 +31,8 @@ std::optional<std::int64_t> launched_processes() {
   return 1;
 }
 
-/// Each core counts in equal parts for the ranks of this node that may run on it.
+/// Returns this rank's share of its cores, or nothing if it has them to itself. Each core is
+/// divided equally among the ranks of this node that may run on it.
 std::optional<int> share_of_cores() {
   cpu_set_t own{};
   sched_getaffinity(0, sizeof own, &own);
@@ -41,7 +43,7 @@ std::optional<int> share_of_cores() {
   from_mpi(node).sum(users);
   MPI_Comm_free(&node);
 
-  double share = 1e-6;  // against rounding down
+  double share = 1e-6;  // keeps rounding errors from costing a whole core
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &own)) share += 1 / static_cast<double>(users[core]);
   }
@@ -49,8 +51,8 @@ std::optional<int> share_of_cores() {
   return std::max(static_cast<int>(share), 1);
 }
 
-// Shoal's work has a communicator of its own, so MPI_COMM_WORLD is free for the ending, whatever
-// call the other ranks are caught in.
+// The functions below end a job through MPI_COMM_WORLD. Shoal's work has a communicator of its own,
+// so they cannot collide with whatever call the other ranks are waiting in.
 
 bool all_leave_within(double seconds) {
   MPI_Request request = MPI_REQUEST_NULL;
@@ -64,7 +66,7 @@ bool all_leave_within(double seconds) {
   return false;
 }
 
-/// Whether a rank below `end` claims within that time to be the one that reports a failure.
+/// Tells whether a rank below `end` claims, within that time, the right to report a failure.
 bool hears_claim(int end, double seconds) {
   for (const Stopwatch watch; watch.seconds() < seconds;) {
     for (int rank = 0; rank < end; ++rank) {
@@ -77,7 +79,8 @@ bool hears_claim(int end, double seconds) {
   return false;
 }
 
-/// The first rank to claim it reports, or the lowest of those that claim it at once.
+/// Tells whether this rank should report the failure. The first rank to claim that right wins, or
+/// the lowest of those that claim it at once.
 bool wins_claim() {
   if (hears_claim(place.ranks.size(), 0.01)) return false;
   std::vector<MPI_Request> requests(place.ranks.size());
@@ -88,7 +91,8 @@ bool wins_claim() {
 }
 
 void abort_job(int status, const std::string& message) {
-  if (!wins_claim()) std::this_thread::sleep_for(std::chrono::seconds(20));  // the winner ends it
+  // A rank that loses the claim waits for the winner to abort the job.
+  if (!wins_claim()) std::this_thread::sleep_for(std::chrono::seconds(20));
   print_message("rank " + std::to_string(place.ranks.rank()) + ": " + message);
   MPI_Abort(MPI_COMM_WORLD, status);
 }

@@ -6,7 +6,7 @@
 namespace shoal::io {
 namespace {
 
-/// Of an array with the same number of items for each of `rows` rows, those from row `first` on.
+/// Removes and returns the items from row `first` on. `items` holds `rows` rows of equal width.
 template <class T>
 std::vector<T> take_tail(std::vector<T>& items, std::int64_t first, std::int64_t rows) {
   const auto start = items.begin() + (rows == 0 ? 0 : std::ssize(items) / rows * first);
@@ -26,7 +26,8 @@ void erase_rows(std::vector<T>& items, std::span<const std::int64_t> gone, std::
   items.erase(end, items.end());
 }
 
-/// Whole numbers differ only in their high bits, which a product would push out.
+/// Returns the value's bits, with the high half mixed into the low half. Whole numbers differ only
+/// in their high bits, which the hash's multiplication would push out.
 std::uint64_t folded_bits(double value) {
   const auto bits = std::bit_cast<std::uint64_t>(value);
   return bits ^ (bits >> 32U);

@@ -29,8 +29,8 @@ ReadOptions validated(ReadOptions options) {
 
 }  // namespace
 
-/// Keeps the accounts of the stream. All that depends on the order of rows happens here, on the
-/// caller's thread.
+/// Delivers the parsed blocks in order, numbers their classes and counts their skipped rows. All
+/// that depends on the order of rows happens here, on the caller's thread.
 class TableReader::Pipeline {
  public:
   Pipeline(const std::vector<std::string>& names, ReadOptions read_options, const ReadSplit& split)
@@ -97,6 +97,7 @@ class TableReader::Pipeline {
     rows += batch.chunk.input_rows;
   }
 
+  /// Records an error and returns false if too many of the first `so_far` rows were skipped.
   bool judge_losses(std::int64_t so_far) {
     if (options.skip_bad_rows || !are_too_many(lost, so_far)) return true;
     fail(grouped(skipped) + " of " + counted(so_far, "row") + " cannot be used, which is over " +
@@ -125,7 +126,7 @@ class TableReader::Pipeline {
   bool more = true;
   bool comment_noted = false;
   std::int64_t rows = 0;
-  std::int64_t lost = 0;  ///< the skipped rows that held anything
+  std::int64_t lost = 0;  ///< the number of skipped rows that were not empty
 };
 
 TableReader::TableReader(const std::vector<std::string>& inputs, ReadOptions options,

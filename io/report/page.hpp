@@ -1,7 +1,7 @@
 #pragma once
 
-// What every report.html holds. The page draws itself from JSON, in which each list and each text
-// has a bound; together they keep the file under 2 MB.
+// This header writes the parts that every report.html shares. The page draws itself from JSON. Each
+// list and each text in it has a limit, and together these keep the file under 2 MB.
 
 #include <shoal/version.hpp>
 
@@ -17,7 +17,7 @@ inline constexpr std::size_t most_table_columns = 8;
 
 inline std::string short_name(std::string_view name) { return shortened(name, 48); }
 
-/// The first `most` items, each through `convert`.
+/// Returns a JSON array of convert(item) for the first `most` items.
 Json first_of(const auto& items, std::size_t most, const auto& convert) {
   Json list = Json::array();
   for (std::size_t i = 0; i < std::min(most, items.size()); ++i) list.push_back(convert(items[i]));
@@ -29,7 +29,8 @@ inline Json table_titles(const std::vector<Column>& columns) {
                   [](const Column& column) { return short_name(column_title(column)); });
 }
 
-/// Positions are whole steps from `low` to `high`: short, and as fine at any offset.
+/// Encodes an axis as whole steps from `low` to `high`. These are short to write, and equally
+/// precise however far the values are from zero.
 inline Json axis_json(const Plane::Axis& axis) {
   constexpr double steps = 99'999;
   const auto [low, high] = std::ranges::minmax(axis.values);
@@ -50,7 +51,8 @@ inline Json plane_json(const Plane& plane) {
           {"y", axis_json(plane.axes[1])}};
 }
 
-/// Nothing of the machine or the clock goes in, so that the page repeats like any other result.
+/// Adds the common fields to `data`, and writes the page with that data in it. Nothing about the
+/// machine or the time goes in, so the same run always gives the same page.
 inline void write_page(Json& data, const std::vector<Column>& columns, const RunRecord& report,
                        OutputFile& out) {
   const auto file_name = [](const std::string& path) {
@@ -69,7 +71,7 @@ inline void write_page(Json& data, const std::vector<Column>& columns, const Run
   constexpr std::string_view slot = "{{data}}";
   const std::size_t at = page_text.find(slot);
   out.write(page_text.substr(0, at));
-  // Without a "<", no name can end the script element that holds the data.
+  // Every "<" is escaped, so that no name can end the script element that holds the data.
   std::string json;
   for (const char c : data.dump()) json += c == '<' ? "\\u003c" : std::string_view(&c, 1);
   out.write(json);

@@ -16,7 +16,8 @@ Values column_of(std::span<const double> rows, std::size_t width, std::size_t co
   return values;
 }
 
-/// Cuts the globe through the emptiest of twelve sectors, the date line's if there is a choice.
+/// Shifts longitudes by whole turns, so that the map's edge falls in the emptiest of twelve
+/// sectors. In a tie, it prefers the sector of the date line.
 Values unbroken(Values longitudes, std::span<const double> weights) {
   constexpr int sectors = 12;
   constexpr double sector = 360.0 / sectors;
@@ -38,12 +39,12 @@ void add_multiple(Values& sum, double factor, std::span<const double> term) {
   for (std::size_t k = 0; k < sum.size(); ++k) sum[k] += factor * term[k];
 }
 
-/// Scaled rows less their weighted mean, in a unit that keeps their squares finite.
+/// Holds scaled rows minus their weighted mean, in a unit that keeps their squares finite.
 class CentredRows {
  public:
   CentredRows(std::span<const double> rows, std::span<const double> weights, const Values& scale)
       : width_(scale.size()), values_(rows.size()) {
-    // From the first row, so that a large offset costs no digits.
+    // The first row is subtracted first, so that a large offset costs no digits.
     for (std::size_t at = 0; at < rows.size(); ++at) {
       values_[at] = (rows[at] - rows[at % width_]) / scale[at % width_];
     }
@@ -67,8 +68,9 @@ class CentredRows {
   double unit_ = 1;
 };
 
-/// The direction of most variance at right angles to `taken`, by power iteration. It never forms
-/// the covariance matrix, which thousands of columns would make too large. Zero if there is none.
+/// Finds the direction of most variance at right angles to `taken` by power iteration, or returns
+/// zeros if there is none. It never forms the covariance matrix, which thousands of columns would
+/// make too large.
 Values principal_direction(const CentredRows& rows, std::span<const double> weights,
                            const Values& taken) {
   constexpr int iterations = 30;
@@ -76,7 +78,7 @@ Values principal_direction(const CentredRows& rows, std::span<const double> weig
   const auto width = static_cast<std::int64_t>(rows.width());
   const auto sample = spread_sample(std::ssize(weights), 500 + 500'000 / width);
   Values direction(width);
-  // Any start will do that no symmetry of the data can be at right angles to.
+  // The start is irregular, so that symmetric data cannot put the answer at right angles to it.
   for (int k = 0; k < width; ++k) direction[k] = std::sin(k + 1.0);
   for (int iteration = 0; iteration < iterations; ++iteration) {
     Values next(width);

@@ -7,23 +7,23 @@
 
 namespace shoal::io {
 
-/// Where rows lie in a picture.
+/// Gives the two-dimensional positions at which a report draws rows.
 struct Plane {
   enum class Kind : std::uint8_t { columns, map, components };
 
   struct Axis {
-    std::vector<double> values;  ///< one a row
-    double unit = 1;             ///< the length, in values, of one unit of what was clustered
-    double variance_share = 0;   ///< of a principal component
+    std::vector<double> values;  ///< one position for each row
+    double unit = 1;             ///< how long one unit of the scaled data is on this axis
+    double variance_share = 0;   ///< the share of the variance, for a principal component
   };
 
   Kind kind = Kind::columns;
   std::array<Axis, 2> axes;
 };
 
-/// Places become a map, one or two columns stay as they are, and more are scaled and projected on
-/// their first two principal components. `rows` is row-major and in the input's units, with one
-/// weight a row.
+/// Lays rows out on a plane. Places become a map, one or two columns stay as they are, and more are
+/// scaled and projected on their first two principal components. `rows` is row-major and in the
+/// input's units, and each row has a weight.
 [[nodiscard]] Plane lay_out(std::span<const double> rows, std::span<const double> weights,
                             const Scaling& scaling);
 

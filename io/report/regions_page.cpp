@@ -23,7 +23,8 @@ Json region_json(const RegionResult& saved, int number) {
            first_of(coordinates_of(saved, number), most_table_columns, std::identity())}};
 }
 
-/// The plane holds the sampled objects, and then the representatives of the listed regions.
+/// Returns the data of the map. Its plane holds the sampled objects, and then the representatives
+/// of the listed regions.
 Json map_json(const RegionResult& saved, std::span<const int> listed, const ObjectSample& sample) {
   if (saved.columns.empty()) return {};
   std::vector<double> rows = sample.coordinates;
@@ -33,7 +34,8 @@ Json map_json(const RegionResult& saved, std::span<const int> listed, const Obje
           {"plane", plane_json(lay_out(rows, weights, saved.scaling))}};
 }
 
-/// The best run first. A climb is steepest at its start, so the kept iterations are closest there.
+/// Returns the fitness curve of each run, the best run first. A long curve is thinned out, least at
+/// its start, where a climb is steepest.
 Json runs_json(const CleverModel& model) {
   std::vector<int> runs = {model.best_run};
   for (int r = 0; r < std::ssize(model.runs); ++r) {

@@ -14,7 +14,7 @@ constexpr std::int64_t most_drawn = 10'000;
 constexpr std::size_t most_splits = 59;
 constexpr int most_described = 100;
 
-/// The `most` positions below `count` with the highest score, the highest first.
+/// Returns the `most` positions below `count` that have the highest scores, the highest first.
 std::vector<std::int64_t> highest(std::int64_t count, std::int64_t most, const auto& score) {
   std::vector<std::int64_t> all(count);
   std::iota(all.begin(), all.end(), 0);
@@ -29,7 +29,8 @@ bool is_centre(const MacroClusters& macro, std::int64_t i) {
   return macro.centres[macro.cluster[i]] == i;
 }
 
-/// Of too many micro-clusters: the centres, those that could be, and an even sample of all.
+/// Chooses the micro-clusters to draw. If there are too many, it takes the centres, those that
+/// stand out most in the decision graph, and an even sample of all.
 std::vector<std::int64_t> choose_drawn(const MacroClusters& macro) {
   const std::int64_t count = std::ssize(macro.density);
   if (count <= most_drawn) return spread_sample(count, count);
@@ -110,7 +111,7 @@ Json top_of_tree(const ClusterTree& tree) {
           {"alternative", or_null(tree.alternative)}};
 }
 
-/// The options that make `shoal macro` draw the same decision graph.
+/// Returns the options that make `shoal macro` draw the same decision graph.
 std::string graph_options(const StreamResult& model, const RunRecord& report) {
   const TimeColumn plain;
   std::string options;

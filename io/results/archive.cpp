@@ -21,7 +21,7 @@ ArchiveWriter::ArchiveWriter(const std::string& path, std::string failure)
   enter("/");
 }
 
-/// Without time stamps, the same model gives the same bytes.
+/// Returns creation properties that leave out time stamps, so the same model gives the same bytes.
 Handle ArchiveWriter::without_times(hid_t property_class) const {
   Handle creation(H5Pcreate(property_class), failure_);
   check(H5Pset_obj_track_times(creation.id(), false), failure_);
@@ -64,7 +64,7 @@ void ArchiveWriter::dataset(const char* name, hid_t type, const void* data, std:
   const Handle space(H5Screate_simple(rank, shape.data(), nullptr), failure_);
   const Handle creation = without_times(H5P_DATASET_CREATE);
   if (size > 0) {
-    // Only chunks have checksums, and a chunk must stay under 4 GB.
+    // HDF5 has checksums only for chunked datasets, and a chunk must stay under 4 GB.
     constexpr hsize_t chunk_bytes = 1U << 24U;
     const hsize_t row_bytes = size / shape.front() * H5Tget_size(type);
     shape.front() = std::clamp<hsize_t>(chunk_bytes / row_bytes, 1, shape.front());

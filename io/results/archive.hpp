@@ -1,5 +1,7 @@
 #pragma once
 
+// This header writes and reads the named values and arrays of Shoal's own HDF5 files.
+
 #include <cstdint>
 #include <optional>
 #include <shoal/io/detail/hdf5.hpp>
@@ -19,13 +21,13 @@ hid_t native_type() {
   if constexpr (std::is_same_v<T, std::uint8_t>) return H5T_NATIVE_UINT8;
 }
 
-// The writer and the reader have the same calls, so that one function can state a file's layout.
-// A value is an attribute and an array is a dataset, both of the group last entered. Every byte
-// is under a checksum, and so text has a fixed length: HDF5's heap for other text has none.
+// The writer and the reader have the same calls, so that one function can state a file's layout for
+// both. A value is stored as an attribute and an array as a dataset, in the group last entered.
+// Text has a fixed length, because HDF5 keeps variable-length text without a checksum.
 
 class ArchiveWriter {
  public:
-  /// `failure` leads the message of every error.
+  /// The message of every error starts with `failure`.
   ArchiveWriter(const std::string& path, std::string failure);
 
   void enter(const char* group);
@@ -40,7 +42,7 @@ class ArchiveWriter {
   }
   void value(const char* name, const std::string& text);
 
-  /// With `rows`, it is stored as a matrix.
+  /// Writes an array. If `rows` is given, it is stored as a matrix with that many rows.
   template <class T>
   void array(const char* name, const std::vector<T>& numbers, std::size_t rows = 0) {
     dataset(name, native_type<T>(), numbers.data(), numbers.size(), rows);

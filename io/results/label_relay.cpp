@@ -19,7 +19,8 @@ std::vector<T> to_first_rank(const HostCommunicator& ranks, std::span<const T> i
 
 void LabelRelay::serve(const std::function<void(const LabelSource&)>& use) {
   const HostCommunicator& ranks = rows_->shards;
-  // Rank 0 names the end of each window, and 0 once it wants no more.
+  // The labels travel in windows of rows. Rank 0 announces the end of each window, and announces 0
+  // once it wants no more.
   const auto next_end = [&](std::int64_t end) {
     ranks.wait_for_all();
     return ranks.value_of(0, end);
@@ -40,7 +41,8 @@ void LabelRelay::serve(const std::function<void(const LabelSource&)>& use) {
 }
 
 void LabelRelay::relay(std::int64_t end, LabelWriter* writer) {
-  // A range is sent as its first row, its numbers of objects and of skipped rows, and those rows.
+  // Each range is sent as its first row, its numbers of objects and of skipped rows, and then the
+  // skipped rows.
   std::vector<std::int64_t> own;
   std::size_t objects = 0;
   for (; next_range_ < rows_->ranges.size(); ++next_range_) {

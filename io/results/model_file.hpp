@@ -1,6 +1,8 @@
 #pragma once
 
-// What every model file holds: its format, and the classes, columns and scaling of its input.
+// This header handles what every model file holds: its format, and the classes, columns and scaling
+// of its input. A function named transfer_... writes if it is given an ArchiveWriter, and reads if
+// it is given an ArchiveReader.
 
 #include <algorithm>
 #include <shoal/errors.hpp>
@@ -37,7 +39,8 @@ inline void check_format(ArchiveReader& file, Format expected, const std::string
   }
 }
 
-/// The parts of a model that the file holds in another form.
+/// Holds a model's columns and parts of its scaling as the plain values and arrays that a file
+/// stores.
 struct Flattened {
   std::vector<std::string> column_names;
   std::vector<int> column_numbers;
@@ -86,7 +89,7 @@ void transfer_columns(auto& file, auto& classes, auto& scaling, auto& flat) {
   file.array("high", scaling.high);
 }
 
-/// Checks the model, and has transfer(file, flat) write it. `name` is for messages.
+/// Validates the model, and calls transfer(file, flat) to write it. `name` is used in messages.
 void write_model_file(const auto& model, Format format, const OutputFile& out,
                       const std::string& name, const auto& transfer) {
   model.validate();
@@ -97,8 +100,8 @@ void write_model_file(const auto& model, Format format, const OutputFile& out,
   file.close();
 }
 
-/// transfer(file, model, flat) reads the file, and complete(model) restores what else it holds in
-/// another form.
+/// Reads and validates a model. transfer(file, model, flat) reads the file, and complete(model)
+/// rebuilds any further parts that the file stores in another form.
 template <class Model>
 Model read_model_file(const std::string& path, Format format, const auto& transfer,
                       const auto& complete) {

@@ -9,7 +9,7 @@
 
 namespace shoal::io {
 
-/// Makes the folders above a file. Those that it made go again with it, unless they hold something.
+/// Creates the missing folders above a file. The destructor removes them again if they are empty.
 class Parents {
  public:
   explicit Parents(const std::filesystem::path& file) {

@@ -9,7 +9,8 @@ namespace {
 
 constexpr Format format = {"shoal clever model", 1};
 
-/// The lists of structures, as arrays.
+/// Holds a result's value columns, regions and runs as the file stores them, with one array for
+/// each field.
 struct Arrays {
   std::vector<std::string> value_names;
   std::vector<int> value_numbers;
@@ -52,7 +53,7 @@ void require(bool holds) {
   if (!holds) throw DataError("its regions, runs and columns do not fit each other");
 }
 
-/// Takes the first `count` elements off `rest`.
+/// Removes and returns the first `count` elements of `rest`.
 template <class T>
 std::vector<T> take(std::span<const T>& rest, std::size_t count) {
   require(count <= rest.size());
@@ -83,7 +84,7 @@ void restore_arrays(const Arrays& a, RegionResult& saved) {
   }
 }
 
-/// The layout of the file, for both directions.
+/// Writes or reads the whole file, so that its layout is stated only once.
 void transfer(auto& file, auto& saved, auto& flat, auto& a) {
   transfer_columns(file, saved.classes, saved.scaling, flat);
 
@@ -93,7 +94,7 @@ void transfer(auto& file, auto& saved, auto& flat, auto& a) {
 
   file.enter("options");
   for_each_clever_option(saved, [&](const char* name, auto& option) { file.value(name, option); });
-  // As arrays, since an attribute cannot be long.
+  // These texts are stored as an array, because an HDF5 attribute cannot be long.
   std::vector<std::string> lists = {saved.request.columns, saved.request.values,
                                     saved.request.label, saved.request.distances};
   file.array("as_given", lists);

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header declares the writers and readers of the single files in a result folder.
+
 #include <shoal/io/csv_writer.hpp>
 #include <shoal/io/output_file.hpp>
 #include <shoal/object_sample.hpp>
@@ -9,11 +11,13 @@
 
 namespace shoal::io {
 
-/// These write the HDF5 layouts of docs/files.md. The caller commits `out`; `name` is for messages.
+/// These write a model in the HDF5 layout of docs/files.md. The caller commits `out`. `name` is
+/// used in messages.
 void write_model(const StreamResult& model, const OutputFile& out, const std::string& name);
 void write_model(const RegionResult& saved, const OutputFile& out, const std::string& name);
 
-/// These throw an Error that names the file if it is no model, is damaged or has a newer format.
+/// These read a model. They throw an Error that names the file if it is not a model, is damaged or
+/// has a newer format.
 [[nodiscard]] StreamResult read_stream_model(const std::string& path);
 [[nodiscard]] RegionResult read_region_model(const std::string& path);
 
@@ -31,17 +35,19 @@ struct ClassShare {
   double share;
 };
 
-/// Of the counts of each class; nothing if all are zero.
+/// Returns the class with the greatest count and its share of the total, or nothing if all counts
+/// are zero.
 [[nodiscard]] std::optional<ClassShare> commonest_class(std::span<const std::int64_t> counts);
 
-/// A region's representative, in the input's units and order of columns.
+/// Returns the coordinates of a region's representative, in the input's units and order of columns.
 [[nodiscard]] std::vector<double> coordinates_of(const RegionResult& saved, std::size_t region);
 
-/// The fixed names, then those of the input, which give way: "size" becomes `prefix` + "size".
+/// Writes a header row of the fixed names, followed by the input's column names. An input name that
+/// is already taken gets `prefix` in front.
 void write_header(CsvWriter& csv, const std::vector<std::string>& fixed,
                   const std::vector<Column>& columns, const std::string& prefix);
 
-/// Whether the file is one that write_summary() wrote.
+/// Tells whether the file is one that write_summary() wrote.
 [[nodiscard]] bool is_summary(const std::string& path);
 
 }  // namespace shoal::io

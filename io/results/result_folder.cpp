@@ -105,7 +105,8 @@ void ResultFolder::publish(const std::function<void(std::span<OutputFile, 5>)>& 
                         OutputFile(paths.page), OutputFile(paths.summary)};
   fill(outputs);
   for (OutputFile& out : outputs) out.seal();
-  // A kill between the renames must not leave the old summary to vouch for a mix of files.
+  // The old summary goes first. Otherwise a kill between the renames could leave it beside a mix of
+  // old and new files, which would look like a complete result.
   if (is_file(paths.summary) && ::unlink(paths.summary.c_str()) != 0) {
     fail_with_errno("cannot replace " + printable(paths.summary));
   }

@@ -9,16 +9,19 @@ namespace shoal::io {
 /// Writes the files of a result. The caller holds a FolderLock.
 class ResultFolder {
  public:
-  /// Throws now, before any work, if write() would be refused. It leaves nothing behind.
+  /// Throws at once if write() would be refused, so that no work is wasted. The check leaves
+  /// nothing on disk.
   ResultFolder(std::string path, Existing existing, Method method = Method::stream);
 
-  /// No file gets its name before all are on disk, and summary.json gets its name last.
+  /// These write all files of a result. None gets its name before all are on disk, and summary.json
+  /// gets its name last.
   void write(const StreamResult& result) const;
   void write(const RegionResult& result, const LabelSource& labels) const;
 
  private:
   void check_vacant() const;
-  /// `fill` gets the files in the order of result_files().
+  /// Opens the files, has `fill` write them, and commits them. They are in the order of
+  /// result_files().
   void publish(const std::function<void(std::span<OutputFile, 5>)>& fill) const;
 
   std::string path_;

@@ -1,13 +1,14 @@
 #pragma once
 
-// The groups that a stream's model shares with its store, for both directions.
+// These functions lay out the HDF5 groups that a stream's model file shares with its checkpoint.
+// Each writes if it is given an ArchiveWriter, and reads if it is given an ArchiveReader.
 
 #include <shoal/io/option_names.hpp>
 #include "results/archive.hpp"
 
 namespace shoal::io {
 
-/// Leaves the file in the group "options".
+/// Transfers the StreamOptions, and leaves "options" as the current group.
 template <class File>
 void transfer_stream_options(File& file, auto& saved) {
   file.enter("options");
@@ -18,7 +19,7 @@ void transfer_stream_options(File& file, auto& saved) {
                          [&](const char* name, auto& option) { file.value(name, option); });
 }
 
-/// Leaves the file in the group "time".
+/// Transfers the description of the time column, and leaves "time" as the current group.
 void transfer_time_column(auto& file, auto& time) {
   file.enter("time");
   file.value("column", time.name);
@@ -33,7 +34,8 @@ void transfer_absorption(auto& file, auto& series) {
   file.array("time", series.time);
 }
 
-/// Three groups whose names start with `prefix`. It leaves the file in that of the arrays.
+/// Transfers a StreamModel as the groups "counts", "clock" and "micro_clusters", each with `prefix`
+/// in front. It leaves the last as the current group.
 void transfer_micro_clusters(auto& file, auto& micro, const std::string& prefix = "") {
   file.enter((prefix + "counts").c_str());
   file.value("rows", micro.counts.rows);

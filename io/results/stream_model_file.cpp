@@ -10,7 +10,7 @@ namespace {
 
 constexpr Format format = {"shoal stream model", 1};
 
-/// A model has none under the paper's rule, or if an earlier release wrote it.
+/// Transfers the cluster tree. A file may lack one, as it does under the paper's rule.
 template <class File>
 void transfer_tree(File& file, auto& tree) {
   if constexpr (std::is_same_v<File, ArchiveReader>) {
@@ -26,7 +26,7 @@ void transfer_tree(File& file, auto& tree) {
   file.array("part_cluster", tree.clusters);
 }
 
-/// The layout of the file, for both directions.
+/// Writes or reads the whole file, so that its layout is stated only once.
 void transfer(auto& file, auto& model, auto& flat) {
   transfer_columns(file, model.classes, model.scaling, flat);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What every summary.json holds.
+// This header writes the parts that every summary.json shares.
 
 #include <nlohmann/json.hpp>
 #include <shoal/io/output_file.hpp>
@@ -46,7 +46,7 @@ inline void write_with_run(Json& summary, const RunRecord& report, const Json& o
                   {"bytes_sent", report.bytes_sent},
                   {"options", options},
                   {"seconds", seconds}});
-  // JSON is UTF-8, and names from the input need not be.
+  // JSON must be UTF-8 but names from the input need not be, so invalid bytes are replaced.
   out.write(summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 

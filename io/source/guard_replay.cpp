@@ -11,7 +11,8 @@ TimeGuard GuardReplay::finish(std::span<const double> next, bool ended) {
   if (saved_.accepted == 0) return saved_;
   pending_.insert(pending_.end(), next.begin(), next.end());
   judge_pending(next.size(), ended);
-  // An earlier run had other options, and skipped a time that was accepted here.
+  // If the replay is ahead of the saved guard, an earlier run had other options and skipped a time
+  // that was accepted here.
   if (own_.accepted > 0 && own_.newest > saved_.newest) return saved_;
 
   for (TimeGuard probe = own_; !next.empty(); next = next.subspan(1)) {

@@ -5,8 +5,8 @@
 
 namespace shoal::io {
 
-/// Files that are merged by time each have a guard, and a checkpoint keeps only the one that has
-/// come furthest. This rebuilds a file's own from the rows that a resumed run passes over.
+/// Rebuilds one file's TimeGuard from the rows that a resumed run passes over. Files that are
+/// merged by time each have a guard, but a checkpoint keeps only the one that has come furthest.
 class GuardReplay {
  public:
   explicit GuardReplay(const TimeGuard& saved)

@@ -41,7 +41,8 @@ InputSet::InputSet(const std::vector<std::string>& paths, const ReadOptions& opt
   adopt_columns(0);
 }
 
-/// The first file with rows settles the columns, as it does among files that follow each other.
+/// Opens the files for a merge by time. The first file with rows settles the columns, as it does
+/// when files are read one after another.
 void InputSet::open_side_by_side(std::deque<std::string> paths, ReadOptions options) {
   mode_ = Mode::merged;
   // Every file is open and is read ahead at once, so each gets fewer threads and less memory.

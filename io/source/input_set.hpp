@@ -6,22 +6,23 @@
 
 namespace shoal::io {
 
-/// The inputs of a run, with a reader for those that this rank reads. All ranks make it together.
+/// Opens the inputs of a run, and holds the readers of those that this rank reads. All ranks
+/// construct it together.
 class InputSet {
  public:
   enum class Mode : std::uint8_t {
-    scattered,  ///< rank 0 reads them all in order, and sends each rank its rows
-    split,      ///< all ranks read them in order, each its own blocks
-    merged,     ///< they run side by side in time, each on one rank
+    scattered,  ///< rank 0 reads all inputs in order, and sends each rank its rows
+    split,      ///< all ranks read the inputs in order, each its own blocks
+    merged,     ///< each input is read by one rank, and the rows are merged by time
   };
 
   struct Plan {
     bool merge_by_time = false;
     bool read_on_one_rank = false;
-    int buffer = 0;  ///< the rows of all ranks in one step
+    int buffer = 0;  ///< the number of rows in one step, over all ranks
   };
 
-  /// Ranks that are given different paths merge them by time.
+  /// If the ranks are given different paths, their inputs are merged by time.
   InputSet(const std::vector<std::string>& paths, const ReadOptions& options, Plan plan,
            Context context);
 
@@ -39,6 +40,7 @@ class InputSet {
  private:
   void open_side_by_side(std::deque<std::string> paths, ReadOptions options);
   void open_next(std::deque<std::string>& paths, const ReadOptions& options);
+  /// Gives all ranks the columns that the first reader of `rank` has found.
   void adopt_columns(int rank);
 
   Context context_;

@@ -11,7 +11,7 @@
 namespace shoal::io {
 namespace {
 
-/// Each file reads this many rows ahead, and so gives about as many to a call.
+/// Each file is read this many rows ahead, and so gives about as many to one call of next().
 constexpr std::int64_t rows_ahead = 4096;
 
 /// In MergedFile::labels, this marks a class of which the file has given no row yet.
@@ -69,8 +69,8 @@ const Chunk* MergedSource::next() {
 }
 
 MergedSource::CallEnd MergedSource::read_ahead() {
-  // The first file whose read-ahead ends soonest may have more rows of that time. Those of the
-  // files after it must wait for them.
+  // The call ends at the earliest time up to which any file has been read. The first file that
+  // stops there may have more rows of that time, so later files must hold back theirs.
   CallEnd own{INFINITY, files_.size()};
   for (std::size_t i = 0; i < files_.size(); ++i) {
     const double horizon = files_[i].input.read_ahead(rows_ahead);

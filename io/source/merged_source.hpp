@@ -6,9 +6,10 @@
 
 namespace shoal::io {
 
-/// The source for files that run side by side in time. Their rows have one order: by arrival time,
-/// and then by file, where lower ranks have the earlier files. Each call gives the next rows of
-/// that order, as far as all files have been read. So neither blocks, signals nor ranks change it.
+/// Merges the rows of files that cover the same span of time. Rows are ordered by arrival time,
+/// which is the greatest time so far in their file, and then by file, where lower ranks have the
+/// earlier files. Each call of next() continues that order as far as all files have been read, so
+/// the order does not depend on block sizes, signals or the number of ranks.
 class MergedSource : public RowSource {
  public:
   MergedSource(InputSet& inputs, const SourceStart& start);
@@ -19,25 +20,26 @@ class MergedSource : public RowSource {
   [[nodiscard]] std::optional<SourceFailure> failure() const override { return failure_; }
 
  private:
-  /// One file, which has counts and a guard of its own.
+  /// Holds one file, which has its own row counts and TimeGuard.
   struct MergedFile {
     MergedFile(CheckedReader& reader, const SourceStart& start, int entry);
 
-    int entry;  ///< among the files of earlier runs, or past them if the file is new
+    int entry;  ///< its index among the files of earlier runs, or beyond them if it is new
     const TableReader* reader;
     GuardedInput input;
     InputRecord shared;       ///< its counts when the other ranks were last told
     std::vector<int> labels;  ///< the stream's number for each of the reader's classes
   };
 
-  /// The first row of a class in a file.
+  /// Records the first row of a class in a file.
   struct NewClass {
     MergedFile* file;
     int label;
     double arrival;
   };
 
-  /// Says where a call ends. Rows that arrive at `time` come only from this rank's first `files`.
+  /// Says where a call of next() ends. Rows that arrive exactly at `time` are taken only from this
+  /// rank's first `files` files.
   struct CallEnd {
     double time;
     std::size_t files;
@@ -46,7 +48,7 @@ class MergedSource : public RowSource {
   [[nodiscard]] CallEnd read_ahead();
   /// Appends the file's rows up to that time to `pool_`, and their arrival times to `arrivals_`.
   void draw(MergedFile& file, double until);
-  /// Tells all ranks the counts and any failure.
+  /// Exchanges the row counts and any failure among all ranks.
   void share_counts();
   /// Numbers the new classes of all ranks in the order of their first rows.
   void number_classes();
@@ -54,7 +56,8 @@ class MergedSource : public RowSource {
 
   std::deque<MergedFile> files_;
   Context context_;
-  /// The counts and the classes are up to date, but the guard and the files are those of the start.
+  /// Its counts and classes are kept up to date, but its guard and files stay as they were at the
+  /// start.
   SourcePosition position_;
   std::int64_t earlier_rows_;
   std::map<std::string, int> class_numbers_;

@@ -65,7 +65,7 @@ void RowCache::unpack(const Block& block) {
 
 Chunk* RowCache::next() {
   if (blocks_.empty()) return nullptr;
-  // The values of the chunk before lend their memory.
+  // The new chunk reuses the memory of the previous chunk's values.
   blocks_.front().rest.values = std::move(chunk_.values);
   chunk_ = std::move(blocks_.front().rest);
   unpack(blocks_.front());

@@ -8,9 +8,9 @@
 
 namespace shoal::io {
 
-/// Keeps the rows of a first pass, so that they need not be parsed again. A value that repeats the
-/// one above it, as most do in logs and sparse tables, takes one bit, since fresh memory costs as
-/// much as parsing.
+/// Keeps the rows of a first pass, so that they need not be parsed again. Touching fresh memory
+/// costs as much as parsing, so the rows are packed: a value that repeats the one above it, as most
+/// do in logs and sparse tables, takes one bit.
 class RowCache {
  public:
   explicit RowCache(int columns) : columns_(columns) {}
@@ -25,10 +25,10 @@ class RowCache {
 
  private:
   struct Block {
-    std::size_t size = 0;                ///< values, before packing
+    std::size_t size = 0;                ///< the number of values before packing
     std::vector<std::uint64_t> changed;  ///< a bit for each value below the first row
-    std::vector<double> values;          ///< the first row, then those that changed
-    Chunk rest;                          ///< without its values
+    std::vector<double> values;          ///< the first row, then the values that changed
+    Chunk rest;                          ///< the chunk without its values
   };
 
   void unpack(const Block& block);

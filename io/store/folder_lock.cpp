@@ -12,6 +12,7 @@
 namespace shoal::io {
 namespace {
 
+/// Tells whether `path` still refers to the open file.
 bool is_named(const Descriptor& file, const std::string& path) {
   struct stat held {};
   struct stat named {};
@@ -24,7 +25,7 @@ bool is_named(const Descriptor& file, const std::string& path) {
 struct FolderLock::State {
   explicit State(const std::filesystem::path& folder) : path(folder / ".shoal-lock") {}
 
-  // A file, since NFS locks only what is open for writing.
+  // The lock is on a file rather than the folder, since NFS locks only what is open for writing.
   std::string path;
   Parents parents{path};
   Descriptor file;
@@ -36,11 +37,11 @@ FolderLock::FolderLock(const std::string& folder) : state_(std::make_unique<Stat
     throw InvalidArgument(printable(folder) + " is a file, not a folder");
   }
   lock.parents.require_made(folder);
-  // The last holder may remove the file between the opening and the locking.
+  // This loops because the previous holder may remove the file between our opening and locking it.
   while (!is_named(lock.file, lock.path)) {
     lock.file = Descriptor(::open(lock.path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (lock.file.get() < 0) fail_with_errno("cannot write in " + printable(folder));
-    // Any other failure is that of a file system without locks, where a run must still work.
+    // Any other failure is taken to mean that the file system has no locks. A run must work there.
     if (::flock(lock.file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       throw IoError("another run of Shoal is writing in " + printable(folder));
     }

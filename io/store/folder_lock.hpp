@@ -5,11 +5,11 @@
 
 namespace shoal::io {
 
-/// Makes its holder the only writer in a result folder. The lock ends with the process, however
-/// that ends. It makes the folder, and removes it again if it stays empty.
+/// Makes its holder the only writer in a result folder. The lock is released when the process ends,
+/// even by a crash. It creates the folder if need be, and removes it again if it stays empty.
 class FolderLock {
  public:
-  /// Throws IoError if another holds the lock.
+  /// Throws IoError if another run holds the lock.
   explicit FolderLock(const std::string& folder);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;

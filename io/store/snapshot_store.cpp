@@ -26,7 +26,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
 }
 
-/// The N of "pyramid-N.h5", or 0.
+/// Returns the N of a file named "pyramid-N.h5", or 0 for any other name.
 std::int64_t number_of(const fs::path& file) {
   const std::string stem = file.stem();
   if (!stem.starts_with(pyramid_prefix) || file.extension() != ".h5" || stem.size() > 24) return 0;
@@ -60,7 +60,8 @@ Checkpoint SnapshotStore::load() {
     throw IoError(printable(folder_) + " holds no checkpoint of `shoal stream`: there is no " +
                   printable(checkpoint_path()));
   }
-  // What has been read is kept from one try to the next, so that a busy writer is caught up with.
+  // A writer may replace the checkpoint meanwhile, which forces another try. Files that have been
+  // read are kept between tries, so that the reader catches up even with a busy writer.
   std::map<std::int64_t, Snapshots> known;
   for (std::optional<std::int64_t> lacking;;) {
     std::vector<SnapshotPlace> places;
@@ -70,7 +71,8 @@ Checkpoint SnapshotStore::load() {
         if (!known.contains(place.file)) known[place.file] = read_pyramid(pyramid_path(place.file));
         return false;
       } catch (const IoError&) {
-        // The writer removes a file only after the checkpoint has ceased to name it.
+        // The writer removes a file only after the checkpoint has stopped naming it. So a file that
+        // is missing on two tries in succession is really lost.
         if (std::exchange(lacking, place.file) == place.file) throw;
         return true;
       }
@@ -95,7 +97,8 @@ Checkpoint SnapshotStore::load() {
 void SnapshotStore::save(const Checkpoint& checkpoint) {
   const Snapshots& snapshots = checkpoint.clusterer.stream.history.snapshots;
   const auto live = sizes_of(snapshots);
-  // Keeping only the files that are half in use holds the store to twice the pyramid.
+  // A file is kept only while at least half of it is in use, so the store stays within twice the
+  // size of the live snapshots.
   Contents contents = contents_;
   std::erase_if(contents, [&](const auto& file) {
     std::size_t used = 0;
@@ -134,7 +137,8 @@ void SnapshotStore::save(const Checkpoint& checkpoint) {
   remove_unused();
 }
 
-/// Those of a run that was killed, too. A file that cannot be removed does no harm.
+/// Removes the files that the checkpoint does not name, including those that a killed run left
+/// behind. A file that cannot be removed does no harm.
 void SnapshotStore::remove_unused() const {
   for (const fs::path& file : entries_of(fs::path(checkpoint_path()).parent_path())) {
     const std::int64_t number = number_of(file);

@@ -1,8 +1,9 @@
 #pragma once
 
-// Many records of one layout, as one dataset for each field: HDF5 takes far longer to make an
-// object than to fill it. A value becomes an entry of its dataset. Arrays are joined end to end,
-// beside a dataset NAME_length. These classes have the calls of ArchiveWriter and ArchiveReader.
+// These classes store many records of one layout as one dataset for each field, because HDF5 takes
+// far longer to create an object than to fill it. A value becomes one entry of its dataset. Arrays
+// are joined end to end, and their lengths go in a dataset NAME_length. The classes have the same
+// calls as ArchiveWriter and ArchiveReader.
 
 #include <map>
 #include <shoal/errors.hpp>
@@ -13,7 +14,7 @@
 
 namespace shoal::io {
 
-/// The type in which a field is stacked.
+/// A field of type T is stored as this type, so all integers become 64 bits wide.
 template <class T>
 using Stacked = std::conditional_t<std::is_integral_v<T>, std::int64_t, T>;
 
@@ -33,7 +34,8 @@ class StackWriter {
     value(name + "_length", items.size());
   }
 
-  /// These are the bulk of a store, so they are not copied, and must last until write().
+  /// Arrays of doubles are the bulk of a store, so they are not copied. They must live until
+  /// write().
   void array(const std::string& name, const std::vector<double>& items, std::size_t /*rows*/ = 0) {
     column<Piece>(name).emplace_back(items);
     value(name + "_length", items.size());
@@ -83,7 +85,7 @@ class StackWriter {
 
 class StackReader {
  public:
-  /// `failure` leads the message of every error.
+  /// The message of every error starts with `failure`.
   StackReader(ArchiveReader& file, std::string failure)
       : file_(&file), failure_(std::move(failure)) {}
 

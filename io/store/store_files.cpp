@@ -12,7 +12,8 @@ namespace {
 constexpr Format pyramid_format = {"shoal pyramid", 1};
 constexpr Format checkpoint_format = {"shoal checkpoint", 1};
 
-/// `count` is the attribute of the root that says how many records there are.
+/// Writes the records in stacked form; the overload below reads them. `count` names the attribute
+/// of the root group that holds their number.
 template <class T>
 void transfer_stack(ArchiveWriter& file, const char* count, const std::vector<T>& records,
                     auto transfer) {
@@ -49,7 +50,7 @@ void transfer_snapshot(auto& file, auto& snapshot, const std::string& prefix) {
   file.array("expired", snapshot.expired);
 }
 
-/// As three arrays.
+/// Writes or reads a snapshot's lineage as three arrays, one for each field.
 void transfer_lineage(auto& file, auto& lineage, const std::string& prefix) {
   std::vector<std::int64_t> ids;
   std::vector<std::int64_t> heirs;

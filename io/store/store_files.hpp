@@ -1,7 +1,8 @@
 #pragma once
 
-// The two kinds of file in a store, laid out as docs/files.md says. A writer leaves the commit to
-// its caller, and takes `name` for messages.
+// These functions write and read the two kinds of file in a SnapshotStore: the checkpoint, and the
+// pyramid files that hold its snapshots. docs/files.md gives their layout. A writer leaves the
+// commit to its caller, and uses `name` in messages.
 
 #include <shoal/io/checkpoint.hpp>
 #include <shoal/io/output_file.hpp>
@@ -10,7 +11,8 @@ namespace shoal::io {
 
 using Snapshots = std::vector<std::shared_ptr<const Snapshot>>;
 
-/// Where a checkpoint's snapshot is.
+/// Says which pyramid file holds one of a checkpoint's snapshots, and which rows that snapshot
+/// covers.
 struct SnapshotPlace {
   std::int64_t file = 0;
   std::int64_t first_row = 0;
@@ -19,10 +21,10 @@ struct SnapshotPlace {
 
 void write_pyramid(const Snapshots& snapshots, const OutputFile& out, const std::string& name);
 [[nodiscard]] Snapshots read_pyramid(const std::string& path);
-/// Whether write_pyramid() wrote the file.
+/// Tells whether write_pyramid() wrote the file.
 [[nodiscard]] bool is_pyramid(const std::string& path);
 
-/// The file holds `places` for the snapshots.
+/// Writes a checkpoint without its snapshots. The file holds their `places` instead.
 void write_checkpoint(const Checkpoint& checkpoint, const std::vector<SnapshotPlace>& places,
                       const OutputFile& out, const std::string& name);
 [[nodiscard]] Checkpoint read_checkpoint(const std::string& path,

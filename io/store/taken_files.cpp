@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::int64_t end_bytes = 1 << 16;
 
-/// The checksum of the bytes just before `end`.
+/// Returns the checksum of up to end_bytes bytes just before offset `end`.
 std::int64_t crc_before(const std::string& path, std::int64_t end) {
   std::string bytes(std::min(end, end_bytes), '\0');
   std::ifstream(path, std::ios::binary)
@@ -22,7 +22,7 @@ std::int64_t crc_before(const std::string& path, std::int64_t end) {
       crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-/// An input as it is now.
+/// Describes an input file as it is now, to compare it with the files that earlier runs read.
 class Present {
  public:
   Present(const InputFile& input, const std::string& folder)
@@ -38,7 +38,8 @@ class Present {
   }
 
  private:
-  /// Remembered, as each of thousands of new files may be held against thousands of old ones.
+  /// Returns the checksum of the file's start. It is cached, because each of thousands of new files
+  /// may be compared with thousands of old ones.
   std::int64_t head_crc(std::int64_t bytes) {
     const auto [known, is_new] = heads_.try_emplace(std::min(bytes, end_bytes));
     if (is_new) known->second = crc_before(path_, known->first);
@@ -83,7 +84,8 @@ std::vector<int> enter_files(const std::vector<InputFile>& inputs, const std::st
       ranks.broadcast(std::span(claimed), rank);
     }
   };
-  // In this order, a rotated log is known under its new name, and its successor is new.
+  // Matches by content come before matches by path alone. A rotated log is therefore recognised
+  // under its new name, and the file that took its old name counts as new.
   place([](Present& now, const TakenFile& file) {
     return now.has_path_of(file) && now.starts_with(file);
   });

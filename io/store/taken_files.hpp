@@ -5,9 +5,10 @@
 
 namespace shoal::io {
 
-/// Finds each input in `taken`, or adds it, and returns its position there: -1 for a pipe. A file
-/// is known by its bytes, even if it was renamed or has grown, and failing that by its path. Ranks
-/// with inputs of their own call it together, and no two of them find the same entry.
+/// Finds each input in `taken`, the files that the stream has read, or adds it there. Returns each
+/// input's position in that list, or -1 for a pipe. A file is recognised by its bytes, even if it
+/// was renamed or has grown, and failing that by its path. Ranks with inputs of their own call this
+/// together, and no two of them find the same entry.
 [[nodiscard]] std::vector<int> enter_files(const std::vector<InputFile>& inputs,
                                            const std::string& folder, std::vector<TakenFile>& taken,
                                            const HostCommunicator& ranks = {});

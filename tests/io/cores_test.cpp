@@ -1,4 +1,4 @@
-// The quota is read from copies of what Linux shows in /proc and /sys.
+// Tests the CPU quota on copies of the files that Linux shows in /proc and /sys.
 
 #include <shoal/io/cores.hpp>
 

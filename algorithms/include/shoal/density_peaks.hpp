@@ -1,12 +1,14 @@
 #pragma once
 
+// This header declares density peaks clustering, which is PaStream's offline phase.
+
 #include <shoal/macro_clusters.hpp>
 #include <shoal/stream.hpp>
 #include <shoal/views.hpp>
 
 namespace shoal {
 
-/// The result of density peaks on the device; the fields are those of MacroClusters.
+/// Holds the result of density peaks on the device. The fields mean the same as in MacroClusters.
 struct DensityPeaks {
   double cutoff = 0;
   Vector<double> density;
@@ -19,8 +21,9 @@ struct DensityPeaks {
 };
 
 namespace detail {
-/// The rows that each point stands for. Empty weights are all one. Without variances, the radii are
-/// shared evenly among the coordinates, and without either the points have no extent.
+/// Describes the rows that each point stands for. If `weights` is empty, every weight is one.
+/// Without variances, the radii are shared evenly among the coordinates, and without either the
+/// points have no extent.
 struct PointMasses {
   Vector<const double> weights;
   Vector<const double> radii;
@@ -32,8 +35,8 @@ DensityPeaks density_peaks(const ExecutionSpace& exec, Points<T> points, const P
                            const PeaksOptions& options);
 }  // namespace detail
 
-/// PaStream's offline phase: groups micro-clusters into clusters of any shape, in O(q d) memory.
-/// Throws DataError if there are none, or fewer distinct ones than options.clusters.
+/// Groups micro-clusters into clusters of any shape, in O(q d) memory for q micro-clusters of d
+/// dimensions. Throws DataError if there are none, or fewer distinct ones than options.clusters.
 inline DensityPeaks density_peaks(const ExecutionSpace& exec, const MicroClusters& micro_clusters,
                                   const PeaksOptions& options = {}) {
   return detail::density_peaks(
@@ -41,7 +44,7 @@ inline DensityPeaks density_peaks(const ExecutionSpace& exec, const MicroCluster
       {micro_clusters.weights, micro_clusters.radii, micro_clusters.variances}, options);
 }
 
-/// The same for plain points, each of weight one.
+/// Clusters plain points in the same way, giving each a weight of one.
 template <PointView V>
 DensityPeaks density_peaks(const ExecutionSpace& exec, const V& points,
                            const PeaksOptions& options = {}) {

@@ -7,8 +7,8 @@
 
 namespace shoal {
 
-/// Fills `points` with the rows from `first_row` on of an endless synthetic data set, and `labels`,
-/// unless it is empty, with each row's cluster or noise_label. A row depends only on its number
+/// Fills `points` with the rows of an endless synthetic data set, starting at `first_row`. Unless
+/// `labels` is empty, it gets each row's cluster or noise_label. A row depends only on its number
 /// and the options, so any split into calls gives the same data.
 void generate(const ExecutionSpace& exec, const Matrix<float>& points, const Vector<int>& labels,
               const GenerateOptions& options = {}, std::int64_t first_row = 0);

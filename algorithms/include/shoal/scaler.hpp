@@ -23,7 +23,8 @@ class MomentCounter {
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   [[nodiscard]] std::vector<Moments> moments() const;
 
-  /// Sums of the distances from a value of their own, which stay accurate far from the origin.
+  /// Holds one coordinate's sums over a block of rows. Values are summed as offsets from `origin`,
+  /// the first of them, so the sums stay accurate for data far from zero.
   struct Sums {
     double count = 0, origin = 0, sum = 0, squares = 0, min = 0, max = 0;
   };
@@ -34,8 +35,8 @@ class MomentCounter {
 
   ExecutionSpace exec_;
   std::int64_t rows_ = 0;
-  Vector<Moments> closed_;  ///< of all whole blocks of rows
-  Vector<Sums> open_;       ///< of the rows since
+  Vector<Moments> closed_;  ///< the moments of all complete blocks of rows
+  Vector<Sums> open_;       ///< the sums of the block that is still incomplete
   Matrix<Sums> blocks_;
 };
 
@@ -44,8 +45,8 @@ class Scaler {
  public:
   Scaler(const ExecutionSpace& exec, const Scaling& scaling);
 
-  /// Takes rows of scaling.columns() values to points of scaling.dims(), in the order of the
-  /// execution space. A place that is not on the globe becomes NaN.
+  /// Turns rows of scaling.columns() values into points of scaling.dims() coordinates. The work is
+  /// queued on the execution space. A place that is not on the globe becomes NaN.
   template <PointView V>
   void apply(const V& rows, const Matrix<double>& points) {
     apply(as_points(rows), points);
@@ -53,7 +54,8 @@ class Scaler {
   void apply(Points<float> rows, const Matrix<double>& points);
   void apply(Points<double> rows, const Matrix<double>& points);
 
-  /// How many rows so far had a value outside the scaling's [low, high]. Waits for the device.
+  /// Returns how many rows so far had a value outside the scaling's [low, high]. It waits for the
+  /// device.
   [[nodiscard]] std::int64_t far_rows() const;
 
  private:

@@ -1,4 +1,5 @@
-// The one tree behind the automatic count, a given count and the resolution.
+// Tests the ClusterTree, from which the automatic count, a given count and the resolution all take
+// their clusters.
 
 #include <shoal/errors.hpp>
 

@@ -1,4 +1,5 @@
-// The clusters that the default options find, on generated data whose clusters are beyond dispute.
+// Tests the clusters that the default options find, on generated data whose clusters are beyond
+// dispute.
 
 #include "peaks_support.hpp"
 
@@ -12,7 +13,7 @@ Rows rounded(Rows rows, std::size_t columns) {
   return rows;
 }
 
-/// Each two are `apart` apart.
+/// Returns the corners of a regular simplex, whose edges have the length `apart`.
 Rows simplex(int corners, int dims, double apart) {
   Rows means(corners, Row(dims));
   for (int c = 0; c < corners; ++c) means[c][c] = apart / std::numbers::sqrt2;
@@ -87,7 +88,7 @@ TEST(Clusters, AFewValuesOffTheGridDoNotHideTheRounding) {
     Rows rows = rounded(gaussian_rows(5000, {Row(dims)}, 3, 1), dims);
     for (int i = 0; i < 12; ++i) rows[i][0] += 0.07 * (i + 1);
     EXPECT_EQ(clustered(rows).count(), 1);
-    // Missing values that were filled in with a mean.
+    // These rows imitate missing values that were filled in with a mean.
     for (int i = 100; i < 150; ++i) rows[i][0] = 0.03;
     EXPECT_EQ(clustered(rows).count(), 1);
   }
@@ -154,7 +155,8 @@ TEST(Clusters, MoreRowsOfTheSameDistributionChangeNothing) {
 }
 
 TEST(Clusters, AGeyserHasShortAndLongEruptions) {
-  // Minutes of eruption to three decimals, beside a wait in whole minutes with 15 times the spread.
+  // The columns are the length of an eruption in minutes to three decimals, and the wait in whole
+  // minutes, which has 15 times the spread.
   Rows rows = gaussian_rows(272, {{2, 54 / 15.0}, {4.3, 80 / 15.0}}, 0.38, 1);
   for (Row& row : rows) row = {std::round(1000 * row[0]) / 1000, std::round(15 * row[1])};
   expect_classes(rows, 2, 0.8);

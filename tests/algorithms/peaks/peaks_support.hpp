@@ -16,7 +16,7 @@ inline MacroClusters peaks_of(const Rows& rows, const PeaksOptions& options = {}
       exec, density_peaks(exec, {{}, to_device(rows), to_device_vector(weights), {}}, options));
 }
 
-/// Whether two labellings part the rows in the same way.
+/// Tells whether two labellings group the rows in the same way.
 inline bool same_partition(const std::vector<int>& a, const std::vector<int>& b) {
   std::set<std::pair<int, int>> pairs;
   for (std::size_t i = 0; i < a.size(); ++i) pairs.emplace(a[i], b[i]);
@@ -24,7 +24,7 @@ inline bool same_partition(const std::vector<int>& a, const std::vector<int>& b)
          pairs.size() == std::set(b.begin(), b.end()).size();
 }
 
-/// What a stream with the default options makes of some rows.
+/// Holds the result of clustering some rows through a stream with the default options.
 struct Clustered {
   MacroClusters macro;
   std::vector<int> labels;
@@ -35,7 +35,7 @@ struct Clustered {
     return static_cast<double>(std::count(outliers.begin(), outliers.end(), true)) /
            static_cast<double>(outliers.size());
   }
-  /// The adjusted Rand index, for rows that take this many classes in turn.
+  /// Returns the adjusted Rand index, given that row i has the class i % classes.
   [[nodiscard]] double ari(int classes) const {
     std::vector<std::int64_t> counts(macro.centres.size() * classes);
     for (std::size_t i = 0; i < labels.size(); ++i) {
@@ -47,7 +47,8 @@ struct Clustered {
 
 Clustered clustered(const Rows& rows, const PeaksOptions& options = {});
 
-/// Rows of `classes` classes in turn: place(class, u), for a uniform u, with Gaussian noise.
+/// Returns rows that cycle through the classes. Each is place(class, u) for a uniform u, plus
+/// Gaussian noise.
 template <class Place>
 Rows curve_rows(int count, int classes, double sigma, unsigned seed, const Place& place) {
   const Rows uniform = uniform_rows(count, 1, seed);

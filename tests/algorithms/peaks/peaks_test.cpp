@@ -149,11 +149,12 @@ TEST(DensityPeaks, TheCutoffIsExactAtAnyQuantile) {
 }
 
 TEST(DensityPeaks, MatchesTheReferenceOnSortedPointsAndOnManySummits) {
-  // Each column is nearer than the one before, and labels follow one long chain.
+  // The points crowd ever closer along a line, so labels must follow one long chain.
   Rows line;
   for (int i = 0; i < 700; ++i) line.push_back({std::sqrt(i / 700.0)});
   expect_reference(line, std::vector(700, 1.0), 1);
-  // Each tight group fills its members' lists, so its densest must look further.
+  // Each tight group fills its members' lists of neighbours, so its densest point must look further
+  // for a denser one.
   const Rows groups = gaussian_rows(1000, uniform_rows(40, 5, 1), 1e-3, 2);
   expect_reference(groups, std::vector(1000, 5.0), 40);
 }

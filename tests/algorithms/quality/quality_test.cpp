@@ -13,7 +13,7 @@ using Counts = std::vector<std::int64_t>;
 TEST(Quality, MatchesAWorkedTable) {
   const Counts counts = {5, 1, 0, 1, 4, 1, 2, 0, 3};
   EXPECT_DOUBLE_EQ(purity(counts, 3), 12.0 / 17);
-  // From scikit-learn's adjusted_rand_score.
+  // The expected value comes from scikit-learn's adjusted_rand_score.
   EXPECT_NEAR(adjusted_rand_index(counts, 3), 0.242914979757085, 1e-12);
 }
 

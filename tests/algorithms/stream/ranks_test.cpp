@@ -1,4 +1,4 @@
-// A stream on all ranks, against the same rows on one.
+// Tests that a stream shared by all ranks gives the same result as the same rows on one rank.
 
 #include <shoal/errors.hpp>
 
@@ -16,7 +16,7 @@ struct Table {
   std::vector<double> times;
 };
 
-/// Blobs that drift, with a burst from new places that outnumbers the room for seeds, and a NaN.
+/// Returns drifting blobs, with one NaN and a burst of more new places than there is room to seed.
 Table drifting(int count, bool timed) {
   Table table{gaussian_rows(count, uniform_rows(5, dims, 1), 0.02, 2)};
   const Rows burst = shifted(uniform_rows(1500, dims, 3), 7);
@@ -37,7 +37,7 @@ StreamOptions with_history() {
   return options;
 }
 
-/// One call, with those of rows [first, last) that `is_own` accepts.
+/// Makes one call of update(), with those rows of [first, last) that `is_own` accepts.
 template <class IsOwn>
 void give(Stream& stream, const Table& table, int first, int last, const IsOwn& is_own) {
   Table own;
@@ -58,7 +58,8 @@ void give_all(Stream& stream, const Table& table, int first, int last) {
   give(stream, table, first, last, [](int) { return true; });
 }
 
-/// In calls of any length, which are cut among the ranks at random, and often into empty shards.
+/// Gives the rows in calls of random length. Each call is divided among the ranks at random, and a
+/// rank often gets no rows.
 void deal(Stream& stream, const Table& table, int first, int last) {
   std::mt19937 random(first);
   while (first < last) {
@@ -82,7 +83,8 @@ TEST(SharedStream, GivesTheModelAndWindowsOfOneRankHoweverRowsAreDealt) {
   for (const bool timed : {false, true}) {
     for (const int count : {6001, 40'000}) {  // within the k-means start, and beyond
       Table table = drifting(count, timed);
-      for (std::size_t i = 50; i < table.times.size(); i += 11) table.times[i] -= 9;  // late
+      // Some rows arrive late.
+      for (std::size_t i = 50; i < table.times.size(); i += 11) table.times[i] -= 9;
       const Stream alone = alone_with(table, with_history());
       Stream shared(ExecutionSpace(), dims, with_history(), {world()});
       deal(shared, table, 0, count);
@@ -197,7 +199,7 @@ TEST(SharedStream, SendsNoMoreForALargerBuffer) {
   const std::int64_t before = world().bytes_sent();
   const int share = buffer / world().size();
   give_all(shared, table, 10'000 + world().rank() * share, 10'000 + (world().rank() + 1) * share);
-  // Two rounds of sums with five classes, and the seeds with their padding.
+  // The bound allows two rounds of sums with five classes, and the seeds with their padding.
   EXPECT_LT(world().bytes_sent() - before, 8 * options.capacity() * (2 * (2 * dims + 9) + 12));
   EXPECT_EQ(shared.state().model.counts.rows, 10'000 + buffer);
 }

@@ -1,4 +1,4 @@
-// The kernels of the online phase, each against a plain serial reference in double.
+// Tests each kernel of the online phase against a plain serial reference in double.
 
 #include <algorithm>
 
@@ -8,7 +8,8 @@
 namespace shoal::test {
 namespace {
 
-/// Two passes over the members, with each row's 1-based position as its time.
+/// Checks a micro-cluster's statistics against a two-pass computation over its members. A row's
+/// time is its 1-based position.
 void expect_statistics(const StreamModel& model, std::size_t cluster, const Rows& rows,
                        const std::vector<int>& members) {
   ASSERT_EQ(model.weight[cluster], std::ssize(members));
@@ -47,7 +48,7 @@ void feed_traced(Stream& stream, const Rows& rows, int first, int count) {
 
 TEST(StreamKernels, StatisticsAreThoseOfTheMembers) {
   for (const int dims : {1, 3, 35, 201}) {
-    // A start by k-means, then a buffer with few leftovers, or with too many to seed each.
+    // A k-means start is followed by a buffer with few leftovers, or with too many to seed each.
     for (const auto& [start, buffer] : {std::pair(701, 53), {90, 931}}) {
       const Rows rows =
           uniform_rows(start, dims, 1) + shifted(uniform_rows(1021 - start, dims, 2), 0.9, 3);
@@ -98,7 +99,8 @@ TEST(StreamKernels, ARowJoinsItsNearestClusterOrStartsItsOwn) {
   for (std::size_t j = 0; j < after.size(); ++j) expect_statistics(after, j, rows, expected[j]);
 }
 
-/// Eq. 9 with the radius of eq. 6, and otherwise Ward's cost.
+/// Returns the reference cost of a merge. It follows the paper's eq. 9, with the radius of eq. 6,
+/// for adjacent clusters, and is Ward's cost otherwise.
 double merge_cost(const StreamModel& model, const Rows& centres, std::size_t i, std::size_t j,
                   double t) {
   double margin = 0;
@@ -188,7 +190,8 @@ TEST(StreamKernels, OneMergeAtTheCapAddsTheLeastSumOfSquares) {
 }
 
 TEST(StreamKernels, AdjacentClustersMergeUnderTheCap) {
-  // Two squares of side 2, so R = 1 by eq. 6, whose centres are 3 apart.
+  // The clusters are two squares of side 2 whose centres are 3 apart. The paper's eq. 6 gives R =
+  // 1.
   const StreamModel model{2,
                           0,
                           {.rows = 8, .next_id = 2},

@@ -14,7 +14,7 @@ inline StreamOptions with_cap(int micro_clusters, int buffer = 1000) {
   return options;
 }
 
-/// Clusters the rows now, and waits until their memory may go.
+/// Clusters the rows now, and waits until their device memory can be freed.
 inline void feed(Stream& stream, const Rows& rows, const std::vector<int>& labels = {},
                  const std::vector<double>& times = {}) {
   const auto points = to_device(rows);
@@ -43,7 +43,7 @@ inline std::int64_t total_weight(const StreamModel& model) {
   return std::accumulate(model.weight.begin(), model.weight.end(), std::int64_t{0});
 }
 
-/// The model that a stream would have, had each row come `times` times over.
+/// Returns the model that the stream would have if each row had come `times` times over.
 inline StreamModel aged(StreamModel model, std::int64_t times) {
   const auto factor = static_cast<double>(times);
   for (std::size_t i = 0; i < model.size(); ++i) {

@@ -1,4 +1,4 @@
-// The promises of a stream, and the inputs that break other tools.
+// Tests what a Stream guarantees, on ordinary inputs and on awkward ones.
 
 #include <algorithm>
 #include <shoal/density_peaks.hpp>
@@ -58,7 +58,7 @@ TEST(Stream, GivesTheSameBitsHoweverTheRowsArrive) {
 }
 
 TEST(Stream, GivesTheSameBitsFromPinnedMemoryAndAfterARestore) {
-  // Long enough for several windows of copies, and for a search that is pruned.
+  // The input is long enough to be prefetched in several parts, and for the search to be pruned.
   const Rows rows = gaussian_rows(70'001, uniform_rows(20, 40, 1), 0.02, 2);
   StreamOptions options = with_cap(600, 3000);
   options.snapshots = SnapshotOptions{.interval = 23'456};

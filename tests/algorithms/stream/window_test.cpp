@@ -1,4 +1,4 @@
-// Times, the pyramid, windows, and carrying on from a stream's state.
+// Tests times, the pyramid of snapshots, windows, and resuming from a stream's state.
 
 #include <algorithm>
 #include <shoal/density_peaks.hpp>
@@ -14,7 +14,7 @@ StreamOptions with_snapshots(int cap, std::optional<double> interval = {}, int l
   return options;
 }
 
-/// Three blobs that move by 5 over the rows.
+/// Returns three blobs that move by 5 from the first row to the last.
 Rows moving_rows(int count, int dims = 2) {
   Rows rows = gaussian_rows(count, uniform_rows(3, dims, 1), 0.02, 2);
   for (int i = 0; i < count; ++i) rows[i][0] += 5.0 * i / count;
@@ -27,7 +27,8 @@ std::vector<double> steady_times(int count, double first, double step) {
   return times;
 }
 
-/// The window holds exactly the rows in its span: their number, classes, mean and variance.
+/// Checks that the window holds exactly the rows in its span, by their number, classes, mean and
+/// variance.
 void expect_exact(const Window& window, const Rows& rows, const std::vector<double>& times,
                   double tolerance = 1e-11) {
   Rows inside;
@@ -141,7 +142,8 @@ TEST(Window, InThePastIsAnsweredOrRefusedWithTheNearest) {
 }
 
 TEST(Window, FindsABurstThatHasExpired) {
-  // A day in epoch milliseconds, with a burst of rows at one instant in the morning.
+  // The times cover a day in epoch milliseconds, with a burst of rows at one instant in the
+  // morning.
   constexpr double hour = 3.6e6;
   std::vector<double> times = steady_times(24'000, 1.7e12, hour / 1000);
   Rows rows = gaussian_rows(24'000, {{0, 0}}, 0.1, 1);

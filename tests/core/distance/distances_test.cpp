@@ -5,7 +5,7 @@
 namespace shoal::test {
 namespace {
 
-/// A user's metric, written for plain numbers.
+/// Stands for a metric that a user has written for plain numbers.
 struct Chebyshev {
   KOKKOS_FUNCTION static double add(double most, double a, double b) {
     return Kokkos::max(most, Kokkos::abs(a - b));

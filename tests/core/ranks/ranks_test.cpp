@@ -16,7 +16,7 @@ std::vector<T> on_device(const std::vector<T>& values, const Call& call) {
   return detail::to_vector(exec, view);
 }
 
-/// Rank r has r copies of r, so the first has nothing.
+/// Returns r copies of r for rank r, so the list of rank 0 is empty.
 Words uneven_list(int rank) { return Words(rank, rank); }
 
 Words uneven_lists(int ranks) {

@@ -43,7 +43,8 @@ TEST(NearestCentres, MatchesBruteForceAtSizesThatFitNoTile) {
 
 TEST(NearestCentres, IsExactWhereAFloatIsNot) {
   for (const int dims : {2, 34, 200}) {
-    // Tight groups far apart: from where products suffice, to where not even differences do.
+    // The groups are tight and far apart. At the largest sigma, float dot products can tell the
+    // centres apart, and at the smallest not even float differences can.
     for (const double sigma : {1e-2, 1e-3, 1e-5, 1e-7, 1e-11}) {
       const Rows means = uniform_rows(3, dims, 1);
       expect_brute_force(gaussian_rows(101, means, sigma, 2), gaussian_rows(401, means, sigma, 3));

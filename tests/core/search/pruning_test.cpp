@@ -1,4 +1,4 @@
-// The pruned search against brute force, on inputs that are large enough for a GPU to prune.
+// Tests the pruned search against brute force, on inputs that are large enough for a GPU to prune.
 
 #include <shoal/detail/centre_search.hpp>
 
@@ -76,7 +76,7 @@ TEST(Pruning, IsExactOnGroupedData) {
     Search search(gaussian_rows(2013, means, 0.01, 3), 2013);
     EXPECT_TRUE(search.check<float>(rows));
     EXPECT_TRUE(search.check<double>(rows));
-    // Rows that the pivots were not drawn for, and too few to fill a tile.
+    // These rows are unlike those that the pivots were drawn for, or too few to fill a tile.
     search.check(shifted(uniform_rows(333, dims, 4), -1, 3));
     search.check(uniform_rows(1, dims, 5));
   }
@@ -111,7 +111,7 @@ TEST(Pruning, FollowsCentresThatMoveOrAreAdded) {
   Rows centres = gaussian_rows(2200, means, 0.02, 3);
   Search search(centres, 2000);
   EXPECT_TRUE(search.check(rows));
-  // Some jump to another group, among the pivots of other cells.
+  // Some centres jump to another group, among the pivots of other cells.
   for (const int count : {2010, 2030, 2200}) {
     for (int j = count % 97; j < 2000; j += 97) centres[j] = rows[j + count + 1];
     search.change(centres, count);
@@ -120,7 +120,7 @@ TEST(Pruning, FollowsCentresThatMoveOrAreAdded) {
 }
 
 TEST(Pruning, NewCentresLeaveNoScreenOfTheOldOnes) {
-  // As on a rank that gets no rows after a merge, and still moves every centre.
+  // This imitates a rank that gets no rows after a merge, and still moves every centre.
   const ExecutionSpace exec;
   const auto points = to_device(gaussian_rows(9000, uniform_rows(20, 16, 1), 0.02, 2));
   const detail::PaddedStorage centres(exec, "centres", as_points(points).slice(0, 1000));

@@ -1,4 +1,5 @@
-// What tests/drivers/test_formats.py cannot get from NumPy and h5py: damaged files, and block ends.
+// Tests damaged binary files and the ends of blocks, which tests/drivers/test_formats.py cannot
+// cover with NumPy and h5py.
 
 #include <cmath>
 #include <shoal/io/table_writer.hpp>

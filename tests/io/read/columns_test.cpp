@@ -1,4 +1,4 @@
-// Which columns are read: by list, automatically, for a model, and across files.
+// Tests which columns are read: from a list, automatically, for a model, and across files.
 
 #include <shoal/limits.hpp>
 
@@ -10,7 +10,7 @@ namespace {
 using Columns = Files;
 using Values = std::vector<double>;
 
-/// Thirty rows of the columns x and y, with `cell(row)` between them.
+/// Returns a table of thirty rows, whose column `name` lies between x and y and holds cell(row).
 std::string table_with(const std::string& name, std::string (*cell)(int)) {
   std::string text = "x," + name + ",y\n";
   for (int row = 0; row < 30; ++row) {

@@ -1,4 +1,4 @@
-// Random tables, written in random ways, read back the same wherever blocks end.
+// Tests that random tables, written in random ways, read back the same wherever blocks end.
 
 #include <algorithm>
 #include <array>
@@ -26,8 +26,8 @@ class Property : public Files {
     rows_ = 0;
   }
 
-  /// The cells of a row of `dims` numbers, which is added to what is expected. The C library's
-  /// strtod is the reference.
+  /// Returns the cells of a new row of `dims` numbers, and adds the row to the expected result. The
+  /// C library's strtod is the reference.
   std::vector<std::string> add_row(std::size_t dims, const std::string& label) {
     std::vector<std::string> cells;
     for (std::size_t k = 0; k < dims; ++k) {
@@ -51,7 +51,8 @@ class Property : public Files {
     return cells;
   }
 
-  /// Text that starts and ends with a letter, with every troublesome byte between.
+  /// Returns text that starts and ends with a letter, with a random mix of troublesome bytes
+  /// between.
   std::string awkward_text() {
     std::string text = "a";
     for (std::size_t i = below(6); i > 0; --i) {

@@ -27,7 +27,8 @@ TEST_F(PublicData, TablesReadAsInPandas) {
     std::size_t rows, skipped;
     double sum;
   };
-  // From pandas.read_csv: the rows that dropna() keeps, those it drops, and the sum of all cells.
+  // The figures come from pandas.read_csv. They are the rows that dropna() keeps, the rows that it
+  // drops, and the sum of all cells.
   const std::vector<Expected> tables = {
       {"kdd99/kddcup.data_10_percent.gz", "1,5,6,8-11,13-20,23-41", 494021, 0, 2465998574.54},
       {"earthquakes/world.csv.gz", "2-5", 187375, 0, 24433064.78257},

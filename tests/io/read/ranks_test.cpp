@@ -12,8 +12,9 @@
 namespace shoal::test {
 namespace {
 
-/// Rows with every kind of line break, among blank lines, comments, gaps and cells of many lines.
-/// Past the rows that settle the layout, it may hold a bad row or a quote that is never closed.
+/// Returns a table with a random kind of line break, and with blank lines, comments, gaps and cells
+/// of many lines. Past the rows that settle the layout, it may hold a bad row or a quote that is
+/// never closed.
 std::string random_table(std::mt19937& random) {
   const auto pick = [&](const std::vector<std::string>& some) {
     return some[random() % some.size()];
@@ -36,7 +37,7 @@ std::string random_table(std::mt19937& random) {
   return text;
 }
 
-/// All that a reader tells.
+/// Holds everything that a reader reports, so that two reads can be compared.
 struct Account {
   std::vector<double> values;
   std::vector<int> labels;
@@ -69,7 +70,7 @@ Account read_all(const std::vector<std::string>& paths, const io::ReadSplit& spl
   for (const auto& words : {reader.classes(), reader.take_notes()}) {
     account.words.insert(account.words.end(), words.begin(), words.end());
   }
-  std::ranges::sort(account.words);  // notes come block by block
+  std::ranges::sort(account.words);  // the order of the notes depends on the blocks
   return account;
 }
 

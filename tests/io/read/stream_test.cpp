@@ -1,4 +1,4 @@
-// Pipes that stall or never end, and progress through files.
+// Tests pipes that stall or never end, and the progress that is reported for files.
 
 #include <unistd.h>
 

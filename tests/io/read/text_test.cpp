@@ -1,4 +1,4 @@
-// Delimited text and ARFF, as people save them.
+// Tests delimited text and ARFF in the forms in which people save them.
 
 #include "io/support.hpp"
 

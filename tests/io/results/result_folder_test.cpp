@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Three micro-clusters of one column, in two clusters.
+/// Returns a result with one column, and three micro-clusters in two clusters.
 StreamResult small_model() {
   StreamResult model;
   model.columns = {{"weight", 3}};

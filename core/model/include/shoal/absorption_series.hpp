@@ -5,8 +5,9 @@
 
 namespace shoal {
 
-/// A stream's running counts at the ends of some of its steps, oldest first. Between two marks,
-/// the absorption rate is the rise of `absorbed` over the rise of `tested`.
+/// Records how a stream's absorption rate changes over time. Each entry, called a mark, holds the
+/// running counts at the end of one step, and the oldest comes first. Between two marks, the rate
+/// is the rise of `absorbed` over the rise of `tested`.
 struct AbsorptionSeries {
   /// The rows so far are cut into at most this many equal bins, and each keeps its last mark.
   static constexpr std::int64_t most_marks = 256;
@@ -16,7 +17,8 @@ struct AbsorptionSeries {
   std::vector<std::int64_t> absorbed;
   std::vector<double> time;
 
-  /// `all_rows` is above zero, and rises from call to call.
+  /// Adds a mark with the stream's totals so far. `all_rows` must be above zero, and must rise from
+  /// call to call.
   void mark(std::int64_t all_rows, std::int64_t all_tested, std::int64_t all_absorbed, double now);
 
   [[nodiscard]] bool shapes_agree() const {

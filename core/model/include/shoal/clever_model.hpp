@@ -1,6 +1,7 @@
 #pragma once
 
-// CLEVER's options and results, as plain host data. An object is known by its row, from 0.
+// This header holds CLEVER's options and results, as plain host data. An object is identified by
+// its row number, counted from 0.
 
 #include <array>
 #include <cstdint>
@@ -15,30 +16,33 @@ namespace shoal {
 struct CleverOptions {
   static constexpr int max_neighbourhood = 8;
 
-  /// k': the representatives that a run starts with, or as many as there are distinct objects.
+  /// A run starts with this many representatives (the paper's k'), or with all distinct objects if
+  /// there are fewer.
   int initial_regions = 20;
-  /// Holds the number of regions fixed, so that every operator is a replacement.
+  /// If this is set, the number of regions stays fixed at it, so every operator is a replacement.
   std::optional<int> regions;
-  /// p: the neighbours of an iteration. If none is better, p * resample more are tried.
+  /// Each iteration tries `samples` neighbours (the paper's p). If none of them is better, it tries
+  /// samples * resample more.
   int samples = 100;
   int resample = 20;
-  /// A neighbour is from one to this many operators away, each number as likely as the next.
-  /// Without it, that is 2.
+  /// A neighbour is made by applying from one to this many operators, where each number is equally
+  /// likely. The default is 2.
   std::optional<int> neighbourhood;
-  /// For each run.
+  /// Each run stops after at most this many iterations.
   std::int64_t max_iterations = 5000;
 
-  /// The weights of the three operators.
+  /// These weights set how often each of the three operators is drawn.
   double insert = 0.2;
   double remove = 0.2;
   double replace = 0.6;
-  /// The share of replacements that come from the representative's own region. The paper has 0.
-  /// Without it, that is 0.5.
+  /// This share of the replacements takes the new representative from the old one's own region. The
+  /// default is 0.5; the paper's method corresponds to 0.
   std::optional<double> local;
 
-  /// The number of runs. Without it: 1, or 16 in a race.
+  /// The search makes this many runs. The default is 1, or 16 in a race.
   std::optional<int> restarts;
-  /// Runs advance together, and the worse half is dropped each time their length doubles.
+  /// In a race the runs advance together, and the worse half is dropped each time their length
+  /// doubles.
   bool race = false;
   std::uint64_t seed = 1;
 
@@ -50,11 +54,11 @@ struct CleverOptions {
   void validate() const;
 };
 
-/// One hill climb, with all that it takes to carry on.
+/// Holds the state of one hill climb, which is enough to resume it.
 struct CleverRun {
   enum class State : std::uint8_t { climbing, converged, dropped };
 
-  std::vector<std::int64_t> representatives;  ///< rising; empty until the run has started
+  std::vector<std::int64_t> representatives;  ///< ascending rows; empty until the run has started
   std::vector<double> history;                ///< the fitness at the start and after each iteration
   std::int64_t neighbours = 0;
   State state = State::climbing;
@@ -66,40 +70,46 @@ struct CleverRun {
   bool operator==(const CleverRun&) const = default;
 };
 
-/// What ranks share out among themselves.
+/// Says how the work of a search is divided among ranks.
 enum class Spread : std::uint8_t {
-  objects,  ///< each gives its own, or none
-  runs,     ///< each gives all objects, and makes some of the restarts or of a race's runs
+  objects,  ///< each rank supplies its own objects, and may have none
+  runs,     ///< each rank supplies all objects, and makes some of the runs
 };
 
 constexpr auto names_of(Spread /*any*/) {
   return std::array<std::string_view, 2>{"objects", "runs"};
 }
 
-/// Consecutive rows.
+/// A Stretch is a range of consecutive rows.
 struct Stretch {
   std::int64_t first = 0;
   std::int64_t count = 0;
 };
 
-/// Ranks that make one search. They call it together with the same options, and each gets the model
-/// that one rank would have got. An error in the data or the fitness is thrown on all of them.
+/// Describes the ranks that share one search. They all call it together with the same options, and
+/// each gets the model that a single rank would have got. An error in the data or the fitness is
+/// thrown on all of them.
 struct CleverRanks {
   HostCommunicator communicator;
   Spread spread = Spread::objects;
-  /// The rows of this rank's objects, rising. If no rank gives any, they follow in order of rank.
+  /// Lists the rows of this rank's objects in ascending order. If no rank lists any, the objects
+  /// are numbered in order of rank.
   std::vector<Stretch> rows;
 };
 
+/// Lets the caller resume a search, watch or stop it, and spread it over ranks.
 struct CleverControl {
-  /// The runs of an earlier search of the same objects, with the same fitness, to carry on from.
+  /// The search carries on from these runs. They must come from an earlier search of the same
+  /// objects with the same fitness.
   std::vector<CleverRun> resume;
-  /// Called before each iteration, with a run's number and state. False ends the search: if the
-  /// runs are spread, the other ranks first end their runs or their round.
+  /// The search calls this before each iteration, with a run's number and state. Returning false
+  /// ends the search. If the runs are spread over ranks, the other ranks first finish their runs,
+  /// or their round of a race.
   std::function<bool(int, const CleverRun&)> proceed;
   CleverRanks ranks;
 };
 
+/// A region consists of the objects that are nearest to one representative.
 struct Region {
   std::int64_t representative = 0;
   std::int64_t size = 0;
@@ -109,20 +119,22 @@ struct Region {
   bool operator==(const Region&) const = default;
 };
 
+/// Holds the result of a search: every run, and the regions of the best one.
 struct CleverModel {
   std::vector<CleverRun> runs;
   int best_run = 0;
   bool interrupted = false;     ///< whether CleverControl::proceed ended the search
-  std::vector<Region> regions;  ///< of the best run, in the order of their representatives
+  std::vector<Region> regions;  ///< the best run's regions, in order of representative
 
   [[nodiscard]] const CleverRun& best() const { return runs.at(best_run); }
   [[nodiscard]] double fitness() const { return best().fitness(); }
-  /// Over all runs.
+  /// These two return totals over all runs.
   [[nodiscard]] std::int64_t iterations() const;
   [[nodiscard]] std::int64_t neighbours() const;
 };
 
-/// The reward max(0, interest - threshold)^nu * size^beta. A fitness fills in what is not given.
+/// Sets the parameters of a region's reward, which is max(0, interest - threshold)^nu * size^beta.
+/// Each fitness has defaults for those that are not given.
 struct RewardOptions {
   std::optional<double> threshold;
   std::optional<double> nu;

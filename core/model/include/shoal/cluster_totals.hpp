@@ -7,7 +7,7 @@
 
 namespace shoal {
 
-/// What the micro-clusters of each macro-cluster add up to, outliers included.
+/// Holds, for each macro-cluster, the totals of its micro-clusters, outliers included.
 struct ClusterTotals {
   std::vector<std::int64_t> weight;
   std::vector<std::int64_t> outlier_weight;  ///< the part of the weight that is in outliers

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header holds the options of the synthetic data sets that generate() makes.
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -8,13 +10,14 @@
 namespace shoal {
 
 enum class DataKind : std::uint8_t {
-  /// Round Gaussians of equal weight, with means uniform in the unit cube.
+  /// Rows come from round Gaussians of equal weight, whose means are uniform in the unit cube.
   gaussians,
-  /// The same Gaussians, and rows from a source that moves on to new places and never returns.
+  /// Rows come from the same Gaussians, and from a source that keeps moving to new places.
   drift,
-  /// Spirals, rings, crescents, bars, blobs, waves and crosses in the unit square, in noise.
+  /// Rows form spirals, rings, crescents, bars, blobs, waves and crosses in the unit square, with
+  /// noise around them.
   shapes,
-  /// Evenly filled ellipses in the unit square.
+  /// Rows evenly fill ellipses in the unit square.
   ovals,
 };
 
@@ -22,18 +25,19 @@ constexpr auto names_of(DataKind /*any*/) {
   return std::array<std::string_view, 4>{"gaussians", "drift", "shapes", "ovals"};
 }
 
-/// The label of a generated row that belongs to no cluster.
+/// A generated row that belongs to no cluster gets this label.
 inline constexpr int noise_label = -1;
 
 struct GenerateOptions {
   DataKind kind = DataKind::gaussians;
-  /// Without it: 20 Gaussians, 7 shapes or 10 ovals.
+  /// The default is 20 Gaussians, 7 shapes or 10 ovals.
   std::optional<int> clusters;
-  /// gaussians, drift: the standard deviation of each coordinate.
+  /// For `gaussians` and `drift`, this is the standard deviation of each coordinate.
   double sigma = 0.02;
-  /// drift: the share of rows that come from the fixed Gaussians. The rest count as noise.
+  /// For `drift`, this share of the rows comes from the fixed Gaussians. The rest count as noise.
   double absorption = 0.9;
-  /// shapes: the share of rows that are uniform in the unit square, on the shapes or between them.
+  /// For `shapes`, this share of the rows is uniform in the unit square, and so may fall on a
+  /// shape.
   double noise = 0.05;
   std::uint64_t seed = 1;
 

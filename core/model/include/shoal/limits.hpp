@@ -1,17 +1,20 @@
 #pragma once
 
+// This header holds the limits on input that the readers and the algorithms share.
+
 namespace shoal {
 
-/// The largest magnitude of a coordinate. Weighted sums of its square stay far from overflow.
+/// No coordinate may have a greater magnitude, so that weighted sums of squares cannot overflow.
 inline constexpr double max_coordinate = 1e100;
 
-/// The most classes that a stream counts. Each takes one counter in every micro-cluster.
+/// A stream counts at most this many classes, as each takes a counter in every micro-cluster.
 inline constexpr int max_classes = 1024;
 
-/// Unless bad rows are to be skipped, an input is refused if more of its rows than this are.
+/// An input is refused if a greater percentage of its rows is unusable, unless the user has asked
+/// to skip bad rows.
 inline constexpr int max_skipped_percent = 5;
 
-/// The most rows in one online step. Their fixed-point sums still keep 40 bits.
+/// One online step takes at most this many rows, so that their fixed-point sums keep 40 bits.
 inline constexpr int max_buffer = 1 << 21;
 
 }  // namespace shoal

@@ -8,7 +8,8 @@
 
 namespace shoal {
 
-/// Rising positions below `count`: all of them, or one from each of `most` equal stretches.
+/// Returns an even sample of the positions below `count`, in ascending order. It takes one from
+/// each of `most` equal stretches, or all positions if there are no more than `most`.
 [[nodiscard]] inline std::vector<std::int64_t> spread_sample(std::int64_t count,
                                                              std::int64_t most) {
   const std::int64_t size = std::min(count, most);
@@ -16,14 +17,15 @@ namespace shoal {
   for (std::int64_t i = 0; i < size; ++i) {
     const std::int64_t first = i * count / size;
     const std::int64_t width = (i + 1) * count / size - first;
-    // A fixed stride would see one cluster of an input that takes its clusters in turn.
+    // The offset varies, because a fixed stride could see only one cluster of an input whose rows
+    // cycle through the clusters.
     const double within = std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
     positions.push_back(first + static_cast<std::int64_t>(within * static_cast<double>(width)));
   }
   return positions;
 }
 
-/// The objects that CLEVER's report draws.
+/// Holds the sample of objects that CLEVER's report draws.
 struct ObjectSample {
   static constexpr std::int64_t most_objects = 20'000;
   static constexpr std::int64_t most_values = 2'000'000;

@@ -1,5 +1,8 @@
 #pragma once
 
+// This header describes how input columns are scaled before clustering, and finds a column that
+// would dominate the distances if they were not.
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -22,21 +25,22 @@ constexpr auto names_of(Normalization /*any*/) {
 /// Says which rows a stream's scaling was fitted to.
 enum class ScalingSource : std::uint8_t {
   none,
-  input,       ///< all of them, in a first pass
-  first_rows,  ///< those at the start of an input that can be read only once
-  /// Fewer than least_scaling_rows, because the run had to stop. The next run fits it again.
+  input,       ///< all rows of the input, in a first pass
+  first_rows,  ///< the first rows of an input that can be read only once
+  /// The run had to stop before it had least_scaling_rows rows. The next run fits the scaling
+  /// again.
   first_few_rows,
-  ranges  ///< a table of its own
+  ranges  ///< a separate table of ranges
 };
 
-/// Files have no name for `none`.
+/// Returns the names that files use. `none` is stored as an empty name.
 constexpr auto names_of(ScalingSource /*any*/) {
   return std::array<std::string_view, 5>{"", "input", "first rows", "first few rows", "ranges"};
 }
 
 inline constexpr std::int64_t least_scaling_rows = 100;
 
-/// The most memory that rows may take while they wait for their scaling.
+/// Rows that wait for the scaling to be fitted may take at most this much memory.
 inline constexpr std::int64_t max_waiting_bytes = 256 << 20;
 
 /// Returns how many rows of this width stand for a whole input until more is known.
@@ -45,23 +49,24 @@ inline constexpr std::int64_t max_waiting_bytes = 256 << 20;
                                 max_waiting_bytes / (columns * std::int64_t{sizeof(double)}));
 }
 
-/// How input rows become the points that are clustered. First a place on the globe becomes a unit
-/// vector: z replaces the latitude, x the longitude, and y follows the last column. Then each
-/// coordinate v becomes (v - offset) / scale. All vectors have one entry a coordinate.
+/// Describes how input rows become the points that are clustered. First a place on the globe
+/// becomes a unit vector: z replaces the latitude, x the longitude, and y follows the last column.
+/// Then each coordinate v becomes (v - offset) / scale. Every vector has one entry for each
+/// coordinate.
 struct Scaling {
   Normalization method = Normalization::none;
   std::optional<Sphere> sphere;
   std::vector<double> offset;
   std::vector<double> scale;
-  /// Values outside [low, high] are far from all that the scaling was fitted to.
+  /// A value outside [low, high] counts as far from the rows that the scaling was fitted to.
   std::vector<double> low;
   std::vector<double> high;
 
-  /// Leaves the columns as they are, but for the sphere.
+  /// Returns a scaling that changes nothing, except that places on the globe become unit vectors.
   [[nodiscard]] static Scaling unscaled(int columns, std::optional<Sphere> sphere = {});
 
-  /// From the moments of unscaled points. A constant coordinate gets the scale 1. The three
-  /// coordinates of the sphere share one scale, which keeps it round.
+  /// Fits a scaling to the moments of unscaled points. A constant coordinate gets the scale 1. The
+  /// three coordinates of the sphere share one scale, which keeps it round.
   [[nodiscard]] static Scaling fit(Normalization method, std::span<const Moments> moments,
                                    std::optional<Sphere> sphere = {});
 
@@ -72,7 +77,8 @@ struct Scaling {
     return sphere ? MetricKind::haversine : MetricKind::euclidean;
   }
 
-  /// A point, such as a centroid, in the input's units. Its longitude is from -180 to 180.
+  /// Converts a point, such as a centroid, back to the input's units. A longitude comes back
+  /// between -180 and 180.
   [[nodiscard]] std::vector<double> to_input(std::span<const double> point) const;
 
   /// Throws InvalidArgument unless the sizes agree and all scales are finite and above zero.
@@ -81,20 +87,20 @@ struct Scaling {
   bool operator==(const Scaling&) const = default;
 };
 
-/// A column that would decide all distances by itself.
+/// Describes a column whose spread is so large that it would decide all distances by itself.
 struct DominantColumn {
-  static constexpr int least_columns = 3;  ///< with fewer, no spread is typical
+  static constexpr int least_columns = 3;  ///< fewer columns have no typical spread
 
   int column = 0;
-  double ratio = 0;  ///< of its standard deviation to the median of those that are not zero
+  double ratio = 0;  ///< its standard deviation over the median of the non-zero ones
 };
 
-/// The widest of three or more columns, if it has a hundred times the typical spread. The moments
-/// are those of unscaled points.
+/// Returns the widest of three or more columns, if it has at least a hundred times the typical
+/// spread. The moments must be those of unscaled points.
 [[nodiscard]] std::optional<DominantColumn> dominant_column(std::span<const Moments> moments,
                                                             std::optional<Sphere> sphere = {});
 
-/// Returns what to tell the user if there is such a column. `among` may say which rows were seen.
+/// Returns what to tell the user if a column dominates. `among` may say which rows were seen.
 [[nodiscard]] std::optional<std::string> dominance_message(std::span<const Moments> moments,
                                                            std::optional<Sphere> sphere,
                                                            const std::vector<Column>& columns,

@@ -1,5 +1,7 @@
 #pragma once
 
+// This header holds the options and results of PaStream's online phase, as plain host data.
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -8,57 +10,64 @@
 
 namespace shoal {
 
-/// The pyramidal time frame: order i keeps the last alpha^level + 1 ticks that alpha^i divides.
+/// Configures the pyramidal time frame, which keeps fewer snapshots the older they are. Snapshots
+/// are taken at numbered ticks, and order i keeps the last alpha^level + 1 ticks that alpha^i
+/// divides.
 struct SnapshotOptions {
   int alpha = 2;
   int level = 2;
-  /// The time between ticks. Without it, the interval follows the stream: a power of alpha that is
-  /// at most 1/32 of its age, about two million rows, and the time between calls of flush().
+  /// Sets the time between ticks. By default the interval adapts to the stream. It is a power of
+  /// alpha that exceeds neither 1/32 of the stream's age, nor about two million rows, nor the time
+  /// between calls of flush().
   std::optional<double> interval;
 
   bool operator==(const SnapshotOptions&) const = default;
 };
 
 struct StreamOptions {
-  /// The cap q: no more micro-clusters than this outlive a buffer.
+  /// At most this many micro-clusters remain after each buffer. The paper calls this cap q.
   int micro_clusters = 1000;
-  /// Rows in one online step.
+  /// One online step clusters this many rows.
   int buffer = 4096;
   /// A micro-cluster absorbs rows within this many RMS deviations of its centroid.
   double expanding_factor = 1.5;
-  /// t of the rule "merge within t(Ri + Rj)".
+  /// Two micro-clusters merge if they are within t(Ri + Rj) of each other, where t is this factor
+  /// and Ri and Rj are their radii.
   double merging_factor = 0.5;
-  /// A micro-cluster expires after this long without a row: in rows, or in the stream's own times.
+  /// A micro-cluster expires after this long without a row. The unit is that of the stream's times,
+  /// or rows if it has none.
   std::optional<double> expire_after;
   std::uint64_t seed = 1;
-  /// With these, the stream keeps snapshots, and can answer for a window of time.
+  /// If this is set, the stream keeps snapshots, and can answer queries for a window of time.
   std::optional<SnapshotOptions> snapshots;
 
-  /// The most micro-clusters within a step: the cap, and room for those that a buffer adds.
+  /// Returns how many micro-clusters may exist within a step: the cap, plus room for those that a
+  /// buffer adds.
   [[nodiscard]] int capacity() const { return micro_clusters + std::max(micro_clusters, 512); }
 
   /// Throws InvalidArgument if a value is out of range.
   void validate() const;
 };
 
-/// Where the rows of a stream went: rows = sum of weights + expired + rejected.
+/// Counts where the rows of a stream went. `rows` always equals the sum of the micro-clusters'
+/// weights, plus `expired`, plus `rejected`.
 struct StreamCounts {
-  /// Rows given to the stream.
+  /// Counts all rows that were given to the stream.
   std::int64_t rows = 0;
-  /// Rows that the k-means start clustered.
+  /// Counts the rows that the k-means start clustered.
   std::int64_t initial = 0;
-  /// Later rows that fell within the boundary of their nearest micro-cluster.
+  /// Counts the later rows that fell within the boundary of their nearest micro-cluster.
   std::int64_t absorbed = 0;
-  /// Rows of micro-clusters that expired.
+  /// Counts the rows of micro-clusters that have expired.
   std::int64_t expired = 0;
-  /// Rows with a NaN, an infinity or a magnitude over max_coordinate.
+  /// Counts the rows with a NaN, an infinity or a magnitude over max_coordinate.
   std::int64_t rejected = 0;
-  /// The id of the next micro-cluster. Ids are never reused.
+  /// The next micro-cluster gets this id. Ids are never reused.
   std::int64_t next_id = 0;
 
-  /// Rows that were clustered: the sum of the weights, and those that expired.
+  /// Returns how many rows were clustered, including those that have since expired.
   [[nodiscard]] std::int64_t points() const { return rows - rejected; }
-  /// The share of the points after the k-means start that were absorbed, if there were any.
+  /// Returns the share of the points after the k-means start that were absorbed, if there were any.
   [[nodiscard]] std::optional<double> absorption_rate() const {
     if (points() <= initial) return {};
     return static_cast<double>(absorbed) / static_cast<double>(points() - initial);
@@ -67,10 +76,11 @@ struct StreamCounts {
   bool operator==(const StreamCounts&) const = default;
 };
 
-/// Rows with no times of their own are timed by their number, from 1.
+/// Keeps a stream's time. If the rows have no times of their own, a row's time is its number,
+/// counted from 1.
 struct StreamClock {
   bool timed = false;
-  /// If timed: the first row's time, and the greatest so far.
+  /// In a timed stream, these are the first row's time and the greatest time so far.
   double first = 0;
   double newest = 0;
 
@@ -82,7 +92,7 @@ struct StreamClock {
   bool operator==(const StreamClock&) const = default;
 };
 
-/// A stream's micro-clusters on the host, in order of id. Matrices are row-major.
+/// Holds a stream's micro-clusters on the host, in order of id. Matrices are row-major.
 struct StreamModel {
   int dims = 0;
   int classes = 0;
@@ -98,14 +108,15 @@ struct StreamModel {
   std::vector<std::int64_t> created;       ///< rows in the stream before the cluster began
   std::vector<std::int64_t> class_counts;  ///< size() x classes
   StreamClock clock;
-  AbsorptionSeries absorption;  ///< of the whole stream, also in a window
+  AbsorptionSeries absorption;  ///< covers the whole stream, even in the model of a window
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
 
-  /// The RMS distance of a micro-cluster's rows from its centroid.
+  /// Returns the RMS distance of a micro-cluster's rows from its centroid.
   [[nodiscard]] double radius(std::size_t cluster) const;
 
-  /// When the newest `recent` rows arrived, on average, under a normal model of arrival times.
+  /// Estimates the mean arrival time of a micro-cluster's newest `recent` rows, assuming that its
+  /// arrival times are normally distributed.
   [[nodiscard]] double relevance_stamp(std::size_t cluster, std::int64_t recent = 100) const;
 
   [[nodiscard]] bool shapes_agree() const;
@@ -116,7 +127,8 @@ struct StreamModel {
   bool operator==(const StreamModel&) const = default;
 };
 
-/// The paper's clustering feature: plain sums and sums of squares.
+/// Holds a micro-cluster as the paper's clustering feature: the sums (cf1) and sums of squares
+/// (cf2) of its coordinates (x) and times (t), and its number of rows.
 struct ClusterFeature {
   std::vector<double> cf2x, cf1x;
   double cf2t = 0, cf1t = 0;

@@ -1,11 +1,14 @@
 #pragma once
 
+// This header holds the full state of a Stream as plain host data, which is what a checkpoint
+// stores.
+
 #include <memory>
 #include <shoal/stream_history.hpp>
 
 namespace shoal {
 
-/// When the next snapshot is due.
+/// Says when the next snapshot is due.
 struct TickSchedule {
   double interval = 0;  ///< zero until the clock has moved
   double next_tick = 0;
@@ -14,44 +17,49 @@ struct TickSchedule {
   bool operator==(const TickSchedule&) const = default;
 };
 
-/// What a stream knows of which micro-clusters to merge.
+/// Holds what a stream remembers between steps in order to choose which micro-clusters to merge.
 struct MergeState {
-  std::vector<int> partners;  ///< by micro-cluster; -1 for none
-  int seen = 0;               ///< micro-clusters at the last merge
-  bool settled = true;        ///< whether none has been created since
+  std::vector<int> partners;  ///< each micro-cluster's merge partner, or -1 for none
+  int seen = 0;               ///< the number of micro-clusters at the last merge
+  bool settled = true;        ///< whether no micro-cluster has been created since then
+  /// The stream had this many rows when it last searched for all partners afresh.
   std::int64_t last_review = 0;
+  /// This is the mean squared deviation over all micro-clusters, and a floor on each one's
+  /// variance.
   double pooled_variance = 0;
 
   bool operator==(const MergeState&) const = default;
 };
 
-/// The snapshots, and the makings of the next one.
+/// Holds the finished snapshots, and the rows that will make up the next one.
 struct HistoryState {
-  /// Oldest first. A snapshot never changes, and no two have the same first_row and end.rows, so
-  /// a store need write each only once.
+  /// The oldest comes first. A snapshot never changes, and no two have the same first_row and
+  /// end.rows, so a store needs to write each only once.
   std::vector<std::shared_ptr<const Snapshot>> snapshots;
-  /// The rows after the last cut: those up to the last expiry, and by micro-cluster those since.
-  /// `recent` has an entry for each micro-cluster, whose weight may be zero.
+  /// These two hold the rows after the last cut. `open` has those up to the last expiry, and
+  /// `recent` has those since. `recent` has an entry for each micro-cluster, whose weight may be
+  /// zero.
   Snapshot open;
   StreamModel recent;
-  /// The micro-clusters that were alive when `recent` began, and the index of each one's heir.
+  /// `ancestors` lists the ids of the micro-clusters that were alive when `recent` began. `heirs`
+  /// gives, for each of them, the index of the micro-cluster that now holds its rows.
   std::vector<std::int64_t> ancestors;
   std::vector<int> heirs;
 };
 
-/// Rows that a stream has taken, but not yet clustered.
+/// Holds the rows that a stream has taken, but has not yet clustered.
 struct WaitingRows {
   std::vector<double> values;  ///< row-major
-  std::vector<int> labels;     ///< one a row
-  std::vector<double> times;   ///< one a row, if the stream is timed
+  std::vector<int> labels;     ///< one for each row
+  std::vector<double> times;   ///< one for each row, if the stream is timed
 
   bool operator==(const WaitingRows&) const = default;
 };
 
-/// Everything in a stream. With the same options and build, one that is restored from this goes
-/// on bit for bit as the original would have.
+/// Holds everything in a stream. With the same options and build, a stream that is restored from
+/// this goes on bit for bit as the original would have.
 struct StreamState {
-  /// Its counts leave out the waiting rows.
+  /// The model's counts leave out the waiting rows.
   StreamModel model;
   MergeState merging;
   TickSchedule schedule;

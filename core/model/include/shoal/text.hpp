@@ -1,6 +1,6 @@
 #pragma once
 
-// These functions put names and numbers into messages, and take them out of options.
+// These functions format names and numbers for messages, and parse them from options.
 
 #include <cstdint>
 #include <optional>
@@ -11,22 +11,24 @@
 
 namespace shoal {
 
-/// Without the spaces, tabs and no-break spaces at either end.
+/// Returns the text without the spaces, tabs and no-break spaces at either end.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
-/// Trimmed, with ASCII letters in lower case: the form in which names are compared.
+/// Returns the trimmed text with ASCII letters in lower case. Names are compared in this form.
 [[nodiscard]] std::string folded(std::string_view text);
 
-/// Fit for a one-line message: control characters, and bytes that are not UTF-8, become \xNN.
+/// Makes text safe for a one-line message. Control characters, and bytes that are not UTF-8, become
+/// \xNN.
 [[nodiscard]] std::string printable(std::string_view text);
 
-/// Printable, and cut after the character that holds byte number `most`.
+/// Returns printable text, cut after the character that holds byte number `most`. "..." marks a
+/// cut.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t most);
 
-/// Printable, cut to a length that a message can hold, and in quotes.
+/// Returns printable text in quotes, cut short enough for a message.
 [[nodiscard]] std::string excerpt(std::string_view text);
 
-/// "a, b, c", with the end of a long list left out.
+/// Joins the items as "a, b, c". The end of a long list is replaced by a count.
 [[nodiscard]] std::string listed(const std::vector<std::string>& items);
 
 /// Returns a text such as "1,234,567".
@@ -42,7 +44,7 @@ namespace shoal {
 [[nodiscard]] std::size_t position_among(std::string_view text,
                                          std::span<const std::string_view> names);
 
-/// The whole of `text` as a number without a sign.
+/// Parses the whole of `text` as an unsigned integer, and returns nothing if it is not one.
 [[nodiscard]] std::optional<std::uint64_t> parse_count(std::string_view text);
 
 }  // namespace shoal

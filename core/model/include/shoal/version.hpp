@@ -4,7 +4,7 @@
 
 namespace shoal {
 
-/// Such as "0.1.0".
+/// Holds the library's version, such as "0.1.0".
 extern const std::string_view version;
 
 }  // namespace shoal

@@ -6,8 +6,9 @@
 
 namespace shoal::io {
 
-/// What a user should know about the number of clusters, and the option to try. There is nothing to
-/// say of a count that is clear and has no rival, or of the paper's rule.
+/// Returns advice for the user on the number of clusters, with an option to try where one would
+/// help. There is none under the paper's rule, and usually none for an automatic count with no
+/// alternative.
 [[nodiscard]] std::optional<std::string> count_advice(const ClusterTree& tree);
 
 }  // namespace shoal::io

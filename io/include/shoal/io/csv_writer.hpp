@@ -7,26 +7,28 @@
 
 namespace shoal::io {
 
-/// Writes rows of cells, as in `csv.integer(7).text(name).end_row()`. Each ended row is in the
-/// OutputFile, which the caller commits.
+/// Writes CSV a cell at a time, as in `csv.integer(7).text(name).end_row()`. Each finished row goes
+/// to the OutputFile, which the caller commits.
 class CsvWriter {
  public:
   explicit CsvWriter(OutputFile& out) : out_(&out) {}
-  /// Keeps the rows in memory instead, which is faster for many short ones.
+  /// Keeps the rows in memory for take_rows() instead, which is faster for many short rows.
   CsvWriter() = default;
 
-  /// The shortest digits that read back as the same double.
+  /// Writes the shortest digits that read back as the same double.
   CsvWriter& number(double value);
   CsvWriter& integer(std::int64_t value);
-  /// Quoted where needed. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+  /// Writes text, in quotes where needed. Text that a spreadsheet would run as a formula gets a
+  /// leading apostrophe.
   CsvWriter& text(std::string_view value);
   CsvWriter& empty();
   void end_row();
-  /// The rows in memory, which it then forgets. They are valid until the next cell.
+  /// Returns the rows in memory, and forgets them. The view is valid until the next cell is
+  /// written.
   [[nodiscard]] std::string_view take_rows();
 
  private:
-  /// The end of the text, with space for that many bytes more.
+  /// Makes space for that many more bytes, and returns a pointer to the end of the text.
   char* room(std::size_t bytes);
   void append(std::string_view bytes);
   template <class T>
@@ -34,7 +36,7 @@ class CsvWriter {
 
   OutputFile* out_ = nullptr;
   std::string text_;
-  std::size_t size_ = 0;  ///< of the part of text_ that is in use
+  std::size_t size_ = 0;  ///< how many bytes of text_ are in use
 };
 
 }  // namespace shoal::io

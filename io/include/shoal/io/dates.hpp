@@ -5,8 +5,9 @@
 
 namespace shoal::io {
 
-/// Seconds since 1970 of an ISO 8601 date: "2024-03-09", "2024-03-09 14:30", "20240309T143000Z" or
-/// "2024-03-09T14:30:00.25+01:00". Without a zone it is UTC.
+/// Parses an ISO 8601 date into seconds since 1970, and returns nothing for other text. It accepts
+/// forms such as "2024-03-09", "2024-03-09 14:30", "20240309T143000Z" and
+/// "2024-03-09T14:30:00.25+01:00". A date without a zone is in UTC.
 [[nodiscard]] std::optional<double> parse_date(std::string_view text);
 
 }  // namespace shoal::io

@@ -1,7 +1,7 @@
 #pragma once
 
-// These functions list the options of a result under the names that its files give them. They serve
-// for writing and for reading.
+// These functions list the options of a result under the names that its files give them. Writers
+// and readers use the same lists, so they cannot disagree.
 
 #include <shoal/enum_names.hpp>
 #include <shoal/errors.hpp>
@@ -9,8 +9,8 @@
 
 namespace shoal::io {
 
-/// Calls visit(name, text) with the name of an enumerator. If the value can be changed, it becomes
-/// the enumerator that the text names afterwards.
+/// Calls visit(name, text) with the name of an enumerator. Unless `value` is const, it is then set
+/// to the enumerator that `visit` has left in the text.
 template <class Enum>
 void visit_by_name(const char* name, Enum& value, auto visit) {
   std::string text(name_of(value));
@@ -48,7 +48,7 @@ void for_each_peaks_option(auto& options, auto visit) {
   visit("paper_rule", options.paper_rule);
 }
 
-/// Visits both kinds of option of a StreamResult.
+/// Visits the stream options and the peaks options of a StreamResult.
 void for_each_option(auto& model, auto visit) {
   for_each_stream_option(model.stream_options, visit);
   for_each_peaks_option(model.peaks_options, visit);

@@ -6,9 +6,10 @@
 
 namespace shoal::io {
 
-/// An output that appears whole or not at all. It is written under a temporary name, renamed by
-/// commit() and removed otherwise. Stdout ("-"), devices and FIFOs are written in place. A name
-/// that ends in ".gz" is compressed. Every failure is an IoError that names the path.
+/// Writes a file that appears whole or not at all. It is written under a temporary name, which
+/// commit() renames and the destructor otherwise removes. Stdout ("-"), devices and FIFOs are
+/// written in place. A file whose name ends in ".gz" is compressed. Every failure is an IoError
+/// that names the path.
 class OutputFile {
  public:
   explicit OutputFile(const std::string& path);
@@ -16,15 +17,16 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  /// Buffered.
+  /// Appends the bytes. They may wait in a buffer.
   void write(std::string_view bytes);
   /// Hands what is buffered to the system, for whoever reads the other end of a pipe.
   void flush();
-  /// Where a library that opens files by name (HDF5) writes instead. It closes before commit().
+  /// Returns the path at which a library that opens files by name, such as HDF5, should write. The
+  /// library must close the file before commit().
   [[nodiscard]] const std::string& working_path() const;
   /// Ends the content and makes it durable, so that several files can be committed together.
   void seal();
-  /// Seals the file unless it is sealed, then gives it its name.
+  /// Seals the file if that has not been done, and then gives it its final name.
   void commit();
 
   /// Removes the temporary file of every OutputFile. It is for a signal handler that ends the run.

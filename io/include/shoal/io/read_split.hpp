@@ -7,25 +7,28 @@
 
 namespace shoal::io {
 
-/// Ranks that read the same files together. Each reads and decodes every size()-th block, and
-/// every rank is given all chunks in order: those of other owners as outlines.
+/// Describes how several ranks read the same files together. The ranks take turns to read and
+/// decode blocks. Every rank is given all chunks in order, but gets those of other ranks only as
+/// outlines (see Chunk::owner).
 struct ReadSplit {
   HostCommunicator ranks;
-  /// Blocks are cut so that a run of this many rows for each rank is spread evenly.
+  /// Blocks are cut so that the work is spread evenly over a stretch of input that holds this many
+  /// rows for each rank.
   std::int64_t share_rows = 0;
-  std::vector<std::int64_t> bytes;  ///< of each input, which may grow meanwhile
+  std::vector<std::int64_t> bytes;  ///< the agreed size of each input, which may grow meanwhile
 };
 
-/// Nothing unless every input is a plain file, not gzipped, that all ranks see alike. Throws
-/// DataError if they see different files under one name.
+/// Returns a split if every input is a plain file, not gzipped, that all ranks see alike. Throws
+/// DataError if the ranks see different files under one name.
 [[nodiscard]] std::optional<ReadSplit> plan_split(const std::vector<std::string>& inputs,
                                                   const HostCommunicator& ranks,
                                                   std::int64_t share_rows);
 
-/// Brings the other ranks' outline of a chunk level with what its owner has.
+/// Sends the owner's current outline of a chunk to the other ranks. All ranks call it together.
 void share_outline(const HostCommunicator& ranks, Chunk& chunk);
 
-/// Chunk::split_off, on all ranks.
+/// Does Chunk::split_off() on the owner, and updates the other ranks' outlines of both parts. All
+/// ranks call it together.
 Chunk split_off(const HostCommunicator& ranks, Chunk& chunk, std::int64_t count);
 
 }  // namespace shoal::io

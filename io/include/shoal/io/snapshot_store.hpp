@@ -5,9 +5,10 @@
 
 namespace shoal::io {
 
-/// The checkpoint in a result folder: snapshots/checkpoint.h5, and the files of snapshots that it
-/// names. A file never changes once it has its name, and one rename moves the store from one
-/// checkpoint to the next. Any number of processes may load while one saves.
+/// Saves and loads the checkpoint in a result folder. That consists of snapshots/checkpoint.h5, and
+/// the files of snapshots that it names. A file never changes once it has its name, and one rename
+/// moves the store from one checkpoint to the next. Any number of processes may load while one
+/// saves.
 class SnapshotStore {
  public:
   explicit SnapshotStore(std::string folder) : folder_(std::move(folder)) {}
@@ -15,21 +16,23 @@ class SnapshotStore {
   [[nodiscard]] const std::string& folder() const { return folder_; }
   [[nodiscard]] bool has_checkpoint() const;
 
-  /// Throws an Error that names the file if one is absent, is damaged or has a newer format.
+  /// Reads the checkpoint. Throws an Error that names the file if one is absent, is damaged or has
+  /// a newer format.
   [[nodiscard]] Checkpoint load();
 
   /// Replaces the checkpoint, and removes the files that only earlier ones used. A snapshot that
-  /// this object has loaded or saved is not written again, until most of its file is out of use.
-  /// If it throws, the earlier checkpoint is whole. Hold a FolderLock.
+  /// this object has loaded or saved is not written again until most of its file is out of use. If
+  /// this throws, the earlier checkpoint is intact. The caller must hold a FolderLock.
   void save(const Checkpoint& checkpoint);
 
-  /// The path of checkpoint.h5, then those of the files that it named when last loaded or saved.
+  /// Returns the path of checkpoint.h5, then those of the files that it named when it was last
+  /// loaded or saved.
   [[nodiscard]] std::vector<std::string> files() const;
 
  private:
-  /// A snapshot's first_row and end.rows.
+  /// A snapshot is identified by its first_row and end.rows.
   using Key = std::pair<std::int64_t, std::int64_t>;
-  /// For each file of snapshots, by its number: what it holds, and the size of each.
+  /// Maps the number of each file of snapshots to the keys and sizes of the snapshots in it.
   using Contents = std::map<std::int64_t, std::map<Key, std::size_t>>;
 
   [[nodiscard]] std::string checkpoint_path() const;

@@ -1,5 +1,8 @@
 #pragma once
 
+// This header declares TableReader, which reads rows of numbers from delimited text, ARFF, NumPy
+// and HDF5 inputs.
+
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -13,68 +16,72 @@
 
 namespace shoal::io {
 
-/// The longest line of text, or record if quotes join several lines.
+/// A line of text may be at most this long, as may a record whose quotes join several lines.
 inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
 inline constexpr int max_columns = 200'000;
 
 using shoal::Column;
 
-/// The coordinates of an input for which none are named.
+/// Says which columns become coordinates when ReadOptions::columns names none.
 enum class Unlisted : std::uint8_t {
-  automatic,  ///< as ReadOptions::columns says
+  automatic,  ///< every numeric column with no other role, except a plain row counter
   none,
-  all,  ///< every column, but for a first one that names the rows
+  all,  ///< every column, except a first one that names the rows
 };
 
 struct ReadOptions {
-  /// Names, 1-based numbers and ranges ("1,5-8,depth"). Empty: every numeric column with no other
-  /// role, but for a plain row counter.
+  /// Lists the coordinate columns by name, 1-based number or range, as in "1,5-8,depth". If it is
+  /// empty, `unlisted` decides.
   std::string columns;
-  /// Exactly these columns, as another reader's columns() gave them. They are found by name where
-  /// both sides have names, and otherwise by position, unless `columns` says where they are.
+  /// Asks for exactly these columns, as another reader's columns() gave them. They are found by
+  /// name where both sides have names, and otherwise by position, unless `columns` says where they
+  /// are.
   std::vector<Column> model_columns;
   Unlisted unlisted = Unlisted::automatic;
-  /// A list of further numeric columns. Those that are no coordinates follow them in each row.
+  /// Lists further numeric columns to read. Those that are not also coordinates follow the
+  /// coordinates in each row.
   std::string values;
-  /// The column of class labels, by name or number. Empty: none.
+  /// Gives the name or number of the column of class labels. It is empty if there is none.
   std::string label;
-  /// The column of times, by name or number: numbers or ISO 8601 dates. Empty: none.
+  /// Gives the name or number of the column of times, which are numbers or ISO 8601 dates. It is
+  /// empty if there is none.
   std::string time;
-  /// Labels that have their numbers already, as another reader's classes() gave them.
+  /// These labels keep the numbers that another reader's classes() gave them.
   std::vector<std::string> known_classes;
-  /// With this, next() gives a chunk of no rows when none has come for so long.
+  /// If this is set, next() gives an empty chunk when no row has come for this long.
   std::optional<std::chrono::milliseconds> patience;
-  /// Once this is set, inputs that cannot be read again end early, but only after every whole row
-  /// that has left a pipe.
+  /// Once this flag is set, inputs that cannot be read again end early. Every whole row that has
+  /// already been read from a pipe is still delivered.
   const std::atomic<bool>* interrupted = nullptr;
   /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
   bool skip_bad_rows = false;
-  /// The most threads that parse. 0: one for each core that the process may use.
+  /// At most this many threads parse. 0 means one for each core that the process may use.
   int threads = 0;
-  /// About how much input makes one Chunk. The default stays within a core's cache.
+  /// About this much input makes one Chunk. The default stays within a core's cache.
   std::size_t block_bytes = std::size_t{256} << 10U;
 
-  // How delimited text is written. Each is worked out from the first rows unless it is given.
+  // The remaining options say how delimited text is written. Each is worked out from the first rows
+  // unless it is given.
 
-  /// --delimiter: one character, "tab", or "space" for runs of spaces and tabs.
+  /// --delimiter is one character, "tab", or "space" for runs of spaces and tabs.
   std::string delimiter;
-  /// --decimal: "." or ",". Once it is given, the other mark may separate thousands.
+  /// --decimal is "." or ",". Once it is given, the other mark may separate thousands.
   std::string decimal;
-  /// --header yes|no: whether the first row holds the names of the columns.
+  /// --header says whether the first row holds the names of the columns.
   std::optional<bool> header;
-  /// --skip-lines N: the lines above the table in each file.
+  /// --skip-lines gives the number of lines above the table in each file.
   std::optional<std::int64_t> skip_lines;
 };
 
-/// Where an input is.
+/// Describes one input.
 struct InputFile {
   std::string path;
-  std::string object;  ///< within an HDF5 file, if one is named
+  std::string object;  ///< the path within an HDF5 file, if one is named
   std::int64_t bytes = 0;
   bool repeatable = false;  ///< whether it can be read a second time
 };
 
-/// No input has a row.
+/// Reports that none of the inputs has a row.
 class NoRowsError : public DataError {
  public:
   using DataError::DataError;
@@ -83,18 +90,19 @@ class NoRowsError : public DataError {
 /// Reads several inputs as one stream of numeric rows, in bounded memory, ahead of the caller.
 class TableReader {
  public:
-  /// An input is a path, "file.h5:/dataset" or "-" for stdin. Reads enough to settle the columns.
-  /// With a split, all its ranks call next() together.
+  /// Opens the inputs, and reads enough to settle the columns. An input is a path,
+  /// "file.h5:/dataset" or "-" for stdin. With a split, all its ranks must call next() together.
   TableReader(const std::vector<std::string>& inputs, ReadOptions options,
               const ReadSplit& split = {});
   ~TableReader();
 
   [[nodiscard]] const std::vector<Column>& columns() const;
-  /// How many of the first columns() are coordinates, and where among them ReadOptions::values are.
+  /// Returns how many of the first columns() are coordinates.
   [[nodiscard]] int coordinates() const;
+  /// Returns the positions among columns() of those that ReadOptions::values lists.
   [[nodiscard]] const std::vector<int>& value_positions() const;
 
-  /// Whether the time column holds dates, as the first rows tell.
+  /// Tells whether the time column holds dates, judging by the first rows.
   [[nodiscard]] bool has_dates() const;
   [[nodiscard]] const std::vector<InputFile>& files() const;
 
@@ -102,19 +110,20 @@ class TableReader {
   /// row, once the rows before it are delivered, and at the end if too many rows were skipped.
   bool next(Chunk& chunk);
 
-  /// The distinct labels so far, in order of appearance; at most max_classes of them.
+  /// Returns the distinct labels so far, in order of appearance, up to max_classes of them.
   [[nodiscard]] const std::vector<std::string>& classes() const;
-  /// Whether more labels than that were seen. Their rows have the label -1.
+  /// Tells whether there were more than max_classes labels. Rows with the extra ones get -1.
   [[nodiscard]] bool classes_overflowed() const;
 
   [[nodiscard]] std::int64_t skipped_rows() const;
   /// Says where the first skipped row is and why it was skipped. It is empty until there is one.
   [[nodiscard]] const std::string& first_skip_reason() const;
-  /// One line each for the user: the columns chosen, the first skipped rows and why.
+  /// Returns the one-line notes for the user that have come up since the last call, such as which
+  /// columns were chosen and why the first rows were skipped.
   [[nodiscard]] std::vector<std::string> take_notes();
-  /// The share of the input that has been delivered; nothing for a pipe.
+  /// Returns the share of the input that has been delivered, or nothing for a pipe.
   [[nodiscard]] std::optional<double> progress() const;
-  /// Whether every input can be read a second time.
+  /// Tells whether every input can be read a second time.
   [[nodiscard]] bool repeatable() const;
 
  private:

@@ -1,4 +1,5 @@
-// Any bytes must give rows or a one-line shoal::Error, and the same wherever blocks end.
+// Fuzzes the readers. Any bytes must give rows or a one-line shoal::Error, and the outcome must not
+// depend on where blocks end.
 
 #include <sys/mman.h>
 
@@ -26,7 +27,7 @@ struct Outcome {
   bool operator==(const Outcome&) const = default;
 };
 
-/// Without a TableReader's threads, which would take most of the time.
+/// Reads the file without a TableReader, whose threads would take most of the time.
 Outcome read_all(const std::string& path, const ReadOptions& options) {
   Outcome outcome;
   try {
@@ -73,7 +74,7 @@ ReadOptions options_from(unsigned bits) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size == 0) return 0;
   const std::string_view bytes(reinterpret_cast<const char*>(data) + 1, size - 1);
-  if (bytes.starts_with("\x89HDF")) return 0;  // that parser is HDF5's own
+  if (bytes.starts_with("\x89HDF")) return 0;  // HDF5 parses such files, not Shoal
   const Descriptor file(::memfd_create("table", 0));
   require(::write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
   const std::string path = "/proc/self/fd/" + std::to_string(file.get());
@@ -83,7 +84,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Outcome whole = read_all(path, options);
   options.block_bytes = 1 + size % 31;
   const Outcome cut = read_all(path, options);
-  // Damage to gzip data comes to light a block at a time.
+  // Damage to gzip data is found a block at a time, so the two reads may fail differently.
   const bool both_failed = !whole.error.empty() && !cut.error.empty();
   require(whole == cut || (both_failed && bytes.starts_with("\x1F\x8B")));
   return 0;

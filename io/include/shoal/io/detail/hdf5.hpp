@@ -1,5 +1,7 @@
 #pragma once
 
+// This header wraps HDF5's C API in a lock, error checks and owning handles.
+
 #include <hdf5.h>
 
 #include <concepts>
@@ -9,8 +11,9 @@
 
 namespace shoal::io::hdf5 {
 
-/// Hold one around every use of HDF5. Most builds of HDF5 are not thread-safe, and a TableReader
-/// calls it from threads of its own. It also keeps HDF5 from printing its error stack. Locks nest.
+/// A Lock must be held around every use of HDF5. Most builds of HDF5 are not thread-safe, and a
+/// TableReader calls it from threads of its own. A Lock also keeps HDF5 from printing its error
+/// stack. Locks may be nested.
 class Lock {
  public:
   Lock();
@@ -24,10 +27,10 @@ class Lock {
   void* printer_data_ = nullptr;
 };
 
-/// Throws IoError("`what`: HDF5's own reason").
+/// Throws an IoError whose message is `what`, followed by HDF5's own reason.
 [[noreturn]] void fail(const std::string& what);
 
-/// Passes on the result of an HDF5 call, unless it is negative.
+/// Returns the result of an HDF5 call, or throws IoError if it is negative.
 template <std::signed_integral T>
 T check(T result, const std::string& what) {
   if (result < 0) fail(what);
@@ -49,7 +52,8 @@ class Handle {
 
   [[nodiscard]] hid_t id() const { return id_; }
 
-  /// Closing flushes, so whoever wrote closes by this call: the destructor cannot report failure.
+  /// Closes the handle, and throws if that fails. Closing flushes data, so a writer must call this:
+  /// the destructor cannot report a failure.
   void close(const std::string& what);
 
  private:
@@ -59,8 +63,8 @@ class Handle {
 /// Opens a file to read, without the file lock that Lustre and Cray DVS refuse.
 [[nodiscard]] Handle open_file(const std::string& path);
 
-/// Creates or empties a file, as a rule at an OutputFile's working_path(). The root group keeps
-/// its members in order of creation. `what` leads the message of a failure.
+/// Creates or empties a file, usually at an OutputFile's working_path(). The root group keeps its
+/// members in order of creation. The message of a failure starts with `what`.
 [[nodiscard]] Handle create_file(const std::string& path, const std::string& what);
 
 }  // namespace shoal::io::hdf5
