@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* introduction = R"(usage: shoal info [DIR]
 
-Checks the model and the snapshots in DIR, and describes them. Without DIR, describes this build.)";
+Checks the result and the snapshots in DIR, and describes them. Without DIR, describes this build.)";
 
 }  // namespace
 
@@ -28,15 +28,15 @@ void run_info(const Arguments& arguments) {
           mpi_library().value_or("without MPI") + "\nbackend " + backend_name() + "\nthreads " +
           std::to_string(host_threads()) + '\n');
   } else if (io::holds_model(line.operands().front(), io::Method::clever)) {
-    const RegionResult model = io::load_regions(line.operands().front());
-    print(describe_result(model) + describe_setup(model));
+    const RegionResult result = io::load_regions(line.operands().front());
+    print(describe_result(result) + describe_setup(result));
   } else {
     io::SnapshotStore store(line.operands().front());
     std::string text;
     // A stream that is still running, or was stopped, has only its checkpoint.
     if (!store.has_checkpoint() || io::holds_model(store.folder(), io::Method::stream)) {
-      const StreamResult model = io::load_clusters(store.folder());
-      text = describe_result(model) + describe_setup(model);
+      const StreamResult result = io::load_clusters(store.folder());
+      text = describe_result(result) + describe_setup(result);
     }
     print(text + (store.has_checkpoint() ? describe_store(store) : ""));
   }

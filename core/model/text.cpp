@@ -87,7 +87,8 @@ std::string listed(const std::vector<std::string>& items) {
 
 std::string grouped(std::int64_t count) {
   std::string digits = std::to_string(count);
-  for (auto end = std::ssize(digits) - 3; end > 0; end -= 3) digits.insert(end, 1, ',');
+  for (auto end = std::ssize(digits) - 3; end > (count < 0 ? 1 : 0); end -= 3)
+    digits.insert(end, 1, ',');
   return digits;
 }
 

@@ -39,49 +39,49 @@ void add_option(std::ostream& out, std::string name, const std::optional<T>& val
 
 }  // namespace
 
-std::string describe_result(const StreamResult& model) {
-  const StreamCounts& counts = model.micro.counts;
-  const ClusterTotals totals = cluster_totals(model.micro, model.macro);
+std::string describe_result(const StreamResult& result) {
+  const StreamCounts& counts = result.micro.counts;
+  const ClusterTotals totals = cluster_totals(result.micro, result.macro);
   std::ostringstream out;
   out << counted(counts.points(), "point") << " in "
-      << counted(std::ssize(model.micro.id), "micro-cluster") << " and "
+      << counted(std::ssize(result.micro.id), "micro-cluster") << " and "
       << counted(std::ssize(totals.weight), "cluster") << '\n'
-      << "  window    " << model.time.span_text(model.coverage.from, model.coverage.to) << '\n'
+      << "  window    " << result.time.span_text(result.coverage.from, result.coverage.to) << '\n'
       << "  sizes     " << largest(totals.weight) << '\n'
       << "  outliers  "
       << grouped(std::reduce(totals.outlier_weight.begin(), totals.outlier_weight.end())) << '\n';
   if (counts.expired > 0) out << "  expired   " << grouped(counts.expired) << '\n';
   if (const auto rate = counts.absorption_rate()) out << "  absorbed  " << percent(*rate) << '\n';
-  if (const auto quality = measure_quality(model)) {
+  if (const auto quality = measure_quality(result)) {
     out << "  purity    " << fixed(quality->purity, 3) << " of micro-clusters, "
         << fixed(quality->cluster_purity, 3) << " of clusters\n"
         << "  ARI       " << fixed(quality->ari, 3) << '\n';
   }
-  if (const auto advice = io::count_advice(model.macro.tree)) {
+  if (const auto advice = io::count_advice(result.macro.tree)) {
     out << "  note      " << *advice << '\n';
   }
   return out.str();
 }
 
-std::string describe_setup(const RegionResult& model) {
+std::string describe_setup(const RegionResult& result) {
   std::ostringstream out;
   out << "made with\n";
-  if (!model.columns.empty()) add_option(out, "columns", titles(model.columns));
-  if (!model.values.empty()) add_option(out, "values", titles(model.values));
-  add_option(out, "normalize", name_of(model.scaling.method));
-  io::for_each_clever_option(model,
+  if (!result.columns.empty()) add_option(out, "columns", titles(result.columns));
+  if (!result.values.empty()) add_option(out, "values", titles(result.values));
+  add_option(out, "normalize", name_of(result.scaling.method));
+  io::for_each_clever_option(result,
                              [&](const char* name, auto& value) { add_option(out, name, value); });
   return out.str();
 }
 
-std::string describe_setup(const StreamResult& model) {
+std::string describe_setup(const StreamResult& result) {
   std::ostringstream out;
   out << "made with\n";
-  add_option(out, "columns", titles(model.columns));
-  add_option(out, "normalize", name_of(model.scaling.method));
-  if (!model.time.name.empty()) add_option(out, "time", printable(model.time.name));
-  add_option(out, "metric", name_of(model.scaling.metric()));
-  io::for_each_option(model, [&](const char* name, auto& value) { add_option(out, name, value); });
+  add_option(out, "columns", titles(result.columns));
+  add_option(out, "normalize", name_of(result.scaling.method));
+  if (!result.time.name.empty()) add_option(out, "time", printable(result.time.name));
+  add_option(out, "metric", name_of(result.scaling.metric()));
+  io::for_each_option(result, [&](const char* name, auto& value) { add_option(out, name, value); });
   return out.str();
 }
 

@@ -53,19 +53,19 @@ inline Json plane_json(const Plane& plane) {
 
 /// Adds the common fields to `data`, and writes the page with that data in it. Nothing about the
 /// machine or the time goes in, so the same run always gives the same page.
-inline void write_page(Json& data, const std::vector<Column>& columns, const RunRecord& report,
+inline void write_page(Json& data, const std::vector<Column>& columns, const RunRecord& run,
                        OutputFile& out) {
   const auto file_name = [](const std::string& path) {
     return short_name(input_name(path.substr(path.rfind('/') + 1)));
   };
   data.update({{"version", version},
-               {"inputs", first_of(report.files.paths, 3, file_name)},
-               {"input_count", report.files.paths.size()},
+               {"inputs", first_of(run.files.paths, 3, file_name)},
+               {"input_count", run.files.paths.size()},
                {"columns", table_titles(columns)},
                {"column_count", columns.size()},
-               {"skipped_rows", report.skipped_rows},
-               {"ari", report.quality ? Json(report.quality->ari) : Json()},
-               {"warnings", first_of(report.warnings, 10, [](const std::string& warning) {
+               {"skipped_rows", run.skipped_rows},
+               {"ari", run.quality ? Json(run.quality->ari) : Json()},
+               {"warnings", first_of(run.warnings, 10, [](const std::string& warning) {
                   return shortened(warning, 500);
                 })}});
   constexpr std::string_view slot = "{{data}}";

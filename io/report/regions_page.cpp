@@ -8,30 +8,30 @@ constexpr std::size_t most_statistics = 12;
 constexpr std::size_t most_runs = 32;
 constexpr std::int64_t most_iterations = 256;
 
-Json region_json(const RegionResult& saved, int number) {
-  const Region& region = saved.model.regions[number];
+Json region_json(const RegionResult& result, int number) {
+  const Region& region = result.model.regions[number];
   Json statistics = first_of(region.statistics, most_statistics, std::identity());
   for (std::size_t s = 0; s < statistics.size(); ++s) {
-    if (const auto name = saved.class_name(region, s)) statistics[s] = short_name(*name);
+    if (const auto name = result.class_name(region, s)) statistics[s] = short_name(*name);
   }
   return {{"region", number},
-          {"row", saved.input_rows[number]},
+          {"row", result.input_rows[number]},
           {"size", region.size},
           {"reward", region.reward},
           {"statistics", statistics},
           {"coordinates",
-           first_of(coordinates_of(saved, number), most_table_columns, std::identity())}};
+           first_of(coordinates_of(result, number), most_table_columns, std::identity())}};
 }
 
 /// Returns the data of the map. Its plane holds the sampled objects, and then the representatives
 /// of the listed regions.
-Json map_json(const RegionResult& saved, std::span<const int> listed, const ObjectSample& sample) {
-  if (saved.columns.empty()) return {};
+Json map_json(const RegionResult& result, std::span<const int> listed, const ObjectSample& sample) {
+  if (result.columns.empty()) return {};
   std::vector<double> rows = sample.coordinates;
-  for (const int r : listed) std::ranges::copy(coordinates_of(saved, r), std::back_inserter(rows));
+  for (const int r : listed) std::ranges::copy(coordinates_of(result, r), std::back_inserter(rows));
   const std::vector<double> weights(sample.objects.size() + listed.size(), 1);
   return {{"regions", sample.regions},
-          {"plane", plane_json(lay_out(rows, weights, saved.scaling))}};
+          {"plane", plane_json(lay_out(rows, weights, result.scaling))}};
 }
 
 /// Returns the fitness curve of each run, the best run first. A long curve is thinned out, least at
@@ -56,27 +56,27 @@ Json runs_json(const CleverModel& model) {
 
 }  // namespace
 
-void write_report(const RegionResult& saved, OutputFile& out) {
-  const RunRecord& report = saved.run;
-  const CleverModel& model = saved.model;
-  std::vector<int> listed = saved.ranking();
+void write_report(const RegionResult& result, OutputFile& out) {
+  const RunRecord& record = result.run;
+  const CleverModel& model = result.model;
+  std::vector<int> listed = result.ranking();
   listed.resize(std::min(listed.size(), most_table_rows));
   Json data = {
       {"method", "clever"},
-      {"points", saved.objects()},
-      {"fitness_name", name_of(saved.fitness)},
+      {"points", result.objects()},
+      {"fitness_name", name_of(result.fitness)},
       {"fitness", model.fitness()},
-      {"metric", name_of(saved.metric)},
+      {"metric", name_of(result.metric)},
       {"iterations", model.iterations()},
-      {"ending", saved.ending()},
+      {"ending", result.ending()},
       {"region_count", model.regions.size()},
       {"run_count", model.runs.size()},
-      {"statistics", first_of(saved.statistic_names, most_statistics, short_name)},
-      {"statistic_count", saved.statistic_names.size()},
-      {"regions", first_of(listed, listed.size(), [&](int r) { return region_json(saved, r); })},
-      {"map", map_json(saved, listed, saved.sample)},
+      {"statistics", first_of(result.statistic_names, most_statistics, short_name)},
+      {"statistic_count", result.statistic_names.size()},
+      {"regions", first_of(listed, listed.size(), [&](int r) { return region_json(result, r); })},
+      {"map", map_json(result, listed, result.sample)},
       {"runs", runs_json(model)}};
-  write_page(data, saved.columns, report, out);
+  write_page(data, result.columns, record, out);
 }
 
 }  // namespace shoal::io

@@ -44,21 +44,21 @@ std::vector<std::int64_t> choose_drawn(const MacroClusters& macro) {
   return drawn;
 }
 
-std::vector<double> in_input_units(const StreamResult& model, std::span<const double> centroids,
+std::vector<double> in_input_units(const StreamResult& result, std::span<const double> centroids,
                                    std::int64_t row) {
-  return model.scaling.to_input(centroids.subspan(row * model.micro.dims, model.micro.dims));
+  return result.scaling.to_input(centroids.subspan(row * result.micro.dims, result.micro.dims));
 }
 
-Json drawn_micro_clusters(const StreamResult& model) {
-  const StreamModel& micro = model.micro;
-  const MacroClusters& macro = model.macro;
+Json drawn_micro_clusters(const StreamResult& result) {
+  const StreamModel& micro = result.micro;
+  const MacroClusters& macro = result.macro;
   const std::vector<std::int64_t> drawn = choose_drawn(macro);
   std::vector<double> rows;
   std::vector<double> weights;
   Json centres = Json::array();
   for (const std::int64_t i : drawn) {
     if (is_centre(macro, i)) centres.push_back(weights.size());
-    std::ranges::copy(in_input_units(model, micro.centroid, i), std::back_inserter(rows));
+    std::ranges::copy(in_input_units(result, micro.centroid, i), std::back_inserter(rows));
     weights.push_back(static_cast<double>(micro.weight[i]));
   }
   const auto of_drawn = [&](const auto& values) {
@@ -71,16 +71,16 @@ Json drawn_micro_clusters(const StreamResult& model) {
           {"cluster", of_drawn(macro.cluster)},
           {"outlier", of_drawn(macro.outlier)},
           {"centres", centres},
-          {"plane", plane_json(lay_out(rows, weights, model.scaling))}};
+          {"plane", plane_json(lay_out(rows, weights, result.scaling))}};
 }
 
-Json heaviest_clusters(const StreamResult& model, const ClusterTotals& totals) {
-  const int classes = model.micro.classes;
+Json heaviest_clusters(const StreamResult& result, const ClusterTotals& totals) {
+  const int classes = result.micro.classes;
   const auto heaviest = highest(std::ssize(totals.weight), most_table_rows,
                                 [&](std::int64_t c) { return totals.weight[c]; });
-  const auto distinctive = distinctive_columns(model.micro, model.macro, model.scaling);
+  const auto distinctive = distinctive_columns(result.micro, result.macro, result.scaling);
   const auto describe = [&](const DistinctiveColumn& found) {
-    return Json{{"name", short_name(column_title(model.columns[found.column]))},
+    return Json{{"name", short_name(column_title(result.columns[found.column]))},
                 {"mean", found.mean},
                 {"others", found.others_mean}};
   };
@@ -90,13 +90,13 @@ Json heaviest_clusters(const StreamResult& model, const ClusterTotals& totals) {
                 {"weight", totals.weight[c]},
                 {"outlier_weight", totals.outlier_weight[c]},
                 {"micro_clusters", totals.micro_clusters[c]},
-                {"mean", first_of(in_input_units(model, totals.centroid, c), most_table_columns,
+                {"mean", first_of(in_input_units(result, totals.centroid, c), most_table_columns,
                                   std::identity())}};
     if (listed++ < most_described)
       row["columns"] = first_of(distinctive[c], distinctive[c].size(), describe);
     const auto counts = std::span(totals.class_counts).subspan(c * classes, classes);
     if (const auto commonest = commonest_class(counts)) {
-      row["label"] = short_name(model.classes[commonest->index]);
+      row["label"] = short_name(result.classes[commonest->index]);
       row["purity"] = commonest->share;
     }
     return row;
@@ -112,21 +112,22 @@ Json top_of_tree(const ClusterTree& tree) {
 }
 
 /// Returns the options that make `shoal macro` draw the same decision graph.
-std::string graph_options(const StreamResult& model, const RunRecord& report) {
+std::string graph_options(const StreamResult& result, const RunRecord& run) {
   const TimeColumn plain;
   std::string options;
-  if (report.horizon) options += " --horizon " + plain.text(*report.horizon);
-  if (report.at) options += " --at " + model.time.text(*report.at);
-  if (const auto cutoff = model.peaks_options.cutoff) options += " --cutoff " + plain.text(*cutoff);
+  if (run.horizon) options += " --horizon " + plain.text(*run.horizon);
+  if (run.at) options += " --at " + result.time.text(*run.at);
+  if (const auto cutoff = result.peaks_options.cutoff)
+    options += " --cutoff " + plain.text(*cutoff);
   return options;
 }
 
 }  // namespace
 
-void write_report(const StreamResult& model, OutputFile& out) {
-  const RunRecord& report = model.run;
-  const StreamModel& micro = model.micro;
-  const ClusterTotals totals = cluster_totals(micro, model.macro);
+void write_report(const StreamResult& result, OutputFile& out) {
+  const RunRecord& run = result.run;
+  const StreamModel& micro = result.micro;
+  const ClusterTotals totals = cluster_totals(micro, result.macro);
   const AbsorptionSeries& series = micro.absorption;
   Json data = {
       {"method", "stream"},
@@ -135,23 +136,22 @@ void write_report(const StreamResult& model, OutputFile& out) {
       {"expired_points", micro.counts.expired},
       {"micro_cluster_count", micro.size()},
       {"cluster_count", totals.weight.size()},
-      {"min_density", or_null(model.peaks_options.min_density)},
-      {"min_distance", or_null(model.peaks_options.min_distance)},
-      {"graph_options", graph_options(model, report)},
-      {"dates", model.time.dates},
-      {"window",
-       report.horizon || report.at ? Json{model.coverage.from, model.coverage.to} : Json()},
-      {"micro_clusters", drawn_micro_clusters(model)},
-      {"clusters", heaviest_clusters(model, totals)},
-      {"tree", top_of_tree(model.macro.tree)},
-      {"advice", or_null(count_advice(model.macro.tree))},
+      {"min_density", or_null(result.peaks_options.min_density)},
+      {"min_distance", or_null(result.peaks_options.min_distance)},
+      {"graph_options", graph_options(result, run)},
+      {"dates", result.time.dates},
+      {"window", run.horizon || run.at ? Json{result.coverage.from, result.coverage.to} : Json()},
+      {"micro_clusters", drawn_micro_clusters(result)},
+      {"clusters", heaviest_clusters(result, totals)},
+      {"tree", top_of_tree(result.macro.tree)},
+      {"advice", or_null(count_advice(result.macro.tree))},
       {"absorption",
        {{"timed", micro.clock.timed},
         {"origin", micro.clock.origin()},
         {"time", series.time},
         {"tested", series.tested},
         {"absorbed", series.absorbed}}}};
-  write_page(data, model.columns, report, out);
+  write_page(data, result.columns, run, out);
 }
 
 }  // namespace shoal::io

@@ -50,38 +50,38 @@ void write_header(CsvWriter& csv, const std::vector<std::string>& fixed,
   csv.end_row();
 }
 
-void write_micro_clusters(const StreamResult& model, OutputFile& out) {
-  const StreamModel& micro = model.micro;
-  const MacroClusters& macro = model.macro;
+void write_micro_clusters(const StreamResult& result, OutputFile& out) {
+  const StreamModel& micro = result.micro;
+  const MacroClusters& macro = result.macro;
   CsvWriter csv(out);
   write_header(csv, {"id", "weight", "radius", "density", "distance", "cluster", "outlier"},
-               model.columns, "centroid_");
+               result.columns, "centroid_");
   for (std::size_t i = 0; i < micro.size(); ++i) {
     csv.integer(micro.id[i]).integer(micro.weight[i]).number(micro.radius(i));
     csv.number(macro.density[i]).number(macro.distance[i]);
     csv.integer(macro.cluster[i]).integer(macro.outlier[i]);
-    end_with_centroid(csv, model.scaling, row_of(micro.centroid, micro.dims, i));
+    end_with_centroid(csv, result.scaling, row_of(micro.centroid, micro.dims, i));
   }
 }
 
-void write_clusters(const StreamResult& model, OutputFile& out) {
-  const StreamModel& micro = model.micro;
-  const MacroClusters& macro = model.macro;
+void write_clusters(const StreamResult& result, OutputFile& out) {
+  const StreamModel& micro = result.micro;
+  const MacroClusters& macro = result.macro;
   const ClusterTotals totals = cluster_totals(micro, macro);
   std::vector<std::string> names = {"cluster", "weight",  "outlier_weight", "micro_clusters",
                                     "peak_id", "density", "distance"};
   if (micro.classes > 0) names.insert(names.end(), {"label", "purity"});
   CsvWriter csv(out);
-  write_header(csv, names, model.columns, "centroid_");
+  write_header(csv, names, result.columns, "centroid_");
   for (int c = 0; c < std::ssize(macro.centres); ++c) {
     const int peak = macro.centres[c];
     csv.integer(c).integer(totals.weight[c]).integer(totals.outlier_weight[c]);
     csv.integer(totals.micro_clusters[c]).integer(micro.id[peak]);
     csv.number(macro.density[peak]).number(macro.distance[peak]);
     if (micro.classes > 0) {
-      write_commonest_class(csv, model.classes, row_of(totals.class_counts, micro.classes, c));
+      write_commonest_class(csv, result.classes, row_of(totals.class_counts, micro.classes, c));
     }
-    end_with_centroid(csv, model.scaling, row_of(totals.centroid, micro.dims, c));
+    end_with_centroid(csv, result.scaling, row_of(totals.centroid, micro.dims, c));
   }
 }
 

@@ -26,19 +26,19 @@ void append(std::vector<T>& to, const std::vector<T>& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
-Arrays arrays_of(const RegionResult& saved) {
+Arrays arrays_of(const RegionResult& result) {
   Arrays a;
-  for (const Column& column : saved.values) {
+  for (const Column& column : result.values) {
     a.value_names.push_back(column.name);
     a.value_numbers.push_back(column.number);
   }
-  for (const Region& region : saved.model.regions) {
+  for (const Region& region : result.model.regions) {
     a.representative.push_back(region.representative);
     a.size.push_back(region.size);
     a.reward.push_back(region.reward);
     append(a.statistics, region.statistics);
   }
-  for (const CleverRun& run : saved.model.runs) {
+  for (const CleverRun& run : result.model.runs) {
     a.run_regions.push_back(std::ssize(run.representatives));
     a.run_length.push_back(std::ssize(run.history));
     a.run_neighbours.push_back(run.neighbours);
@@ -62,60 +62,60 @@ std::vector<T> take(std::span<const T>& rest, std::size_t count) {
   return {front.begin(), front.end()};
 }
 
-void restore_arrays(const Arrays& a, RegionResult& saved) {
+void restore_arrays(const Arrays& a, RegionResult& result) {
   require(a.value_numbers.size() == a.value_names.size() && a.size.size() == a.reward.size() &&
           a.representative.size() == a.reward.size() &&
           a.run_regions.size() == a.run_state.size() && a.run_length.size() == a.run_state.size() &&
           a.run_neighbours.size() == a.run_state.size());
   for (std::size_t k = 0; k < a.value_names.size(); ++k) {
-    saved.values.push_back({a.value_names[k], a.value_numbers[k]});
+    result.values.push_back({a.value_names[k], a.value_numbers[k]});
   }
   std::span statistics(a.statistics);
   for (std::size_t r = 0; r < a.reward.size(); ++r) {
-    saved.model.regions.push_back({a.representative[r], a.size[r], a.reward[r],
-                                   take(statistics, saved.statistic_names.size())});
+    result.model.regions.push_back({a.representative[r], a.size[r], a.reward[r],
+                                    take(statistics, result.statistic_names.size())});
   }
   std::span representatives(a.run_representatives);
   std::span history(a.run_history);
   for (std::size_t r = 0; r < a.run_state.size(); ++r) {
-    saved.model.runs.push_back({take(representatives, a.run_regions[r]),
-                                take(history, a.run_length[r]), a.run_neighbours[r],
-                                static_cast<CleverRun::State>(a.run_state[r])});
+    result.model.runs.push_back({take(representatives, a.run_regions[r]),
+                                 take(history, a.run_length[r]), a.run_neighbours[r],
+                                 static_cast<CleverRun::State>(a.run_state[r])});
   }
 }
 
 /// Writes or reads the whole file, so that its layout is stated only once.
-void transfer(auto& file, auto& saved, auto& flat, auto& a) {
-  transfer_columns(file, saved.classes, saved.scaling, flat);
+void transfer(auto& file, auto& result, auto& flat, auto& a) {
+  transfer_columns(file, result.classes, result.scaling, flat);
 
   file.enter("values");
   file.array("name", a.value_names);
   file.array("number", a.value_numbers);
 
   file.enter("options");
-  for_each_clever_option(saved, [&](const char* name, auto& option) { file.value(name, option); });
+  for_each_clever_option(result, [&](const char* name, auto& option) { file.value(name, option); });
   // These texts are stored as an array, because an HDF5 attribute cannot be long.
-  std::vector<std::string> lists = {saved.request.columns, saved.request.values,
-                                    saved.request.label, saved.request.distances};
+  std::vector<std::string> lists = {result.request.columns, result.request.values,
+                                    result.request.label, result.request.distances};
   file.array("as_given", lists);
-  if constexpr (!std::is_const_v<std::remove_reference_t<decltype(saved)>>) {
+  if constexpr (!std::is_const_v<std::remove_reference_t<decltype(result)>>) {
     lists.resize(4);
-    std::tie(saved.request.columns, saved.request.values, saved.request.label,
-             saved.request.distances) = std::tie(lists[0], lists[1], lists[2], lists[3]);
+    std::tie(result.request.columns, result.request.values, result.request.label,
+             result.request.distances) = std::tie(lists[0], lists[1], lists[2], lists[3]);
   }
 
   file.enter("regions");
   file.array("object", a.representative);
-  file.array("input_row", saved.input_rows);
+  file.array("input_row", result.input_rows);
   file.array("size", a.size);
   file.array("reward", a.reward);
-  file.array("statistic_name", saved.statistic_names);
+  file.array("statistic_name", result.statistic_names);
   file.array("statistics", a.statistics, a.reward.size());
-  file.array("point", saved.points, a.reward.size());
+  file.array("point", result.points, a.reward.size());
 
   file.enter("runs");
-  file.value("best", saved.model.best_run);
-  file.value("interrupted", saved.model.interrupted);
+  file.value("best", result.model.best_run);
+  file.value("interrupted", result.model.interrupted);
   file.array("state", a.run_state);
   file.array("neighbours", a.run_neighbours);
   file.array("regions", a.run_regions);
@@ -126,17 +126,17 @@ void transfer(auto& file, auto& saved, auto& flat, auto& a) {
 
 }  // namespace
 
-void write_model(const RegionResult& saved, const OutputFile& out, const std::string& name) {
-  const Arrays arrays = arrays_of(saved);
-  write_model_file(saved, format, out, name,
-                   [&](auto& file, auto& flat) { transfer(file, saved, flat, arrays); });
+void write_model(const RegionResult& result, const OutputFile& out, const std::string& name) {
+  const Arrays arrays = arrays_of(result);
+  write_model_file(result, format, out, name,
+                   [&](auto& file, auto& flat) { transfer(file, result, flat, arrays); });
 }
 
 RegionResult read_region_model(const std::string& path) {
   Arrays arrays;
   return read_model_file<RegionResult>(
       path, format, [&](auto&... parts) { transfer(parts..., arrays); },
-      [&](RegionResult& saved) { restore_arrays(arrays, saved); });
+      [&](RegionResult& result) { restore_arrays(arrays, result); });
 }
 
 }  // namespace shoal::io

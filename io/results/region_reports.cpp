@@ -6,33 +6,33 @@
 
 namespace shoal::io {
 
-std::vector<double> coordinates_of(const RegionResult& saved, std::size_t region) {
-  const auto point = std::span(saved.points).subspan(region * saved.dims(), saved.dims());
-  if (saved.columns.empty()) return {};
-  if (!saved.on_globe()) return saved.scaling.to_input(point);
-  return {point[saved.scaling.sphere->latitude], point[saved.scaling.sphere->longitude]};
+std::vector<double> coordinates_of(const RegionResult& result, std::size_t region) {
+  const auto point = std::span(result.points).subspan(region * result.dims(), result.dims());
+  if (result.columns.empty()) return {};
+  if (!result.on_globe()) return result.scaling.to_input(point);
+  return {point[result.scaling.sphere->latitude], point[result.scaling.sphere->longitude]};
 }
 
-void write_region_table(const RegionResult& saved, OutputFile& out) {
+void write_region_table(const RegionResult& result, OutputFile& out) {
   CsvWriter csv(out);
   std::vector<std::string> names = {"region", "representative_row", "size", "reward"};
-  names.insert(names.end(), saved.statistic_names.begin(), saved.statistic_names.end());
-  write_header(csv, names, saved.columns, "representative_");
-  for (const int r : saved.ranking()) {
-    const Region& region = saved.model.regions[r];
-    csv.integer(r).integer(saved.input_rows[r]).integer(region.size).number(region.reward);
+  names.insert(names.end(), result.statistic_names.begin(), result.statistic_names.end());
+  write_header(csv, names, result.columns, "representative_");
+  for (const int r : result.ranking()) {
+    const Region& region = result.model.regions[r];
+    csv.integer(r).integer(result.input_rows[r]).integer(region.size).number(region.reward);
     for (std::size_t s = 0; s < region.statistics.size(); ++s) {
-      const auto name = saved.class_name(region, s);
+      const auto name = result.class_name(region, s);
       name ? csv.text(*name) : csv.number(region.statistics[s]);
     }
-    for (const double value : coordinates_of(saved, r)) csv.number(value);
+    for (const double value : coordinates_of(result, r)) csv.number(value);
     csv.end_row();
   }
 }
 
-void write_summary(const RegionResult& saved, OutputFile& out) {
-  const RunRecord& report = saved.run;
-  const CleverModel& model = saved.model;
+void write_summary(const RegionResult& result, OutputFile& out) {
+  const RunRecord& record = result.run;
+  const CleverModel& model = result.model;
   Json runs = Json::array();
   for (const CleverRun& run : model.runs) {
     if (!run.started()) continue;
@@ -43,26 +43,26 @@ void write_summary(const RegionResult& saved, OutputFile& out) {
                     {"dropped", run.state == CleverRun::State::dropped}});
   }
   Json summary = {{version_key, version},
-                  {"points", saved.objects()},
-                  {"skipped_rows", report.skipped_rows},
+                  {"points", result.objects()},
+                  {"skipped_rows", record.skipped_rows},
                   {"fitness", model.fitness()},
                   {"regions", model.regions.size()},
                   {"iterations", model.iterations()},
                   {"neighbours", model.neighbours()},
-                  {"ending", saved.ending()},
+                  {"ending", result.ending()},
                   {"best_run", model.best_run},
                   {"runs", runs}};
-  if (report.quality)
-    summary.update({{"purity", report.quality->purity}, {"ari", report.quality->ari}});
+  if (record.quality)
+    summary.update({{"purity", record.quality->purity}, {"ari", record.quality->ari}});
 
-  Json options = input_options(saved.columns, saved.scaling, report);
-  options["values"] = column_titles(saved.values);
-  options["distances"] = or_null(saved.request.distances);
-  for_each_clever_option(saved,
+  Json options = input_options(result.columns, result.scaling, record);
+  options["values"] = column_titles(result.values);
+  options["distances"] = or_null(result.request.distances);
+  for_each_clever_option(result,
                          [&](const char* name, auto& option) { options[name] = or_null(option); });
-  options["restarts"] = saved.options.run_count();
-  const PhaseSeconds& seconds = report.seconds;
-  write_with_run(summary, report, options,
+  options["restarts"] = result.options.run_count();
+  const PhaseSeconds& seconds = record.seconds;
+  write_with_run(summary, record, options,
                  {{"read", seconds.read}, {"search", seconds.search}, {"total", seconds.total}},
                  out);
 }

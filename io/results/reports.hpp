@@ -13,22 +13,22 @@ namespace shoal::io {
 
 /// These write a model in the HDF5 layout of docs/files.md. The caller commits `out`. `name` is
 /// used in messages.
-void write_model(const StreamResult& model, const OutputFile& out, const std::string& name);
-void write_model(const RegionResult& saved, const OutputFile& out, const std::string& name);
+void write_model(const StreamResult& result, const OutputFile& out, const std::string& name);
+void write_model(const RegionResult& result, const OutputFile& out, const std::string& name);
 
 /// These read a model. They throw an Error that names the file if it is not a model, is damaged or
 /// has a newer format.
 [[nodiscard]] StreamResult read_stream_model(const std::string& path);
 [[nodiscard]] RegionResult read_region_model(const std::string& path);
 
-void write_summary(const StreamResult& model, OutputFile& out);
-void write_micro_clusters(const StreamResult& model, OutputFile& out);
-void write_clusters(const StreamResult& model, OutputFile& out);
-void write_report(const StreamResult& model, OutputFile& out);
+void write_summary(const StreamResult& result, OutputFile& out);
+void write_micro_clusters(const StreamResult& result, OutputFile& out);
+void write_clusters(const StreamResult& result, OutputFile& out);
+void write_report(const StreamResult& result, OutputFile& out);
 
-void write_summary(const RegionResult& saved, OutputFile& out);
-void write_region_table(const RegionResult& saved, OutputFile& out);
-void write_report(const RegionResult& saved, OutputFile& out);
+void write_summary(const RegionResult& result, OutputFile& out);
+void write_region_table(const RegionResult& result, OutputFile& out);
+void write_report(const RegionResult& result, OutputFile& out);
 
 struct ClassShare {
   std::size_t index;
@@ -40,7 +40,7 @@ struct ClassShare {
 [[nodiscard]] std::optional<ClassShare> commonest_class(std::span<const std::int64_t> counts);
 
 /// Returns the coordinates of a region's representative, in the input's units and order of columns.
-[[nodiscard]] std::vector<double> coordinates_of(const RegionResult& saved, std::size_t region);
+[[nodiscard]] std::vector<double> coordinates_of(const RegionResult& result, std::size_t region);
 
 /// Writes a header row of the fixed names, followed by the input's column names. An input name that
 /// is already taken gets `prefix` in front.

@@ -75,24 +75,24 @@ void ResultFolder::check_vacant() const {
   }
 }
 
-void ResultFolder::write(const StreamResult& model) const {
+void ResultFolder::write(const StreamResult& result) const {
   publish([&](std::span<OutputFile, 5> files) {
-    write_model(model, files[0], Paths(path_, method_).model);
-    write_micro_clusters(model, files[1]);
-    write_clusters(model, files[2]);
-    write_report(model, files[3]);
-    write_summary(model, files[4]);
+    write_model(result, files[0], Paths(path_, method_).model);
+    write_micro_clusters(result, files[1]);
+    write_clusters(result, files[2]);
+    write_report(result, files[3]);
+    write_summary(result, files[4]);
   });
 }
 
-void ResultFolder::write(const RegionResult& model, const LabelSource& labels) const {
+void ResultFolder::write(const RegionResult& result, const LabelSource& labels) const {
   publish([&](std::span<OutputFile, 5> files) {
-    write_model(model, files[0], Paths(path_, method_).model);
+    write_model(result, files[0], Paths(path_, method_).model);
     LabelWriter writer(files[1], false);
     labels(writer);
-    write_region_table(model, files[2]);
-    write_report(model, files[3]);
-    write_summary(model, files[4]);
+    write_region_table(result, files[2]);
+    write_report(result, files[3]);
+    write_summary(result, files[4]);
   });
 }
 

@@ -27,42 +27,42 @@ void transfer_tree(File& file, auto& tree) {
 }
 
 /// Writes or reads the whole file, so that its layout is stated only once.
-void transfer(auto& file, auto& model, auto& flat) {
-  transfer_columns(file, model.classes, model.scaling, flat);
+void transfer(auto& file, auto& result, auto& flat) {
+  transfer_columns(file, result.classes, result.scaling, flat);
 
-  transfer_stream_options(file, model);
-  for_each_peaks_option(model.peaks_options,
+  transfer_stream_options(file, result);
+  for_each_peaks_option(result.peaks_options,
                         [&](const char* name, auto& option) { file.value(name, option); });
 
-  transfer_time_column(file, model.time);
-  file.value("from", model.coverage.from);
-  file.value("to", model.coverage.to);
-  file.value("missing_points", model.coverage.missing_points);
+  transfer_time_column(file, result.time);
+  file.value("from", result.coverage.from);
+  file.value("to", result.coverage.to);
+  file.value("missing_points", result.coverage.missing_points);
 
-  transfer_micro_clusters(file, model.micro);
-  transfer_absorption(file, model.micro.absorption);
+  transfer_micro_clusters(file, result.micro);
+  transfer_absorption(file, result.micro.absorption);
 
   file.enter("peaks");
-  file.value("cutoff", model.macro.cutoff);
-  file.array("density", model.macro.density);
-  file.array("distance", model.macro.distance);
-  file.array("cluster", model.macro.cluster);
-  file.array("outlier", model.macro.outlier);
-  file.array("reach", model.macro.reach);
-  file.array("centres", model.macro.centres);
-  transfer_tree(file, model.macro.tree);
+  file.value("cutoff", result.macro.cutoff);
+  file.array("density", result.macro.density);
+  file.array("distance", result.macro.distance);
+  file.array("cluster", result.macro.cluster);
+  file.array("outlier", result.macro.outlier);
+  file.array("reach", result.macro.reach);
+  file.array("centres", result.macro.centres);
+  transfer_tree(file, result.macro.tree);
 }
 
 }  // namespace
 
-void write_model(const StreamResult& model, const OutputFile& out, const std::string& name) {
-  write_model_file(model, format, out, name,
-                   [&](auto& file, auto& flat) { transfer(file, model, flat); });
+void write_model(const StreamResult& result, const OutputFile& out, const std::string& name) {
+  write_model_file(result, format, out, name,
+                   [&](auto& file, auto& flat) { transfer(file, result, flat); });
 }
 
 StreamResult read_stream_model(const std::string& path) {
   return read_model_file<StreamResult>(
-      path, format, [](auto&... parts) { transfer(parts...); }, [](StreamResult& /*model*/) {});
+      path, format, [](auto&... parts) { transfer(parts...); }, [](StreamResult& /*result*/) {});
 }
 
 }  // namespace shoal::io

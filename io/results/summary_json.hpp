@@ -24,12 +24,12 @@ Json or_null(const std::optional<T>& value) {
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 inline Json input_options(const std::vector<Column>& columns, const Scaling& scaling,
-                          const RunRecord& report) {
-  const InputFiles& read = report.files;
+                          const RunRecord& run) {
+  const InputFiles& read = run.files;
   return {{"inputs", read.paths},
           {"columns", column_titles(columns)},
-          {"label", or_null(report.label)},
-          {"skip_bad_rows", report.skip_bad_rows},
+          {"label", or_null(run.label)},
+          {"skip_bad_rows", run.skip_bad_rows},
           {"delimiter", or_null(read.delimiter)},
           {"decimal", or_null(read.decimal)},
           {"header", or_null(read.header)},
@@ -37,13 +37,13 @@ inline Json input_options(const std::vector<Column>& columns, const Scaling& sca
           {"normalize", name_of(scaling.method)}};
 }
 
-inline void write_with_run(Json& summary, const RunRecord& report, const Json& options,
+inline void write_with_run(Json& summary, const RunRecord& run, const Json& options,
                            const Json& seconds, OutputFile& out) {
-  summary.update({{"warnings", report.warnings},
-                  {"backend", report.backend},
-                  {"threads", report.threads},
-                  {"ranks", report.ranks},
-                  {"bytes_sent", report.bytes_sent},
+  summary.update({{"warnings", run.warnings},
+                  {"backend", run.backend},
+                  {"threads", run.threads},
+                  {"ranks", run.ranks},
+                  {"bytes_sent", run.bytes_sent},
                   {"options", options},
                   {"seconds", seconds}});
   // JSON must be UTF-8 but names from the input need not be, so invalid bytes are replaced.

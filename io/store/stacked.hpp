@@ -89,6 +89,8 @@ class StackReader {
   StackReader(ArchiveReader& file, std::string failure)
       : file_(&file), failure_(std::move(failure)) {}
 
+  [[nodiscard]] const std::string& failure() const { return failure_; }
+
   void enter(const char* group) { group_ = group; }
 
   template <class T>

@@ -65,7 +65,10 @@ void transfer_lineage(auto& file, auto& lineage, const std::string& prefix) {
   file.array("heir", heirs);
   file.array("expired", expired);
   if constexpr (!std::is_const_v<std::remove_reference_t<decltype(lineage)>>) {
-    for (std::size_t i = 0; i < std::min({ids.size(), heirs.size(), expired.size()}); ++i) {
+    if (heirs.size() != ids.size() || expired.size() != ids.size()) {
+      throw DataError(file.failure() + ": the arrays of a lineage differ in length");
+    }
+    for (std::size_t i = 0; i < ids.size(); ++i) {
       lineage.push_back({ids[i], heirs[i], expired[i] != 0});
     }
   }

@@ -49,31 +49,31 @@ void for_each_peaks_option(auto& options, auto visit) {
 }
 
 /// Visits the stream options and the peaks options of a StreamResult.
-void for_each_option(auto& model, auto visit) {
-  for_each_stream_option(model.stream_options, visit);
-  for_each_peaks_option(model.peaks_options, visit);
+void for_each_option(auto& result, auto visit) {
+  for_each_stream_option(result.stream_options, visit);
+  for_each_peaks_option(result.peaks_options, visit);
 }
 
 /// Visits the options of a RegionResult.
-void for_each_clever_option(auto& model, auto visit) {
-  visit_by_name("metric", model.metric, visit);
-  visit_by_name("fitness", model.fitness, visit);
-  visit("threshold", model.reward.threshold);
-  visit("nu", model.reward.nu);
-  visit("beta", model.reward.beta);
-  visit("initial_regions", model.options.initial_regions);
-  visit("regions", model.options.regions);
-  visit("samples", model.options.samples);
-  visit("resample", model.options.resample);
-  visit("neighbourhood", model.options.neighbourhood);
-  visit("max_iterations", model.options.max_iterations);
-  visit("insert", model.options.insert);
-  visit("delete", model.options.remove);
-  visit("replace", model.options.replace);
-  visit("local", model.options.local);
-  visit("restarts", model.options.restarts);
-  visit("race", model.options.race);
-  visit("seed", model.options.seed);
+void for_each_clever_option(auto& result, auto visit) {
+  visit_by_name("metric", result.metric, visit);
+  visit_by_name("fitness", result.fitness, visit);
+  visit("threshold", result.reward.threshold);
+  visit("nu", result.reward.nu);
+  visit("beta", result.reward.beta);
+  visit("initial_regions", result.options.initial_regions);
+  visit("regions", result.options.regions);
+  visit("samples", result.options.samples);
+  visit("resample", result.options.resample);
+  visit("neighbourhood", result.options.neighbourhood);
+  visit("max_iterations", result.options.max_iterations);
+  visit("insert", result.options.insert);
+  visit("delete", result.options.remove);
+  visit("replace", result.options.replace);
+  visit("local", result.options.local);
+  visit("restarts", result.options.restarts);
+  visit("race", result.options.race);
+  visit("seed", result.options.seed);
 }
 
 }  // namespace shoal::io
