@@ -66,7 +66,7 @@ set(unfused_sources
   regions/region_points.cpp
   regions/table_from_memory.cpp)
 target_sources(shoal_algorithms PRIVATE ${unfused_sources})
-set_source_files_properties(${unfused_sources} scaling/scaling_meter.cpp PROPERTIES COMPILE_OPTIONS ${SHOAL_UNFUSED})
+set_source_files_properties(${unfused_sources} PROPERTIES COMPILE_OPTIONS ${SHOAL_UNFUSED})
 
 target_compile_options(shoal_algorithms PRIVATE ${SHOAL_KERNEL_OPTIONS})
 target_include_directories(shoal_algorithms

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <random>
 #include <set>
 #include <shoal/detail/clever/search.hpp>
 #include <shoal/detail/message.hpp>
 #include <shoal/errors.hpp>
+#include <shoal/random.hpp>
 #include <string>
 
 namespace shoal::detail::climb {
@@ -12,21 +12,36 @@ namespace {
 
 using State = CleverRun::State;
 
-/// The iterations of a race's first round. Shorter runs say little about where they will end.
+/// A race's first round has this many iterations. Shorter runs say little about where they will
+/// end.
 constexpr std::int64_t first_round = 10;
 
-/// `count` of the numbers below `end`, in rising order, by Floyd's method.
-Rows draw_distinct(std::mt19937_64& random, std::int64_t count, std::int64_t end) {
+/// The random numbers with which a run chooses its start, in one round of drawing.
+struct StartDraws {
+  Random random;
+  int run;
+  int round = 0;
+
+  /// The top bit keeps these counters apart from those of the run's iterations.
+  [[nodiscard]] std::uint64_t operator()(std::int64_t draw) const {
+    return random.bits(std::uint64_t{1} << 63U | std::uint64_t(run) << 32U | std::uint64_t(round),
+                       draw);
+  }
+};
+
+/// Draws `count` of the numbers below `end` by Floyd's method, and returns them in rising order.
+Rows draw_distinct(const StartDraws& draw, std::int64_t count, std::int64_t end) {
   std::set<std::int64_t> drawn;
   for (std::int64_t last = end - std::min(count, end); last < end; ++last) {
-    if (!drawn.insert(static_cast<std::int64_t>(random() % (last + 1))).second) drawn.insert(last);
+    if (!drawn.insert(static_cast<std::int64_t>(draw(last) % (last + 1))).second)
+      drawn.insert(last);
   }
   return {drawn.begin(), drawn.end()};
 }
 
-/// The first `count` rows in a random order of all, which is the same on every rank.
-Rows first_at_random(Rows rows, std::int64_t count, std::uint64_t salt) {
-  const auto place = [salt](std::int64_t row) { return mixed(salt + row); };
+/// Returns the first `count` rows in a random order of all rows, which is the same on every rank.
+Rows first_at_random(Rows rows, std::int64_t count, const StartDraws& draw) {
+  const auto place = [&](std::int64_t row) { return std::pair(draw(row), row); };
   const auto end = rows.begin() + std::min(count, std::ssize(rows));
   std::ranges::partial_sort(rows.begin(), end, rows.end(), {}, place);
   return {rows.begin(), end};
@@ -81,7 +96,7 @@ class Search {
     model_.interrupted = runners_.max_of(model_.interrupted);
   }
 
-  /// The paper's figure 1, until the run has `limit` iterations.
+  /// Follows the paper's figure 1 until the run has `limit` iterations.
   void climb(int number, std::int64_t limit) {
     CleverRun& run = model_.runs[number];
     if (model_.interrupted) return;
@@ -97,7 +112,8 @@ class Search {
     }
   }
 
-  /// Successive halving. A round that an earlier search finished has no runs left to drop.
+  /// Races the runs by successive halving. A round that an earlier search finished has no runs left
+  /// to drop.
   void race() {
     std::int64_t length = first_round;
     for (int field = options_.run_count(); field > 1; field = (field + 1) / 2, length *= 2) {
@@ -128,17 +144,16 @@ class Search {
   /// Draws k' objects. Those that coincide with another are drawn again from the objects apart.
   void select_representatives(int number) {
     const std::int64_t wanted = options_.regions.value_or(options_.initial_regions);
-    std::seed_seq seeds{options_.seed >> 32U, options_.seed, std::uint64_t(number)};
-    std::mt19937_64 random(seeds);
-    Rows rows = draw_distinct(random, wanted, climber_.objects());
+    StartDraws draw{Random(options_.seed), number};
+    Rows rows = draw_distinct(draw, wanted, climber_.objects());
     double fitness = climber_.start(rows);
     for (std::size_t reached = 0; std::isinf(fitness);) {
       rows = shards_.joined(climber_.rows_with(Standing::representative));
       const std::int64_t lacking = rows.size() > reached ? wanted - std::ssize(rows) : 0;
       reached = rows.size();
-      const std::uint64_t salt = random();
-      const Rows own = first_at_random(climber_.rows_with(Standing::apart), lacking, salt);
-      std::ranges::copy(first_at_random(shards_.joined(own), lacking, salt),
+      ++draw.round;
+      const Rows own = first_at_random(climber_.rows_with(Standing::apart), lacking, draw);
+      std::ranges::copy(first_at_random(shards_.joined(own), lacking, draw),
                         std::back_inserter(rows));
       if (rows.empty()) throw InvalidArgument("the distance from an object to itself must be 0");
       std::ranges::sort(rows);
@@ -153,7 +168,7 @@ class Search {
     held_ = number;
   }
 
-  /// Makes a run's solution the climber's.
+  /// Gives the climber the solution of that run, unless it holds it already.
   void hold(int number) {
     if (held_ == number) return;
     const CleverRun& run = model_.runs[number];
@@ -203,12 +218,6 @@ class Search {
 };
 
 }  // namespace
-
-std::uint64_t mixed(std::uint64_t number) {
-  number = (number ^ number >> 30U) * 0xBF58476D1CE4E5B9U;
-  number = (number ^ number >> 27U) * 0x94D049BB133111EBU;
-  return number ^ number >> 31U;
-}
 
 HostCommunicator shards_of(const CleverRanks& ranks) {
   return ranks.spread == Spread::objects ? ranks.communicator : HostCommunicator();

@@ -2,6 +2,7 @@
 #include <shoal/detail/clever/search.hpp>
 #include <shoal/detail/clever/shard.hpp>
 #include <shoal/errors.hpp>
+#include <shoal/random.hpp>
 
 namespace shoal::detail::climb {
 namespace {
@@ -10,7 +11,9 @@ namespace {
 /// hashes of these cancels, whatever the number of stretches and ranks.
 bool cover_all(const std::vector<Stretch>& stretches, std::int64_t objects, std::int64_t rows,
                const HostCommunicator& ranks) {
-  const auto hash = [](std::int64_t row) { return static_cast<std::int64_t>(mixed(row) >> 32U); };
+  const auto hash = [](std::int64_t row) {
+    return static_cast<std::int64_t>(Random(0).bits(row) >> 32U);
+  };
   bool rising = true;
   std::int64_t end = 0;
   std::int64_t balance = 0;

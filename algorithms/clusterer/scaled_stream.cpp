@@ -1,6 +1,21 @@
 #include "scaled_stream.hpp"
 
 namespace shoal::detail {
+namespace {
+
+/// Tells whether two scalings differ by no more than rounding, as those of two builds may.
+bool agree(const Scaling& a, const Scaling& b) {
+  constexpr double rounding = 1e-12;
+  for (int k = 0; k < a.dims(); ++k) {
+    const double tolerance = rounding * (std::abs(a.offset[k]) + a.scale[k]);
+    if (std::abs(a.offset[k] - b.offset[k]) > tolerance ||
+        std::abs(a.scale[k] - b.scale[k]) > tolerance)
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 ScaledStream::ScaledStream(const ExecutionSpace& exec, HostCommunicator ranks, RowOrder order)
     : exec_(exec), ranks_(std::move(ranks)), order_(order) {}
@@ -72,7 +87,7 @@ void ScaledStream::measure_held_rows() {
 void ScaledStream::check_ranges() {
   const Scaling fitted = meter().fit(record_.scaling.method, ranks_);
   meter_.reset();
-  if (record_.scaling_source != ScalingSource::ranges || fitted != record_.scaling) {
+  if (record_.scaling_source != ScalingSource::ranges || !agree(fitted, record_.scaling)) {
     throw InvalidArgument("--resume cannot change --ranges: the stream has another scaling");
   }
 }

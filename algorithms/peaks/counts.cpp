@@ -1,5 +1,7 @@
 #include "counts.hpp"
 
+#include <shoal/moments.hpp>
+
 #include "rule.hpp"
 
 namespace shoal::detail {
@@ -39,10 +41,9 @@ int family_count(const SplitOrder& order) {
     GroupMean& kept = parts[order.splits()[s].part];
     const GroupMean& other = parts[s + 1];
     squared[s] = squared_distance(kept, other);
+    const MomentUpdate update(kept.rows, other.rows);
+    for (std::size_t k = 0; k < kept.mean.size(); ++k) update.join(kept.mean[k], other.mean[k]);
     kept.rows += other.rows;
-    for (std::size_t k = 0; k < kept.mean.size(); ++k) {
-      kept.mean[k] += (other.mean[k] - kept.mean[k]) * other.rows / kept.rows;
-    }
   }
   std::vector<double> widest_from = squared;
   for (int s = order.automatic() - 3; s >= 0; --s) {

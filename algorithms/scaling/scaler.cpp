@@ -15,18 +15,11 @@ using Sums = MomentCounter::Sums;
 /// Blocks begin at multiples of this in the whole stream, so no sum depends on the calls.
 constexpr std::int64_t moment_block_rows = 128;
 
-/// Chan, Golub and LeVeque's update.
 KOKKOS_INLINE_FUNCTION void join(Moments& total, const Sums& block) {
   if (block.count == 0) return;
-  const auto before = static_cast<double>(total.count);
-  const double share = block.count / (before + block.count);
-  const double step = block.origin - total.mean + block.sum / block.count;
-  total.min = before > 0 ? Kokkos::min(total.min, block.min) : block.min;
-  total.max = before > 0 ? Kokkos::max(total.max, block.max) : block.max;
-  total.mean += step * share;
-  total.m2 += Kokkos::max(block.squares - block.sum * block.sum / block.count, 0.0) +
-              step * step * before * share;
-  total.count += static_cast<std::int64_t>(block.count);
+  const double offset = block.sum / block.count;
+  total.join({static_cast<std::int64_t>(block.count), block.min, block.max, block.origin + offset,
+              Kokkos::max(block.squares - block.sum * offset, 0.0)});
 }
 
 /// Each item sums a pack of coordinates over a block of rows.

@@ -7,21 +7,7 @@ namespace shoal::detail {
 std::vector<Moments> of_all_ranks(const HostCommunicator& ranks, const std::vector<Moments>& own) {
   const std::vector<Moments> all = ranks.joined(own);
   std::vector<Moments> sums(own.size());
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    Moments& sum = sums[i % own.size()];
-    const Moments& part = all[i];
-    if (part.count == 0) continue;
-    if (sum.count == 0) {
-      sum = part;
-      continue;
-    }
-    const double shift = part.mean - sum.mean;
-    const double share =
-        static_cast<double>(part.count) / static_cast<double>(sum.count + part.count);
-    sum = {sum.count + part.count, std::min(sum.min, part.min), std::max(sum.max, part.max),
-           sum.mean + shift * share,
-           sum.m2 + part.m2 + shift * shift * static_cast<double>(sum.count) * share};
-  }
+  for (std::size_t i = 0; i < all.size(); ++i) sums[i % own.size()].join(all[i]);
   return sums;
 }
 

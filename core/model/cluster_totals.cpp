@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <shoal/cluster_totals.hpp>
 #include <shoal/errors.hpp>
+#include <shoal/moments.hpp>
 
 namespace shoal {
 
@@ -35,14 +36,13 @@ ClusterTotals cluster_totals(const StreamModel& model, const MacroClusters& macr
                           std::vector<std::int64_t>(clusters * model.classes)};
   for (std::size_t i = 0; i < model.size(); ++i) {
     const std::size_t cluster = macro.cluster[i];
+    const MomentUpdate update(static_cast<double>(totals.weight[cluster]),
+                              static_cast<double>(model.weight[i]));
     totals.weight[cluster] += model.weight[i];
     totals.outlier_weight[cluster] += macro.outlier[i] != 0 ? model.weight[i] : 0;
     totals.micro_clusters[cluster] += 1;
-    const double share =
-        static_cast<double>(model.weight[i]) / static_cast<double>(totals.weight[cluster]);
     for (int k = 0; k < model.dims; ++k) {
-      double& mean = totals.centroid[cluster * model.dims + k];
-      mean += share * (model.centroid[i * model.dims + k] - mean);
+      update.join(totals.centroid[cluster * model.dims + k], model.centroid[i * model.dims + k]);
     }
     for (int c = 0; c < model.classes; ++c) {
       totals.class_counts[cluster * model.classes + c] += model.class_counts[i * model.classes + c];

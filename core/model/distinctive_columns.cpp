@@ -5,7 +5,7 @@
 namespace shoal {
 namespace {
 
-/// The rows of one or more clusters, by coordinate.
+/// Holds the moments of each coordinate over the rows of one or more clusters.
 struct GroupMoments {
   double rows = 0;
   std::vector<double> mean;
@@ -15,12 +15,9 @@ struct GroupMoments {
 
   void add(double more_rows, const double* more_mean, const double* more_m2) {
     if (more_rows == 0) return;
-    const double share = more_rows / (rows + more_rows);
-    for (std::size_t k = 0; k < mean.size(); ++k) {
-      const double step = more_mean[k] - mean[k];
-      m2[k] += more_m2[k] + step * step * rows * share;
-      mean[k] += step * share;
-    }
+    const MomentUpdate update(rows, more_rows);
+    for (std::size_t k = 0; k < mean.size(); ++k)
+      update.join(mean[k], m2[k], more_mean[k], more_m2[k]);
     rows += more_rows;
   }
   void add(const GroupMoments& other) { add(other.rows, other.mean.data(), other.m2.data()); }

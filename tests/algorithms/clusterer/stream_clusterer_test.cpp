@@ -110,6 +110,20 @@ TEST(StreamClusterer, FitsItsScalingToMeasuredRowsOrToRanges) {
   EXPECT_THROW(ranged.set_ranges({ranges, 3}), InvalidArgument);
 }
 
+TEST(StreamClusterer, ResumesUnderTheSameRangesThoughAnotherBuildRoundedThem) {
+  const RawTable table = RawTable::blobs(500);
+  StreamClusterer first(ExecutionSpace(), 3, zscored);
+  first.set_ranges(table.rows());
+  table.give(first, 0, 500);
+  ClustererState state = first.state();
+  state.scaling.scale[1] = std::nextafter(state.scaling.scale[1], 0);
+  StreamClusterer second(ExecutionSpace(), state);
+  second.set_ranges(table.rows());
+  EXPECT_TRUE(second.clusters().scaling == state.scaling);
+  EXPECT_TRUE(throws<InvalidArgument>([&] { second.set_ranges(table.rows().slice(0, 499)); },
+                                      "cannot change --ranges"));
+}
+
 TEST(StreamClusterer, RefusesAColumnThatDominates) {
   const RawTable table = RawTable::blobs(70'000, 1000);
   StreamClusterer few(ExecutionSpace(), {"a", "b", "bytes"}, small);

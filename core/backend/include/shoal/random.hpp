@@ -7,8 +7,8 @@
 
 namespace shoal {
 
-/// Counter-based random numbers (Philox 4x32). A draw depends only on the seed, the counter and
-/// the draw's number, so no result depends on which thread or rank makes it.
+/// Shoal's one random generator, which is counter-based (Philox 4x32). A draw depends only on the
+/// seed, the counter and the draw's number, so no result depends on which thread or rank makes it.
 class Random {
  public:
   KOKKOS_FUNCTION explicit Random(std::uint64_t seed) : seed_(seed) {}
@@ -19,13 +19,13 @@ class Random {
     return join(words.v[0], words.v[1]);
   }
 
-  /// Uniform in the open interval (0, 1).
+  /// Returns a number that is uniform in the open interval (0, 1).
   [[nodiscard]] KOKKOS_FUNCTION double uniform(std::uint64_t counter,
                                                std::uint64_t draw = 0) const {
     return unit(bits(counter, draw));
   }
 
-  /// Standard normal, by Box and Muller.
+  /// Returns a standard normal number, by the method of Box and Muller.
   [[nodiscard]] KOKKOS_FUNCTION double normal(std::uint64_t counter, std::uint64_t draw = 0) const {
     const auto words = block(counter, draw);
     return Kokkos::sqrt(-2 * Kokkos::log(unit(join(words.v[0], words.v[1])))) *

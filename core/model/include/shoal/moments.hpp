@@ -22,6 +22,11 @@ struct MomentUpdate {
     m2 += other_m2 + step * step * cross;
     mean += step * share;
   }
+
+  /// Does the same where only the mean is kept.
+  SHOAL_HOST_DEVICE void join(double& mean, double other_mean) const {
+    mean += (other_mean - mean) * share;
+  }
 };
 
 /// The values of one coordinate, in centred form.

@@ -1,6 +1,7 @@
 #pragma once
 
-// The search of the paper's figure 1, and its restarts. It knows nothing of distances or rewards.
+// This is the search of the paper's figure 1, with its restarts. It knows nothing of distances or
+// rewards.
 
 #include <shoal/clever_model.hpp>
 
@@ -8,7 +9,7 @@ namespace shoal::detail::climb {
 
 using Rows = std::vector<std::int64_t>;
 
-/// How a neighbour differs from the current solution. Both lists hold rows, in rising order.
+/// Says how a neighbour differs from the current solution. Both lists hold rows, in rising order.
 struct Move {
   int removals = 0;
   int additions = 0;
@@ -29,7 +30,7 @@ struct Step {
   double fitness = 0;
 };
 
-/// How an object stands to the current representatives.
+/// Says how an object stands to the current representatives.
 enum class Standing : std::uint8_t { apart, coincident, representative };
 
 /// Holds a current solution, and scores its neighbours.
@@ -37,23 +38,23 @@ class Climber {
  public:
   virtual ~Climber() = default;
 
-  /// On all ranks.
+  /// Returns the number of objects on all ranks.
   [[nodiscard]] virtual std::int64_t objects() const = 0;
   /// Makes these representatives the current solution, and returns its fitness. That of a solution
   /// with an empty region is minus infinity.
   virtual double start(const Rows& representatives) = 0;
   /// Moves to the best of these neighbours, the first of equals, if it is above `fitness`.
   virtual std::optional<Step> improve(const Sample& sample, double fitness) = 0;
-  /// This rank's, rising. A representative that lost itself to a lower row is only coincident.
+  /// Returns this rank's rows of that standing, in rising order. A representative at the same
+  /// place as one with a lower row has no region, and counts only as coincident.
   [[nodiscard]] virtual Rows rows_with(Standing standing) const = 0;
 };
 
-/// SplitMix64's finalizer, which gives no two numbers the same result.
-[[nodiscard]] std::uint64_t mixed(std::uint64_t number);
-
-/// The ranks among which the objects are sharded: this one alone, if the runs are spread.
+/// Returns the ranks among which the objects are sharded, which is this one alone if the runs are
+/// spread.
 [[nodiscard]] HostCommunicator shards_of(const CleverRanks& ranks);
 
+/// Returns the representatives after a move.
 [[nodiscard]] Rows after(const Move& move, Rows representatives);
 
 /// Returns a model without its regions. The climber is left at the best solution.
