@@ -58,7 +58,7 @@ set(unfused_sources
   clever/shard.cpp
   clever/fitness_data.cpp
   clever/tiling.cpp
-  clusterer/raw_screen.cpp
+  clusterer/row_filter.cpp
   clusterer/results.cpp
   clusterer/scaled_stream.cpp
   clusterer/stream_clusterer.cpp

@@ -13,7 +13,7 @@ add_library(shoal_data
   model/region_options.cpp
   model/region_result.cpp
   model/row_map.cpp
-  model/row_screen.cpp
+  model/row_rules.cpp
   model/scaling.cpp
   model/schema.cpp
   model/stream_model.cpp

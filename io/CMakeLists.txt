@@ -8,19 +8,19 @@ add_library(shoal_io
   dates.cpp
   hdf5.cpp
   read/automatic_columns.cpp
-  read/binary/binary_source.cpp
+  read/binary/binary_decoder.cpp
   read/binary/element.cpp
-  read/binary/hdf5_source.cpp
+  read/binary/hdf5_decoder.cpp
   read/binary/hdf5_table.cpp
   read/binary/npy_header.cpp
-  read/binary/npy_source.cpp
+  read/binary/npy_decoder.cpp
   read/byte_stream.cpp
   read/chunk.cpp
   read/columns.cpp
   read/inputs.cpp
   read/read_ahead.cpp
   read/read_split.cpp
-  read/source.cpp
+  read/decoder.cpp
   read/table_reader.cpp
   read/text/arff.cpp
   read/text/decimal_mark.cpp
@@ -33,7 +33,7 @@ add_library(shoal_io
   read/text/sample.cpp
   read/text/scanner.cpp
   read/text/slices.cpp
-  read/text/text_source.cpp
+  read/text/text_decoder.cpp
   read/turns.cpp
   write/csv_writer.cpp
   write/output_file.cpp

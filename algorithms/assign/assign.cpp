@@ -1,7 +1,7 @@
 #include <shoal/assign.hpp>
 #include <shoal/clever.hpp>
 #include <shoal/nearest.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
 
 #include "regions/region_points.hpp"
 

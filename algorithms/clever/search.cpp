@@ -141,7 +141,8 @@ class Search {
     return true;
   }
 
-  /// Draws k' objects. Those that coincide with another are drawn again from the objects apart.
+  /// Draws the first representatives. Those that lie at the same place as another are drawn again,
+  /// from the objects that lie at no representative's place.
   void select_representatives(int number) {
     const std::int64_t wanted = options_.regions.value_or(options_.initial_regions);
     StartDraws draw{Random(options_.seed), number};

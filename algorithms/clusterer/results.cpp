@@ -4,7 +4,7 @@
 #include <shoal/detail/message.hpp>
 #include <shoal/each_rank.hpp>
 #include <shoal/quality.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
 #include <shoal/runtime.hpp>
 #include <shoal/stopwatch.hpp>
 

@@ -36,11 +36,21 @@ ScaledStream::ScaledStream(const ExecutionSpace& exec, const StreamSetup& setup,
         record_.scaling_source == ScalingSource::first_few_rows && earlier_->model.counts.rows == 0;
     return;
   }
+  if (setup.schema.width() == 0) throw InvalidArgument("a stream needs at least one column");
   record_.scaling = Scaling::unscaled(setup.schema.width(), sphere);
   needs_scaling_ = method_.value_or(Normalization::none) != Normalization::none;
   if (!method_ && setup.schema.width() >= DominantColumn::least_columns) {
     watch_.emplace(exec, record_.scaling, setup.schema.columns, ranks_);
   }
+}
+
+bool ScaledStream::follows(const StreamSetup& setup) const {
+  return record_.stream_options == setup.stream_options(ranks_.size()) && order_ == setup.order &&
+         method_ == setup.normalization() && sphere() == setup.sphere({});
+}
+
+bool ScaledStream::has_too_few_rows() const {
+  return needs_scaling_ && !meter_ && rows_without_scaling() < least_scaling_rows;
 }
 
 std::vector<double> ScaledStream::provisional_points() const {
@@ -93,6 +103,10 @@ void ScaledStream::check_ranges() {
 }
 
 void ScaledStream::fit_scaling(ScalingSource source) {
+  if (source == ScalingSource::ranges && ranks_.sum_of(meter().rows()) < 2) {
+    meter_.reset();
+    throw DataError("the ranges need at least two rows without a missing value");
+  }
   if (source == ScalingSource::ranges && earlier_) return check_ranges();
   if (method_ == Normalization::none) {
     throw InvalidArgument("--ranges sets a scaling, and --normalize none asks for none");
@@ -120,7 +134,7 @@ void ScaledStream::start(bool more_may_come) {
   if (more_may_come && earlier_ && held_.empty() && !meter_) needs_scaling_ = false;
   if (needs_scaling_) {
     if (meter_) return fit_scaling(ScalingSource::input);
-    const bool too_few = more_may_come && rows_without_scaling() < least_scaling_rows;
+    const bool too_few = more_may_come && has_too_few_rows();
     return fit_scaling(too_few ? ScalingSource::first_few_rows : ScalingSource::first_rows);
   }
   const StreamRanks ranks{Communicator(ranks_), order_};
@@ -137,6 +151,8 @@ void ScaledStream::start(bool more_may_come) {
 
 void ScaledStream::take(const RawRows& rows, std::span<const int> labels,
                         std::span<const double> times) {
+  // A first pass that found no usable row counts as none.
+  if (meter_ && ranks_.sum_of(meter_->rows()) == 0) meter_.reset();
   if (needs_scaling_ && !meter_) {
     held_.push_back(
         {host_copy(exec_, rows), {labels.begin(), labels.end()}, {times.begin(), times.end()}});

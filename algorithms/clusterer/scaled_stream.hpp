@@ -18,7 +18,12 @@ class ScaledStream {
   [[nodiscard]] std::optional<Sphere> sphere() const { return record_.scaling.sphere; }
   [[nodiscard]] int buffer() const { return record_.stream_options.buffer; }
 
+  /// Tells whether it has the options and the order of that setup.
+  [[nodiscard]] bool follows(const StreamSetup& setup) const;
+
   [[nodiscard]] bool needs_scaling() const { return needs_scaling_; }
+  /// Tells whether a scaling is needed, and there are too few rows yet to fit one to.
+  [[nodiscard]] bool has_too_few_rows() const;
   void measure(const RawRows& rows);
   void fit_scaling(ScalingSource source);
 

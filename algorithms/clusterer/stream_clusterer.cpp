@@ -3,28 +3,39 @@
 #include <shoal/stopwatch.hpp>
 #include <shoal/stream_clusterer.hpp>
 
-#include "raw_screen.hpp"
 #include "results.hpp"
+#include "row_filter.hpp"
 #include "scaled_stream.hpp"
 
 namespace shoal {
 
 using detail::HostRows;
-using detail::RawScreen;
+using detail::RowFilter;
 using detail::ScaledStream;
 
-/// Rows from memory go through the screen and then to the stream. Those from a source in io/ have
-/// been screened there.
+/// Rows from memory go through the filter and then to the stream. Those from a source in io/ have
+/// been filtered there.
 class StreamClusterer::Pipeline final : public RowSink {
  public:
   Pipeline(const ExecutionSpace& exec, const StreamSetup& setup, const Context& context)
       : exec_(exec),
         context_(context),
         schema_(setup.earlier ? setup.earlier->schema : setup.schema),
+        files_(setup.earlier ? setup.earlier->files : std::vector<TakenFile>()),
         resumed_(setup.earlier.has_value()),
         stream_(exec, setup, context),
-        screen_(context.ranks, schema_.width(), stream_.sphere(), setup.input()),
+        filter_(context.ranks, schema_.width(), stream_.sphere(), setup.input()),
         upload_(exec) {}
+
+  void require_setup(const StreamSetup& setup) const override {
+    const Schema& schema = setup.earlier ? setup.earlier->schema : setup.schema;
+    if (schema_.columns != schema.columns || schema_.time.name != schema.time.name ||
+        filter_.record().rows != setup.input().rows || filter_.holds_rows() ||
+        !stream_.follows(setup)) {
+      throw InvalidArgument(
+          "a run needs a clusterer that was made from its setup(), and has taken no rows since");
+    }
+  }
 
   [[nodiscard]] std::optional<Sphere> sphere() const override { return stream_.sphere(); }
   [[nodiscard]] bool needs_scaling() const override { return stream_.needs_scaling(); }
@@ -35,7 +46,7 @@ class StreamClusterer::Pipeline final : public RowSink {
   void flush() override { stream_.flush(); }
   void observe(Observer observer) override { stream_.observe(std::move(observer)); }
 
-  void take(const ScreenedRows& rows) override {
+  void take(const FilteredRows& rows) override {
     has_ended_ = false;
     stream_.take({rows.values, schema_.width()}, rows.labels, rows.times);
   }
@@ -50,9 +61,10 @@ class StreamClusterer::Pipeline final : public RowSink {
     has_ended_ = true;
   }
 
-  void record_input(const InputRecord& input, const std::vector<std::string>& classes) override {
-    screen_ = RawScreen(context_.ranks, schema_.width(), stream_.sphere(), input);
-    schema_.classes = classes;
+  void record_position(const SourcePosition& position) override {
+    filter_ = RowFilter(context_.ranks, schema_.width(), stream_.sphere(), position.input);
+    schema_.classes = position.classes;
+    files_ = position.files;
   }
 
   [[nodiscard]] ClustererState state() const override {
@@ -93,12 +105,17 @@ class StreamClusterer::Pipeline final : public RowSink {
     online_seconds_ += watch.seconds();
   }
 
+  /// A flush fixes the scaling, so it waits for enough rows to fit one to.
+  void flush_unless_too_few() {
+    if (!stream_.has_too_few_rows()) stream_.flush();
+  }
+
   [[nodiscard]] StreamResult result(const std::optional<WindowOptions>& window,
                                     const PeaksOptions& peaks) const {
     peaks.validate();
     StreamResult result = read_complete(
         [&](const ClustererState& record, const Stream& stream, const Context& context) {
-          screen_.require_few_missing();
+          filter_.require_few_missing();
           if (stream_.watch() && !has_ended_) stream_.watch()->check(false, context.diagnostics);
           const detail::ResultSource source{exec_, record, stream, peaks, context};
           return window ? detail::result_of_window(source, *window)
@@ -117,7 +134,7 @@ class StreamClusterer::Pipeline final : public RowSink {
   /// Checks a call before any of its rows is taken. The first rows settle whether there are times.
   void admit(const RawRows& rows, std::span<const int> labels, std::span<const double> times) {
     const HostCommunicator& ranks = context_.ranks;
-    const bool is_first = screen_.record().rows == 0 && !screen_.holds_rows();
+    const bool is_first = filter_.record().rows == 0 && !filter_.holds_rows();
     const bool timed = !schema_.time.name.empty() || (is_first && ranks.max_of(!times.empty()));
     detail::together(ranks, [&] {
       require_width(rows);
@@ -149,22 +166,28 @@ class StreamClusterer::Pipeline final : public RowSink {
   /// host.
   void take_raw(const RawRows& rows, std::span<const int> labels, std::span<const double> times) {
     const RawRows on_device = upload_(rows);
+    // The rows are counted only once the stream has taken them, since it may refuse them.
+    RowFilter filter = filter_;
+    std::optional<std::string> failure;
     if (context_.ranks.min_of(detail::are_faultless(exec_, on_device, sphere())) &&
-        screen_.accept_all(rows.size(), times)) {
-      return stream_.take(on_device, labels, times);
+        filter.accept_all(rows.size(), times)) {
+      stream_.take(on_device, labels, times);
+    } else {
+      const HostRows copy{detail::host_copy(exec_, rows),
+                          {labels.begin(), labels.end()},
+                          {times.begin(), times.end()}};
+      failure = give(filter.apply(copy, false, schema_.time, context_.diagnostics), stream_);
     }
-    const HostRows copy{detail::host_copy(exec_, rows),
-                        {labels.begin(), labels.end()},
-                        {times.begin(), times.end()}};
-    const RawScreen::Outcome outcome =
-        screen_.screen(copy, false, schema_.time, context_.diagnostics);
-    give(outcome, stream_);
+    filter_ = std::move(filter);
+    if (failure) throw DataError(*failure);
   }
 
-  void give(const RawScreen::Outcome& outcome, ScaledStream& stream) const {
+  /// Gives the accepted rows to the stream, and returns the failure that ended them, if any.
+  [[nodiscard]] std::optional<std::string> give(const RowFilter::Outcome& outcome,
+                                                ScaledStream& stream) const {
     const HostRows& rows = outcome.accepted;
     stream.take({rows.values, schema_.width()}, rows.labels, rows.times);
-    if (outcome.failure) throw DataError(*outcome.failure);
+    return outcome.failure;
   }
 
   /// Returns read(record, stream, context) for the stream as it would be if the input ended here.
@@ -173,27 +196,31 @@ class StreamClusterer::Pipeline final : public RowSink {
   std::invoke_result_t<Read, ClustererState, const Stream&, const Context&> read_complete(
       const Read& read) const {
     const Context context{context_.ranks, context_.diagnostics.branch()};
-    RawScreen screen = screen_;
+    RowFilter filter = filter_;
     std::unique_ptr<ScaledStream> copy;
-    if (!stream_.has_started() || screen.holds_rows()) {
+    if (!stream_.has_started() || filter.holds_rows()) {
       copy = stream_.copy();
-      if (screen.holds_rows())
-        give(screen.screen({}, true, schema_.time, context.diagnostics), *copy);
+      if (filter.holds_rows()) {
+        const auto failure = give(filter.apply({}, true, schema_.time, context.diagnostics), *copy);
+        if (failure) throw DataError(*failure);
+      }
       copy->start(true);
     }
     const ScaledStream& stream = copy ? *copy : stream_;
     ClustererState record = stream.record();
     record.schema = schema_;
-    record.input = screen.record();
+    record.input = filter.record();
+    record.files = files_;
     return read(std::move(record), stream.stream(), context);
   }
 
   ExecutionSpace exec_;
   Context context_;
   Schema schema_;
+  std::vector<TakenFile> files_;
   bool resumed_;
   ScaledStream stream_;
-  RawScreen screen_;
+  RowFilter filter_;
   detail::RowUploader upload_;
   bool has_ended_ = false;  ///< whether end_input() has checked all rows so far
   double online_seconds_ = 0;
@@ -228,7 +255,7 @@ void StreamClusterer::update(const RawRows& rows, const RowTags& tags) {
   pipeline_->update(rows, tags);
 }
 
-void StreamClusterer::flush() { pipeline_->flush(); }
+void StreamClusterer::flush() { pipeline_->flush_unless_too_few(); }
 
 StreamResult StreamClusterer::clusters(const PeaksOptions& peaks) const {
   return pipeline_->result(std::nullopt, peaks);

@@ -57,11 +57,11 @@ inline constexpr double ball_penalty = 0.6;
 // The deepest valley that chance makes grows by the next two power laws. Evidence is divided by
 // both, so that the levels below hold for any sample.
 
-/// This is the exponent of the number of distinct rows over 300. That number is capped at 3,000,
-/// where each point comes to hold several.
+/// The number of distinct rows, divided by 300, is raised to this power. That number is capped at
+/// 3,000, where each point comes to hold several.
 inline constexpr double chance_by_observations = 0.125;
-/// This is the exponent of two over the local dimension, for dimensions under two. Along a curve,
-/// there is no way round a chance dip.
+/// Two divided by the local dimension is raised to this power, for dimensions under two. Along a
+/// curve, there is no way round a chance dip.
 inline constexpr double chance_by_dimension = 0.7;
 
 // These are the levels of evidence.

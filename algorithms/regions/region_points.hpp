@@ -14,8 +14,19 @@ namespace shoal::detail {
 template <class Use>
 auto with_named_metric(const RegionResult& result, const Use& use) {
   result.require_named_metric();
-  if (result.on_globe()) return use(Haversine{});
-  return result.metric == MetricKind::manhattan ? use(Manhattan{}) : use(Euclidean{});
+  switch (result.metric) {
+    case MetricKind::manhattan:
+      return use(Manhattan{});
+    case MetricKind::haversine:
+      // Among other columns, or under a scaling, a place has become a Euclidean unit vector.
+      if (result.on_globe()) return use(Haversine{});
+      break;
+    case MetricKind::euclidean:
+    case MetricKind::given:
+    case MetricKind::custom:
+      break;
+  }
+  return use(Euclidean{});
 }
 
 /// Turns rows of coordinates into points under a result's scaling. Plain places stay in degrees,

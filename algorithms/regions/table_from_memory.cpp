@@ -1,7 +1,7 @@
 #include "table_from_memory.hpp"
 
 #include <shoal/detail/message.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
 
 #include "scaling/point_loader.hpp"
 

@@ -5,7 +5,7 @@
 namespace shoal::detail {
 
 /// Copies the objects into a table, as io::RegionRun reads one from files, and leaves out the rows
-/// that the rules of row_screen.hpp skip. All ranks call it together.
+/// that the rules of row_rules.hpp skip. All ranks call it together.
 [[nodiscard]] ObjectTable table_from_memory(const ExecutionSpace& exec, const RegionData& data,
                                             const RegionFinderOptions& options,
                                             const Context& context);

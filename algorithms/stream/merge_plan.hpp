@@ -10,8 +10,8 @@ namespace shoal::detail {
 
 /// Limits the number of micro-clusters that remain after merging.
 struct MergeQuota {
-  int cap;     ///< merging stops at this many
-  int goal;    ///< down to no fewer than this
+  int cap;     ///< the most that may remain
+  int goal;    ///< how many a round leaves at least, once there are more than `cap`
   int spared;  ///< how many cheap clusters stay because they are growing fast
 };
 

@@ -88,6 +88,7 @@ void OnlinePhase::step(const Input<T>& input, const RankShare& rank_share) {
                      std::span<const int>(leftovers.rows.list, leftovers.rows.size), rank_share);
   expire();
   merge_if_due();
+  // The report draws the absorption rate over time from these counts.
   absorption_.mark(counts_.rows, counts_.points() - counts_.initial, counts_.absorbed, now());
 }
 
@@ -214,8 +215,9 @@ void OnlinePhase::take_snapshot(double next_time) {
   history_->cut(clusters_, history_->ticks().cut(counts_.rows, now(), next_time), counts_.next_id);
 }
 
-/// The paper expires a cluster by its relevance stamp. That is never later than the cluster's
-/// newest row, and a cluster with a recent row must stay, so the newest row alone decides.
+/// The paper expires a cluster by its relevance stamp, an estimate of when its latest rows came.
+/// That is never later than the cluster's newest row, and a cluster with a recent row must stay, so
+/// the newest row alone decides.
 void OnlinePhase::expire() {
   if (!options_.expire_after) return;
   empty_idle(exec_, clusters_, now() - *options_.expire_after, expired_.slot());

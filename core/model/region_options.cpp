@@ -7,18 +7,38 @@ namespace {
 
 using enum FitnessKind;
 
+bool takes_values(FitnessKind fitness) {
+  switch (fitness) {
+    case variance:
+    case colocation:
+    case correlation:
+    case regression:
+      return true;
+    case purity:
+    case compactness:
+    case medoids:
+    case custom:
+      break;
+  }
+  return false;
+}
+
 void check_fitness(const RegionFinderOptions& options, ObjectParts parts) {
   const FitnessKind kind = options.fitness_for(parts);
+  const bool has_reward = options.reward.threshold || options.reward.nu || options.reward.beta;
+  if (kind == custom && has_reward) {
+    throw InvalidArgument(
+        "a fitness of your own takes its reward from its type, not from the options");
+  }
   if (kind == custom) return;
   const std::string option = "--fitness " + std::string(name_of(kind));
-  const bool takes_values = kind != purity && kind != compactness && kind != medoids;
-  if (takes_values != parts.values) {
-    throw InvalidArgument(option + (takes_values ? " needs --values" : " takes no --values"));
+  if (takes_values(kind) != parts.values) {
+    throw InvalidArgument(option + (parts.values ? " takes no --values" : " needs --values"));
   }
   if (kind == purity && !parts.labels) throw InvalidArgument(option + " needs --label");
   if (kind != medoids) return;
   if (!options.search.regions) throw InvalidArgument(option + " needs --regions");
-  if (options.reward.threshold || options.reward.nu || options.reward.beta) {
+  if (has_reward) {
     throw InvalidArgument(option + " takes no --threshold, --nu or --beta");
   }
 }
@@ -26,18 +46,32 @@ void check_fitness(const RegionFinderOptions& options, ObjectParts parts) {
 }  // namespace
 
 std::vector<std::string> statistic_names(FitnessKind fitness, const std::vector<Column>& values) {
-  if (fitness == purity) return {"class", "purity"};
-  if (fitness == variance) return {"mean", "variance", "variance_ratio"};
-  if (fitness == compactness || fitness == medoids) return {"mean_distance"};
-  std::vector<std::string> names = {fitness == colocation ? "strength" : "mean_abs_r"};
-  if (fitness == regression) names = {"r_squared", "intercept"};
-  for (std::size_t a = 0; a < values.size(); ++a) {
-    const std::string title = column_title(values[a]);
-    if (fitness == colocation) names.push_back("sign_" + title);
-    if (fitness == regression && a > 0) names.push_back("slope_" + title);
-    for (std::size_t b = 0; fitness == correlation && b < a; ++b) {
-      names.push_back("r_" + column_title(values[b]) + '_' + title);
-    }
+  const std::vector<std::string> titles = column_titles(values);
+  std::vector<std::string> names;
+  switch (fitness) {
+    case purity:
+      return {"class", "purity"};
+    case variance:
+      return {"mean", "variance", "variance_ratio"};
+    case compactness:
+    case medoids:
+      return {"mean_distance"};
+    case colocation:
+      names = {"strength"};
+      for (const std::string& title : titles) names.push_back("sign_" + title);
+      break;
+    case correlation:
+      names = {"mean_abs_r"};
+      for (std::size_t a = 1; a < titles.size(); ++a) {
+        for (std::size_t b = 0; b < a; ++b) names.push_back("r_" + titles[b] + '_' + titles[a]);
+      }
+      break;
+    case regression:
+      names = {"r_squared", "intercept"};
+      for (std::size_t a = 1; a < titles.size(); ++a) names.push_back("slope_" + titles[a]);
+      break;
+    case custom:
+      break;
   }
   return names;
 }

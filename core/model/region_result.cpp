@@ -5,7 +5,14 @@
 
 namespace shoal {
 
+void RegionResult::require_labels() const {
+  if (rows.all_rows > 0) return;
+  throw InvalidArgument(
+      "a result that was loaded lacks the labels of its rows; they are in its labels.csv");
+}
+
 std::vector<int> RegionResult::labels() const {
+  require_labels();
   std::vector<int> all;
   std::span<const int> rest = object_regions;
   for (const RowRange& range : rows.ranges) {
@@ -16,7 +23,8 @@ std::vector<int> RegionResult::labels() const {
 }
 
 RegionFinderOptions RegionResult::finder_options() const {
-  RegionFinderOptions same{.fitness = fitness, .reward = reward, .search = options};
+  RegionFinderOptions same{.fitness = fitness, .search = options};
+  if (fitness != FitnessKind::custom) same.reward = reward;
   if (metric != MetricKind::given) {
     same.metric = metric;
     same.normalize = scaling.method;

@@ -40,7 +40,7 @@ std::vector<std::string> column_titles(const std::vector<Column>& columns) {
 
 std::vector<Column> named_columns(const std::vector<std::string>& names, int count) {
   if (!names.empty() && std::ssize(names) != count) {
-    throw InvalidArgument("there are " + counted(std::ssize(names), "name") + " for " +
+    throw InvalidArgument("the list has " + counted(std::ssize(names), "name") + " for " +
                           counted(count, "column"));
   }
   std::vector<Column> columns;

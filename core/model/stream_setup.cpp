@@ -65,8 +65,7 @@ StreamOptions StreamSetup::stream_options(int ranks) const {
 }
 
 std::optional<Sphere> StreamSetup::sphere(const Diagnostics& diagnostics) const {
-  using enum MetricKind;
-  if (options.metric && options.metric != euclidean && options.metric != haversine) {
+  if (options.metric && !suits_streams(*options.metric)) {
     throw InvalidArgument("the metric of a stream must be euclidean or haversine");
   }
   if (earlier && !options.metric) return earlier->scaling.sphere;

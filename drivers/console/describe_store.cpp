@@ -6,8 +6,7 @@
 namespace shoal::cli {
 
 std::string describe_store(io::SnapshotStore& store) {
-  const io::Checkpoint checkpoint = store.load();
-  const ClustererState& saved = checkpoint.clusterer;
+  const ClustererState saved = store.load();
   const TimeColumn& time = saved.schema.time;
   const StreamState& state = saved.stream;
   std::ostringstream out;
@@ -17,7 +16,7 @@ std::string describe_store(io::SnapshotStore& store) {
     out << "  times " << time.span_text(saved.input.guard.first, saved.input.guard.newest) << '\n';
   }
   std::int64_t piped = saved.input.rows;
-  for (const io::TakenFile& file : checkpoint.files) {
+  for (const TakenFile& file : saved.files) {
     out << "  " << counted(file.rows, "row") << " of "
         << printable(file.path + (file.object.empty() ? "" : ':' + file.object)) << '\n';
     piped -= file.rows;

@@ -22,7 +22,7 @@ void add_data_options(CommandLine& line, CleverCall& call) {
   line.option("values", "LIST", call.run.read.values, "the columns that the fitness looks at");
   line.choice("metric", call.finder.metric,
               "euclidean, manhattan, or haversine (the default for latitude and longitude)",
-              {MetricKind::given, MetricKind::custom});
+              can_be_chosen);
   line.option("distances", "FILE", call.run.distances, "a square matrix, instead of coordinates");
   line.choice("normalize", call.finder.normalize,
               "none, minmax or zscore (default: none, unless one column dominates)");
@@ -30,7 +30,7 @@ void add_data_options(CommandLine& line, CleverCall& call) {
   line.choice("fitness", call.finder.fitness,
               "purity (of --label); variance, colocation, correlation or regression (of --values, "
               "the response first); compactness; medoids (with --regions)",
-              {FitnessKind::custom});
+              can_be_chosen);
   line.option("threshold", "T", call.finder.reward.threshold,
               "the interest at which rewards start");
   line.option("nu", "V", call.finder.reward.nu, "higher favours more interesting regions");

@@ -54,15 +54,12 @@ class CommandLine {
               const std::string& help, T usual) {
     option(name, placeholder, target, help + default_text(static_cast<double>(usual)));
   }
-  /// Adds an option whose value is the name of an enumerator, other than those that are `excluded`.
+  /// Takes the name of an enumerator, among those that `is_allowed` accepts if that is given.
   template <NamedEnum Enum>
   void choice(const std::string& name, std::optional<Enum>& target, const std::string& help,
-              const std::vector<Enum>& excluded = {}) {
-    const auto all = names_of(Enum{});
-    std::vector<std::string_view> names(all.begin(), all.end());
-    for (const Enum value : excluded) std::erase(names, name_of(value));
-    add({name, "NAME", help, [&target, names](const std::string& text) {
-           target = named<Enum>(names[position_among(text, names)]);
+              bool (*is_allowed)(Enum) = nullptr) {
+    add({name, "NAME", help, [&target, is_allowed](const std::string& text) {
+           target = named<Enum>(text, is_allowed);
          }});
   }
   void flag(const std::string& name, bool& target, const std::string& help);

@@ -26,7 +26,7 @@ void add_data_options(CommandLine& line, StreamCall& call) {
               "fit the scaling to this table, such as a row of lows and a row of highs");
   line.choice("metric", stream.metric,
               "euclidean, or haversine (the default for columns named latitude and longitude)",
-              {MetricKind::manhattan, MetricKind::given, MetricKind::custom});
+              suits_streams);
 }
 
 void add_online_options(CommandLine& line, StreamCall& call) {

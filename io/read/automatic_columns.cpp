@@ -118,9 +118,9 @@ bool is_row_counter(const FileSchema& schema, int column, const ColumnProfile& p
          (has_id_name(schema, column) || numbers.size() >= least_ordered_rows);
 }
 
-std::vector<int> automatic_columns(Source& source, int label, const std::vector<int>& values) {
-  const FileSchema& schema = source.schema;
-  const std::vector<ColumnProfile> profiles = source.profile();
+std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vector<int>& values) {
+  const FileSchema& schema = decoder.schema;
+  const std::vector<ColumnProfile> profiles = decoder.profile();
   std::vector<int> used;
   std::vector<int> counters;
   std::vector<int> classes;
@@ -153,7 +153,7 @@ std::vector<int> automatic_columns(Source& source, int label, const std::vector<
   if (!counters.empty()) note += "; left out as a row counter: " + schema.titles(counters);
   if (!classes.empty()) note += "; left out as classes: " + schema.titles(classes);
   if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
-  source.notes.push_back(note);
+  decoder.notes.push_back(note);
   return used;
 }
 

@@ -100,8 +100,9 @@ int resolve_one(const std::string& option, const std::string& name, const FileSc
 
 /// Matches a model's columns by position, for when it or the input has no names. It takes the
 /// model's own positions or, if the input has just as many columns as the model, all of them.
-std::vector<int> place_model_columns(const std::vector<Column>& model, Source& source, int label) {
-  const FileSchema& schema = source.schema;
+std::vector<int> place_model_columns(const std::vector<Column>& model, Decoder& decoder,
+                                     int label) {
+  const FileSchema& schema = decoder.schema;
   std::vector<int> own;
   own.reserve(model.size());
   for (const Column& column : model) own.push_back(column.number - 1);
@@ -115,7 +116,7 @@ std::vector<int> place_model_columns(const std::vector<Column>& model, Source& s
             std::to_string(own.size()) + ", up to column " +
             std::to_string(*std::max_element(own.begin(), own.end()) + 1);
   } else if (all.size() > own.size()) {
-    const std::vector<ColumnProfile> profiles = source.profile();
+    const std::vector<ColumnProfile> profiles = decoder.profile();
     for (const int k : own) {
       if (is_row_counter(schema, k, profiles[k])) {
         doubt = "its column " + schema.title(k) + " only counts the rows";
@@ -127,27 +128,27 @@ std::vector<int> place_model_columns(const std::vector<Column>& model, Source& s
                   doubt + "; pass --columns");
 }
 
-std::vector<int> find_model_columns(const std::vector<Column>& model, Source& source, int label,
+std::vector<int> find_model_columns(const std::vector<Column>& model, Decoder& decoder, int label,
                                     const NameIndex& index) {
   const auto has_name = [](const Column& column) { return !column.name.empty(); };
   std::vector<int> columns;
-  if (source.schema.named() && std::any_of(model.begin(), model.end(), has_name)) {
+  if (decoder.schema.named() && std::any_of(model.begin(), model.end(), has_name)) {
     for (const Column& column : model) {
       columns.push_back(index.find<DataError>(column.name, column.number - 1));
     }
     return columns;
   }
-  columns = place_model_columns(model, source, label);
-  if (std::ssize(columns) < source.schema.width()) {
-    source.notes.push_back("using the columns " + source.schema.titles(columns) + " by position");
+  columns = place_model_columns(model, decoder, label);
+  if (std::ssize(columns) < decoder.schema.width()) {
+    decoder.notes.push_back("using the columns " + decoder.schema.titles(columns) + " by position");
   }
   return columns;
 }
 
-std::vector<int> all_but_row_names(Source& source) {
-  const FileSchema& schema = source.schema;
+std::vector<int> all_but_row_names(Decoder& decoder) {
+  const FileSchema& schema = decoder.schema;
   std::vector<int> columns = first_columns(schema.names.size());
-  const ColumnProfile first = source.profile().front();
+  const ColumnProfile first = decoder.profile().front();
   if (columns.size() > 1 &&
       (first.numbers.empty() || (schema.named() && schema.names[0].empty()))) {
     columns.erase(columns.begin());
@@ -182,27 +183,27 @@ void require_distinct(const Selection& selection, const FileSchema& schema) {
 
 }  // namespace
 
-Selection select_columns(Source& source, const ReadOptions& options) {
-  const FileSchema& schema = source.schema;
+Selection select_columns(Decoder& decoder, const ReadOptions& options) {
+  const FileSchema& schema = decoder.schema;
   const NameIndex index(schema);
   const std::vector<Column>& model = options.model_columns;
   Selection selection;
   selection.label = resolve_one("--label", options.label, schema, index);
   selection.time = resolve_one("--time", options.time, schema, index);
-  selection.dates = selection.time >= 0 && source.holds_dates(selection.time);
+  selection.dates = selection.time >= 0 && decoder.holds_dates(selection.time);
   std::vector<int> values;
   if (!options.values.empty()) values = resolve_list("--values", options.values, schema, index);
   require_distinct<InvalidArgument>({values, selection.label}, schema);
   if (!options.columns.empty()) {
     selection.columns = resolve_list("--columns", options.columns, schema, index);
   } else if (!model.empty()) {
-    selection.columns = find_model_columns(model, source, selection.label, index);
+    selection.columns = find_model_columns(model, decoder, selection.label, index);
   } else if (options.unlisted == Unlisted::automatic) {
     std::vector<int> taken = values;
     taken.push_back(selection.time);
-    selection.columns = automatic_columns(source, selection.label, taken);
+    selection.columns = automatic_columns(decoder, selection.label, taken);
   } else if (options.unlisted == Unlisted::all) {
-    selection.columns = all_but_row_names(source);
+    selection.columns = all_but_row_names(decoder);
   }
   require_distinct<InvalidArgument>(selection, schema);
   if (!model.empty() && selection.columns.size() != model.size()) {

@@ -2,13 +2,13 @@
 
 // Turns the options that name columns into a Selection, for the first input and for later ones.
 
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 
 namespace shoal::io {
 
 /// Returns the columns that the options ask for in the first input. Adds a note if it had to
 /// choose.
-[[nodiscard]] Selection select_columns(Source& source, const ReadOptions& options);
+[[nodiscard]] Selection select_columns(Decoder& decoder, const ReadOptions& options);
 
 /// Finds the same columns in a later input.
 [[nodiscard]] Selection match_columns(const FileSchema& first, const Selection& selection,
@@ -16,7 +16,7 @@ namespace shoal::io {
 
 /// Returns the numeric columns, except `label`, `values`, a row counter and columns of classes.
 /// Throws DataError if one of them looks unfit for clustering, or if none is left.
-[[nodiscard]] std::vector<int> automatic_columns(Source& source, int label,
+[[nodiscard]] std::vector<int> automatic_columns(Decoder& decoder, int label,
                                                  const std::vector<int>& values);
 
 /// Tells whether a column does no more than number the rows.

@@ -52,9 +52,9 @@ Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options
   }
   name_ = names.size() > 1 ? "the input" : input_name(names[0]);
   if (!advance() && is_interrupted()) throw Error("stopped by a signal");
-  if (!source_) throw NoRowsError(name_ + " has no rows");
-  first_schema_ = source_->schema;
-  first_selection_ = select_columns(*source_, options);
+  if (!decoder_) throw NoRowsError(name_ + " has no rows");
+  first_schema_ = decoder_->schema;
+  first_selection_ = select_columns(*decoder_, options);
   select(first_selection_);
   for (const int k : first_selection_.columns) columns_.push_back({first_schema_.names[k], k + 1});
 }
@@ -77,7 +77,7 @@ InputFile locate(const std::string& name) {
   return input;
 }
 
-std::unique_ptr<Source> Inputs::open(const InputFile& input) const {
+std::unique_ptr<Decoder> Inputs::open(const InputFile& input) const {
   auto stream = std::make_unique<ByteStream>(input.path, stop_, options_.interrupted);
   const std::string_view start = stream->peek(8);
   if (start == "\x89HDF\r\n\x1A\n" || !input.object.empty()) {
@@ -97,46 +97,46 @@ bool Inputs::is_interrupted() const {
 
 bool Inputs::advance() {
   notes_ = take_notes();
-  source_ = nullptr;
-  while (!source_ && opened_ < inputs_.size() && !is_interrupted()) {
+  decoder_ = nullptr;
+  while (!decoder_ && opened_ < inputs_.size() && !is_interrupted()) {
     const InputFile& input = inputs_[opened_++];
     opened_bytes_ += static_cast<double>(input.bytes);
-    source_ = open(input);
-    if (!source_) notes_.push_back(input_name(input.path) + " has no rows");
+    decoder_ = open(input);
+    if (!decoder_) notes_.push_back(input_name(input.path) + " has no rows");
   }
-  return source_ != nullptr;
+  return decoder_ != nullptr;
 }
 
 std::vector<std::string> Inputs::take_notes() {
-  if (source_) {
-    for (std::string& note : std::exchange(source_->notes, {})) notes_.push_back(std::move(note));
+  if (decoder_) {
+    for (std::string& note : std::exchange(decoder_->notes, {})) notes_.push_back(std::move(note));
   }
   return std::exchange(notes_, {});
 }
 
 void Inputs::select(const Selection& selection) {
-  source_->select(selection);
-  if (!split_.ranks.alone()) source_->split(inputs_[current()].bytes, split_.share_rows);
+  decoder_->select(selection);
+  if (!split_.ranks.alone()) decoder_->split(inputs_[current()].bytes, split_.share_rows);
 }
 
-std::shared_ptr<const Source> Inputs::fetch(Block& block) {
-  if (is_interrupted() && inputs_[current()].repeatable) source_ = nullptr;
-  while (source_) {
+std::shared_ptr<const Decoder> Inputs::fetch(Block& block) {
+  if (is_interrupted() && inputs_[current()].repeatable) decoder_ = nullptr;
+  while (decoder_) {
     const bool is_own = turn_ == split_.ranks.rank();
-    if (is_own ? source_->fetch(block) : source_->pass()) {
+    if (is_own ? decoder_->fetch(block) : decoder_->pass()) {
       turn_ = (turn_ + 1) % split_.ranks.size();
       if (is_own) break;
     } else if (advance()) {
-      select(match_columns(first_schema_, first_selection_, source_->schema));
+      select(match_columns(first_schema_, first_selection_, decoder_->schema));
     }
   }
-  return source_;
+  return decoder_;
 }
 
 double Inputs::progress() const {
-  if (!source_ || total_bytes_ == 0) return 1;
+  if (!decoder_ || total_bytes_ == 0) return 1;
   const auto bytes = static_cast<double>(inputs_[current()].bytes);
-  return (opened_bytes_ - (1 - source_->progress()) * bytes) / total_bytes_;
+  return (opened_bytes_ - (1 - decoder_->progress()) * bytes) / total_bytes_;
 }
 
 }  // namespace shoal::io

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <memory>
 
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 
 namespace shoal::io {
 
@@ -27,14 +27,14 @@ class Inputs {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::vector<std::string> take_notes();
 
-  /// Reads this rank's next block, and returns the source that decodes it, or null at the end.
-  std::shared_ptr<const Source> fetch(Block& block);
+  /// Reads this rank's next block, and returns the decoder that decodes it, or null at the end.
+  std::shared_ptr<const Decoder> fetch(Block& block);
   /// Returns the index of the input that the last block came from.
   [[nodiscard]] std::size_t current() const { return opened_ - 1; }
   [[nodiscard]] double progress() const;
 
  private:
-  [[nodiscard]] std::unique_ptr<Source> open(const InputFile& input) const;
+  [[nodiscard]] std::unique_ptr<Decoder> open(const InputFile& input) const;
   /// Moves on to the next input that has rows.
   bool advance();
   [[nodiscard]] bool is_interrupted() const;
@@ -50,7 +50,7 @@ class Inputs {
   double total_bytes_ = 0;
   double opened_bytes_ = 0;
   std::size_t opened_ = 0;
-  std::shared_ptr<Source> source_;
+  std::shared_ptr<Decoder> decoder_;
   FileSchema first_schema_;
   Selection first_selection_;
   std::vector<Column> columns_;

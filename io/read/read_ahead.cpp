@@ -52,7 +52,7 @@ bool ReadAhead::next(ParsedBlock& parsed) {
   return more;
 }
 
-ReadAhead::Slot* ReadAhead::fetch(Block& block, std::shared_ptr<const Source>& source) {
+ReadAhead::Slot* ReadAhead::fetch(Block& block, std::shared_ptr<const Decoder>& decoder) {
   const std::lock_guard turn(fetching_);
   if (ended_) return nullptr;
   {
@@ -63,15 +63,15 @@ ReadAhead::Slot* ReadAhead::fetch(Block& block, std::shared_ptr<const Source>& s
   Slot& slot = slots_[fetched_++ % slots_.size()];
   slot.parsed.reset();
   try {
-    source = inputs_.fetch(block);
+    decoder = inputs_.fetch(block);
     slot.parsed.chunk.input = inputs_.current();
     slot.parsed.notes = inputs_.take_notes();
     slot.parsed.progress = inputs_.progress();
   } catch (...) {
-    source = nullptr;
+    decoder = nullptr;
     slot.parsed.error = std::current_exception();
   }
-  slot.last = ended_ = source == nullptr;
+  slot.last = ended_ = decoder == nullptr;
   return &slot;
 }
 
@@ -83,12 +83,12 @@ void ReadAhead::work() {
 }
 
 bool ReadAhead::fill(Block& block) {
-  std::shared_ptr<const Source> source;
-  Slot* const slot = fetch(block, source);
+  std::shared_ptr<const Decoder> decoder;
+  Slot* const slot = fetch(block, decoder);
   if (slot == nullptr) return false;
   try {
-    if (source) source->decode(block, slot->parsed);
-    if (slot->parsed.asked.end > 0) slot->parsed.source = source;
+    if (decoder) decoder->decode(block, slot->parsed);
+    if (slot->parsed.asked.end > 0) slot->parsed.decoder = decoder;
     slot->parsed.chunk.update_digest();
   } catch (...) {
     slot->parsed.reset();

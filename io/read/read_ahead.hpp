@@ -40,7 +40,7 @@ class ReadAhead {
   /// Fills the next slot, or returns false if there is no more to do.
   bool fill(Block& block);
   /// Waits for room, then reads a block. Returns its slot, or null if there is no more to do.
-  Slot* fetch(Block& block, std::shared_ptr<const Source>& source);
+  Slot* fetch(Block& block, std::shared_ptr<const Decoder>& decoder);
 
   Inputs& inputs_;
   std::atomic<bool>& stop_;

@@ -1,7 +1,7 @@
 #include <shoal/errors.hpp>
 #include <shoal/io/table_reader.hpp>
 #include <shoal/limits.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
 
 #include <shoal/io/messages.hpp>
 #include "read/read_ahead.hpp"

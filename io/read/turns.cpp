@@ -75,8 +75,8 @@ void Turns::settle_slice(int owner, ParsedBlock& parsed) {
       ParsedBlock again{.chunk = {.input = parsed.chunk.input, .owner = owner},
                         .notes = parsed.notes,
                         .progress = parsed.progress};
-      parsed.source->decode({.slice = {following_.begin, parsed.asked.end, following_.line}},
-                            again);
+      parsed.decoder->decode({.slice = {following_.begin, parsed.asked.end, following_.line}},
+                             again);
       again.chunk.update_digest();
       parsed = std::move(again);
       write_outline(parsed, own);

@@ -44,10 +44,7 @@ void ResultWriter::save(const StreamResult& result) const {
 }
 
 void ResultWriter::save(const RegionResult& result) const {
-  if (result.rows.all_rows == 0) {
-    throw InvalidArgument(
-        "a result that was loaded lacks the labels of its rows, so it cannot be saved again");
-  }
+  result.require_labels();
   const auto write = [&] {
     LabelRelay(result).serve(
         [&](const LabelSource& labels) { reservation_->folder.write(result, labels); });
@@ -64,8 +61,9 @@ void save(const StreamResult& result, const ClustererState& state, const std::st
           Existing existing, const HostCommunicator& ranks) {
   on_first_rank(ranks, [&] {
     result.validate();
+    CheckpointOutline(state).require_result(result);
     StreamFolder output(folder, without_resume(existing), {});
-    output.save_checkpoint({state});
+    output.save_checkpoint(state);
     output.save_result(result);
   });
 }
@@ -76,8 +74,6 @@ void save(const RegionResult& result, const std::string& folder, Existing existi
   ResultWriter(folder, existing, Method::clever, {}, all).save(result);
 }
 
-ClustererState load_state(const std::string& folder) {
-  return SnapshotStore(folder).load().clusterer;
-}
+ClustererState load_state(const std::string& folder) { return SnapshotStore(folder).load(); }
 
 }  // namespace shoal::io

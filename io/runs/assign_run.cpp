@@ -1,6 +1,7 @@
 #include <shoal/io/assign_run.hpp>
 #include <shoal/io/output_guards.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
+#include <utility>
 
 #include "results/result_folder.hpp"
 #include "source/checked_reader.hpp"
@@ -12,6 +13,7 @@ struct AssignRun::State {
   Diagnostics diagnostics;
   std::variant<StreamResult, RegionResult> result;
   std::optional<CheckedReader> reader;
+  bool has_begun = false;
 };
 
 AssignRun::AssignRun(AssignRunOptions options, const Diagnostics& diagnostics)
@@ -41,14 +43,21 @@ const std::variant<StreamResult, RegionResult>& AssignRun::result() const { retu
 
 std::int64_t AssignRun::write_labels(
     const std::function<Labels(std::span<const double>, int)>& label) {
+  if (std::exchange(state_->has_begun, true))
+    throw InvalidArgument("a run writes its labels only once");
   CheckedReader& reader = *state_->reader;
   const Diagnostics& diagnostics = state_->diagnostics;
   OutputFile out(state_->output);
-  LabelWriter writer(out, std::holds_alternative<StreamResult>(state_->result));
+  const bool with_outliers = std::holds_alternative<StreamResult>(state_->result);
+  LabelWriter writer(out, with_outliers);
   std::int64_t far_rows = 0;
   diagnostics.begin(Activity::assigning);
   while (const Chunk* chunk = reader.next()) {
     const Labels labels = label(chunk->values, reader.columns());
+    if (std::ssize(labels.cluster) != chunk->rows() ||
+        (with_outliers && labels.outlier.size() != labels.cluster.size())) {
+      throw InvalidArgument("the labels must have one entry for each row");
+    }
     far_rows += labels.far_rows;
     writer.write({labels.cluster, chunk->skipped, labels.outlier});
     if (state_->output == "-") out.flush();

@@ -115,9 +115,9 @@ bool StreamFeed::is_worth_saving(const SourceFailure& failure) const {
 
 void StreamFeed::save(bool replaces) {
   const Stopwatch watch;
-  SourcePosition position = source_.position();
-  sink_.record_input(position.input, position.classes);
-  const Checkpoint checkpoint{sink_.state(), std::move(position.files)};
+  const SourcePosition position = source_.position();
+  sink_.record_position(position);
+  const ClustererState checkpoint = sink_.state();
   context_.diagnostics.collect(context_.ranks);
   on_first_rank(context_.ranks, [&] {
     folder_->save_checkpoint(checkpoint);

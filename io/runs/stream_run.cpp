@@ -44,17 +44,16 @@ struct StreamRun::State {
       if (options.existing != Existing::resume) return;
       return context.diagnostics.note("there is no checkpoint yet, so the stream starts here");
     }
-    Checkpoint earlier;
+    ClustererState earlier;
     on_each_rank(ranks, [&] {
       earlier = folder ? folder->load_checkpoint() : SnapshotStore(options.folder).load();
     });
-    const std::int64_t rows = earlier.clusterer.input.rows;
+    const std::int64_t rows = earlier.input.rows;
     if (ranks.min_of(rows) != ranks.max_of(rows)) {
       throw IoError("the ranks see different checkpoints in " + options.folder);
     }
-    read_like(earlier.clusterer, options.read);
-    setup.earlier = std::move(earlier.clusterer);
-    taken_files = std::move(earlier.files);
+    read_like(earlier, options.read);
+    setup.earlier = std::move(earlier);
   }
 
   void open_inputs() {
@@ -81,7 +80,8 @@ struct StreamRun::State {
   StreamSetup setup;
   Stopwatch age;
   std::optional<StreamFolder> folder;  ///< on rank 0
-  std::vector<TakenFile> taken_files;
+  bool has_begun = false;
+  bool has_finished = false;
   int buffer = 0;
   std::optional<InputSet> inputs;
   PhaseSeconds seconds;
@@ -105,18 +105,26 @@ const StreamSetup& StreamRun::setup() const { return state_->setup; }
 
 void StreamRun::feed(RowSink& sink) {
   State& run = *state_;
+  if (run.has_begun) {
+    throw InvalidArgument(
+        "a run feeds only once; to carry on, make another that resumes the folder");
+  }
+  sink.require_setup(run.setup);
+  run.has_begun = true;
   InputSet& inputs = *run.inputs;
   const Stopwatch watch;
   const double read_before = inputs.seconds();
   for (CheckedReader& reader : inputs.own()) reader.expect_places(sink.sphere());
   const SourceStart start{run.options.folder,
                           run.setup.schema.time,
-                          {run.setup.input(), run.options.read.known_classes, run.taken_files},
+                          {run.setup.input(), run.options.read.known_classes,
+                           run.setup.earlier ? run.setup.earlier->files : std::vector<TakenFile>()},
                           run.context};
   const std::unique_ptr<RowSource> source =
       make_source(inputs, first_pass(sink, inputs, run.options.ranges, run.context), start);
   StreamFeed feed(run.options, run.buffer, inputs, *source, sink, run.folder, run.context);
   feed.run();
+  run.has_finished = true;
   run.seconds.read = inputs.seconds();
   run.seconds.checkpoints = feed.checkpoint_seconds();
   run.seconds.online = watch.seconds() - (inputs.seconds() - read_before) - run.seconds.checkpoints;
@@ -124,6 +132,7 @@ void StreamRun::feed(RowSink& sink) {
 
 void StreamRun::save(StreamResult& result) const {
   const State& run = *state_;
+  if (!run.has_finished) throw InvalidArgument("a run has a result only once feed() has returned");
   result.run.files = input_files(run.options.inputs, run.options.read);
   result.run.files.ranges = run.options.ranges;
   const double macro = result.run.seconds.macro;

@@ -1,7 +1,7 @@
 #include "checked_reader.hpp"
 
 #include <shoal/detail/message.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
 #include <shoal/stopwatch.hpp>
 
 namespace shoal::io {
@@ -30,7 +30,7 @@ Chunk* CheckedReader::next() {
   for (const std::string& note : reader_->take_notes()) context_.diagnostics.note(note);
   if (!more) return nullptr;
   if (chunk_.owner + 1 == ranks().size()) interrupted_ = ranks().max_of(context_.is_interrupted());
-  if (sphere_) screen_places();
+  if (sphere_) filter_places();
   rows_ += chunk_.input_rows;
   if (shows_progress_) context_.diagnostics.progress(rows_, reader_->progress());
   return &chunk_;
@@ -40,7 +40,7 @@ bool CheckedReader::is_interrupted() const {
   return ranks().alone() ? context_.is_interrupted() : interrupted_;
 }
 
-void CheckedReader::screen_places() {
+void CheckedReader::filter_places() {
   std::string note = owns(chunk_) ? skip_off_globe_rows() : "";
   detail::adopt(ranks(), chunk_.owner, note, failure_, off_globe_);
   share_outline(ranks(), chunk_);

@@ -39,7 +39,7 @@ class CheckedReader {
   [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
-  void screen_places();
+  void filter_places();
   /// Returns a note for the user, or an empty text.
   std::string skip_off_globe_rows();
 

@@ -17,7 +17,7 @@ GuardedInput::GuardedInput(CheckedReader& reader, RowCache cached, const SourceS
       time_(start.time),
       diagnostics_(start.context.diagnostics),
       record_(start.position.input),
-      screen_{record_.guard, record_.skip_bad_rows},
+      filter_{record_.guard, record_.skip_bad_rows},
       files_(start.position.files),
       entries_(enter_files(reader.reader().files(), start.folder, files_)),
       prefixes_(entries_.size()),
@@ -58,7 +58,7 @@ double GuardedInput::read_ahead(std::int64_t rows) {
     return !ended_ && count < rows;
   };
   if (horizon_ && !wants_rows()) return *horizon_;
-  if (!horizon_) replay_.emplace(screen_.guard);
+  if (!horizon_) replay_.emplace(filter_.guard);
   while (wants_rows()) read();
   return horizon_.emplace(judge_held());
 }
@@ -68,12 +68,12 @@ double GuardedInput::judge_held() {
   for (const Chunk& chunk : held_) {
     times.insert(times.end(), chunk.times.begin(), chunk.times.end());
   }
-  if (replay_) screen_.guard = std::exchange(replay_, {})->finish(times, ended_);
-  TimeGuard guard = screen_.guard;
+  if (replay_) filter_.guard = std::exchange(replay_, {})->finish(times, ended_);
+  TimeGuard guard = filter_.guard;
   std::span<const double> left = times;
   for (; !left.empty(); left = left.subspan(1)) {
     const Verdict verdict = guard.judge(left, ended_);
-    if (verdict != Verdict::accepted && !screen_.skips(verdict)) break;
+    if (verdict != Verdict::accepted && !filter_.skips(verdict)) break;
   }
   if (left.empty() && ended_ && !failure_) return INFINITY;
   return guard.accepted > 0 ? guard.newest : -INFINITY;
@@ -90,7 +90,7 @@ void GuardedInput::hand_out(double until) {
   held_.pop_front();
   wants_more_ = false;
   const bool is_shared = !reader_->ranks().alone() && !out_.times.empty();
-  const std::uint64_t digest = is_shared ? screen_shared_times() : screen_times(until);
+  const std::uint64_t digest = is_shared ? filter_shared_times() : filter_times(until);
   for (const std::string& warning : std::exchange(warnings_, {})) diagnostics_.warn(warning);
 
   rows_[out_.input] += out_.input_rows;
@@ -160,17 +160,17 @@ std::vector<double> GuardedInput::times_ahead() const {
   return times;
 }
 
-std::uint64_t GuardedInput::screen_shared_times() {
+std::uint64_t GuardedInput::filter_shared_times() {
   const HostCommunicator& ranks = reader_->ranks();
   const int owner = out_.owner;
   const std::int64_t rows = out_.rows();
-  std::uint64_t digest = reader_->owns(out_) ? screen_times(INFINITY) : 0;
-  struct Screened {
-    TimeScreen screen;
+  std::uint64_t digest = reader_->owns(out_) ? filter_times(INFINITY) : 0;
+  struct Filtered {
+    TimeFilter filter;
     bool is_whole;
   };
-  const Screened outcome = ranks.value_of(owner, Screened{screen_, out_.rows() == rows});
-  screen_ = outcome.screen;
+  const Filtered outcome = ranks.value_of(owner, Filtered{filter_, out_.rows() == rows});
+  filter_ = outcome.filter;
   if (outcome.is_whole) return out_.digest;
 
   std::size_t held = held_.size();
@@ -184,10 +184,10 @@ std::uint64_t GuardedInput::screen_shared_times() {
   return digest;
 }
 
-std::uint64_t GuardedInput::screen_times(double until) {
+std::uint64_t GuardedInput::filter_times(double until) {
   const std::vector<double> times = times_ahead();
-  const TimeScreen::Outcome outcome =
-      screen_.screen({times, std::ssize(out_.times), ended_, until}, time_, [&](std::int64_t row) {
+  const TimeFilter::Outcome outcome =
+      filter_.apply({times, std::ssize(out_.times), ended_, until}, time_, [&](std::int64_t row) {
         return input_name(reader_->reader().files()[out_.input].path) + ", row " +
                std::to_string(rows_[out_.input] + out_.position(row) + 1);
       });
@@ -214,7 +214,7 @@ std::optional<SourceFailure> GuardedInput::failure() const {
 
 InputRecord GuardedInput::record() const {
   InputRecord record = record_;
-  record.guard = screen_.guard;
+  record.guard = filter_.guard;
   return record;
 }
 

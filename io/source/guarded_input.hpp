@@ -1,21 +1,14 @@
 #pragma once
 
 #include <deque>
-#include <shoal/io/checkpoint.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
+#include <shoal/stream_setup.hpp>
 
 #include "checked_reader.hpp"
 #include "guard_replay.hpp"
 #include "row_cache.hpp"
 
 namespace shoal::io {
-
-/// Says how far a source has come through its inputs.
-struct SourcePosition {
-  InputRecord input;
-  std::vector<std::string> classes;
-  std::vector<TakenFile> files;
-};
 
 /// What a source of a stream's rows needs to know besides its inputs.
 struct SourceStart {
@@ -32,7 +25,7 @@ struct SourceFailure {
 };
 
 /// The rows of one reader that a stream should take. It passes over those that an earlier run took,
-/// screens the times, and counts the rows that it has handed out. Ranks that share the reading each
+/// filters the times, and counts the rows that it has handed out. Ranks that share the reading each
 /// have one, and these all come to the same counts.
 class GuardedInput {
  public:
@@ -45,9 +38,9 @@ class GuardedInput {
   /// Returns the rank that owns those rows, if there will be some.
   [[nodiscard]] std::optional<int> next_owner();
 
-  /// This and next_until() take the place of next() for inputs that advance together. It reads
-  /// until that many rows are held, and returns the time up to which they reach. That is infinity
-  /// if they are all that is left.
+  /// Reads until that many rows are held, and returns the time up to which they reach, or infinity
+  /// if they are all that is left. Inputs that advance together use it and next_until(), not
+  /// next().
   [[nodiscard]] double read_ahead(std::int64_t rows);
   /// Returns the next of those rows that arrive by that time, or null.
   [[nodiscard]] const Chunk* next_until(double time);
@@ -72,18 +65,18 @@ class GuardedInput {
   [[noreturn]] void fail_changed(std::size_t input) const;
   [[nodiscard]] std::vector<double> times_ahead() const;
   /// Cuts `out_` where a time is past `until`, or where its verdict must wait or ends the run, and
-  /// skips the rows that the screen refuses. Returns the digest of its rows as they were read.
-  std::uint64_t screen_times(double until);
+  /// skips the rows that the filter refuses. Returns the digest of its rows as they were read.
+  std::uint64_t filter_times(double until);
   /// Does the same for a chunk that one of several ranks owns.
-  std::uint64_t screen_shared_times();
+  std::uint64_t filter_shared_times();
 
   CheckedReader* reader_;
   RowCache cached_;
   std::int64_t cached_rows_;
   TimeColumn time_;
   Diagnostics diagnostics_;
-  InputRecord record_;  ///< without its guard, which is in `screen_`
-  TimeScreen screen_;
+  InputRecord record_;  ///< without its guard, which is in `filter_`
+  TimeFilter filter_;
   std::vector<TakenFile> files_;
   std::vector<int> entries_;  ///< for each input: its place in files_, or -1 for a pipe
   std::vector<TakenPrefix> prefixes_;
@@ -92,7 +85,7 @@ class GuardedInput {
   /// These rows are read and not handed out, since a time may need later ones to be judged.
   std::deque<Chunk> held_;
   std::optional<GuardReplay> replay_;  ///< during the first read_ahead()
-  std::optional<double> horizon_;      ///< what that returns, which only reading changes
+  std::optional<double> horizon_;      ///< the last answer of read_ahead()
   double waiting_time_ = -INFINITY;    ///< of the last row that next_until() held back
   bool wants_more_ = false;
   bool ended_ = false;

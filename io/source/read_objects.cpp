@@ -4,7 +4,7 @@
 #include <shoal/detail/message.hpp>
 #include <shoal/each_rank.hpp>
 #include <shoal/io/messages.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
 
 #include "input_set.hpp"
 

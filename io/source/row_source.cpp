@@ -52,7 +52,7 @@ class OrderedSource : public RowSource {
   SourcePosition start_;
 };
 
-/// Rank 0 cuts each chunk evenly among the ranks_. Its own part keeps the positions of skipped
+/// Rank 0 cuts each chunk evenly among the ranks. Its own part keeps the positions of skipped
 /// rows.
 class ScatteredSource : public OrderedSource {
  public:
@@ -85,7 +85,7 @@ class ScatteredSource : public OrderedSource {
 };
 
 /// Every rank goes through all chunks, and keeps its own. A call ends before the turn comes back to
-/// a lower rank, so its rows are in the order of the ranks_.
+/// a lower rank, so its rows are in the order of the ranks.
 class SplitSource : public OrderedSource {
  public:
   using OrderedSource::OrderedSource;

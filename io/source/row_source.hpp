@@ -7,7 +7,7 @@
 
 namespace shoal::io {
 
-/// Gives each rank its part of a stream's next rows, in order and screened. All ranks make its
+/// Gives each rank its part of a stream's next rows, in order and filtered. All ranks make its
 /// calls together, except record().
 class RowSource {
  public:

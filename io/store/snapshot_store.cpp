@@ -55,7 +55,7 @@ std::vector<std::string> SnapshotStore::files() const {
   return paths;
 }
 
-Checkpoint SnapshotStore::load() {
+ClustererState SnapshotStore::load() {
   if (!has_checkpoint()) {
     throw IoError(printable(folder_) + " holds no checkpoint of `shoal stream`: there is no " +
                   printable(checkpoint_path()));
@@ -65,7 +65,7 @@ Checkpoint SnapshotStore::load() {
   std::map<std::int64_t, Snapshots> known;
   for (std::optional<std::int64_t> lacking;;) {
     std::vector<SnapshotPlace> places;
-    Checkpoint checkpoint = read_checkpoint(checkpoint_path(), places);
+    ClustererState checkpoint = read_checkpoint(checkpoint_path(), places);
     const auto absent = std::ranges::find_if(places, [&](const SnapshotPlace& place) {
       try {
         if (!known.contains(place.file)) known[place.file] = read_pyramid(pyramid_path(place.file));
@@ -87,15 +87,15 @@ Checkpoint SnapshotStore::load() {
       if (found == all.end()) {
         throw DataError(printable(pyramid_path(place.file)) + " belongs to another stream");
       }
-      checkpoint.clusterer.stream.history.snapshots.push_back(*found);
+      checkpoint.stream.history.snapshots.push_back(*found);
       if (!contents_.contains(place.file)) contents_[place.file] = sizes_of(all);
     }
     return checkpoint;
   }
 }
 
-void SnapshotStore::save(const Checkpoint& checkpoint) {
-  const Snapshots& snapshots = checkpoint.clusterer.stream.history.snapshots;
+void SnapshotStore::save(const ClustererState& checkpoint) {
+  const Snapshots& snapshots = checkpoint.stream.history.snapshots;
   const auto live = sizes_of(snapshots);
   // A file is kept only while at least half of it is in use, so the store stays within twice the
   // size of the live snapshots.

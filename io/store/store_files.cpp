@@ -105,8 +105,7 @@ void transfer_state(auto& file, auto& state) {
   transfer_micro_clusters(file, state.history.recent, "history/recent_");
 }
 
-void transfer_input(auto& file, auto& checkpoint) {
-  auto& saved = checkpoint.clusterer;
+void transfer_input(auto& file, auto& saved) {
   file.enter("input");
   file.value("label", saved.schema.label);
   file.value("classes_overflowed", saved.input.classes_overflowed);
@@ -127,7 +126,7 @@ void transfer_input(auto& file, auto& checkpoint) {
   file.value("previous", saved.input.guard.previous);
   file.value("falls", saved.input.guard.falls);
 
-  transfer_stack(file, "files", checkpoint.files, [](auto& stack, auto& taken) {
+  transfer_stack(file, "files", saved.files, [](auto& stack, auto& taken) {
     stack.enter("files");
     stack.value("path", taken.path);
     stack.value("object", taken.object);
@@ -139,12 +138,11 @@ void transfer_input(auto& file, auto& checkpoint) {
   });
 }
 
-void transfer(auto& file, auto& checkpoint, auto& flat, auto& places) {
-  auto& saved = checkpoint.clusterer;
+void transfer(auto& file, auto& saved, auto& flat, auto& places) {
   transfer_columns(file, saved.schema.classes, saved.scaling, flat);
   transfer_stream_options(file, saved);
   transfer_time_column(file, saved.schema.time);
-  transfer_input(file, checkpoint);
+  transfer_input(file, saved);
   transfer_state(file, saved.stream);
   transfer_stack(file, "snapshots", places, [](auto& stack, auto& place) {
     stack.enter("pyramid");
@@ -184,26 +182,26 @@ bool is_pyramid(const std::string& path) try {
   return false;
 }
 
-void write_checkpoint(const Checkpoint& checkpoint, const std::vector<SnapshotPlace>& places,
+void write_checkpoint(const ClustererState& checkpoint, const std::vector<SnapshotPlace>& places,
                       const OutputFile& out, const std::string& name) {
-  checkpoint.clusterer.validate();
+  checkpoint.validate();
   ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
   write_format(file, checkpoint_format);
-  const Flattened flat = flatten(checkpoint.clusterer.schema.columns, checkpoint.clusterer.scaling);
+  const Flattened flat = flatten(checkpoint.schema.columns, checkpoint.scaling);
   transfer(file, checkpoint, flat, places);
   file.close();
 }
 
-Checkpoint read_checkpoint(const std::string& path, std::vector<SnapshotPlace>& places) {
+ClustererState read_checkpoint(const std::string& path, std::vector<SnapshotPlace>& places) {
   ArchiveReader file(path, printable(path) + " is damaged");
   check_format(file, checkpoint_format, printable(path));
-  Checkpoint checkpoint;
+  ClustererState checkpoint;
   Flattened flat;
   transfer(file, checkpoint, flat, places);
   try {
-    restore(flat, checkpoint.clusterer.schema.columns, checkpoint.clusterer.scaling);
-    checkpoint.clusterer.validate();
-    checkpoint.clusterer.stream.validate(checkpoint.clusterer.stream_options);
+    restore(flat, checkpoint.schema.columns, checkpoint.scaling);
+    checkpoint.validate();
+    checkpoint.stream.validate(checkpoint.stream_options);
   } catch (const Error& error) {
     throw DataError(file.failure() + ": " + error.what());
   }

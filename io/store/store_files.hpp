@@ -4,8 +4,8 @@
 // pyramid files that hold its snapshots. docs/files.md gives their layout. A writer leaves the
 // commit to its caller, and uses `name` in messages.
 
-#include <shoal/io/checkpoint.hpp>
 #include <shoal/io/output_file.hpp>
+#include <shoal/stream_setup.hpp>
 
 namespace shoal::io {
 
@@ -25,9 +25,9 @@ void write_pyramid(const Snapshots& snapshots, const OutputFile& out, const std:
 [[nodiscard]] bool is_pyramid(const std::string& path);
 
 /// Writes a checkpoint without its snapshots. The file holds their `places` instead.
-void write_checkpoint(const Checkpoint& checkpoint, const std::vector<SnapshotPlace>& places,
+void write_checkpoint(const ClustererState& checkpoint, const std::vector<SnapshotPlace>& places,
                       const OutputFile& out, const std::string& name);
-[[nodiscard]] Checkpoint read_checkpoint(const std::string& path,
-                                         std::vector<SnapshotPlace>& places);
+[[nodiscard]] ClustererState read_checkpoint(const std::string& path,
+                                             std::vector<SnapshotPlace>& places);
 
 }  // namespace shoal::io

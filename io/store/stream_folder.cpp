@@ -23,6 +23,22 @@ bool finds_checkpoint(const SnapshotStore& store, Existing existing) {
 
 }  // namespace
 
+CheckpointOutline::CheckpointOutline(const ClustererState& checkpoint)
+    : columns_(checkpoint.schema.columns),
+      scaling_(checkpoint.scaling),
+      rows_(checkpoint.stream.model.counts.rows + std::ssize(checkpoint.stream.waiting.labels)) {}
+
+void CheckpointOutline::require_result(const StreamResult& result) const {
+  const bool is_window = result.run.horizon || result.run.at;
+  const std::int64_t rows = result.micro.counts.rows;
+  if (result.columns == columns_ && result.scaling == scaling_ &&
+      (is_window ? rows <= rows_ : rows == rows_))
+    return;
+  throw InvalidArgument("the result is not that of the checkpoint beside it, which holds " +
+                        counted(rows_, "row") +
+                        "; save the clusters and the state of one clusterer at one moment");
+}
+
 StreamFolder::StreamFolder(const std::string& path, Existing existing,
                            const std::vector<std::string>& inputs)
     : lock_(named_folder(path)),
@@ -37,6 +53,16 @@ StreamFolder::StreamFolder(const std::string& path, Existing existing,
       (store_.has_checkpoint() || holds_model(path, Method::stream))) {
     outdated_ = result_files(path);
   }
+}
+
+void StreamFolder::save_checkpoint(const ClustererState& checkpoint) {
+  store_.save(checkpoint);
+  saved_.emplace(checkpoint);
+}
+
+void StreamFolder::save_result(const StreamResult& result) const {
+  saved_.value().require_result(result);
+  result_.write(result);
 }
 
 void StreamFolder::remove_outdated() {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <shoal/io/checkpoint.hpp>
 #include <shoal/io/table_reader.hpp>
+#include <shoal/stream_setup.hpp>
 
 namespace shoal::io {
 

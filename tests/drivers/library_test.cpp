@@ -137,6 +137,42 @@ TEST_F(ProgramAndLibrary, CarryOnEachOthersStreams) {
   for (StreamClusterer* const each : {&clusterer, &resumed}) each->update(rows());
   EXPECT_TRUE(resumed.clusters().micro == clusterer.clusters().micro);
   EXPECT_EQ(resumed.clusters().run.skipped_rows, 3);
+
+  // The state still knows the file, so the program does not take it a second time.
+  io::save(resumed.clusters(), resumed.state(), "both", io::Existing::replace);
+  shoal("stream table.csv -o both --resume");
+  EXPECT_EQ(io::load_state("both").input.rows, 60'000);
+}
+
+TEST_F(ProgramAndLibrary, ARunThatIsMisusedLosesNothing) {
+  make_table(2000, plain);
+  shoal("stream table.csv -o kept");
+  const StreamResult kept = io::load_clusters("kept");
+  {
+    io::StreamRun run(
+        {.inputs = {"table.csv"}, .folder = "kept", .existing = io::Existing::resume});
+    StreamClusterer fresh(exec_, plain);
+    StreamClusterer resumed(exec_, run.setup(), {});
+    StreamResult result = kept;
+    EXPECT_TRUE(throws<InvalidArgument>([&] { run.save(result); }, "once feed() has returned"));
+    EXPECT_TRUE(throws<InvalidArgument>([&] { run.feed(fresh.sink()); }, "made from its setup()"));
+    run.feed(resumed.sink());
+    EXPECT_TRUE(throws<InvalidArgument>([&] { run.feed(resumed.sink()); }, "only once"));
+    resumed.update(rows());
+    result = resumed.clusters();
+    EXPECT_TRUE(throws<InvalidArgument>([&] { run.save(result); }, "not that of the checkpoint"));
+    EXPECT_THROW(io::save(kept, resumed.state(), "mixed"), InvalidArgument);
+  }
+  EXPECT_EQ(io::load_state("kept").input.rows, 2000);
+  EXPECT_TRUE(io::load_clusters("kept").micro == kept.micro);
+
+  io::AssignRun run({.folder = "kept", .inputs = {"table.csv"}, .output = "labels.csv"});
+  const auto no_labels = [](std::span<const double> /*values*/, int /*columns*/) {
+    return Labels{};
+  };
+  EXPECT_TRUE(throws<InvalidArgument>([&] { run.write_labels(no_labels); }, "one entry for each"));
+  EXPECT_TRUE(throws<InvalidArgument>([&] { run.write_labels(no_labels); }, "only once"));
+  EXPECT_FALSE(fs::exists("labels.csv"));
 }
 
 }  // namespace

@@ -55,12 +55,14 @@ class StreamClusterer {
   void update(const RawRows& rows, const RowTags& tags = {});
 
   /// Clusters the rows of a part-filled buffer now. That ends the buffer early, so it changes the
-  /// result. The queries below do not need it.
+  /// result. From 100 rows on, it also fixes a scaling that is waiting for its rows. The queries
+  /// below do not need it.
   void flush();
 
-  // The queries cover every row so far, and change nothing.
+  // The queries change nothing, and answer as if the input ended here. So a scaling that still
+  // waits is fitted to the rows so far, and a last row far in the future is skipped.
 
-  /// Returns the clusters of all rows.
+  /// Returns the clusters of all rows. Throws DataError if too many had a missing value.
   [[nodiscard]] StreamResult clusters(const PeaksOptions& peaks = {}) const;
   /// Returns the clusters of the rows in a window of time. Throws CoarseWindowError if the
   /// snapshots of that age are too far apart.

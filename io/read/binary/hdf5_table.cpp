@@ -5,7 +5,7 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 
 namespace shoal::io {
 namespace {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <shoal/io/table_reader.hpp>
 
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 #include "read/text/sample.hpp"
 
 namespace shoal::io {

@@ -11,7 +11,7 @@
 #include <optional>
 #include <string_view>
 
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 
 namespace shoal::io {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <shoal/errors.hpp>
 
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 
 namespace shoal::io {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 #include "read/text/sample.hpp"
 
 namespace shoal::io {

@@ -75,7 +75,9 @@ function regionMapPanel(data, scale, groups) {
   const [plot, pixels] = planePlot("Regions", data, plane, true, [300, 560]);
   const representatives = pixels.splice(owners.length);
   const byNumber = new Map(data.regions.map((region) => [region.region, region]));
-  if (data.column_count <= 2 && data.regions.length === data.region_count) {
+  // The page can draw borders only under the metrics that cellFinder knows.
+  const knowsMetric = ["euclidean", "manhattan", "haversine"].includes(data.metric);
+  if (knowsMetric && data.column_count <= 2 && data.regions.length === data.region_count) {
     const cellAt = cellFinder(data, plot, representatives);
     drawCells(plot, cellAt, data.regions.map((region) => scale.channels(region.reward)));
     plot.explain((pixel) => describeRegion(data, data.regions[cellAt(pixel)]));

@@ -132,6 +132,7 @@ TEST(StreamClusterer, RefusesAColumnThatDominates) {
   EXPECT_TRUE(throws<DataError>([&] { table.give(few, 500, 70'000); }, "the first 65,536 rows"));
   EXPECT_THROW(table.give(few, 69'999, 70'000), DataError);
   EXPECT_THROW((void)few.clusters(), DataError);
+  EXPECT_EQ(few.state().input.rows, 500);
   const StreamClustererOptions unscaled{.normalize = Normalization::none, .micro_clusters = 60};
   EXPECT_EQ(in_one_call(table, unscaled).micro.counts.rows, 70'000);
 }
@@ -199,6 +200,19 @@ TEST(StreamClusterer, FitsAScalingOfVeryFewRowsAgain) {
   const StreamResult result = second.clusters();
   EXPECT_EQ(result.micro.counts.rows, 5000);
   EXPECT_NEAR(result.scaling.scale[2], in_one_call(table, zscored).scaling.scale[2], 1e-9);
+}
+
+TEST(StreamClusterer, NoScalingIsFittedToNoRows) {
+  const RawTable table = RawTable::blobs(5000, 1000);
+  const std::vector<double> missing(6, NAN);
+  StreamClusterer clusterer(ExecutionSpace(), 3, zscored);
+  clusterer.flush();
+  EXPECT_TRUE(throws<DataError>([&] { clusterer.set_ranges({missing, 3}); }, "at least two rows"));
+  clusterer.measure({missing, 3});
+  table.give(clusterer, 0, 3);
+  clusterer.flush();
+  table.give(clusterer, 3, 5000);
+  expect_same(clusterer.clusters(), in_one_call(table, zscored));
 }
 
 TEST(StreamClusterer, AWrongCallTakesNoRow) {

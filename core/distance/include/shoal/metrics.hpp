@@ -1,6 +1,7 @@
 #pragma once
 
-// A metric sums one term for each coordinate, and finishes the sum:
+// A metric folds one term for each coordinate into a running value, which starts at zero, and then
+// finishes that. The value is called a sum here, but a maximum would do as well:
 //
 //   T add(T sum, T a, T b) const;    T finish(T sum) const;
 //
@@ -32,6 +33,7 @@ struct Euclidean : SquaredEuclidean {
   }
 };
 
+/// It inherits the finish() that leaves a sum as it is.
 struct Manhattan : SquaredEuclidean {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION static T add(T sum, T a, T b) {

@@ -3,12 +3,11 @@
 // This header holds CLEVER's options and results, as plain host data. An object is identified by
 // its row number, counted from 0.
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <shoal/enum_names.hpp>
 #include <shoal/host_communicator.hpp>
-#include <string_view>
 #include <vector>
 
 namespace shoal {
@@ -77,7 +76,8 @@ enum class Spread : std::uint8_t {
 };
 
 constexpr auto names_of(Spread /*any*/) {
-  return std::array<std::string_view, 2>{"objects", "runs"};
+  using enum Spread;
+  return std::to_array<EnumName<Spread>>({{objects, "objects"}, {runs, "runs"}});
 }
 
 /// A Stretch is a range of consecutive rows.

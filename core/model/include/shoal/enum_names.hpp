@@ -1,11 +1,19 @@
 #pragma once
 
 // An enumeration that options and files refer to by name has a function names_of() beside it, which
-// lists the names in order. Code compares enumerators, and never their names.
+// pairs each enumerator with its name. Code compares enumerators, and never their names.
 
+#include <array>
+#include <shoal/errors.hpp>
 #include <shoal/text.hpp>
 
 namespace shoal {
+
+template <class Enum>
+struct EnumName {
+  Enum value;
+  std::string_view name;
+};
 
 template <class Enum>
 concept NamedEnum = requires(Enum value) {
@@ -14,15 +22,24 @@ concept NamedEnum = requires(Enum value) {
 
 template <NamedEnum Enum>
 [[nodiscard]] std::string_view name_of(Enum value) {
-  return names_of(value).at(static_cast<std::size_t>(value));
+  for (const EnumName<Enum>& entry : names_of(value)) {
+    if (entry.value == value) return entry.name;
+  }
+  throw InvalidArgument("an enumerator has no entry in its names_of()");
 }
 
 /// Returns the enumerator of that name, as in `named<FitnessKind>("variance")`. Throws
-/// InvalidArgument if there is none.
+/// InvalidArgument if there is none, or none that `is_allowed` accepts.
 template <NamedEnum Enum>
-[[nodiscard]] Enum named(std::string_view name) {
-  const auto names = names_of(Enum{});
-  return static_cast<Enum>(position_among(name, names));
+[[nodiscard]] Enum named(std::string_view name, bool (*is_allowed)(Enum) = nullptr) {
+  std::vector<Enum> values;
+  std::vector<std::string_view> names;
+  for (const EnumName<Enum>& entry : names_of(Enum{})) {
+    if (is_allowed != nullptr && !is_allowed(entry.value)) continue;
+    values.push_back(entry.value);
+    names.push_back(entry.name);
+  }
+  return values[position_among(name, names)];
 }
 
 }  // namespace shoal

@@ -2,10 +2,9 @@
 
 // This header holds the options of the synthetic data sets that generate() makes.
 
-#include <array>
 #include <cstdint>
 #include <optional>
-#include <string_view>
+#include <shoal/enum_names.hpp>
 
 namespace shoal {
 
@@ -22,7 +21,9 @@ enum class DataKind : std::uint8_t {
 };
 
 constexpr auto names_of(DataKind /*any*/) {
-  return std::array<std::string_view, 4>{"gaussians", "drift", "shapes", "ovals"};
+  using enum DataKind;
+  return std::to_array<EnumName<DataKind>>(
+      {{gaussians, "gaussians"}, {drift, "drift"}, {shapes, "shapes"}, {ovals, "ovals"}});
 }
 
 /// A generated row that belongs to no cluster gets this label.

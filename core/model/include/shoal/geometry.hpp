@@ -1,12 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <shoal/detail/host_device.hpp>
 #include <shoal/diagnostics.hpp>
+#include <shoal/enum_names.hpp>
 #include <shoal/schema.hpp>
-#include <string_view>
 
 namespace shoal {
 
@@ -15,7 +14,21 @@ namespace shoal {
 enum class MetricKind : std::uint8_t { euclidean, manhattan, haversine, given, custom };
 
 constexpr auto names_of(MetricKind /*any*/) {
-  return std::array<std::string_view, 5>{"euclidean", "manhattan", "haversine", "given", "custom"};
+  using enum MetricKind;
+  return std::to_array<EnumName<MetricKind>>({{euclidean, "euclidean"},
+                                              {manhattan, "manhattan"},
+                                              {haversine, "haversine"},
+                                              {given, "given"},
+                                              {custom, "custom"}});
+}
+
+[[nodiscard]] constexpr bool can_be_chosen(MetricKind metric) {
+  return metric != MetricKind::given && metric != MetricKind::custom;
+}
+
+/// Micro-clusters are Euclidean sums, so a stream takes only metrics that can be mapped to those.
+[[nodiscard]] constexpr bool suits_streams(MetricKind metric) {
+  return metric == MetricKind::euclidean || metric == MetricKind::haversine;
 }
 
 /// Two columns, from 0, that hold a place on the globe in degrees.

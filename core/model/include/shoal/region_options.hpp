@@ -1,6 +1,7 @@
 #pragma once
 
 #include <shoal/clever_model.hpp>
+#include <shoal/enum_names.hpp>
 #include <shoal/geometry.hpp>
 #include <shoal/scaling.hpp>
 
@@ -20,8 +21,19 @@ enum class FitnessKind : std::uint8_t {
 };
 
 constexpr auto names_of(FitnessKind /*any*/) {
-  return std::array<std::string_view, 8>{"purity",      "variance",   "compactness", "colocation",
-                                         "correlation", "regression", "medoids",     "custom"};
+  using enum FitnessKind;
+  return std::to_array<EnumName<FitnessKind>>({{purity, "purity"},
+                                               {variance, "variance"},
+                                               {compactness, "compactness"},
+                                               {colocation, "colocation"},
+                                               {correlation, "correlation"},
+                                               {regression, "regression"},
+                                               {medoids, "medoids"},
+                                               {custom, "custom"}});
+}
+
+[[nodiscard]] constexpr bool can_be_chosen(FitnessKind fitness) {
+  return fitness != FitnessKind::custom;
 }
 
 /// Returns the titles of the numbers with which a built-in fitness describes a region.
@@ -44,10 +56,11 @@ struct RegionFinderOptions {
   std::optional<MetricKind> metric;
   /// Without it the coordinates are not scaled, and no column may dominate the distances.
   std::optional<Normalization> normalize;
+  /// It is for a fitness that is chosen by name. A type of your own has its own reward.
   RewardOptions reward;
   /// Where it gives none, few objects get up to ten restarts, and medoids gets single short moves.
   CleverOptions search;
-  /// The search ends this many seconds after the RegionFinder was made, with its best solution.
+  /// The search ends after this many seconds, with its best solution.
   std::optional<double> time_limit;
   /// Without it, ranks share out the objects, or the runs if the distances are given.
   std::optional<Spread> spread;

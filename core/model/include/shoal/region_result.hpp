@@ -39,6 +39,8 @@ struct RegionResult {
 
   /// Returns the region of each input row that this rank holds, or -1 for one that was skipped.
   [[nodiscard]] std::vector<int> labels() const;
+  /// Throws InvalidArgument if the result was loaded, and so has no labels.
+  void require_labels() const;
 
   /// Returns the options that carry this search on.
   [[nodiscard]] RegionFinderOptions finder_options() const;

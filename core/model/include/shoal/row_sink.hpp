@@ -6,8 +6,8 @@
 
 namespace shoal {
 
-/// Consecutive rows on the host that have passed the rules of row_screen.hpp.
-struct ScreenedRows {
+/// Consecutive rows on the host that have passed the rules of row_rules.hpp.
+struct FilteredRows {
   std::span<const double> values;  ///< row-major, in the input's units
   std::span<const int> labels;     ///< one for each row, or none
   std::span<const double> times;   ///< one for each row, or none
@@ -18,11 +18,15 @@ struct ScreenedRows {
 /// together except measure().
 class RowSink {
  public:
-  /// It is given the number of earlier rows in the stream, and then what Placements holds.
-  using Observer = std::function<void(std::int64_t, std::span<const std::int64_t>,
-                                      std::span<const std::uint8_t>)>;
+  /// It is called for each buffer, with the number of rows before it, the id of the micro-cluster
+  /// that took each row, and 1 for each row that was absorbed.
+  using Observer = std::function<void(std::int64_t first_row, std::span<const std::int64_t> ids,
+                                      std::span<const std::uint8_t> absorbed)>;
 
   virtual ~RowSink() = default;
+
+  /// Throws InvalidArgument unless the sink is as that setup makes it, and has taken no row since.
+  virtual void require_setup(const StreamSetup& setup) const = 0;
 
   /// Returns the columns that hold a place on the globe, which the source must check.
   [[nodiscard]] virtual std::optional<Sphere> sphere() const = 0;
@@ -35,7 +39,7 @@ class RowSink {
   virtual void fit_scaling(ScalingSource source) = 0;
 
   /// Takes this rank's part of the next rows, which may be empty.
-  virtual void take(const ScreenedRows& rows) = 0;
+  virtual void take(const FilteredRows& rows) = 0;
   /// Clusters the rows of a part-filled buffer now.
   virtual void flush() = 0;
   /// Has the sink show where each row went. A rank that needs to see nothing gives an empty one.
@@ -43,12 +47,12 @@ class RowSink {
 
   /// Tells whether the first rows have yet to be checked for a column that dominates the others.
   [[nodiscard]] virtual bool may_refuse_rows() const = 0;
-  /// Makes the last checks when the input has ended. One that cannot be read again keeps its
-  /// result, with a warning, where another is refused.
+  /// Checks all rows for such a column when the input has ended. It refuses an input that can be
+  /// read again, and only warns of one that cannot.
   virtual void end_input(bool repeatable) = 0;
 
   /// Takes the source's account of the rows so far, for state() and for the results.
-  virtual void record_input(const InputRecord& input, const std::vector<std::string>& classes) = 0;
+  virtual void record_position(const SourcePosition& position) = 0;
   [[nodiscard]] virtual ClustererState state() const = 0;
 };
 

@@ -4,14 +4,12 @@
 // would dominate the distances if they were not.
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <shoal/enum_names.hpp>
 #include <shoal/geometry.hpp>
 #include <shoal/moments.hpp>
 #include <span>
-#include <string_view>
 #include <vector>
 
 namespace shoal {
@@ -19,7 +17,9 @@ namespace shoal {
 enum class Normalization : std::uint8_t { none, minmax, zscore };
 
 constexpr auto names_of(Normalization /*any*/) {
-  return std::array<std::string_view, 3>{"none", "minmax", "zscore"};
+  using enum Normalization;
+  return std::to_array<EnumName<Normalization>>(
+      {{none, "none"}, {minmax, "minmax"}, {zscore, "zscore"}});
 }
 
 /// Says which rows a stream's scaling was fitted to.
@@ -35,7 +35,12 @@ enum class ScalingSource : std::uint8_t {
 
 /// Returns the names that files use. `none` is stored as an empty name.
 constexpr auto names_of(ScalingSource /*any*/) {
-  return std::array<std::string_view, 5>{"", "input", "first rows", "first few rows", "ranges"};
+  using enum ScalingSource;
+  return std::to_array<EnumName<ScalingSource>>({{none, ""},
+                                                 {input, "input"},
+                                                 {first_rows, "first rows"},
+                                                 {first_few_rows, "first few rows"},
+                                                 {ranges, "ranges"}});
 }
 
 inline constexpr std::int64_t least_scaling_rows = 100;

@@ -47,6 +47,8 @@ struct StreamOptions {
 
   /// Throws InvalidArgument if a value is out of range.
   void validate() const;
+
+  bool operator==(const StreamOptions&) const = default;
 };
 
 /// Counts where the rows of a stream went. `rows` always equals the sum of the micro-clusters'

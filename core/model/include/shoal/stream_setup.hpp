@@ -48,7 +48,26 @@ struct InputRecord {
   TimeGuard guard;
 };
 
-/// Everything in a StreamClusterer. One that is restored from this goes on as the original would.
+/// Says what a stream has taken from one file.
+struct TakenFile {
+  std::string path;    ///< relative to the result folder
+  std::string object;  ///< within an HDF5 file
+  /// The file's size when it was last opened, and checksums of both ends of those bytes.
+  std::int64_t bytes = 0;
+  std::int64_t head_crc = 0;
+  std::int64_t tail_crc = 0;
+  std::int64_t rows = 0;     ///< from its start, skipped ones included
+  std::uint64_t digest = 0;  ///< of those rows, as in io::Chunk
+};
+
+/// Says how far a source of rows has come through its inputs.
+struct SourcePosition {
+  InputRecord input;
+  std::vector<std::string> classes;
+  std::vector<TakenFile> files;
+};
+
+/// Everything in a StreamClusterer, and so all that a checkpoint holds.
 struct ClustererState {
   Schema schema;
   Scaling scaling;
@@ -58,6 +77,8 @@ struct ClustererState {
   std::int64_t far_rows = 0;  ///< far outside the range that the scaling was fitted to
   StreamOptions stream_options;
   InputRecord input;
+  /// A resumed run passes over these rows of its files.
+  std::vector<TakenFile> files;
   StreamState stream;
 
   /// Throws an Error unless the schema, the scaling and the options fit the micro-clusters.
@@ -69,7 +90,7 @@ struct StreamSetup {
   Schema schema;
   StreamClustererOptions options;
   std::optional<ClustererState> earlier;
-  /// Only rows that a source in io/ has screened and merged can come by time.
+  /// Only rows that a source in io/ has filtered and merged can come by time.
   RowOrder order = RowOrder::by_rank;
 
   /// These return what is in force. They throw InvalidArgument if an option is out of range, or

@@ -31,7 +31,7 @@ class AssignRun {
   [[nodiscard]] const std::variant<StreamResult, RegionResult>& result() const;
 
   /// Writes a line for every input row, and returns their number. `label` is given row-major values
-  /// and the number of their columns, and does what an Assigner of the result does.
+  /// and the number of their columns, and does what an Assigner of the result does. Call it once.
   std::int64_t write_labels(const std::function<Labels(std::span<const double>, int)>& label);
 
  private:

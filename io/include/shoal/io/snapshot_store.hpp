@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <shoal/io/checkpoint.hpp>
+#include <shoal/stream_setup.hpp>
 
 namespace shoal::io {
 
@@ -18,12 +18,12 @@ class SnapshotStore {
 
   /// Reads the checkpoint. Throws an Error that names the file if one is absent, is damaged or has
   /// a newer format.
-  [[nodiscard]] Checkpoint load();
+  [[nodiscard]] ClustererState load();
 
   /// Replaces the checkpoint, and removes the files that only earlier ones used. A snapshot that
   /// this object has loaded or saved is not written again until most of its file is out of use. If
   /// this throws, the earlier checkpoint is intact. The caller must hold a FolderLock.
-  void save(const Checkpoint& checkpoint);
+  void save(const ClustererState& checkpoint);
 
   /// Returns the path of checkpoint.h5, then those of the files that it named when it was last
   /// loaded or saved.

@@ -45,10 +45,11 @@ class StreamRun {
   [[nodiscard]] const StreamSetup& setup() const;
 
   /// Gives the sink all rows, and leaves a checkpoint of them. If the rows end early, at a bad row
-  /// or an interruption, it saves a checkpoint of those before and throws an Error.
+  /// or an interruption, it saves a checkpoint of those before and throws an Error. Call it once.
   void feed(RowSink& sink);
 
-  /// Adds the files and the times of this run to `result.run`, and writes the result.
+  /// Adds the files and the times of this run to `result.run`, and writes the result, which must
+  /// be that of the rows that feed() gave.
   void save(StreamResult& result) const;
 
  private:

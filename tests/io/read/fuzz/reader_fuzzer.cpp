@@ -36,9 +36,10 @@ Outcome read_all(const std::string& path, const ReadOptions& options) {
     Block block;
     ParsedBlock parsed;
     const Chunk& chunk = parsed.chunk;
-    for (std::int64_t rows = 0; const auto source = inputs.fetch(block); rows += chunk.input_rows) {
+    for (std::int64_t rows = 0; const auto decoder = inputs.fetch(block);
+         rows += chunk.input_rows) {
       parsed.reset();
-      source->decode(block, parsed);
+      decoder->decode(block, parsed);
       require(chunk.values.size() == chunk.rows() * inputs.columns().size());
       require(std::all_of(chunk.values.begin(), chunk.values.end(), is_coordinate));
       outcome.values.insert(outcome.values.end(), chunk.values.begin(), chunk.values.end());

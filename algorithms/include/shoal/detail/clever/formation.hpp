@@ -67,7 +67,9 @@ struct FormNeighbours {
   }
 
  private:
-  static constexpr int seconds_bit = 1 << CleverOptions::max_neighbourhood;
+  /// In a mask of removals, those that may take a second nearest begin at this bit, above those
+  /// that may take a nearest.
+  static constexpr int second_nearest_bit = 1 << CleverOptions::max_neighbourhood;
 
   [[nodiscard]] KOKKOS_FUNCTION int bounds_size() const {
     return (1 + batch.neighbourhood) * group;
@@ -82,8 +84,8 @@ struct FormNeighbours {
 
   /// Tests a group of neighbours against the tile, and returns a bit for each that may change it.
   /// The first row of `bounds` gets the two bit masks that apply_removals() takes, packed into one
-  /// number for each neighbour. Each further row gets the lower bound on the keys to one added
-  /// site.
+  /// number for each neighbour, which is a double so that it fits the same packs as the bounds.
+  /// Each further row gets the lower bound on the keys to one added site.
   KOKKOS_FORCEINLINE_FUNCTION std::uint64_t bound_sites(const StagedTile<M>& tile, int first,
                                                         int count, double* bounds) const {
     const std::int64_t stride = batch.site_stride;
@@ -101,9 +103,11 @@ struct FormNeighbours {
         const Doubles bound = tile.bound([&](int k) { return load<double>(at + k * stride); });
         store(bounds + (1 + site) * group + n, bound);
         const auto owns = summary.owners[0].may_hold(ids);
+        // A removal from this tile always matters, so it counts as nearer than any key.
         least = owns ? splat(-1.0) : Lesser{}(bound, least);
         removals = owns ? removals + (1 << site) : removals;
-        removals = summary.owners[1].may_hold(ids) ? removals + (seconds_bit << site) : removals;
+        removals =
+            summary.owners[1].may_hold(ids) ? removals + (second_nearest_bit << site) : removals;
       }
       store(bounds + n, removals);
       near = least > reach ? near : near | splat(std::int64_t{1}) << count_from<double>(n);
@@ -126,9 +130,11 @@ struct FormNeighbours {
     const Edit& edit = batch.edits[number];
     const int additions = edit.additions;
     const auto removals = static_cast<unsigned>(bounds[0]);
-    const unsigned nearest = removals % seconds_bit;
+    const unsigned nearest = removals % second_nearest_bit;
+    // This bounds the keys of the objects that lose their representative, and is -1 if none does.
     const double fallback_key =
-        nearest != 0 ? tile.apply_removals(current, edit, nearest, removals / seconds_bit) : -1;
+        nearest != 0 ? tile.apply_removals(current, edit, nearest, removals / second_nearest_bit)
+                     : -1;
     const double reach = Greater{}(tile.summary.reach[0], fallback_key);
     bool moved = fallback_key >= 0;
     SHOAL_KEEP_LOOP

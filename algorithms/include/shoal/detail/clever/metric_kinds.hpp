@@ -63,12 +63,16 @@ template <class M, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void with_terms(const M& metric, const Use& use) {
   if constexpr (!std::same_as<M, AnyMetric>) {
     use(metric);
-  } else if (metric.kind == AnyMetric::Kind::given) {
-    use(metric.given);
-  } else if (metric.kind == AnyMetric::Kind::manhattan) {
-    use(Manhattan{});
   } else {
-    use(SquaredEuclidean{});
+    switch (metric.kind) {
+      case AnyMetric::Kind::given:
+        return use(metric.given);
+      case AnyMetric::Kind::manhattan:
+        return use(Manhattan{});
+      case AnyMetric::Kind::euclidean:
+      case AnyMetric::Kind::haversine:
+        return use(SquaredEuclidean{});
+    }
   }
 }
 
@@ -77,12 +81,16 @@ template <class M, class Use>
 KOKKOS_FORCEINLINE_FUNCTION void with_finish(const M& metric, const Use& use) {
   if constexpr (!std::same_as<M, AnyMetric>) {
     use(metric);
-  } else if (metric.kind == AnyMetric::Kind::euclidean) {
-    use(Euclidean{});
-  } else if (metric.kind == AnyMetric::Kind::haversine) {
-    use(PackHaversine{metric.haversine.radius});
   } else {
-    use(SquaredEuclidean{});
+    switch (metric.kind) {
+      case AnyMetric::Kind::euclidean:
+        return use(Euclidean{});
+      case AnyMetric::Kind::haversine:
+        return use(PackHaversine{metric.haversine.radius});
+      case AnyMetric::Kind::manhattan:
+      case AnyMetric::Kind::given:
+        return use(SquaredEuclidean{});  // whose finish() leaves a key as it is
+    }
   }
 }
 
@@ -90,7 +98,11 @@ KOKKOS_FORCEINLINE_FUNCTION void with_finish(const M& metric, const Use& use) {
 template <class M>
 KOKKOS_FORCEINLINE_FUNCTION bool bounds_boxes([[maybe_unused]] const M& metric) {
   if constexpr (std::same_as<M, AnyMetric>) {
-    return metric.kind != AnyMetric::Kind::given;
+    bool grows = false;
+    with_terms(metric, [&](const auto& m) {
+      grows = grows_with_difference<std::remove_cvref_t<decltype(m)>>;
+    });
+    return grows;
   } else {
     return grows_with_difference<M>;
   }

@@ -77,7 +77,8 @@ class SumScorer {
              const Solution& current, const Batch& batch) {
     using Statistics = typename StatisticsOf<F>::type;
     const Statistics& statistics = fitness_;
-    // The further replicas of the records may take up to 8 words for each object.
+    // Workers add to copies of the records, as replicated_sum.hpp describes. The copies after the
+    // first may take up to 8 words for each object.
     const std::span<std::int64_t> records(batch.records, batch.record(batch.count, 0));
     const Schedule plan = schedule_batch(
         exec_, tiles, batch, 1 + std::int64_t{8} * coordinates.size / std::ssize(records));

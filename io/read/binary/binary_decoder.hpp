@@ -1,14 +1,14 @@
 #pragma once
 
 #include "read/binary/element.hpp"
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 
 namespace shoal::io {
 
 /// The base of the binary formats, which hold a table of typed values. The table is stored in
 /// parts, each a row-major array of some of its columns. A matrix in C order is one part, one in
 /// Fortran order has a part for each column, and HDF5 has at least one for each dataset.
-class BinarySource : public Source {
+class BinaryDecoder : public Decoder {
  public:
   std::vector<ColumnProfile> profile() override;
   bool holds_dates(int column) override { return !fields_[column].element.is_number(); }
@@ -26,14 +26,16 @@ class BinarySource : public Source {
     std::size_t offset = 0;  ///< within a row of the part
   };
 
-  explicit BinarySource(const ReadOptions& options) : block_bytes_(options.block_bytes) {}
+  /// A format's constructor then sets schema.input, rows_ and row_bytes_, calls add_column() for
+  /// each column, and checks that a file is as long as its header says.
+  explicit BinaryDecoder(const ReadOptions& options) : block_bytes_(options.block_bytes) {}
 
   /// Reads `count` rows of a part from row `first`. The sample is read first, and then all rows in
-  /// order, except those that pass() skips.
+  /// order, except those that pass() skips. So the sample must not use up the rows of a pipe.
   virtual void read(std::size_t part, std::int64_t first, std::int64_t count, char* out,
                     bool sample) = 0;
   /// Returns how many of the next `count` rows can be read. An interrupted pipe has fewer.
-  virtual std::int64_t available(std::int64_t count) { return count; }
+  virtual std::int64_t available(std::int64_t count) = 0;
   /// Reads a part that holds text of varying length, and so takes no bytes in a block.
   virtual std::vector<std::string> read_text(std::size_t /*part*/, std::int64_t /*first*/,
                                              std::int64_t /*count*/) {

@@ -1,4 +1,4 @@
-#include "raw_screen.hpp"
+#include "row_filter.hpp"
 
 #include <algorithm>
 #include <shoal/limits.hpp>
@@ -17,7 +17,7 @@ std::string shared_text(const HostCommunicator& ranks, const std::string& own) {
 }  // namespace
 
 /// What is decided about the rows of all ranks in one call, which are numbered from 0.
-struct RawScreen::Verdicts {
+struct RowFilter::Verdicts {
   std::int64_t first_own = 0;
   std::vector<RowFault> faults;
   /// The rows before `end` are settled, and these among them are accepted.
@@ -26,7 +26,7 @@ struct RawScreen::Verdicts {
   std::optional<std::string> failure;
 };
 
-RawScreen::RawScreen(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
+RowFilter::RowFilter(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
                      const InputRecord& start)
     : ranks_(std::move(ranks)),
       width_(width),
@@ -34,27 +34,27 @@ RawScreen::RawScreen(HostCommunicator ranks, int width, std::optional<Sphere> sp
       input_(start),
       times_{start.guard, start.skip_bad_rows} {}
 
-InputRecord RawScreen::record() const {
+InputRecord RowFilter::record() const {
   InputRecord record = input_;
   record.guard = times_.guard;
   return record;
 }
 
-bool RawScreen::accept_all(std::int64_t rows, std::span<const double> times) {
+bool RowFilter::accept_all(std::int64_t rows, std::span<const double> times) {
   if (holds_rows_) return false;
   const std::vector<double> all = ranks_.joined(std::vector(times.begin(), times.end()));
   if (!std::ranges::all_of(all, is_time)) return false;
-  TimeScreen trial = times_;
-  const TimeScreen::Outcome outcome =
-      trial.screen({all, std::ssize(all)}, {}, [](std::int64_t /*row*/) { return std::string(); });
+  TimeFilter trial = times_;
+  const TimeFilter::Outcome outcome =
+      trial.apply({all, std::ssize(all)}, {}, [](std::int64_t /*row*/) { return std::string(); });
   if (outcome.end < std::ssize(all) || !outcome.skipped.empty()) return false;
   times_ = trial;
   input_.rows += ranks_.sum_of(rows);
   return true;
 }
 
-RawScreen::Outcome RawScreen::screen(const HostRows& rows, bool ended, const TimeColumn& column,
-                                     const Diagnostics& diagnostics) {
+RowFilter::Outcome RowFilter::apply(const HostRows& rows, bool ended, const TimeColumn& column,
+                                    const Diagnostics& diagnostics) {
   HostRows own = std::exchange(held_, {});
   for (std::int64_t i = 0; i < rows.size(width_); ++i) own.append(rows, i, width_);
   Verdicts verdicts = judge_values(own, diagnostics);
@@ -75,7 +75,7 @@ RawScreen::Outcome RawScreen::screen(const HostRows& rows, bool ended, const Tim
   return outcome;
 }
 
-RawScreen::Verdicts RawScreen::judge_values(const HostRows& own, const Diagnostics& diagnostics) {
+RowFilter::Verdicts RowFilter::judge_values(const HostRows& own, const Diagnostics& diagnostics) {
   const auto values_of = [&](std::int64_t i) {
     return std::span(own.values).subspan(i * width_, width_);
   };
@@ -110,14 +110,14 @@ RawScreen::Verdicts RawScreen::judge_values(const HostRows& own, const Diagnosti
   return verdicts;
 }
 
-void RawScreen::judge_times(const HostRows& own, bool ended, const TimeColumn& column,
+void RowFilter::judge_times(const HostRows& own, bool ended, const TimeColumn& column,
                             const Diagnostics& diagnostics, Verdicts& verdicts) {
   const std::vector<double> all = ranks_.joined(own.times);
   if (all.empty()) return;
   const std::vector<std::int64_t> rows = std::exchange(verdicts.accepted, {});
   std::vector<double> times;
   for (const std::int64_t row : rows) times.push_back(all[row]);
-  const TimeScreen::Outcome outcome = times_.screen(
+  const TimeFilter::Outcome outcome = times_.apply(
       {times, std::ssize(times), ended || verdicts.failure}, column,
       [&](std::int64_t i) { return "row " + std::to_string(input_.rows + rows[i] + 1); });
   for (const std::string& warning : outcome.warnings) diagnostics.warn(warning);
@@ -129,7 +129,7 @@ void RawScreen::judge_times(const HostRows& own, bool ended, const TimeColumn& c
   verdicts.failure = outcome.failure;
 }
 
-void RawScreen::hold(const HostRows& own, bool any) {
+void RowFilter::hold(const HostRows& own, bool any) {
   holds_rows_ = any;
   if (!any) return;
   std::vector<int> labels = own.labels;
@@ -138,7 +138,7 @@ void RawScreen::hold(const HostRows& own, bool any) {
   if (ranks_.rank() == 0) held_ = std::move(all);
 }
 
-void RawScreen::require_few_missing() const {
+void RowFilter::require_few_missing() const {
   if (!input_.skip_bad_rows) shoal::require_few_missing(missing_, input_.rows);
 }
 

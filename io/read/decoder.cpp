@@ -1,4 +1,4 @@
-#include "read/source.hpp"
+#include "read/decoder.hpp"
 
 #include <algorithm>
 #include <shoal/errors.hpp>

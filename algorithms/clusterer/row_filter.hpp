@@ -1,14 +1,14 @@
 #pragma once
 
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
 
 #include "host_rows.hpp"
 
 namespace shoal::detail {
 
-/// Applies the rules of row_screen.hpp to rows that come from memory, and keeps their account. The
+/// Applies the rules of row_rules.hpp to rows that come from memory, and keeps their account. The
 /// rows of one call follow each other in the order of the ranks, which all call it together.
-class RawScreen {
+class RowFilter {
  public:
   struct Outcome {
     HostRows accepted;  ///< those of this rank
@@ -16,7 +16,7 @@ class RawScreen {
     std::optional<std::string> failure;
   };
 
-  RawScreen(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
+  RowFilter(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
             const InputRecord& start);
 
   [[nodiscard]] InputRecord record() const;
@@ -29,8 +29,8 @@ class RawScreen {
   [[nodiscard]] bool accept_all(std::int64_t rows, std::span<const double> times);
 
   /// The general way. `ended` says that no rows will follow.
-  [[nodiscard]] Outcome screen(const HostRows& rows, bool ended, const TimeColumn& column,
-                               const Diagnostics& diagnostics);
+  [[nodiscard]] Outcome apply(const HostRows& rows, bool ended, const TimeColumn& column,
+                              const Diagnostics& diagnostics);
 
   /// Throws DataError if too many of the rows so far had a missing value.
   void require_few_missing() const;
@@ -48,7 +48,7 @@ class RawScreen {
   int width_;
   std::optional<Sphere> sphere_;
   InputRecord input_;  ///< without its guard, which is in `times_`
-  TimeScreen times_;
+  TimeFilter times_;
   std::int64_t missing_ = 0;
   bool noted_off_globe_ = false;
   bool holds_rows_ = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The interface between the table reader and the file formats. A Source fetches Blocks of raw rows
+// The interface between the table reader and the file formats. A Decoder fetches Blocks of raw rows
 // one at a time, and any thread can then decode a Block into a ParsedBlock.
 
 #include <cmath>
@@ -102,7 +102,7 @@ class Classes {
   int last_ = -1;
 };
 
-class Source;
+class Decoder;
 
 /// A decoded block. Its labels index its own classes.
 struct ParsedBlock {
@@ -118,7 +118,7 @@ struct ParsedBlock {
   double progress = 0;
   FileSlice asked;  ///< the slice that was to be read, if any
   SliceExtent found;
-  std::shared_ptr<const Source> source;  ///< kept for a slice, which may need decoding again
+  std::shared_ptr<const Decoder> decoder;  ///< kept for a slice, which may need decoding again
 
   /// Empties everything but chunk.values, whose size spares the next decoder from filling it with
   /// zeros.
@@ -131,9 +131,9 @@ struct ParsedBlock {
 };
 
 /// One open input.
-class Source {
+class Decoder {
  public:
-  virtual ~Source() = default;
+  virtual ~Decoder() = default;
 
   /// Returns a profile of each column. It may be called only before select().
   [[nodiscard]] virtual std::vector<ColumnProfile> profile() = 0;

@@ -8,10 +8,10 @@
 namespace shoal::io {
 namespace {
 
-class TextSource : public Source {
+class TextDecoder : public Decoder {
  public:
-  TextSource(std::unique_ptr<ByteStream> stream, TextLayout layout, std::int64_t line,
-             const ReadOptions& options)
+  TextDecoder(std::unique_ptr<ByteStream> stream, TextLayout layout, std::int64_t line,
+              const ReadOptions& options)
       : stream_(std::move(stream)), layout_(std::move(layout)), options_(options), line_(line) {
     schema = {stream_->name(), layout_.names};
     notes = layout_.notes;
@@ -147,7 +147,7 @@ class TextSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_text(std::unique_ptr<ByteStream> stream, const ReadOptions& options) {
+std::unique_ptr<Decoder> open_text(std::unique_ptr<ByteStream> stream, const ReadOptions& options) {
   TextHead head(*stream);
   for (std::int64_t i = 0; i < options.skip_lines.value_or(0) && !head.peek_line().empty(); ++i) {
     head.skip(head.peek_line());
@@ -156,7 +156,7 @@ std::unique_ptr<Source> open_text(std::unique_ptr<ByteStream> stream, const Read
   auto layout = is_arff(sample) ? read_arff_head(head)
                                 : read_delimited_head(head, std::move(sample), options);
   if (!layout) return nullptr;
-  return std::make_unique<TextSource>(std::move(stream), std::move(*layout), head.line(), options);
+  return std::make_unique<TextDecoder>(std::move(stream), std::move(*layout), head.line(), options);
 }
 
 }  // namespace shoal::io

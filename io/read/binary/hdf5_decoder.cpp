@@ -3,7 +3,7 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
-#include "read/binary/binary_source.hpp"
+#include "read/binary/binary_decoder.hpp"
 #include "read/binary/hdf5_table.hpp"
 #include "read/formats.hpp"
 
@@ -14,11 +14,11 @@ using hdf5::check;
 using hdf5::Handle;
 using Kind = Element::Kind;
 
-class Hdf5Source : public BinarySource {
+class Hdf5Decoder : public BinaryDecoder {
  public:
-  Hdf5Source(std::vector<Hdf5Dataset> datasets, const std::string& input,
-             const ReadOptions& options)
-      : BinarySource(options), datasets_(std::move(datasets)), what_("cannot read " + input) {
+  Hdf5Decoder(std::vector<Hdf5Dataset> datasets, const std::string& input,
+              const ReadOptions& options)
+      : BinaryDecoder(options), datasets_(std::move(datasets)), what_("cannot read " + input) {
     schema.input = input;
     rows_ = static_cast<std::int64_t>(
         std::min<hsize_t>(datasets_[0].shape[0], std::numeric_limits<std::int64_t>::max()));
@@ -120,6 +120,9 @@ class Hdf5Source : public BinarySource {
           what_);
   }
 
+  /// An HDF5 file is never a pipe.
+  std::int64_t available(std::int64_t count) override { return count; }
+
   void read(std::size_t part, std::int64_t first, std::int64_t count, char* out,
             bool /*sample*/) override {
     read_rows(parts_[part], first, count, out);
@@ -145,13 +148,13 @@ class Hdf5Source : public BinarySource {
 
 }  // namespace
 
-std::unique_ptr<Source> open_hdf5(const std::string& path, const std::string& object,
-                                  const ReadOptions& options) {
+std::unique_ptr<Decoder> open_hdf5(const std::string& path, const std::string& object,
+                                   const ReadOptions& options) {
   const hdf5::Lock lock;
   const std::string input = printable(object == "/" ? path : path + ":" + object);
   std::vector<Hdf5Dataset> datasets = open_datasets(hdf5::open_file(path), object, input);
   if (datasets[0].shape[0] == 0) return nullptr;
-  return std::make_unique<Hdf5Source>(std::move(datasets), input, options);
+  return std::make_unique<Hdf5Decoder>(std::move(datasets), input, options);
 }
 
 }  // namespace shoal::io

@@ -1,4 +1,4 @@
-#include "read/binary/binary_source.hpp"
+#include "read/binary/binary_decoder.hpp"
 
 #include <algorithm>
 #include <array>
@@ -60,13 +60,13 @@ class KnownLabels {
 
 }  // namespace
 
-void BinarySource::add_column(std::string name, Field field) {
+void BinaryDecoder::add_column(std::string name, Field field) {
   require_column_limit(schema.input, fields_.size() + 1);
   schema.names.push_back(std::move(name));
   fields_.push_back(field);
 }
 
-BinarySource::Packing BinarySource::pack(const std::vector<int>& columns) const {
+BinaryDecoder::Packing BinaryDecoder::pack(const std::vector<int>& columns) const {
   std::vector<bool> needed(row_bytes_.size());
   for (const int k : columns) needed[fields_[k].part] = true;
   Packing packing;
@@ -79,19 +79,19 @@ BinarySource::Packing BinarySource::pack(const std::vector<int>& columns) const 
   return packing;
 }
 
-void BinarySource::load(const Packing& packing, Block& block, bool sample) {
+void BinaryDecoder::load(const Packing& packing, Block& block, bool sample) {
   block.bytes.resize(packing.row_bytes * block.rows);
   for (const std::size_t part : packing.parts) {
     read(part, block.first - 1, block.rows, &block.bytes[packing.start[part] * block.rows], sample);
   }
 }
 
-const char* BinarySource::address(const Packing& packing, const Block& block, int column) const {
+const char* BinaryDecoder::address(const Packing& packing, const Block& block, int column) const {
   const Field& field = fields_[column];
   return &block.bytes[packing.start[field.part] * block.rows + field.offset];
 }
 
-std::vector<ColumnProfile> BinarySource::profile() {
+std::vector<ColumnProfile> BinaryDecoder::profile() {
   std::vector<ColumnProfile> profiles(fields_.size());
   std::vector<int> numeric;
   for (int k = 0; k < schema.width(); ++k) {
@@ -117,7 +117,7 @@ std::vector<ColumnProfile> BinarySource::profile() {
   return profiles;
 }
 
-void BinarySource::find_runs() {
+void BinaryDecoder::find_runs() {
   const std::size_t numbers = decoded_.size() - (selection_.dates ? 1 : 0);
   for (std::size_t k = 0; k < numbers; ++k) {
     const Field& field = fields_[decoded_[k]];
@@ -129,7 +129,7 @@ void BinarySource::find_runs() {
   }
 }
 
-void BinarySource::select(const Selection& selection) {
+void BinaryDecoder::select(const Selection& selection) {
   selection_ = selection;
   std::vector<int> columns = decoded_ = selection.decoded();
   if (selection.label >= 0) columns.push_back(selection.label);
@@ -157,7 +157,7 @@ void BinarySource::select(const Selection& selection) {
   block_rows_ = static_cast<std::int64_t>(1 + bytes / widest);
 }
 
-bool BinarySource::fetch(Block& block) {
+bool BinaryDecoder::fetch(Block& block) {
   if (fetched_ == rows_) return false;
   block.first = fetched_ + 1;
   block.rows = available(std::min(block_rows_, rows_ - fetched_));
@@ -175,22 +175,22 @@ bool BinarySource::fetch(Block& block) {
 }
 
 /// Shortens the blocks so that a whole number of them makes up a rank's share of rows.
-void BinarySource::split(std::int64_t /*bytes*/, std::int64_t share_rows) {
+void BinaryDecoder::split(std::int64_t /*bytes*/, std::int64_t share_rows) {
   const std::int64_t blocks = (share_rows + block_rows_ - 1) / block_rows_;
   block_rows_ = (share_rows + blocks - 1) / blocks;
 }
 
-bool BinarySource::pass() {
+bool BinaryDecoder::pass() {
   if (fetched_ == rows_) return false;
   fetched_ = std::min(fetched_ + block_rows_, rows_);
   return true;
 }
 
-double BinarySource::progress() const {
+double BinaryDecoder::progress() const {
   return static_cast<double>(fetched_) / static_cast<double>(rows_);
 }
 
-void BinarySource::add_labels(const Block& block, ParsedBlock& parsed) const {
+void BinaryDecoder::add_labels(const Block& block, ParsedBlock& parsed) const {
   const Field& field = fields_[selection_.label];
   const std::size_t size = field.element.size;
   const std::size_t stride = row_bytes_[field.part];
@@ -219,7 +219,7 @@ void BinarySource::add_labels(const Block& block, ParsedBlock& parsed) const {
   }
 }
 
-void BinarySource::decode(const Block& block, ParsedBlock& parsed) const {
+void BinaryDecoder::decode(const Block& block, ParsedBlock& parsed) const {
   const std::size_t dims = decoded_.size();
   std::vector<double>& values = parsed.chunk.values;
   values.resize(dims * block.rows);
@@ -243,7 +243,7 @@ void BinarySource::decode(const Block& block, ParsedBlock& parsed) const {
   if (selection_.time >= 0) parsed.extract_times(dims);
 }
 
-void BinarySource::decode_dates(const Block& block, std::vector<double>& values) const {
+void BinaryDecoder::decode_dates(const Block& block, std::vector<double>& values) const {
   const Field& field = fields_[selection_.time];
   const char* const first =
       block.dates.empty() ? address(packing_, block, selection_.time) : nullptr;
@@ -254,7 +254,7 @@ void BinarySource::decode_dates(const Block& block, std::vector<double>& values)
   }
 }
 
-void BinarySource::keep_rows(const Block& block, ParsedBlock& parsed) const {
+void BinaryDecoder::keep_rows(const Block& block, ParsedBlock& parsed) const {
   Chunk& chunk = parsed.chunk;
   const std::size_t dims = decoded_.size();
   if (all_coordinates(chunk.values.data(), chunk.values.size())) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <shoal/errors.hpp>
 #include <shoal/limits.hpp>
-#include <shoal/row_screen.hpp>
+#include <shoal/row_rules.hpp>
 #include <shoal/text.hpp>
 #include <sstream>
 #include <utility>
@@ -78,8 +78,8 @@ void warn_of_skipped(std::int64_t skipped, std::int64_t rows, const Diagnostics&
   if (skipped > 0) diagnostics.warn("skipped " + grouped(skipped) + " of " + counted(rows, "row"));
 }
 
-TimeScreen::Outcome TimeScreen::screen(const Rows& rows, const TimeColumn& column,
-                                       const std::function<std::string(std::int64_t)>& name_row) {
+TimeFilter::Outcome TimeFilter::apply(const Rows& rows, const TimeColumn& column,
+                                      const std::function<std::string(std::int64_t)>& name_row) {
   Outcome outcome;
   for (std::int64_t& row = outcome.end; row < rows.count; ++row) {
     const std::span<const double> ahead = rows.times.subspan(row);

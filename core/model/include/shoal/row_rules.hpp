@@ -40,7 +40,7 @@ void warn_of_skipped(std::int64_t skipped, std::int64_t rows, const Diagnostics&
 /// Applies a TimeGuard to runs of rows, and says what becomes of each. A lone time far in the
 /// future is skipped. A late row is an error, unless late rows are to be skipped too. It is plain
 /// data, which can be copied and sent between ranks.
-struct TimeScreen {
+struct TimeFilter {
   struct Rows {
     /// The times of the rows to judge, and then of any later rows that are known.
     std::span<const double> times;
@@ -61,8 +61,8 @@ struct TimeScreen {
   };
 
   /// `name_row(i)` gives the words with which a message points to row i.
-  [[nodiscard]] Outcome screen(const Rows& rows, const TimeColumn& column,
-                               const std::function<std::string(std::int64_t)>& name_row);
+  [[nodiscard]] Outcome apply(const Rows& rows, const TimeColumn& column,
+                              const std::function<std::string(std::int64_t)>& name_row);
 
   [[nodiscard]] bool skips(TimeGuard::Verdict verdict) const {
     using enum TimeGuard::Verdict;

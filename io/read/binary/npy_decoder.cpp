@@ -2,17 +2,18 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
-#include "read/binary/binary_source.hpp"
+#include "read/binary/binary_decoder.hpp"
 #include "read/binary/npy_header.hpp"
 #include "read/formats.hpp"
 
 namespace shoal::io {
 namespace {
 
-class NpySource : public BinarySource {
+class NpyDecoder : public BinaryDecoder {
  public:
-  NpySource(std::unique_ptr<ByteStream> stream, const NpyHeader& header, const ReadOptions& options)
-      : BinarySource(options), stream_(std::move(stream)), start_(header.bytes) {
+  NpyDecoder(std::unique_ptr<ByteStream> stream, const NpyHeader& header,
+             const ReadOptions& options)
+      : BinaryDecoder(options), stream_(std::move(stream)), start_(header.bytes) {
     schema.input = stream_->name();
     const bool matrix = header.shape.size() == 2 && !header.structured;
     require_rank(header.shape.size(), matrix ? 2 : 1, 1);
@@ -92,10 +93,10 @@ class NpySource : public BinarySource {
 
 }  // namespace
 
-std::unique_ptr<Source> open_npy(std::unique_ptr<ByteStream> stream, const ReadOptions& options) {
+std::unique_ptr<Decoder> open_npy(std::unique_ptr<ByteStream> stream, const ReadOptions& options) {
   const NpyHeader header = read_npy_header(*stream);
   if (!header.shape.empty() && header.shape[0] == 0 && stream->peek(1).empty()) return nullptr;
-  return std::make_unique<NpySource>(std::move(stream), header, options);
+  return std::make_unique<NpyDecoder>(std::move(stream), header, options);
 }
 
 }  // namespace shoal::io
