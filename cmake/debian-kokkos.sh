@@ -63,5 +63,26 @@ fi
 cat >"$prefix/toolchain.cmake" <<CMAKE
 list(APPEND CMAKE_PREFIX_PATH "$prefix/usr")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "$link_flags")
-set(CMAKE_SHARED_LINKER_FLAGS_INIT "$link_flags")
+CMAKE
+cat >>"$prefix/toolchain.cmake" <<'CMAKE'
+
+# This Kokkos asks for GCC's OpenMP library, and code from clang for LLVM's, which can serve both.
+# Were both loaded, the first would bind the main thread under OMP_PROC_BIND, and leave the second
+# only that core.
+set(shoal_compiler "${CMAKE_CXX_COMPILER}")
+if(NOT shoal_compiler)
+  set(shoal_compiler "$ENV{CXX}")
+endif()
+if(shoal_compiler MATCHES "clang[^/]*$")
+  execute_process(COMMAND ${shoal_compiler} -print-file-name=libomp.so
+                  OUTPUT_VARIABLE shoal_libomp OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(IS_ABSOLUTE "${shoal_libomp}")
+    cmake_path(GET shoal_compiler FILENAME shoal_name)
+    set(shoal_folder "${CMAKE_CURRENT_LIST_DIR}/${shoal_name}")
+    file(MAKE_DIRECTORY "${shoal_folder}")
+    file(CREATE_LINK "${shoal_libomp}" "${shoal_folder}/libgomp.so.1" SYMBOLIC)
+    string(PREPEND CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,-rpath,'${shoal_folder}' ")
+  endif()
+endif()
+set(CMAKE_SHARED_LINKER_FLAGS_INIT "${CMAKE_EXE_LINKER_FLAGS_INIT}")
 CMAKE

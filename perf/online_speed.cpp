@@ -1,9 +1,10 @@
 // Times the whole online step on float rows in device memory, and prints one JSON line a case.
 //
-//   online_speed DATA:DIMS:Q:BUFFER[:snapshots][:pinned][:profile]...
+//   online_speed DATA:DIMS:Q:BUFFER[:snapshots][:pinned][:profile][:clusterer]...
 //
 // DATA is gaussians, uniform or drift. With `pinned`, the rows are in pinned host memory. `profile`
 // adds the microseconds of each kernel for a buffer, and of a whole matrix of distances.
+// With `clusterer`, the rows go through a StreamClusterer, which always keeps snapshots.
 
 #include <algorithm>
 #include <iostream>
@@ -11,6 +12,7 @@
 #include <shoal/generate.hpp>
 #include <shoal/pairwise_distances.hpp>
 #include <shoal/stream.hpp>
+#include <shoal/stream_clusterer.hpp>
 #include <sstream>
 
 #include "kernel_times.hpp"
@@ -24,6 +26,7 @@ struct Case {
   shoal::StreamOptions options;
   bool pinned = false;
   bool profile = false;
+  bool clusterer = false;
 };
 
 Case parse(std::string text) {
@@ -42,9 +45,11 @@ Case parse(std::string text) {
       parsed.pinned = true;
     } else if (extra == "profile") {
       parsed.profile = true;
+    } else if (extra == "clusterer") {
+      parsed.clusterer = true;
     } else {
-      throw shoal::InvalidArgument("a case may end in :snapshots, :pinned and :profile, but not :" +
-                                   extra);
+      throw shoal::InvalidArgument(
+          "a case may end in :snapshots, :pinned, :profile and :clusterer, but not :" + extra);
     }
   }
   return parsed;
@@ -64,8 +69,8 @@ void fill(const shoal::ExecutionSpace& exec, const std::string& data,
 
 /// Times the matrix of distances among all micro-clusters, which the paper computes for each
 /// buffer. Only the second of two runs counts.
-double matrix_seconds(const shoal::ExecutionSpace& exec, const shoal::Stream& stream) {
-  const shoal::Matrix<double> centroids = stream.micro_clusters().centroids;
+double matrix_seconds(const shoal::ExecutionSpace& exec, const shoal::StreamModel& model) {
+  const shoal::Matrix<double> centroids = shoal::to_device(exec, model).centroids;
   const shoal::Matrix<double> matrix("matrix", centroids.extent(0), centroids.extent(0));
   Kokkos::Timer timer;
   for (int run = 0; run < 2; ++run) {
@@ -88,6 +93,12 @@ void measure(const Case& test) {
       Kokkos::view_alloc(Kokkos::WithoutInitializing, "pinned"), test.pinned ? rows.extent(0) : 0,
       test.dims);
   shoal::Stream stream(exec, test.dims, test.options);
+  shoal::StreamClusterer clusterer(
+      exec, test.dims, {.micro_clusters = test.options.micro_clusters, .buffer = buffer});
+  const auto update = [&](const auto& view) {
+    test.clusterer ? clusterer.update(view) : stream.update(view);
+  };
+  shoal::StreamModel model;
 
   std::vector<double> rates;
   std::size_t least_alive = test.options.micro_clusters;
@@ -95,16 +106,16 @@ void measure(const Case& test) {
   shoal::StreamCounts warm;
   shoal::StreamCounts counts;
   for (int run = 0; run <= runs; ++run) {
-    fill(exec, test.data, rows, counts.rows);
+    fill(exec, test.data, rows, run * static_cast<std::int64_t>(rows.extent(0)));
     if (test.pinned) Kokkos::deep_copy(pinned, rows);
     std::optional<KernelTimes> profiler;
     if (test.profile && run > 0) profiler.emplace(kernel_seconds);
     const Kokkos::Timer timer;
-    test.pinned ? stream.update(pinned) : stream.update(rows);
+    test.pinned ? update(pinned) : update(rows);
     exec.fence();
     const double seconds = timer.seconds();
     profiler.reset();
-    const shoal::StreamModel model = stream.model();
+    model = test.clusterer ? clusterer.state().stream.model : stream.model();
     counts = model.counts;
     if (run == 0) {
       warm = counts;
@@ -123,7 +134,7 @@ void measure(const Case& test) {
     for (const auto& [label, seconds] : kernel_seconds) {
       std::cout << ", \"" << label << "\": " << 1e6 * seconds / (runs * buffers);
     }
-    std::cout << R"(, "matrix": )" << 1e6 * matrix_seconds(exec, stream);
+    std::cout << R"(, "matrix": )" << 1e6 * matrix_seconds(exec, model);
   }
   std::cout << "}" << std::endl;
 }

@@ -76,12 +76,12 @@ std::string shortened(std::string_view text, std::size_t most) {
 std::string excerpt(std::string_view text) { return '"' + shortened(text, 48) + '"'; }
 
 std::string listed(const std::vector<std::string>& items) {
-  constexpr std::size_t most = 60;
   std::string result;
-  for (std::size_t i = 0; i < items.size() && i < most; ++i) {
+  for (std::size_t i = 0; i < items.size() && i < max_listed; ++i) {
     result += (i == 0 ? "" : ", ") + items[i];
   }
-  if (items.size() > most) result += " and " + std::to_string(items.size() - most) + " more";
+  if (items.size() > max_listed)
+    result += " and " + std::to_string(items.size() - max_listed) + " more";
   return result;
 }
 

@@ -104,9 +104,11 @@ std::string objection(const FileSchema& schema, int column, const ColumnProfile&
 /// Formats columns as a value for --columns. Returns an empty string if the list is too long to
 /// show.
 std::string as_option(const std::vector<int>& columns, const FileSchema& schema) {
-  std::string list = FileSchema{"", std::vector<std::string>(schema.names.size())}.titles(columns);
+  const std::vector<std::string> runs =
+      FileSchema{"", std::vector<std::string>(schema.names.size())}.title_runs(columns);
+  std::string list = runs.size() <= max_listed ? listed(runs) : "";
   std::erase(list, ' ');
-  return list.find("more") == std::string::npos ? list : "";
+  return list;
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ std::string FileSchema::title(int column) const {
   return std::to_string(column + 1) + (names[column].empty() ? "" : " " + excerpt(names[column]));
 }
 
-std::string FileSchema::titles(const std::vector<int>& columns) const {
+std::vector<std::string> FileSchema::title_runs(const std::vector<int>& columns) const {
   std::vector<std::string> items;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::size_t first = i;
@@ -25,7 +25,11 @@ std::string FileSchema::titles(const std::vector<int>& columns) const {
     }
     items.push_back(title(columns[first]) + (i > first ? "-" + title(columns[i]) : ""));
   }
-  return listed(items);
+  return items;
+}
+
+std::string FileSchema::titles(const std::vector<int>& columns) const {
+  return listed(title_runs(columns));
 }
 
 void require_column_limit(const std::string& input, std::uint64_t columns) {

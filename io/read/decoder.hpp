@@ -36,6 +36,8 @@ struct FileSchema {
   /// Names a column for a message, as in `3 "depth"` or `3`.
   [[nodiscard]] std::string title(int column) const;
   [[nodiscard]] std::string titles(const std::vector<int>& columns) const;
+  /// Returns the items of that list.
+  [[nodiscard]] std::vector<std::string> title_runs(const std::vector<int>& columns) const;
 };
 
 /// Throws DataError if `input` has more than max_columns.

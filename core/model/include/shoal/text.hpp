@@ -28,6 +28,9 @@ namespace shoal {
 /// Returns printable text in quotes, cut short enough for a message.
 [[nodiscard]] std::string excerpt(std::string_view text);
 
+/// A message lists at most this many items.
+inline constexpr std::size_t max_listed = 60;
+
 /// Joins the items as "a, b, c". The end of a long list is replaced by a count.
 [[nodiscard]] std::string listed(const std::vector<std::string>& items);
 
