@@ -107,11 +107,14 @@ Window window_of(const ResultSource& source, const WindowOptions& options) try {
 
 }  // namespace
 
-StreamResult result_of_stream(const ResultSource& source, bool checks_dominance) {
+StreamResult result_of_stream(const ResultSource& source) {
   const ClustererState& record = source.record;
   const Diagnostics& diagnostics = source.context.diagnostics;
   StreamResult result = without_clusters(source, source.stream.model());
-  if (checks_dominance) warn_of_dominance(result, diagnostics);
+  if (!record.scaling_chosen) {
+    const auto problem = dominance_in(result.micro, result.scaling.sphere, result.columns);
+    if (problem) diagnostics.warn(*problem);
+  }
   find_clusters(source, result);
   warn_of_skipped(record.input.skipped_rows + result.micro.counts.rejected, record.input.rows,
                   diagnostics);

@@ -17,9 +17,9 @@ struct ResultSource {
   const Context& context;
 };
 
-/// Returns the clusters of all rows, and warns of the rows that were skipped or lay far out. With
-/// `checks_dominance`, it also looks among the micro-clusters for a column that dominates.
-[[nodiscard]] StreamResult result_of_stream(const ResultSource& source, bool checks_dominance);
+/// Returns the clusters of all rows. It warns of the rows that were skipped or lay far out, and of
+/// an unscaled column that dominates.
+[[nodiscard]] StreamResult result_of_stream(const ResultSource& source);
 
 /// Returns the clusters of a window, and warns if that differs much from the one asked for.
 [[nodiscard]] StreamResult result_of_window(const ResultSource& source,

@@ -22,7 +22,6 @@ class StreamClusterer::Pipeline final : public RowSink {
         context_(context),
         schema_(setup.earlier ? setup.earlier->schema : setup.schema),
         files_(setup.earlier ? setup.earlier->files : std::vector<TakenFile>()),
-        resumed_(setup.earlier.has_value()),
         stream_(exec, setup, context),
         filter_(context.ranks, schema_.width(), stream_.sphere(), setup.input()),
         upload_(exec) {}
@@ -47,7 +46,6 @@ class StreamClusterer::Pipeline final : public RowSink {
   void observe(Observer observer) override { stream_.observe(std::move(observer)); }
 
   void take(const FilteredRows& rows) override {
-    has_ended_ = false;
     stream_.take({rows.values, schema_.width()}, rows.labels, rows.times);
   }
 
@@ -57,8 +55,11 @@ class StreamClusterer::Pipeline final : public RowSink {
 
   void end_input(bool repeatable) override {
     stream_.start(false);
-    if (stream_.watch()) stream_.watch()->check(repeatable, context_.diagnostics);
-    has_ended_ = true;
+    if (!stream_.watch()) return;
+    stream_.watch()->check();
+    if (!repeatable || !stream_.watch()->has_checked_first_rows()) return;
+    const auto problem = detail::dominance_in(stream_.stream().model(), sphere(), schema_.columns);
+    if (problem) throw DataError(*problem);
   }
 
   void record_position(const SourcePosition& position) override {
@@ -95,7 +96,6 @@ class StreamClusterer::Pipeline final : public RowSink {
     const std::span<const double> times = tags.times.on_host(exec_, spare_times);
     if (context_.ranks.sum_of(rows.size()) == 0) return;
     admit(rows, labels, times);
-    has_ended_ = false;
     for_each_block(rows, [&](const RawRows& block, std::int64_t first) {
       const auto part = [&](auto all) {
         return all.empty() ? all : all.subspan(first, block.size());
@@ -113,14 +113,13 @@ class StreamClusterer::Pipeline final : public RowSink {
   [[nodiscard]] StreamResult result(const std::optional<WindowOptions>& window,
                                     const PeaksOptions& peaks) const {
     peaks.validate();
-    StreamResult result = read_complete(
-        [&](const ClustererState& record, const Stream& stream, const Context& context) {
-          filter_.require_few_missing();
-          if (stream_.watch() && !has_ended_) stream_.watch()->check(false, context.diagnostics);
-          const detail::ResultSource source{exec_, record, stream, peaks, context};
-          return window ? detail::result_of_window(source, *window)
-                        : detail::result_of_stream(source, resumed_ && !record.scaling_chosen);
-        });
+    StreamResult result = read_complete([&](const ClustererState& record, const Stream& stream,
+                                            const Context& context) {
+      filter_.require_few_missing();
+      if (stream_.watch()) stream_.watch()->check();
+      const detail::ResultSource source{exec_, record, stream, peaks, context};
+      return window ? detail::result_of_window(source, *window) : detail::result_of_stream(source);
+    });
     result.run.seconds.online = online_seconds_;
     result.run.seconds.total = online_seconds_ + result.run.seconds.macro;
     return result;
@@ -218,11 +217,9 @@ class StreamClusterer::Pipeline final : public RowSink {
   Context context_;
   Schema schema_;
   std::vector<TakenFile> files_;
-  bool resumed_;
   ScaledStream stream_;
   RowFilter filter_;
   detail::RowUploader upload_;
-  bool has_ended_ = false;  ///< whether end_input() has checked all rows so far
   double online_seconds_ = 0;
 };
 

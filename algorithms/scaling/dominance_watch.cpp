@@ -14,50 +14,38 @@ DominanceWatch::DominanceWatch(const ExecutionSpace& exec, const Scaling& scalin
       ranks_(std::move(ranks)),
       first_rows_left_(first_rows(scaling.columns())) {}
 
-void DominanceWatch::add(RawRows points) {
-  if (first_rows_left_ > 0) {
+void DominanceWatch::add(const RawRows& points) {
+  if (!has_checked_first_rows()) {
     const HostCommunicator::Share share = ranks_.share(points.size());
     const std::int64_t taken = std::min(share.total, first_rows_left_);
     const std::int64_t own = std::clamp<std::int64_t>(taken - share.first, 0, points.size());
-    count(points.slice(0, own));
-    points = points.slice(own, points.size() - own);
+    points.slice(0, own).visit([&](const auto& typed) { counter_.add(typed); });
     first_rows_left_ -= taken;
-    if (first_rows_left_ > 0) return;
+    if (!has_checked_first_rows()) return;
     const std::int64_t checked = first_rows(static_cast<int>(columns_.size()));
     refusal_ = complaint(" in the first " + counted(checked, "row"));
   }
   if (refusal_) throw DataError(*refusal_);
-  count(points);
 }
 
-bool DominanceWatch::has_checked_first_rows() const { return first_rows_left_ == 0; }
-
-void DominanceWatch::check(bool repeatable, const Diagnostics& diagnostics) const {
-  if (refusal_) throw DataError(*refusal_);
-  const auto problem = complaint("");
-  if (!problem) return;
-  if (repeatable || !has_checked_first_rows()) throw DataError(*problem);
-  diagnostics.warn(*problem);
-}
-
-void DominanceWatch::count(const RawRows& points) {
-  points.visit([&](const auto& typed) { counter_.add(typed); });
+void DominanceWatch::check() const {
+  if (const auto problem = has_checked_first_rows() ? refusal_ : complaint(""))
+    throw DataError(*problem);
 }
 
 std::optional<std::string> DominanceWatch::complaint(const std::string& among) const {
   return dominance_message(of_all_ranks(ranks_, counter_.moments()), sphere_, columns_, among);
 }
 
-void warn_of_dominance(const StreamResult& result, const Diagnostics& diagnostics) {
-  const StreamModel& micro = result.micro;
+std::optional<std::string> dominance_in(const StreamModel& micro, std::optional<Sphere> sphere,
+                                        const std::vector<Column>& columns) {
   std::vector<Moments> moments(micro.dims);
   for (std::size_t i = 0; i < micro.centroid.size(); ++i) {
     const double centre = micro.centroid[i];
     moments[i % micro.dims].join(
         {micro.weight[i / micro.dims], centre, centre, centre, micro.m2[i]});
   }
-  const auto problem = dominance_message(moments, result.scaling.sphere, result.columns);
-  if (problem) diagnostics.warn(*problem);
+  return dominance_message(moments, sphere, columns);
 }
 
 }  // namespace shoal::detail

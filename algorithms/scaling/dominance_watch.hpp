@@ -2,29 +2,26 @@
 
 #include <shoal/raw_rows.hpp>
 #include <shoal/scaler.hpp>
-#include <shoal/stream_result.hpp>
+#include <shoal/stream_model.hpp>
 
 namespace shoal::detail {
 
-/// Watches unscaled points for a column that would decide all distances. It sees them as they are
-/// clustered, so it needs no pass of its own. It looks after the first rows, so that the usual case
-/// stops at once, and again at the end. All ranks call it together, each with its own points.
+/// Watches the first unscaled points of a stream for a column that would decide all distances, so
+/// that the usual case stops at once. All ranks call it together, each with its own points.
 class DominanceWatch {
  public:
   DominanceWatch(const ExecutionSpace& exec, const Scaling& scaling, std::vector<Column> columns,
                  HostCommunicator ranks);
 
   /// Throws DataError if a column dominates the first rows, and from then on at every call.
-  void add(RawRows points);
+  void add(const RawRows& points);
 
-  [[nodiscard]] bool has_checked_first_rows() const;
+  [[nodiscard]] bool has_checked_first_rows() const { return first_rows_left_ == 0; }
 
-  /// Checks all rows so far. Past the first rows, an input that cannot be read again only gets a
-  /// warning, since an error would lose it.
-  void check(bool repeatable, const Diagnostics& diagnostics) const;
+  /// Throws DataError if a column dominates the first rows, however few there are so far.
+  void check() const;
 
  private:
-  void count(const RawRows& points);
   [[nodiscard]] std::optional<std::string> complaint(const std::string& among) const;
 
   MomentCounter counter_;
@@ -35,7 +32,10 @@ class DominanceWatch {
   std::optional<std::string> refusal_;
 };
 
-/// Warns of such a column in a resumed stream, whose earlier rows only the micro-clusters know.
-void warn_of_dominance(const StreamResult& result, const Diagnostics& diagnostics);
+/// Returns what to tell the user if such a column dominates all rows. The micro-clusters hold their
+/// moments, so the later rows of a stream cost nothing to watch.
+[[nodiscard]] std::optional<std::string> dominance_in(const StreamModel& micro,
+                                                      std::optional<Sphere> sphere,
+                                                      const std::vector<Column>& columns);
 
 }  // namespace shoal::detail

@@ -137,6 +137,14 @@ TEST(StreamClusterer, RefusesAColumnThatDominates) {
   EXPECT_EQ(in_one_call(table, unscaled).micro.counts.rows, 70'000);
 }
 
+TEST(StreamClusterer, WarnsOfAColumnThatComesToDominateLater) {
+  RawTable table = RawTable::blobs(70'000);
+  table.at(69'999, 1) = 1e12;
+  const std::vector<std::string> warnings = in_one_call(table).run.warnings;
+  ASSERT_EQ(warnings.size(), 1U);
+  EXPECT_TRUE(warnings[0].starts_with("column_2 has 4,6")) << warnings[0];
+}
+
 TEST(StreamClusterer, StopsAtALateRowWithTheRowsBeforeItTaken) {
   RawTable table = RawTable::blobs(3000);
   table.times[2000] -= 11;

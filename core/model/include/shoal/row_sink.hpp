@@ -48,7 +48,7 @@ class RowSink {
   /// Tells whether the first rows have yet to be checked for a column that dominates the others.
   [[nodiscard]] virtual bool may_refuse_rows() const = 0;
   /// Checks all rows for such a column when the input has ended. It refuses an input that can be
-  /// read again, and only warns of one that cannot.
+  /// read again, and leaves one that cannot to get a warning in its result.
   virtual void end_input(bool repeatable) = 0;
 
   /// Takes the source's account of the rows so far, for state() and for the results.
