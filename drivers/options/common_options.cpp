@@ -30,6 +30,8 @@ bool parse_with_common(CommandLine& line, const Arguments& arguments, CommonOpti
 
 void add_text_options(CommandLine& line, io::ReadOptions& read) {
   line.section("Text input (each is worked out from the first rows unless given)");
+  line.option("missing", "LIST", read.missing,
+              "further values that stand for a missing one, in any format, such as -200,-9999");
   line.option("delimiter", "C", read.delimiter, "one character, tab, or space for runs of blanks");
   line.option("decimal", "C", read.decimal, "the decimal mark: . or ,");
   line.option("header", "yes|no", read.header, "whether the first row names the columns");

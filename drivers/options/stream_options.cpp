@@ -49,7 +49,10 @@ void add_time_options(CommandLine& line, StreamCall& call) {
   StreamClustererOptions& stream = call.clusterer;
   line.section("Time (T is in rows, in the units of --time, or with dates such as 90m, 12h, 7d)");
   line.option("time", "COL", read.time,
-              "a column of numbers or ISO 8601 dates, oldest first (default: the row number)");
+              "a column of numbers or dates, or DATE,TIME, oldest first (default: the row number)");
+  line.option("time-format", "FORMAT", read.time_format,
+              "how the dates are written, such as %d/%m/%Y (default: from the first rows)");
+  line.flag("sort-by-time", read.sort_by_time, "put the rows in order of time first, in memory");
   line.flag("merge-by-time", call.run.merge_by_time,
             "the files cover the same times, side by side (default: they follow each other)");
   line.option("max-lateness", "T", call.max_lateness,

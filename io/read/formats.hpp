@@ -12,6 +12,8 @@ namespace shoal::io {
 /// Opens delimited text or ARFF.
 std::unique_ptr<Decoder> open_text(std::unique_ptr<ByteStream> stream, const ReadOptions& options);
 std::unique_ptr<Decoder> open_npy(std::unique_ptr<ByteStream> stream, const ReadOptions& options);
+/// Tells whether a plain file is HDF5, whose signature may lie behind a user block.
+[[nodiscard]] bool is_hdf5(const ByteStream& file);
 /// Opens HDF5. `object` is the path of a dataset or a group within the file.
 std::unique_ptr<Decoder> open_hdf5(const std::string& path, const std::string& object,
                                    const ReadOptions& options);

@@ -80,7 +80,7 @@ InputFile locate(const std::string& name) {
 std::unique_ptr<Decoder> Inputs::open(const InputFile& input) const {
   auto stream = std::make_unique<ByteStream>(input.path, stop_, options_.interrupted);
   const std::string_view start = stream->peek(8);
-  if (start == "\x89HDF\r\n\x1A\n" || !input.object.empty()) {
+  if (start == "\x89HDF\r\n\x1A\n" || !input.object.empty() || is_hdf5(*stream)) {
     if (!stream->length() || input.path == "-") {
       throw DataError(stream->name() + ": HDF5 needs a plain file, not a pipe or gzip");
     }

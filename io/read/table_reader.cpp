@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <shoal/errors.hpp>
 #include <shoal/io/table_reader.hpp>
 #include <shoal/limits.hpp>
@@ -11,10 +12,7 @@
 namespace shoal::io {
 namespace {
 
-/// A pipe may never end, so its share of skipped rows is judged from this row on.
-constexpr std::int64_t rows_to_judge_a_pipe = 100'000;
-
-ReadOptions validated(ReadOptions options) {
+ReadOptions validated(ReadOptions options, const std::vector<std::string>& names) {
   [[maybe_unused]] const auto delimiter = given_delimiter(options);
   if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",") {
     throw InvalidArgument("--decimal takes . or , but not " + excerpt(options.decimal));
@@ -24,6 +22,8 @@ ReadOptions validated(ReadOptions options) {
   if (options.block_bytes < 1 || options.block_bytes > max_line_bytes) {
     throw InvalidArgument("block_bytes must be from 1 to " + std::to_string(max_line_bytes));
   }
+  const auto is_pipe = [](const std::string& name) { return !locate(name).repeatable; };
+  if (options.outlast_bad_rows && std::ranges::any_of(names, is_pipe)) options.skip_bad_rows = true;
   return options;
 }
 
@@ -34,7 +34,8 @@ ReadOptions validated(ReadOptions options) {
 class TableReader::Pipeline {
  public:
   Pipeline(const std::vector<std::string>& names, ReadOptions read_options, const ReadSplit& split)
-      : options(validated(std::move(read_options))),
+      : limits_losses(!read_options.skip_bad_rows),
+        options(validated(std::move(read_options), names)),
         inputs(names, options, split, stop),
         notes(inputs.take_notes()),
         ahead(inputs, stop, options.threads, !split.ranks.alone()) {
@@ -63,6 +64,7 @@ class TableReader::Pipeline {
     return false;
   }
 
+  const bool limits_losses;
   const ReadOptions options;
   std::atomic<bool> stop = false;
   Inputs inputs;
@@ -91,19 +93,8 @@ class TableReader::Pipeline {
       if (skipped == 0) first_reason = batch.reasons[0];
       if (skipped++ < std::int64_t{reported_rows}) notes.push_back("skipped " + batch.reasons[i]);
       lost += batch.empty[i] ? 0 : 1;
-      const std::int64_t so_far = rows + batch.chunk.skipped[i] + 1;
-      if (!inputs.repeatable() && so_far >= rows_to_judge_a_pipe && !judge_losses(so_far)) break;
     }
     rows += batch.chunk.input_rows;
-  }
-
-  /// Records an error and returns false if too many of the first `so_far` rows were skipped.
-  bool judge_losses(std::int64_t so_far) {
-    if (options.skip_bad_rows || !are_too_many(lost, so_far)) return true;
-    fail(grouped(skipped) + " of " + counted(so_far, "row") + " cannot be used, which is over " +
-         std::to_string(max_skipped_percent) + "% (the first: " + first_reason +
-         "); choose other --columns, or pass --skip-bad-rows");
-    return false;
   }
 
   void finish() {
@@ -111,7 +102,11 @@ class TableReader::Pipeline {
       fail(inputs.name() + " has no rows");
     } else if (skipped == rows) {
       fail(inputs.name() + " has no row that can be used (the first: " + first_reason + ")");
-    } else if (judge_losses(rows) && skipped > std::int64_t{reported_rows}) {
+    } else if (limits_losses && are_too_many(lost, rows)) {
+      fail(grouped(skipped) + " of " + counted(rows, "row") + " cannot be used, which is over " +
+           std::to_string(max_skipped_percent) + "% (the first: " + first_reason +
+           "); choose other --columns, or pass --skip-bad-rows");
+    } else if (skipped > std::int64_t{reported_rows}) {
       notes.push_back("skipped " + grouped(skipped) + " of " + counted(rows, "row"));
     }
   }

@@ -148,6 +148,17 @@ class Hdf5Decoder : public BinaryDecoder {
 
 }  // namespace
 
+bool is_hdf5(const ByteStream& file) {
+  constexpr std::string_view signature = "\x89HDF\r\n\x1A\n";
+  std::string found(signature.size(), '\0');
+  // The format allows a user block of 512 bytes, or of any greater power of two.
+  for (std::uint64_t at = 512; at + found.size() <= file.length().value_or(0); at *= 2) {
+    file.read_at(at, found.data(), found.size());
+    if (found == signature) return true;
+  }
+  return false;
+}
+
 std::unique_ptr<Decoder> open_hdf5(const std::string& path, const std::string& object,
                                    const ReadOptions& options) {
   const hdf5::Lock lock;

@@ -49,7 +49,8 @@ class FileWindow {
 }  // namespace
 
 SliceExtent read_slice(const ByteStream& file, std::int64_t size, const Scanner& scanner,
-                       const FileSlice& slice, std::string& text) {
+                       const FileSlice& slice, Block& block) {
+  std::string& text = block.bytes;
   const bool guesses = slice.line == 0;
   const std::int64_t start = slice.begin - (guesses ? 1 : 0);
   FileWindow window(file, size, start, text);
@@ -68,7 +69,8 @@ SliceExtent read_slice(const ByteStream& file, std::int64_t size, const Scanner&
   }
   text.resize(end - start);
   text.erase(0, begin - start);
-  if (!text.empty() && !is_line_break(text.back())) text += '\n';
+  block.ends_in_line = !text.empty() && !is_line_break(text.back());
+  if (block.ends_in_line) text += '\n';
   return {begin, end, count_lines(text)};
 }
 

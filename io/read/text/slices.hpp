@@ -10,7 +10,6 @@ namespace shoal::io {
 /// start of a line. That is wrong only within quotes, which Turns detects from where the slice
 /// before it ended.
 [[nodiscard]] SliceExtent read_slice(const ByteStream& file, std::int64_t size,
-                                     const Scanner& scanner, const FileSlice& slice,
-                                     std::string& text);
+                                     const Scanner& scanner, const FileSlice& slice, Block& block);
 
 }  // namespace shoal::io

@@ -87,6 +87,7 @@ class TextDecoder : public Decoder {
     std::string& text = block.bytes;
     std::size_t size = rest_.size();
     std::size_t whole = 0;
+    block.ends_in_line = false;
     text.replace(0, size, rest_);
     while (whole == 0) {
       if (size > max_line_bytes) fail_long_line(schema.input, line_);
@@ -98,7 +99,8 @@ class TextDecoder : public Decoder {
         if (stream_->was_cut())
           size = layout_.scanner.whole_records(whole_lines({text.data(), size})).size();
         if (size == 0) return false;
-        if (!is_line_break(text[size - 1])) text[size++] = '\n';
+        block.ends_in_line = !is_line_break(text[size - 1]);
+        if (block.ends_in_line) text[size++] = '\n';
         whole = size;
       } else if (got > 0) {
         whole = layout_.scanner.whole_records(whole_lines({text.data(), size})).size();
@@ -116,19 +118,24 @@ class TextDecoder : public Decoder {
   }
 
   void decode(const Block& block, ParsedBlock& parsed) const override {
-    if (!size_) return parser_->parse(block, parsed);
+    if (!size_) return parse(block, parsed);
     parsed.asked = block.slice;
     Block whole{.first = block.slice.line};
     try {
-      parsed.found = read_slice(*stream_, *size_, layout_.scanner, block.slice, whole.bytes);
+      parsed.found = read_slice(*stream_, *size_, layout_.scanner, block.slice, whole);
     } catch (const Error&) {
       whole.bytes.clear();
       parsed.error = std::current_exception();
     }
-    parser_->parse(whole, parsed);
+    parse(whole, parsed);
   }
 
  private:
+  void parse(const Block& block, ParsedBlock& parsed) const {
+    parser_->parse(block, parsed);
+    parsed.chunk.ends_in_line = block.ends_in_line && !parsed.error;
+  }
+
   [[nodiscard]] std::int64_t next_end() const {
     return std::min(next_.begin + static_cast<std::int64_t>(block_bytes_), *size_);
   }

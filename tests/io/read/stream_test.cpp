@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <thread>
 
 #include "descriptor.hpp"
@@ -53,16 +52,15 @@ TEST_F(Stdin, ReportsABadRowWhileItIsOpen) {
   EXPECT_TRUE(holds(read_files({"-"}, {.threads = 2}).error, "stdin, line 2001, column 2"));
 }
 
-TEST_F(Stdin, ThatNeverEndsIsStoppedByTooManySkippedRows) {
-  const auto handler = std::signal(SIGPIPE, SIG_IGN);
+TEST_F(Stdin, IsJudgedByItsShareOfSkippedRowsOnlyAtTheEnd) {
   std::thread writer([&] {
-    const std::string rows = repeated(repeated("1,2\n", 9) + "1,NA\n", 1000);
-    while (send(rows)) continue;
+    send(repeated("1,2\n", 100'000) + repeated("1,NA\n", 9000) + repeated("1,2\n", 200'000));
+    close();
   });
-  EXPECT_TRUE(holds(read_files({"-"}).error, "10,000 of 100,000 rows cannot be used"));
-  restore();
+  const auto table = read_files({"-"});
   writer.join();
-  std::signal(SIGPIPE, handler);
+  EXPECT_EQ(table.error, "");
+  EXPECT_EQ(table.values.size(), 600'000U);
 }
 
 TEST_F(Stdin, MayHoldNpy) {

@@ -28,6 +28,8 @@ struct Chunk {
   /// Under a ReadSplit, only this rank has the rows. The others have an outline of the chunk, with
   /// no values, no labels and only the first TimeGuard::lookahead times.
   int owner = 0;
+  /// Tells whether the last row ends its input without a line break, so that it may yet grow.
+  bool ends_in_line = false;
 
   [[nodiscard]] std::int64_t rows() const {
     return input_rows - static_cast<std::int64_t>(skipped.size());

@@ -46,6 +46,10 @@ struct ReadOptions {
   /// Gives the name or number of the column of times, which are numbers or ISO 8601 dates. It is
   /// empty if there is none.
   std::string time;
+  /// --time-format says how the dates are written. If it is empty, the first rows decide.
+  std::string time_format;
+  /// --missing lists further values that stand for a missing one, as in "-200,-9999,n/a".
+  std::string missing;
   /// These labels keep the numbers that another reader's classes() gave them.
   std::vector<std::string> known_classes;
   /// If this is set, next() gives an empty chunk when no row has come for this long.
@@ -55,6 +59,11 @@ struct ReadOptions {
   const std::atomic<bool>* interrupted = nullptr;
   /// Skips rows with text in a used column, and allows over 5% of the rows to be skipped.
   bool skip_bad_rows = false;
+  /// Skips such rows too if an input cannot be read again, but keeps the limit of 5%.
+  bool outlast_bad_rows = false;
+  /// Delivers the rows of all inputs oldest first, as if they were one input. It holds them all in
+  /// memory. Only a run heeds it, and not a TableReader.
+  bool sort_by_time = false;
   /// At most this many threads parse. 0 means one for each core that the process may use.
   int threads = 0;
   /// About this much input makes one Chunk. The default stays within a core's cache.

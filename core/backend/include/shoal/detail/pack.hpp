@@ -111,6 +111,12 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<T> load(const Stored* from) {
   }
 }
 
+/// Tells whether a whole pack fits between positions `k` and `end`, where k is below end.
+template <class T>
+[[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool has_whole_pack(int k, int end) {
+  return pack_size<T> == 1 || k + pack_size<T> <= end;
+}
+
 /// Loads `count` numbers into the front of a pack, and makes the rest zero. `readable` says how
 /// many numbers may safely be read at `from`, and is at least `count`.
 template <class T, class Stored>

@@ -52,7 +52,7 @@ struct RowReader {
   /// Returns a pack of the coordinates from k on, with zeros past the last of `dims`.
   template <class T = double>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Pack<T> from(int k, int dims) const {
-    if (pack_size<T> == 1 || k + pack_size<T> <= dims) return load<T>(data + k);
+    if (has_whole_pack<T>(k, dims)) return load<T>(data + k);
     return load_first<T>(data + k, dims - k, readable - k);
   }
 };
