@@ -23,8 +23,9 @@ add_library(shoal_algorithms
   peaks/valleys.cpp
   peaks/workspace.cpp
   quality/quality.cpp
-  scaling/dominance_watch.cpp
   scaling/point_loader.cpp
+  scaling/rescale.cpp
+  scaling/scale_tracker.cpp
   scaling/scaler.cpp
   scaling/scaling_meter.cpp
   stream/absorber.cpp

@@ -7,6 +7,7 @@ add_library(shoal_data
   model/cluster_totals.cpp
   model/diagnostics.cpp
   model/distinctive_columns.cpp
+  model/fingerprint.cpp
   model/geometry.cpp
   model/object_table.cpp
   model/options.cpp
@@ -16,12 +17,14 @@ add_library(shoal_data
   model/row_rules.cpp
   model/scaling.cpp
   model/schema.cpp
+  model/spread.cpp
   model/stream_model.cpp
   model/stream_result.cpp
   model/stream_setup.cpp
   model/stream_state.cpp
   model/text.cpp
   model/time_guard.cpp
+  model/units.cpp
   model/version.cpp
   ranks/each_rank.cpp
   ranks/host_communicator.cpp

@@ -31,7 +31,7 @@ void run_info(const Arguments& arguments) {
     const RegionResult result = io::load_regions(line.operands().front());
     print(describe_result(result) + describe_setup(result));
   } else {
-    io::SnapshotStore store(line.operands().front());
+    auto store = io::SnapshotStore::to_read(line.operands().front());
     std::string text;
     // A stream that is still running, or was stopped, has only its checkpoint.
     if (!store.has_checkpoint() || io::holds_model(store.folder(), io::Method::stream)) {

@@ -38,7 +38,7 @@ void run_macro(const Arguments& arguments) {
                                 io::Method::stream);
 
   Console console(common.quiet);
-  const ClustererState state = io::load_state(line.operands().front());
+  const ClustererState state = io::load_state(line.operands().front(), console.diagnostics());
   const double read_seconds = console.seconds();
   check_unit("--horizon", horizon, state.schema.time);
   WindowOptions window{value_of(horizon)};

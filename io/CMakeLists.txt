@@ -30,6 +30,7 @@ add_library(shoal_results
   results/label_writer.cpp
   results/region_model_file.cpp
   results/region_reports.cpp
+  results/replacement.cpp
   results/result_folder.cpp
   results/results.cpp
   results/stream_model_file.cpp
@@ -41,19 +42,24 @@ add_library(shoal_results
   runs/stream_run.cpp
   source/checked_reader.cpp
   source/first_pass.cpp
+  source/fresh_rows.cpp
   source/guard_replay.cpp
   source/guarded_input.cpp
   source/input_set.cpp
   source/merged_source.cpp
+  source/pipe_replay.cpp
   source/read_objects.cpp
+  source/resume_plan.cpp
   source/row_cache.cpp
+  source/row_matcher.cpp
   source/row_source.cpp
+  source/sorted_rows.cpp
+  source/survey.cpp
   store/folder_lock.cpp
   store/snapshot_store.cpp
   store/store_files.cpp
-  store/stream_folder.cpp
-  store/taken_files.cpp)
+  store/stream_folder.cpp)
 target_include_directories(shoal_results PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(shoal_results PUBLIC shoal_io PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(shoal_results PUBLIC shoal_io PRIVATE nlohmann_json::nlohmann_json)
 
 add_subdirectory(report)

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <filesystem>
+#include <shoal/io/messages.hpp>
 #include <utility>
 
 namespace shoal::io {
@@ -24,5 +27,13 @@ class Descriptor {
  private:
   int fd_;
 };
+
+/// Makes the name of a file durable. Not every file system can sync a folder. The message of an
+/// error starts with `failure`.
+inline void sync_folder_of(const std::filesystem::path& file, const std::string& failure) {
+  const Descriptor folder(
+      ::open((file.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder.get() >= 0 && ::fsync(folder.get()) != 0 && errno != EINVAL) fail_with_errno(failure);
+}
 
 }  // namespace shoal::io

@@ -6,9 +6,8 @@
 #include <shoal/quality.hpp>
 #include <shoal/row_rules.hpp>
 #include <shoal/runtime.hpp>
+#include <shoal/spread.hpp>
 #include <shoal/stopwatch.hpp>
-
-#include "scaling/dominance_watch.hpp"
 
 namespace shoal::detail {
 namespace {
@@ -72,6 +71,10 @@ void find_clusters(const ResultSource& source, StreamResult& result) {
 void describe_run(const ResultSource& source, StreamResult& result) {
   const ClustererState& record = source.record;
   RunRecord& run = result.run;
+  if (!record.scaling_chosen && record.scaling.method != Normalization::none) {
+    source.context.diagnostics.note(why_scaled(record.scaling, result.columns));
+  }
+  result.missing = record.schema.missing;
   run.label = record.schema.label;
   run.skip_bad_rows = record.input.skip_bad_rows;
   if (!record.schema.time.name.empty()) run.max_lateness = record.input.guard.max_lateness;
@@ -111,10 +114,6 @@ StreamResult result_of_stream(const ResultSource& source) {
   const ClustererState& record = source.record;
   const Diagnostics& diagnostics = source.context.diagnostics;
   StreamResult result = without_clusters(source, source.stream.model());
-  if (!record.scaling_chosen) {
-    const auto problem = dominance_in(result.micro, result.scaling.sphere, result.columns);
-    if (problem) diagnostics.warn(*problem);
-  }
   find_clusters(source, result);
   warn_of_skipped(record.input.skipped_rows + result.micro.counts.rejected, record.input.rows,
                   diagnostics);
@@ -122,7 +121,7 @@ StreamResult result_of_stream(const ResultSource& source) {
     diagnostics.warn(counted(record.far_rows, "row") +
                      " lay far outside the range that the scaling took from the " +
                      std::string(name_of(record.scaling_source)) +
-                     "; give wider --ranges, or read a file");
+                     "; --force fits it afresh, and --ranges sets it");
   }
   describe_run(source, result);
   return result;
@@ -146,6 +145,12 @@ StreamResult result_of_window(const ResultSource& source, const WindowOptions& o
     diagnostics.warn(
         "the window is over twice the horizon, since it starts at a snapshot; `shoal stream` takes "
         "more with a shorter --snapshot-every");
+  }
+  if (const double lag = source.record.input.guard.greatest_lag;
+      lag > options.horizon.value_or(INFINITY)) {
+    diagnostics.warn("rows came up to " + result.time.duration_text(lag) +
+                     " late, and a window holds them by their arrival; `shoal stream "
+                     "--sort-by-time` puts them in order");
   }
   if (!is_whole && result.coverage.missing_points > 0) {
     diagnostics.warn("the window lacks " + counted(result.coverage.missing_points, "row") +

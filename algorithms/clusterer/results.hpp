@@ -17,8 +17,7 @@ struct ResultSource {
   const Context& context;
 };
 
-/// Returns the clusters of all rows. It warns of the rows that were skipped or lay far out, and of
-/// an unscaled column that dominates.
+/// Returns the clusters of all rows. It warns of the rows that were skipped or lay far out.
 [[nodiscard]] StreamResult result_of_stream(const ResultSource& source);
 
 /// Returns the clusters of a window, and warns if that differs much from the one asked for.

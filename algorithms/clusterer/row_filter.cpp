@@ -27,12 +27,15 @@ struct RowFilter::Verdicts {
 };
 
 RowFilter::RowFilter(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
-                     const InputRecord& start)
+                     const InputRecord& start, const HostRows& pending)
     : ranks_(std::move(ranks)),
       width_(width),
       sphere_(sphere),
       input_(start),
-      times_{start.guard, start.skip_bad_rows} {}
+      times_{start.guard,
+             start.skip_bad_rows ? TimeFilter::LateRows::skip : TimeFilter::LateRows::stop},
+      holds_rows_(ranks_.value_of(0, !pending.values.empty())),
+      held_(ranks_.rank() == 0 ? pending : HostRows{}) {}
 
 InputRecord RowFilter::record() const {
   InputRecord record = input_;
@@ -47,18 +50,19 @@ bool RowFilter::accept_all(std::int64_t rows, std::span<const double> times) {
   TimeFilter trial = times_;
   const TimeFilter::Outcome outcome =
       trial.apply({all, std::ssize(all)}, {}, [](std::int64_t /*row*/) { return std::string(); });
-  if (outcome.end < std::ssize(all) || !outcome.skipped.empty()) return false;
+  if (outcome.end < std::ssize(all) || !outcome.skipped.empty() || !outcome.warnings.empty())
+    return false;
   times_ = trial;
   input_.rows += ranks_.sum_of(rows);
   return true;
 }
 
-RowFilter::Outcome RowFilter::apply(const HostRows& rows, bool ended, const TimeColumn& column,
-                                    const Diagnostics& diagnostics) {
+RowFilter::Outcome RowFilter::apply(const HostRows& rows, TimeGuard::Outlook outlook,
+                                    const TimeColumn& column, const Diagnostics& diagnostics) {
   HostRows own = std::exchange(held_, {});
   for (std::int64_t i = 0; i < rows.size(width_); ++i) own.append(rows, i, width_);
   Verdicts verdicts = judge_values(own, diagnostics);
-  judge_times(own, ended, column, diagnostics, verdicts);
+  judge_times(own, outlook, column, diagnostics, verdicts);
 
   Outcome outcome{.failure = verdicts.failure};
   HostRows waiting;
@@ -110,16 +114,17 @@ RowFilter::Verdicts RowFilter::judge_values(const HostRows& own, const Diagnosti
   return verdicts;
 }
 
-void RowFilter::judge_times(const HostRows& own, bool ended, const TimeColumn& column,
-                            const Diagnostics& diagnostics, Verdicts& verdicts) {
+void RowFilter::judge_times(const HostRows& own, TimeGuard::Outlook outlook,
+                            const TimeColumn& column, const Diagnostics& diagnostics,
+                            Verdicts& verdicts) {
   const std::vector<double> all = ranks_.joined(own.times);
   if (all.empty()) return;
   const std::vector<std::int64_t> rows = std::exchange(verdicts.accepted, {});
   std::vector<double> times;
   for (const std::int64_t row : rows) times.push_back(all[row]);
   const TimeFilter::Outcome outcome = times_.apply(
-      {times, std::ssize(times), ended || verdicts.failure}, column,
-      [&](std::int64_t i) { return "row " + std::to_string(input_.rows + rows[i] + 1); });
+      {times, std::ssize(times), outlook.ended || verdicts.failure, INFINITY, outlook.overdue},
+      column, [&](std::int64_t i) { return "row " + std::to_string(input_.rows + rows[i] + 1); });
   for (const std::string& warning : outcome.warnings) diagnostics.warn(warning);
   for (std::int64_t i = 0; i < outcome.end; ++i) {
     if (!std::ranges::binary_search(outcome.skipped, i)) verdicts.accepted.push_back(rows[i]);

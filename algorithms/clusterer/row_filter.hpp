@@ -1,8 +1,7 @@
 #pragma once
 
 #include <shoal/row_rules.hpp>
-
-#include "host_rows.hpp"
+#include <shoal/stream_setup.hpp>
 
 namespace shoal::detail {
 
@@ -17,20 +16,23 @@ class RowFilter {
   };
 
   RowFilter(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
-            const InputRecord& start);
+            const InputRecord& start, const HostRows& pending);
 
   [[nodiscard]] InputRecord record() const;
 
   /// Tells whether a few rows wait for later times, without which theirs cannot be judged.
   [[nodiscard]] bool holds_rows() const { return holds_rows_; }
 
+  /// Returns those rows. Only rank 0 has them.
+  [[nodiscard]] const HostRows& held() const { return held_; }
+
   /// The quick way for rows whose values have no fault. It counts them and returns true if all can
   /// be clustered now, and otherwise changes nothing.
   [[nodiscard]] bool accept_all(std::int64_t rows, std::span<const double> times);
 
-  /// The general way. `ended` says that no rows will follow.
-  [[nodiscard]] Outcome apply(const HostRows& rows, bool ended, const TimeColumn& column,
-                              const Diagnostics& diagnostics);
+  /// The general way. `outlook` says whether rows will follow, and can be waited for.
+  [[nodiscard]] Outcome apply(const HostRows& rows, TimeGuard::Outlook outlook,
+                              const TimeColumn& column, const Diagnostics& diagnostics);
 
   /// Throws DataError if too many of the rows so far had a missing value.
   void require_few_missing() const;
@@ -39,7 +41,7 @@ class RowFilter {
   struct Verdicts;
 
   [[nodiscard]] Verdicts judge_values(const HostRows& own, const Diagnostics& diagnostics);
-  void judge_times(const HostRows& own, bool ended, const TimeColumn& column,
+  void judge_times(const HostRows& own, TimeGuard::Outlook outlook, const TimeColumn& column,
                    const Diagnostics& diagnostics, Verdicts& verdicts);
   /// Moves the rows that wait, of all ranks, to rank 0.
   void hold(const HostRows& own, bool any);

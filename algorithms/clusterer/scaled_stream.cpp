@@ -1,5 +1,10 @@
 #include "scaled_stream.hpp"
 
+#include <algorithm>
+#include <shoal/detail/reorder.hpp>
+
+#include "scaling/rescale.hpp"
+
 namespace shoal::detail {
 namespace {
 
@@ -15,6 +20,17 @@ bool agree(const Scaling& a, const Scaling& b) {
   return true;
 }
 
+bool is_measured(Normalization method) {
+  return method == Normalization::minmax || method == Normalization::zscore;
+}
+
+/// Removes and returns the entries of the first rows, from a list that may have none at all.
+template <class T>
+std::span<const T> take_first(std::span<const T>& entries, std::int64_t rows) {
+  if (entries.empty()) return {};
+  return std::exchange(entries, entries.subspan(rows)).first(rows);
+}
+
 }  // namespace
 
 ScaledStream::ScaledStream(const ExecutionSpace& exec, HostCommunicator ranks, RowOrder order)
@@ -26,22 +42,22 @@ ScaledStream::ScaledStream(const ExecutionSpace& exec, const StreamSetup& setup,
   const std::optional<Sphere> sphere = setup.sphere(context.diagnostics);
   record_.stream_options = setup.stream_options(ranks_.size());
   method_ = setup.normalization();
-  record_.scaling_chosen = method_.has_value();
+  record_.scaling_chosen = method_ != Normalization::automatic;
+  columns_ = (setup.earlier ? setup.earlier->schema : setup.schema).columns;
   if (setup.earlier) {
     record_.scaling = setup.earlier->scaling;
     record_.scaling_source = setup.earlier->scaling_source;
     record_.far_rows = setup.earlier->far_rows;
+    record_.far_values = setup.earlier->far_values;
     earlier_ = setup.earlier->stream;
-    needs_scaling_ =
-        record_.scaling_source == ScalingSource::first_few_rows && earlier_->model.counts.rows == 0;
+    // A stream that was saved before its first row has had nothing to fit a scaling to.
+    if (ranks_.max_of(earlier_->model.counts.rows > 0 || !earlier_->waiting.labels.empty())) return;
+    if (record_.scaling_source != ScalingSource::ranges) needs_scaling_ = is_measured(method_);
     return;
   }
   if (setup.schema.width() == 0) throw InvalidArgument("a stream needs at least one column");
   record_.scaling = Scaling::unscaled(setup.schema.width(), sphere);
-  needs_scaling_ = method_.value_or(Normalization::none) != Normalization::none;
-  if (!method_ && setup.schema.width() >= DominantColumn::least_columns) {
-    watch_.emplace(exec, record_.scaling, setup.schema.columns, ranks_);
-  }
+  needs_scaling_ = is_measured(method_);
 }
 
 bool ScaledStream::follows(const StreamSetup& setup) const {
@@ -49,30 +65,8 @@ bool ScaledStream::follows(const StreamSetup& setup) const {
          method_ == setup.normalization() && sphere() == setup.sphere({});
 }
 
-bool ScaledStream::has_too_few_rows() const {
-  return needs_scaling_ && !meter_ && rows_without_scaling() < least_scaling_rows;
-}
-
-std::vector<double> ScaledStream::provisional_points() const {
-  if (!needs_scaling_ || !earlier_) return {};
-  const Scaling& scaling = record_.scaling;
-  std::vector<double> points = earlier_->waiting.values;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    points[i] = points[i] * scaling.scale[i % scaling.dims()] + scaling.offset[i % scaling.dims()];
-  }
-  return points;
-}
-
-std::int64_t ScaledStream::rows_without_scaling() const {
-  // Only the state of rank 0 need hold the waiting rows.
-  return held_rows_ + ranks_.value_of(0, earlier_ ? std::ssize(earlier_->waiting.labels) : 0);
-}
-
 ScalingMeter& ScaledStream::meter() {
-  if (!meter_) {
-    meter_ = std::make_shared<ScalingMeter>(exec_, record_.scaling.columns(), sphere());
-    if (ranks_.rank() == 0) meter_->add_points(provisional_points());
-  }
+  if (!meter_) meter_ = std::make_shared<ScalingMeter>(exec_, record_.scaling.columns(), sphere());
   return *meter_;
 }
 
@@ -95,7 +89,8 @@ void ScaledStream::measure_held_rows() {
 }
 
 void ScaledStream::check_ranges() {
-  const Scaling fitted = meter().fit(record_.scaling.method, ranks_);
+  const Scaling fitted =
+      shoal::fit_scaling(record_.scaling.method, meter().spreads(ranks_), columns_, sphere());
   meter_.reset();
   if (record_.scaling_source != ScalingSource::ranges || !agree(fitted, record_.scaling)) {
     throw InvalidArgument("--resume cannot change --ranges: the stream has another scaling");
@@ -108,66 +103,148 @@ void ScaledStream::fit_scaling(ScalingSource source) {
     throw DataError("the ranges need at least two rows without a missing value");
   }
   if (source == ScalingSource::ranges && earlier_) return check_ranges();
-  if (method_ == Normalization::none) {
-    throw InvalidArgument("--ranges sets a scaling, and --normalize none asks for none");
+  if (method_ == Normalization::none || method_ == Normalization::robust) {
+    throw InvalidArgument("--ranges sets the scaling for --normalize minmax or zscore, but not " +
+                          std::string(name_of(method_)));
   }
   measure_held_rows();
-  std::vector<double> waiting = provisional_points();
-  const Scaling& scaling = record_.scaling =
-      meter().fit(method_.value_or(Normalization::minmax), ranks_);
-  for (std::size_t i = 0; i < waiting.size(); ++i) {
-    waiting[i] =
-        (waiting[i] - scaling.offset[i % scaling.dims()]) / scaling.scale[i % scaling.dims()];
-  }
-  if (earlier_) earlier_->waiting.values = std::move(waiting);
+  const std::vector<ColumnSpread> spreads = meter().spreads(ranks_);
+  const Scaling fitted =
+      shoal::fit_scaling(method_ == Normalization::automatic ? Normalization::minmax : method_,
+                         spreads, columns_, sphere());
+  if (source != ScalingSource::ranges) flattening_ = flattening_value(spreads, fitted);
+  record_.scaling = fitted;
   record_.scaling_source = source;
   record_.scaling_chosen = true;
   needs_scaling_ = false;
   meter_.reset();
-  watch_.reset();
-  start(false);
+  start();
 }
 
-void ScaledStream::start(bool more_may_come) {
+void ScaledStream::start() {
   if (has_started()) return;
-  // A provisional scaling stays as it is until there are new rows, or none will come.
-  if (more_may_come && earlier_ && held_.empty() && !meter_) needs_scaling_ = false;
-  if (needs_scaling_) {
-    if (meter_) return fit_scaling(ScalingSource::input);
-    const bool too_few = more_may_come && has_too_few_rows();
-    return fit_scaling(too_few ? ScalingSource::first_few_rows : ScalingSource::first_rows);
+  if (needs_scaling_) return fit_scaling(meter_ ? ScalingSource::input : ScalingSource::first_rows);
+  if (record_.scaling_follows_rows()) {
+    tracker_.emplace(method_, columns_, ranks_, record_.far_values);
   }
-  const StreamRanks ranks{Communicator(ranks_), order_};
-  stream_ = earlier_ ? Stream(exec_, *earlier_, record_.stream_options, ranks)
-                     : Stream(exec_, record_.scaling.dims(), record_.stream_options, ranks);
-  earlier_.reset();
-  load_.emplace(exec_, record_.scaling);
-  if (observer_) stream_->observe(observer_);
+  if (earlier_) {
+    rows_ = ranks_.value_of(0, earlier_->model.counts.rows + std::ssize(earlier_->waiting.labels));
+    has_clustered_ = earlier_->model.counts.rows > 0;
+  }
+  open_stream(std::exchange(earlier_, {}));
+  // The scaling has just been fitted to these rows, so they need no review.
   for (; !held_.empty(); held_.pop_front()) {
     const HostRows& held = held_.front();
-    take(RawRows(held.values, record_.scaling.columns()), held.labels, held.times);
+    cluster(RawRows(held.values, record_.scaling.columns()), held.labels, held.times);
   }
+}
+
+void ScaledStream::open_stream(const std::optional<StreamState>& state) {
+  const StreamRanks ranks{Communicator(ranks_), order_};
+  stream_.reset();
+  stream_ = state ? Stream(exec_, *state, record_.stream_options, ranks)
+                  : Stream(exec_, record_.scaling.dims(), record_.stream_options, ranks);
+  load_.emplace(exec_, record_.scaling);
+  if (observer_) stream_->observe(observer_);
 }
 
 void ScaledStream::take(const RawRows& rows, std::span<const int> labels,
                         std::span<const double> times) {
   // A first pass that found no usable row counts as none.
   if (meter_ && ranks_.sum_of(meter_->rows()) == 0) meter_.reset();
+  RawRows left = rows;
   if (needs_scaling_ && !meter_) {
-    held_.push_back(
-        {host_copy(exec_, rows), {labels.begin(), labels.end()}, {times.begin(), times.end()}});
-    held_rows_ += ranks_.sum_of(rows.size());
-    if (rows_without_scaling() >= first_rows(record_.scaling.columns())) start(false);
-    return;
+    const std::int64_t room = first_rows(record_.scaling.columns()) - held_rows_;
+    const std::int64_t count = std::min(ranks_.sum_of(rows.size()), room);
+    const std::int64_t own = own_among(count, rows, times);
+    const auto own_labels = take_first(labels, own);
+    const auto own_times = take_first(times, own);
+    held_.push_back({host_copy(exec_, rows.slice(0, own)),
+                     {own_labels.begin(), own_labels.end()},
+                     {own_times.begin(), own_times.end()}});
+    held_rows_ += count;
+    if (count < room) return;
+    left = rows.slice(own, rows.size() - own);
   }
-  start(false);
-  const RawRows points = (*load_)(rows);
-  if (watch_) watch_->add(points);
-  points.visit([&](const auto& typed) { stream_->update_with_host_tags(typed, labels, times); });
+  start();
+  while (tracker_) {
+    const auto count =
+        tracker_->rows_until_review(exec_, left, rows_, record_.scaling, has_clustered_);
+    if (!count) break;
+    const std::int64_t own = own_among(*count, left, times);
+    cluster(left.slice(0, own), take_first(labels, own), take_first(times, own));
+    left = left.slice(own, left.size() - own);
+    review();
+  }
+  cluster(left, labels, times);
+}
+
+std::int64_t ScaledStream::own_among(std::int64_t count, const RawRows& rows,
+                                     std::span<const double> times) const {
+  const HostCommunicator::Share share = ranks_.share(rows.size());
+  if (order_ == RowOrder::by_rank || count == share.total || ranks_.alone()) {
+    return std::clamp<std::int64_t>(count - share.first, 0, share.count);
+  }
+  const std::vector<std::size_t> order = order_of(ranks_.joined(arrival_times(times)));
+  return std::count_if(order.begin(), order.begin() + count, [&](std::int64_t row) {
+    return row >= share.first && row < share.first + share.count;
+  });
+}
+
+void ScaledStream::cluster(const RawRows& rows, std::span<const int> labels,
+                           std::span<const double> times) {
+  const HostCommunicator::Share share = ranks_.share(rows.size());
+  if (flattening_) {
+    const auto own = find_value(exec_, rows, flattening_->column, flattening_->value);
+    const std::int64_t row = ranks_.min_of(own ? share.first + *own : share.total);
+    if (row < share.total) {
+      warning_ = std::exchange(flattening_, {})
+                     ->warning("row " + std::to_string(rows_ + row + 1), columns_, method_);
+    }
+  }
+  (*load_)(rows).visit(
+      [&](const auto& points) { stream_->update_with_host_tags(points, labels, times); });
+  rows_ += share.total;
+}
+
+void ScaledStream::review() {
+  StreamState state = stream_->state();
+  const Scaling scaling = tracker_->review(state, record_.scaling);
+  adopt_scaling(scaling, std::move(state));
+}
+
+void ScaledStream::adopt_scaling(const Scaling& scaling, StreamState state) {
+  const Scaling before = std::exchange(record_.scaling, scaling);
+  if (!differs_much(before, scaling)) return;
+  rescale(state, before, scaling);
+  const bool scales = scaling.method != Normalization::none;
+  record_.scaling_source = scales ? ScalingSource::rows_so_far : ScalingSource::none;
+  open_stream(std::move(state));
+}
+
+std::unique_ptr<ScaledStream> ScaledStream::reviewed() const {
+  if (!tracker_) return nullptr;
+  StreamState state = stream_->state();
+  ScaleTracker tracker = *tracker_;
+  const Scaling scaling = tracker.review(state, record_.scaling);
+  if (!differs_much(record_.scaling, scaling)) return nullptr;
+  std::unique_ptr<ScaledStream> other(new ScaledStream(exec_, ranks_, order_));
+  other->record_ = record_;
+  other->warning_ = warning_;
+  other->tracker_ = std::move(tracker);
+  other->adopt_scaling(scaling, std::move(state));
+  return other;
+}
+
+std::string ScaledStream::warning() const {
+  return warning_.empty() && tracker_ ? tracker_->warning() : warning_;
 }
 
 void ScaledStream::flush() {
-  start(true);
+  if (needs_scaling_ && !meter_ && held_rows_ == 0) return;
+  start();
+  if (tracker_ && rows_ > 0 && rows_ < least_start_rows && !has_clustered_) review();
+  has_clustered_ = rows_ > 0;
   stream_->flush();
 }
 
@@ -181,14 +258,18 @@ void ScaledStream::observe(RowSink::Observer observer) {
 
 ClustererState ScaledStream::record() const {
   ClustererState record = record_;
-  record.far_rows += ranks_.sum_of(load_->far_rows());
+  // A scaling that follows the stream leaves no row far out but a wild one, which is an outlier.
+  if (!tracker_) record.far_rows += ranks_.sum_of(load_->far_rows());
+  if (tracker_) record.far_values = tracker_->far_values();
   return record;
 }
 
 std::unique_ptr<ScaledStream> ScaledStream::copy() const {
   std::unique_ptr<ScaledStream> other(new ScaledStream(exec_, ranks_, order_));
   other->record_ = has_started() ? record() : record_;
+  other->columns_ = columns_;
   other->method_ = method_;
+  other->warning_ = warning();
   other->earlier_ = has_started() ? stream_->state() : earlier_;
   other->needs_scaling_ = needs_scaling_;
   // No rows are held once a first pass has begun, so the copy will only read this meter.

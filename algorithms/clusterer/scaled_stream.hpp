@@ -1,16 +1,17 @@
 #pragma once
 
 #include <deque>
+#include <shoal/row_sink.hpp>
 #include <shoal/stream.hpp>
 
-#include "host_rows.hpp"
-#include "scaling/dominance_watch.hpp"
+#include "scaling/scale_tracker.hpp"
 #include "scaling/scaling_meter.hpp"
 
 namespace shoal::detail {
 
-/// The online phase for rows in the input's units. It fits their scaling, holds the first rows back
-/// until it can, and then scales each row on its way to a Stream. RowSink describes its calls.
+/// The online phase for rows in the input's units. It scales each row on its way to a Stream.
+/// For minmax and zscore it first measures rows, or holds the first ones back. Unless a scaling was
+/// fitted to the whole input or to ranges, it follows the stream. RowSink describes the calls.
 class ScaledStream {
  public:
   ScaledStream(const ExecutionSpace& exec, const StreamSetup& setup, const Context& context);
@@ -22,8 +23,6 @@ class ScaledStream {
   [[nodiscard]] bool follows(const StreamSetup& setup) const;
 
   [[nodiscard]] bool needs_scaling() const { return needs_scaling_; }
-  /// Tells whether a scaling is needed, and there are too few rows yet to fit one to.
-  [[nodiscard]] bool has_too_few_rows() const;
   void measure(const RawRows& rows);
   void fit_scaling(ScalingSource source);
 
@@ -31,44 +30,53 @@ class ScaledStream {
   void flush();
   void observe(RowSink::Observer observer);
 
-  /// There is a watch while no scaling was asked for, in a stream that began here.
-  [[nodiscard]] const std::optional<DominanceWatch>& watch() const { return watch_; }
+  /// Returns a copy with the scaling that suits all rows so far, or null if this one has it.
+  [[nodiscard]] std::unique_ptr<ScaledStream> reviewed() const;
+  /// Returns the warning for a wild value that flattens its column, or nothing.
+  [[nodiscard]] std::string warning() const;
 
-  /// Tells whether the scaling is fixed and the Stream has begun, as the calls below need.
+  /// Tells whether the Stream has begun, as the calls below need.
   [[nodiscard]] bool has_started() const { return stream_.has_value(); }
-  /// Begins with the rows that there are. If they are too few for their scaling and more may come,
-  /// it is marked as provisional.
-  void start(bool more_may_come);
-
+  /// Begins with the rows that there are.
+  void start();
   [[nodiscard]] const Stream& stream() const { return *stream_; }
   /// Returns the scaling and the options, in a state that has no schema, input or stream.
   [[nodiscard]] ClustererState record() const;
 
-  /// Returns one that goes on as this would, but has no watch and no observer.
+  /// Returns one that goes on as this would, but has no observer.
   [[nodiscard]] std::unique_ptr<ScaledStream> copy() const;
 
  private:
   ScaledStream(const ExecutionSpace& exec, HostCommunicator ranks, RowOrder order);
 
   [[nodiscard]] ScalingMeter& meter();
-  /// Returns the rows that wait in an earlier stream under a provisional scaling, unscaled.
-  [[nodiscard]] std::vector<double> provisional_points() const;
-  [[nodiscard]] std::int64_t rows_without_scaling() const;
   void measure_held_rows();
   void check_ranges();
+  void open_stream(const std::optional<StreamState>& state);
+  void cluster(const RawRows& rows, std::span<const int> labels, std::span<const double> times);
+  /// Returns how many of this rank's rows are among the first `count` of all ranks.
+  [[nodiscard]] std::int64_t own_among(std::int64_t count, const RawRows& rows,
+                                       std::span<const double> times) const;
+  void review();
+  void adopt_scaling(const Scaling& scaling, StreamState state);
 
   ExecutionSpace exec_;
   HostCommunicator ranks_;
   RowOrder order_;
   ClustererState record_;
-  std::optional<Normalization> method_;
+  std::vector<Column> columns_;
+  Normalization method_ = Normalization::none;
   /// The stream to carry on from, until this one has started.
   std::optional<StreamState> earlier_;
   bool needs_scaling_ = false;
   std::shared_ptr<ScalingMeter> meter_;
   std::deque<HostRows> held_;   ///< one entry for each call, on every rank
   std::int64_t held_rows_ = 0;  ///< over all ranks
-  std::optional<DominanceWatch> watch_;
+  std::int64_t rows_ = 0;       ///< in the Stream, over all ranks
+  bool has_clustered_ = false;  ///< whether the Stream was flushed, or had begun before
+  std::optional<ScaleTracker> tracker_;
+  std::optional<FlatteningValue> flattening_;  ///< until its row has been found
+  std::string warning_;
   std::function<void(const Placements&)> observer_;
   std::optional<PointLoader> load_;
   std::optional<Stream> stream_;

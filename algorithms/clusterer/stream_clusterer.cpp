@@ -9,7 +9,6 @@
 
 namespace shoal {
 
-using detail::HostRows;
 using detail::RowFilter;
 using detail::ScaledStream;
 
@@ -23,13 +22,15 @@ class StreamClusterer::Pipeline final : public RowSink {
         schema_(setup.earlier ? setup.earlier->schema : setup.schema),
         files_(setup.earlier ? setup.earlier->files : std::vector<TakenFile>()),
         stream_(exec, setup, context),
-        filter_(context.ranks, schema_.width(), stream_.sphere(), setup.input()),
+        filter_(context.ranks, schema_.width(), stream_.sphere(), setup.input(),
+                setup.earlier ? setup.earlier->pending : HostRows{}),
         upload_(exec) {}
 
   void require_setup(const StreamSetup& setup) const override {
     const Schema& schema = setup.earlier ? setup.earlier->schema : setup.schema;
     if (schema_.columns != schema.columns || schema_.time.name != schema.time.name ||
-        filter_.record().rows != setup.input().rows || filter_.holds_rows() ||
+        filter_.record().rows != setup.input().rows ||
+        filter_.holds_rows() != (setup.earlier && !setup.earlier->pending.values.empty()) ||
         !stream_.follows(setup)) {
       throw InvalidArgument(
           "a run needs a clusterer that was made from its setup(), and has taken no rows since");
@@ -49,31 +50,26 @@ class StreamClusterer::Pipeline final : public RowSink {
     stream_.take({rows.values, schema_.width()}, rows.labels, rows.times);
   }
 
-  [[nodiscard]] bool may_refuse_rows() const override {
-    return stream_.watch() && !stream_.watch()->has_checked_first_rows();
-  }
-
-  void end_input(bool repeatable) override {
-    stream_.start(false);
-    if (!stream_.watch()) return;
-    stream_.watch()->check();
-    if (!repeatable || !stream_.watch()->has_checked_first_rows()) return;
-    const auto problem = detail::dominance_in(stream_.stream().model(), sphere(), schema_.columns);
-    if (problem) throw DataError(*problem);
-  }
-
   void record_position(const SourcePosition& position) override {
-    filter_ = RowFilter(context_.ranks, schema_.width(), stream_.sphere(), position.input);
+    filter_ = RowFilter(context_.ranks, schema_.width(), stream_.sphere(), position.input,
+                        position.pending);
     schema_.classes = position.classes;
     files_ = position.files;
   }
 
   [[nodiscard]] ClustererState state() const override {
-    return read_complete([](ClustererState record, const Stream& stream, const Context&) {
-      record.stream = stream.state();
-      name_classes(record.schema.classes, record.stream.model.classes);
-      return record;
-    });
+    std::unique_ptr<ScaledStream> copy;
+    if (!stream_.has_started()) {
+      copy = stream_.copy();
+      copy->start();
+    }
+    const ScaledStream& stream = copy ? *copy : stream_;
+    ClustererState state = record_of(stream, filter_);
+    state.stream = stream.stream().state();
+    const std::vector<int>& labels = state.pending.labels;
+    name_classes(state.schema.classes, std::max(state.stream.model.classes,
+                                                labels.empty() ? 0 : std::ranges::max(labels) + 1));
+    return state;
   }
 
   /// Leaves out the rows that update() would skip for their values.
@@ -96,6 +92,8 @@ class StreamClusterer::Pipeline final : public RowSink {
     const std::span<const double> times = tags.times.on_host(exec_, spare_times);
     if (context_.ranks.sum_of(rows.size()) == 0) return;
     admit(rows, labels, times);
+    // Pending rows that came from a file will now be judged here, so it need not give them again.
+    if (filter_.holds_rows()) count_pending_as_taken();
     for_each_block(rows, [&](const RawRows& block, std::int64_t first) {
       const auto part = [&](auto all) {
         return all.empty() ? all : all.subspan(first, block.size());
@@ -105,21 +103,38 @@ class StreamClusterer::Pipeline final : public RowSink {
     online_seconds_ += watch.seconds();
   }
 
-  /// A flush fixes the scaling, so it waits for enough rows to fit one to.
-  void flush_unless_too_few() {
-    if (!stream_.has_too_few_rows()) stream_.flush();
+  void flush_held_rows() {
+    if (filter_.holds_rows()) {
+      count_pending_as_taken();
+      settle_held_rows(filter_, {.overdue = true}, stream_, context_);
+    }
+    stream_.flush();
   }
 
+  /// Answers for the stream as it would be if the input ended here. Rows that wait for their
+  /// scaling, or for later times, are given to a copy.
   [[nodiscard]] StreamResult result(const std::optional<WindowOptions>& window,
                                     const PeaksOptions& peaks) const {
     peaks.validate();
-    StreamResult result = read_complete([&](const ClustererState& record, const Stream& stream,
-                                            const Context& context) {
-      filter_.require_few_missing();
-      if (stream_.watch()) stream_.watch()->check();
-      const detail::ResultSource source{exec_, record, stream, peaks, context};
-      return window ? detail::result_of_window(source, *window) : detail::result_of_stream(source);
-    });
+    const Context context{context_.ranks, context_.diagnostics.branch()};
+    RowFilter filter = filter_;
+    std::unique_ptr<ScaledStream> copy;
+    if (!stream_.has_started() || filter.holds_rows()) {
+      copy = stream_.copy();
+      if (filter.holds_rows()) settle_held_rows(filter, {.ended = true}, *copy, context);
+      copy->start();
+    }
+    if (auto reviewed = (copy ? *copy : stream_).reviewed()) copy = std::move(reviewed);
+    const ScaledStream& stream = copy ? *copy : stream_;
+    filter_.require_few_missing();
+    const ClustererState record = record_of(stream, filter);
+    if (const std::string warning = stream.warning(); !warning.empty()) {
+      context.diagnostics.warn(
+          (record.input.skipped_rows > 0 ? "not counting skipped rows, " : "") + warning);
+    }
+    const detail::ResultSource source{exec_, record, stream.stream(), peaks, context};
+    StreamResult result =
+        window ? detail::result_of_window(source, *window) : detail::result_of_stream(source);
     result.run.seconds.online = online_seconds_;
     result.run.seconds.total = online_seconds_ + result.run.seconds.macro;
     return result;
@@ -175,7 +190,7 @@ class StreamClusterer::Pipeline final : public RowSink {
       const HostRows copy{detail::host_copy(exec_, rows),
                           {labels.begin(), labels.end()},
                           {times.begin(), times.end()}};
-      failure = give(filter.apply(copy, false, schema_.time, context_.diagnostics), stream_);
+      failure = give(filter.apply(copy, {}, schema_.time, context_.diagnostics), stream_);
     }
     filter_ = std::move(filter);
     if (failure) throw DataError(*failure);
@@ -189,28 +204,33 @@ class StreamClusterer::Pipeline final : public RowSink {
     return outcome.failure;
   }
 
-  /// Returns read(record, stream, context) for the stream as it would be if the input ended here.
-  /// Rows that wait for their scaling, or for later times, are given to a copy.
-  template <class Read>
-  std::invoke_result_t<Read, ClustererState, const Stream&, const Context&> read_complete(
-      const Read& read) const {
-    const Context context{context_.ranks, context_.diagnostics.branch()};
-    RowFilter filter = filter_;
-    std::unique_ptr<ScaledStream> copy;
-    if (!stream_.has_started() || filter.holds_rows()) {
-      copy = stream_.copy();
-      if (filter.holds_rows()) {
-        const auto failure = give(filter.apply({}, true, schema_.time, context.diagnostics), *copy);
-        if (failure) throw DataError(*failure);
-      }
-      copy->start(true);
+  void count_pending_as_taken() {
+    const HostRows& held = filter_.held();
+    const auto hashes = hash_rows(held.values, held.times, held.size(schema_.width()));
+    for (TakenFile& file : files_) {
+      const auto first = std::exchange(file.first_pending, 0);
+      const auto rows = std::exchange(file.pending_rows, 0);
+      if (rows == 0 || hashes.empty()) continue;
+      file.print.append(Fingerprint::of(std::span(hashes).subspan(first, rows)));
+      file.rows += rows;
     }
-    const ScaledStream& stream = copy ? *copy : stream_;
+  }
+
+  void settle_held_rows(RowFilter& filter, TimeGuard::Outlook outlook, ScaledStream& stream,
+                        const Context& context) const {
+    const auto failure = give(filter.apply({}, outlook, schema_.time, context.diagnostics), stream);
+    if (failure) throw DataError(*failure);
+  }
+
+  /// Returns all of the state but that of the Stream.
+  [[nodiscard]] ClustererState record_of(const ScaledStream& stream,
+                                         const RowFilter& filter) const {
     ClustererState record = stream.record();
     record.schema = schema_;
     record.input = filter.record();
     record.files = files_;
-    return read(std::move(record), stream.stream(), context);
+    record.pending = filter.held();
+    return record;
   }
 
   ExecutionSpace exec_;
@@ -252,7 +272,7 @@ void StreamClusterer::update(const RawRows& rows, const RowTags& tags) {
   pipeline_->update(rows, tags);
 }
 
-void StreamClusterer::flush() { pipeline_->flush_unless_too_few(); }
+void StreamClusterer::flush() { pipeline_->flush_held_rows(); }
 
 StreamResult StreamClusterer::clusters(const PeaksOptions& peaks) const {
   return pipeline_->result(std::nullopt, peaks);

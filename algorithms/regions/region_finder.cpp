@@ -179,9 +179,9 @@ RegionResult RegionFinder::search_table(ObjectTable& table, const Search& run) c
 
   const Stopwatch watch;
   PreparedSearch search{exec_, {}, control_for(table), result};
-  search.points = table.parts.distances
-                      ? detail::move_to_device(exec_, table.distances)
-                      : detail::scaled_points(exec_, options_.normalize, table, result);
+  search.points = table.parts.distances ? detail::move_to_device(exec_, table.distances)
+                                        : detail::scaled_points(exec_, options_.normalize, table,
+                                                                result, diagnostics);
   take_regions(search, run ? run(search) : run_named_fitness(search, table, options_.reward));
   warn_of_ending(result, constant_value, diagnostics);
 

@@ -1,6 +1,7 @@
 #include "region_points.hpp"
 
 #include <shoal/detail/clever/fitness_data.hpp>
+#include <shoal/spread.hpp>
 
 namespace shoal::detail {
 namespace {
@@ -18,6 +19,28 @@ Matrix<double> move_blocks(const ExecutionSpace& exec, RowBlocks& rows, int dims
     block = std::vector<double>();
   }
   return matrix;
+}
+
+/// Measures an even sample of the objects of all shards.
+std::vector<ColumnSpread> sample_spreads(const ExecutionSpace& exec, const ObjectTable& table,
+                                         const Scaling& unscaled) {
+  const std::vector<double> rows = table.rows.collect<double>(
+      spread_sample(table.rows.all_objects), unscaled.columns(),
+      [&](std::int64_t own, const RowRange&, std::int64_t) { return table.coordinates.row(own); });
+  PointLoader load(exec, unscaled);
+  return spreads_of(host_copy(exec, RawRows(load(rows))), unscaled.dims());
+}
+
+/// Returns the input row of the first object with that value.
+std::int64_t row_with(const ExecutionSpace& exec, FlatteningValue wild,
+                      const Matrix<double>& points, const RowMap& rows) {
+  std::int64_t object = rows.all_objects - 1;
+  if (auto own = find_value(exec, RawRows(as_points(points)), wild.column, wild.value)) {
+    auto range = rows.ranges.begin();
+    for (; *own >= range->objects; ++range) *own -= range->objects;
+    object = range->first_object + *own;
+  }
+  return rows.input_rows(std::array{rows.shards.min_of(object)}).front();
 }
 
 }  // namespace
@@ -41,28 +64,39 @@ Matrix<double> move_to_device(const ExecutionSpace& exec, RowBlocks& rows) {
 }
 
 Matrix<double> scaled_points(const ExecutionSpace& exec, std::optional<Normalization> normalize,
-                             ObjectTable& table, RegionResult& result) {
+                             ObjectTable& table, RegionResult& result,
+                             const Diagnostics& diagnostics) {
+  // A metric of the caller's knows the units of its columns.
+  const Normalization method = normalize.value_or(
+      result.metric == MetricKind::custom ? Normalization::none : Normalization::automatic);
   RowBlocks& rows = table.coordinates;
-  if (normalize == Normalization::none ||
-      (!normalize && rows.columns < DominantColumn::least_columns)) {
+  const Scaling unscaled = result.scaling;
+  std::vector<ColumnSpread> spreads;
+  if (method != Normalization::none) spreads = sample_spreads(exec, table, unscaled);
+  const auto fit = [&] { return fit_scaling(method, spreads, result.columns, unscaled.sphere); };
+  if (method == Normalization::none ||
+      (method == Normalization::automatic && fit().method == Normalization::none)) {
     return move_blocks(exec, rows, result.dims(), RegionPointLoader(exec, result));
   }
-  const std::optional<Sphere> sphere = result.scaling.sphere;
-  Matrix<double> points =
-      move_blocks(exec, rows, result.scaling.dims(), PointLoader(exec, result.scaling));
+
+  Matrix<double> points = move_blocks(exec, rows, unscaled.dims(), PointLoader(exec, unscaled));
   const std::vector<Moments> moments =
       climb::moments_of(exec, points, Communicator(table.rows.shards));
-  if (normalize) {
-    result.scaling = Scaling::fit(*normalize, moments, sphere);
-    // The places are unit vectors already.
-    Scaling of_points = result.scaling;
-    of_points.sphere.reset();
-    Scaler scaler(exec, of_points);
-    scaler.apply(points, points);
-    exec.fence("shoal::clever::scale");
-  } else if (const auto problem = dominance_message(moments, sphere, result.columns)) {
-    throw DataError(*problem);
+  for (std::size_t k = 0; k < moments.size(); ++k) spreads[k].all = moments[k];
+  result.scaling = fit();
+  if (method == Normalization::automatic) {
+    diagnostics.note(why_scaled(result.scaling, result.columns));
   }
+  if (const auto wild = flattening_value(spreads, result.scaling)) {
+    const std::int64_t row = row_with(exec, *wild, points, table.rows);
+    diagnostics.warn(wild->warning("row " + std::to_string(row), result.columns, method));
+  }
+  // The places are unit vectors already.
+  Scaling of_points = result.scaling;
+  of_points.sphere.reset();
+  Scaler scaler(exec, of_points);
+  scaler.apply(points, points);
+  exec.fence("shoal::clever::scale");
   return points;
 }
 

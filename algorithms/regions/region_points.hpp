@@ -48,9 +48,10 @@ class RegionPointLoader {
 [[nodiscard]] Matrix<double> move_to_device(const ExecutionSpace& exec, RowBlocks& rows);
 
 /// Moves the table's coordinates to the device as points, and fits the result's scaling to them.
-/// If no scaling is asked for, it throws DataError for a column that dominates. All shards call it.
+/// All shards call it.
 [[nodiscard]] Matrix<double> scaled_points(const ExecutionSpace& exec,
                                            std::optional<Normalization> normalize,
-                                           ObjectTable& table, RegionResult& result);
+                                           ObjectTable& table, RegionResult& result,
+                                           const Diagnostics& diagnostics);
 
 }  // namespace shoal::detail

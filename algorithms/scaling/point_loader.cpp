@@ -1,5 +1,6 @@
 #include "point_loader.hpp"
 
+#include <algorithm>
 #include <shoal/detail/rows.hpp>
 #include <shoal/detail/scheduler.hpp>
 #include <shoal/detail/tuning.hpp>
@@ -38,26 +39,69 @@ std::int64_t count_faults(const ExecutionSpace& exec, Points<T> rows,
   return faults;
 }
 
+template <class T>
+std::int64_t count_outside(const ExecutionSpace& exec, Points<T> rows,
+                           const Vector<double>& bounds) {
+  std::int64_t count = 0;
+  Kokkos::parallel_reduce(
+      "shoal::count_outside", range(for_light_work(exec), rows.size * rows.dims),
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & outside) {
+        const auto k = static_cast<int>(i % rows.dims);
+        const double value = rows(i / rows.dims, k);
+        outside += value < bounds(k) || value > bounds(bounds.extent_int(0) / 2 + k) ? 1 : 0;
+      },
+      count);
+  return count;
+}
+
+template <class T>
+Points<T> every(std::int64_t stride, Points<T> points) {
+  points.size = divide_up(points.size, stride);
+  points.row_stride *= stride;
+  return points;
+}
+
+template <class T>
+std::vector<double> copy_to_host(const ExecutionSpace& exec, Points<T> from, bool on_host) {
+  if (!on_host && !device_is_host) {
+    const auto copy = allocate<Vector<double>>(exec, "shoal::host_copy", from.size * from.dims);
+    copy_points(exec, from, copy.data(), from.dims);
+    return to_vector(exec, copy);
+  }
+  if (!on_host) exec.fence("shoal::host_copy");
+  std::vector<double> values(from.size * from.dims);
+  for (std::int64_t i = 0; i < from.size; ++i) {
+    for (int k = 0; k < from.dims; ++k) values[i * from.dims + k] = from(i, k);
+  }
+  return values;
+}
+
 }  // namespace
 
 std::int64_t block_rows(int columns) { return std::max(Tuning::block_values / columns, 1); }
 
-std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows) {
-  return rows.visit([&](const auto& from) {
-    std::vector<double> values;
-    if (rows.on_host() || device_is_host) {
-      exec.fence("shoal::host_copy");
-      values.resize(from.size * from.dims);
-      for (std::int64_t i = 0; i < from.size; ++i) {
-        for (int k = 0; k < from.dims; ++k) values[i * from.dims + k] = from(i, k);
-      }
-    } else {
-      const auto copy = allocate<Vector<double>>(exec, "shoal::host_copy", from.size * from.dims);
-      copy_points(exec, from, copy.data(), from.dims);
-      values = to_vector(exec, copy);
-    }
-    return values;
+std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows,
+                              std::int64_t stride) {
+  return rows.visit(
+      [&](const auto& all) { return copy_to_host(exec, every(stride, all), rows.on_host()); });
+}
+
+std::optional<std::int64_t> find_value(const ExecutionSpace& exec, const RawRows& rows, int column,
+                                       double value) {
+  if (rows.size() == 0) return {};
+  const std::vector<double> values = rows.visit([&](auto points) {
+    points.data += column * points.column_stride;
+    points.dims = 1;
+    return copy_to_host(exec, points, rows.on_host());
   });
+  const auto found = std::ranges::find(values, value);
+  return found == values.end() ? std::nullopt : std::optional(found - values.begin());
+}
+
+bool any_outside(const ExecutionSpace& exec, const RawRows& rows, std::int64_t stride,
+                 const Vector<double>& bounds) {
+  return rows.visit(
+             [&](const auto& all) { return count_outside(exec, every(stride, all), bounds); }) > 0;
 }
 
 bool are_faultless(const ExecutionSpace& exec, const RawRows& rows, std::optional<Sphere> sphere) {

@@ -11,8 +11,20 @@ namespace shoal::detail {
 /// Returns how many rows of this width to take at a time.
 [[nodiscard]] std::int64_t block_rows(int columns);
 
-/// Returns the rows as row-major doubles on the host. Waits for `exec`.
-[[nodiscard]] std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows);
+/// Returns every `stride`-th row, from the first on, as row-major doubles on the host. Waits for
+/// `exec`.
+[[nodiscard]] std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows,
+                                            std::int64_t stride = 1);
+
+/// Returns the position of the first row with that value in that column, if any. Waits for `exec`.
+[[nodiscard]] std::optional<std::int64_t> find_value(const ExecutionSpace& exec,
+                                                     const RawRows& rows, int column, double value);
+
+/// Tells whether any value of every `stride`-th row, which are on the device, lies outside its
+/// column's bounds. Those are a low one for each column, followed by the high ones. Waits for
+/// `exec`.
+[[nodiscard]] bool any_outside(const ExecutionSpace& exec, const RawRows& rows, std::int64_t stride,
+                               const Vector<double>& bounds);
 
 /// Tells whether fault_of() would find nothing wrong with any of these rows, which are on the
 /// device. Waits for `exec`.

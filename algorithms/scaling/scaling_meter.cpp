@@ -4,13 +4,6 @@
 
 namespace shoal::detail {
 
-std::vector<Moments> of_all_ranks(const HostCommunicator& ranks, const std::vector<Moments>& own) {
-  const std::vector<Moments> all = ranks.joined(own);
-  std::vector<Moments> sums(own.size());
-  for (std::size_t i = 0; i < all.size(); ++i) sums[i % own.size()].join(all[i]);
-  return sums;
-}
-
 ScalingMeter::ScalingMeter(const ExecutionSpace& exec, int columns, std::optional<Sphere> sphere)
     : exec_(exec),
       unscaled_(Scaling::unscaled(columns, sphere)),
@@ -20,21 +13,21 @@ ScalingMeter::ScalingMeter(const ExecutionSpace& exec, int columns, std::optiona
 void ScalingMeter::add(const RawRows& rows) {
   const std::int64_t block = block_rows(unscaled_.columns());
   for (std::int64_t first = 0; first < rows.size(); first += block) {
-    load_(rows.slice(first, std::min(block, rows.size() - first))).visit([&](const auto& points) {
-      counter_.add(points);
-    });
+    const RawRows points = load_(rows.slice(first, std::min(block, rows.size() - first)));
+    if (const std::int64_t wanted = spread_sample_rows - counter_.rows(); wanted > 0) {
+      const auto values = host_copy(exec_, points.slice(0, std::min(wanted, points.size())));
+      first_points_.insert(first_points_.end(), values.begin(), values.end());
+    }
+    points.visit([&](const auto& typed) { counter_.add(typed); });
   }
 }
 
-void ScalingMeter::add_points(const std::vector<double>& points) {
-  const Matrix<double> copy =
-      upload_rows(exec_, "shoal::scaling::points", points, unscaled_.dims());
-  counter_.add(copy);
-  exec_.fence("shoal::scaling::add_points");
-}
-
-Scaling ScalingMeter::fit(Normalization method, const HostCommunicator& ranks) const {
-  return Scaling::fit(method, of_all_ranks(ranks, counter_.moments()), unscaled_.sphere);
+std::vector<ColumnSpread> ScalingMeter::spreads(const HostCommunicator& ranks) const {
+  std::vector<ColumnSpread> spreads = ranks.list_of(0, spreads_of(first_points_, unscaled_.dims()));
+  for (ColumnSpread& spread : spreads) spread.all = {};
+  const std::vector<Moments> all = ranks.joined(counter_.moments());
+  for (std::size_t i = 0; i < all.size(); ++i) spreads[i % spreads.size()].all.join(all[i]);
+  return spreads;
 }
 
 }  // namespace shoal::detail

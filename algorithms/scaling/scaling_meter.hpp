@@ -1,14 +1,11 @@
 #pragma once
 
 #include <shoal/host_communicator.hpp>
+#include <shoal/spread.hpp>
 
 #include "point_loader.hpp"
 
 namespace shoal::detail {
-
-/// Joins the moments of each coordinate over the ranks, which all call it together.
-[[nodiscard]] std::vector<Moments> of_all_ranks(const HostCommunicator& ranks,
-                                                const std::vector<Moments>& own);
 
 /// Measures this rank's rows, so that a scaling can be fitted to those of all ranks.
 class ScalingMeter {
@@ -18,17 +15,16 @@ class ScalingMeter {
   [[nodiscard]] std::int64_t rows() const { return counter_.rows(); }
 
   void add(const RawRows& rows);
-  /// Takes unscaled points, whose places are unit vectors already.
-  void add_points(const std::vector<double>& points);
-
-  /// All ranks call it together.
-  [[nodiscard]] Scaling fit(Normalization method, const HostCommunicator& ranks) const;
+  /// Returns the spreads of all ranks, which call it together. Only the first rows of rank 0 say
+  /// which values are tame.
+  [[nodiscard]] std::vector<ColumnSpread> spreads(const HostCommunicator& ranks) const;
 
  private:
   ExecutionSpace exec_;
   Scaling unscaled_;
   MomentCounter counter_;
   PointLoader load_;
+  std::vector<double> first_points_;
 };
 
 }  // namespace shoal::detail

@@ -21,9 +21,18 @@ std::string off_globe_text(std::int64_t number, std::span<const double> row, Sph
 std::string complaint(Verdict verdict, double time, double newest, const TimeColumn& column) {
   const std::string start = ": the time " + column.text(time);
   if (verdict == Verdict::ahead) return start + " is far in the future of the rows around it";
-  const double lag = newest - time;
-  return start + " is " + (column.dates ? fixed(lag, 3) + "s" : column.text(lag)) +
-         " behind an earlier row's, " + column.text(newest);
+  return start + " is " + column.duration_text(newest - time) + " behind an earlier row's, " +
+         column.text(newest);
+}
+
+constexpr const char* backwards = "the times run backwards, so pass --sort-by-time";
+
+/// An endless input reminds its user at the first such row, the hundredth, the thousandth and so
+/// on.
+bool calls_for_warning(std::int64_t count) {
+  if (count == 10) return false;
+  while (count > 1 && count % 10 == 0) count /= 10;
+  return count == 1;
 }
 
 }  // namespace
@@ -81,32 +90,53 @@ void warn_of_skipped(std::int64_t skipped, std::int64_t rows, const Diagnostics&
 TimeFilter::Outcome TimeFilter::apply(const Rows& rows, const TimeColumn& column,
                                       const std::function<std::string(std::int64_t)>& name_row) {
   Outcome outcome;
+  const TimeGuard::Outlook outlook{rows.ended, rows.overdue, may_set_back};
   for (std::int64_t& row = outcome.end; row < rows.count; ++row) {
     const std::span<const double> ahead = rows.times.subspan(row);
-    outcome.reached_until = ahead.front() > rows.until &&
-                            TimeGuard(guard).judge(ahead, rows.ended) == Verdict::accepted;
+    outcome.reached_until =
+        ahead.front() > rows.until && TimeGuard(guard).judge(ahead, outlook) == Verdict::accepted;
     if (outcome.reached_until) break;
-    const Verdict verdict = guard.judge(ahead, rows.ended);
+    const double newest = guard.newest;
+    const Verdict verdict = guard.judge(ahead, outlook);
     if (verdict == Verdict::accepted) continue;
     if (verdict == Verdict::undecided) break;
     const auto text = [&] {
-      return name_row(row) + complaint(verdict, ahead.front(), guard.newest, column);
+      return name_row(row) + complaint(verdict, ahead.front(), newest, column);
     };
+    if (verdict == Verdict::set_back) {
+      outcome.warnings.push_back(text() +
+                                 ", and the rows after it go on from there; they are kept, but "
+                                 "windows and expiry count them at the later time");
+      continue;
+    }
     if (!skips(verdict)) {
       outcome.reversed = verdict == Verdict::reversed;
-      outcome.failure =
-          text() +
-          (outcome.reversed
-               ? "; the times run backwards, so sort the rows oldest first"
-               : "; sort the rows oldest first, raise --max-lateness, or pass --skip-bad-rows");
+      outcome.failure = text() + "; " +
+                        (outcome.reversed ? backwards
+                                          : "pass --sort-by-time, or --skip-bad-rows to leave late "
+                                            "rows out, or raise --max-lateness");
       break;
     }
-    if (!std::exchange(verdict == Verdict::ahead ? warned_of_ahead : warned_of_late, true)) {
-      outcome.warnings.push_back("skipped " + text());
+    const std::int64_t count = ++(verdict == Verdict::ahead ? skipped_as_ahead : skipped_as_late);
+    if (calls_for_warning(count)) {
+      outcome.warnings.push_back("skipped " + text() +
+                                 (count > 1 ? " (" + grouped(count) + " such rows so far)" : ""));
     }
     outcome.skipped.push_back(row);
   }
   return outcome;
+}
+
+std::optional<std::string> TimeFilter::final_fault(std::int64_t rows,
+                                                   const TimeColumn& column) const {
+  if (guard.runs_backwards()) {
+    return "rows come up to " + column.duration_text(guard.greatest_lag) + " late: " + backwards;
+  }
+  if (rows == 0 || late_rows != LateRows::outlast || !are_too_many(skipped_as_late, rows))
+    return {};
+  return grouped(skipped_as_late) + " of " + counted(rows, "row") +
+         " came late and were skipped, which is over " + std::to_string(max_skipped_percent) +
+         "%; pass --sort-by-time, or --skip-bad-rows to leave them out, or raise --max-lateness";
 }
 
 }  // namespace shoal

@@ -19,10 +19,8 @@ struct Extent {
 /// together count as two columns' worth of variance.
 std::vector<Extent> extents(std::span<const Moments> moments, std::optional<Sphere> sphere) {
   std::vector<Extent> all;
-  for (const Moments& values : moments) {
-    const auto count = static_cast<double>(std::max<std::int64_t>(values.count, 1));
-    all.push_back({values.max - values.min, std::sqrt(values.m2 / count)});
-  }
+  for (const Moments& values : moments)
+    all.push_back({values.max - values.min, values.deviation()});
   if (sphere) {
     Extent& x = all[sphere->longitude];
     Extent& y = all.back();
@@ -31,10 +29,6 @@ std::vector<Extent> extents(std::span<const Moments> moments, std::optional<Sphe
                  std::hypot(x.deviation, y.deviation, z.deviation) / std::numbers::sqrt2};
   }
   return all;
-}
-
-Scaling unscaled_for(std::span<const Moments> moments, std::optional<Sphere> sphere) {
-  return Scaling::unscaled(static_cast<int>(moments.size()) - (sphere ? 1 : 0), sphere);
 }
 
 }  // namespace
@@ -50,7 +44,10 @@ Scaling Scaling::unscaled(int columns, std::optional<Sphere> sphere) {
 
 Scaling Scaling::fit(Normalization method, std::span<const Moments> moments,
                      std::optional<Sphere> sphere) {
-  Scaling scaling = unscaled_for(moments, sphere);
+  Scaling scaling = unscaled(static_cast<int>(moments.size()) - (sphere ? 1 : 0), sphere);
+  if (method == Normalization::automatic) {
+    throw InvalidArgument("moments cannot tell whether to scale; use fit_scaling() of spread.hpp");
+  }
   scaling.method = method;
   if (method == Normalization::none) return scaling;
   const bool minmax = method == Normalization::minmax;
@@ -94,35 +91,6 @@ void Scaling::validate() const {
       !std::ranges::all_of(scale, [](double x) { return std::isfinite(x) && x > 0; })) {
     throw InvalidArgument("offsets and scales must be finite, and scales above 0");
   }
-}
-
-std::optional<DominantColumn> dominant_column(std::span<const Moments> moments,
-                                              std::optional<Sphere> sphere) {
-  constexpr double dominant_ratio = 100;
-  const int columns = unscaled_for(moments, sphere).columns();
-  const std::vector<Extent> extent = extents(moments, sphere);
-  std::vector<int> varying;
-  for (int k = 0; k < columns; ++k) {
-    if (extent[k].deviation > 0) varying.push_back(k);
-  }
-  if (columns < DominantColumn::least_columns || varying.empty()) return {};
-  std::ranges::stable_sort(varying, {}, [&](int k) { return extent[k].deviation; });
-  const double typical = extent[varying[(varying.size() - 1) / 2]].deviation;
-  const double ratio = extent[varying.back()].deviation / typical;
-  if (ratio < dominant_ratio) return {};
-  return DominantColumn{varying.back(), ratio};
-}
-
-std::optional<std::string> dominance_message(std::span<const Moments> moments,
-                                             std::optional<Sphere> sphere,
-                                             const std::vector<Column>& columns,
-                                             const std::string& among) {
-  const auto dominant = dominant_column(moments, sphere);
-  if (!dominant) return {};
-  const std::string times =
-      dominant->ratio < 1e15 ? grouped(std::llround(dominant->ratio)) : std::string("over 1e15");
-  return column_title(columns[dominant->column]) + " has " + times + " times the typical spread" +
-         among + ", and would decide the clusters alone: pass --normalize minmax, zscore or none";
 }
 
 }  // namespace shoal

@@ -63,6 +63,10 @@ std::string TimeColumn::text(double time) const {
               .ptr};
 }
 
+std::string TimeColumn::duration_text(double length) const {
+  return dates ? fixed(length, 3) + "s" : text(length);
+}
+
 std::string TimeColumn::span_text(double from, double to) const {
   if (!name.empty()) return "from " + text(from) + " to " + text(to);
   return "from row " + text(std::floor(from) + 1) + " to " + text(std::floor(to));

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <shoal/errors.hpp>
 #include <shoal/limits.hpp>
 #include <shoal/stream_setup.hpp>
@@ -51,6 +52,20 @@ void ClustererState::validate() const {
       model.dims != scaling.dims() || std::ssize(schema.classes) < model.classes) {
     throw DataError("its columns, scaling, classes and options do not fit its micro-clusters");
   }
+  const std::int64_t rows = pending.size(schema.width());
+  const auto is_per_row = [&](const auto& all) { return all.empty() || std::ssize(all) == rows; };
+  const auto is_held = [&](const TakenFile& file) {
+    return file.first_pending >= 0 && file.pending_rows >= 0 && file.print.rows >= 0 &&
+           file.pending_rows <= rows - file.first_pending;
+  };
+  const auto is_column = [&](const FarValue& far) {
+    return far.column >= 0 && far.column < schema.width();
+  };
+  if (std::ssize(pending.values) != rows * schema.width() || !is_per_row(pending.labels) ||
+      !is_per_row(pending.times) || !std::ranges::all_of(files, is_held) ||
+      !std::ranges::all_of(far_values, is_column)) {
+    throw DataError("its pending rows do not fit its columns and files");
+  }
 }
 
 StreamOptions StreamSetup::stream_options(int ranks) const {
@@ -76,17 +91,20 @@ std::optional<Sphere> StreamSetup::sphere(const Diagnostics& diagnostics) const 
   return found;
 }
 
-std::optional<Normalization> StreamSetup::normalization() const {
-  if (!earlier) return options.normalize;
-  const Normalization kept = earlier->scaling.method;
-  if (options.normalize.value_or(kept) != kept) {
+Normalization StreamSetup::normalization() const {
+  if (!earlier) return options.normalize.value_or(Normalization::automatic);
+  const Normalization applied = earlier->scaling.method;
+  const Normalization kept = earlier->scaling_chosen ? applied : Normalization::automatic;
+  // The automatic choice may be fixed at what it has come to.
+  if (options.normalize && options.normalize != kept && options.normalize != applied) {
     fail_to_change("--normalize", std::string(name_of(kept)));
   }
-  return earlier->scaling_chosen || options.normalize ? std::optional(kept) : std::nullopt;
+  return options.normalize.value_or(kept);
 }
 
 InputRecord StreamSetup::input() const {
   InputRecord record = earlier ? earlier->input : InputRecord{};
+  record.failed_attempt = 0;
   record.skip_bad_rows = record.skip_bad_rows || options.skip_bad_rows;
   record.guard.max_lateness = options.max_lateness.value_or(record.guard.max_lateness);
   return record;

@@ -10,19 +10,22 @@ std::string describe_store(io::SnapshotStore& store) {
   const TimeColumn& time = saved.schema.time;
   const StreamState& state = saved.stream;
   std::ostringstream out;
-  out << "checkpoint after " << counted(saved.input.rows, "row") << ", of which "
+  out << "checkpoint after " << counted(saved.rows(), "row") << ", of which "
       << grouped(saved.input.skipped_rows) << " skipped\n";
   if (!time.name.empty() && saved.input.guard.accepted > 0) {
     out << "  times " << time.span_text(saved.input.guard.first, saved.input.guard.newest) << '\n';
   }
-  std::int64_t piped = saved.input.rows;
+  std::int64_t piped = saved.rows();
   for (const TakenFile& file : saved.files) {
-    out << "  " << counted(file.rows, "row") << " of "
+    const std::int64_t rows = file.rows + file.pending_rows;
+    if (file.path == "-" || rows == 0) continue;
+    out << "  " << counted(rows, "row") << " of "
         << printable(file.path + (file.object.empty() ? "" : ':' + file.object)) << '\n';
-    piped -= file.rows;
+    piped -= rows;
   }
   if (piped > 0) out << "  " << counted(piped, "row") << " from pipes\n";
-  if (const auto waiting = std::ssize(state.waiting.labels); waiting > 0) {
+  if (const auto waiting = std::ssize(state.waiting.labels) + saved.rows() - saved.input.rows;
+      waiting > 0) {
     out << "  " << counted(waiting, "row") << " of a part-filled buffer, in no snapshot yet\n";
   }
 

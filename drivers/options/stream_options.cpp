@@ -21,7 +21,7 @@ void add_data_options(CommandLine& line, StreamCall& call) {
               "names, numbers from 1 and ranges, such as 1,5-8,depth (default: the numeric ones)");
   line.option("label", "COL", read.label, "a column of classes, for purity and ARI");
   line.choice("normalize", stream.normalize,
-              "none, minmax or zscore (default: none, unless one column dominates)");
+              "auto (the default: robust if the units differ), none, robust, minmax or zscore");
   line.option("ranges", "FILE", call.run.ranges,
               "fit the scaling to this table, such as a row of lows and a row of highs");
   line.choice("metric", stream.metric,
@@ -94,6 +94,7 @@ void add_peaks_options(CommandLine& line, PeaksOptions& peaks) {
 std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   StreamCall call;
   bool resume = false;
+  std::optional<io::Overlap> overlap;
   std::optional<Duration> checkpoint_every;
   CommandLine line(introduction,
                    "shoal stream log.csv.gz --columns 2-9,bytes --normalize zscore -o result");
@@ -102,6 +103,8 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   add_time_options(line, call);
   line.section("Long runs");
   line.flag("resume", resume, "carry on from the checkpoint in DIR, with the rows that it lacks");
+  line.choice("overlap", overlap,
+              "skip or take the taken rows of an input that has changed (default: refuse)");
   line.option("checkpoint-every", "S", checkpoint_every,
               "seconds between checkpoints (default: from 1 to 60, as the run ages)");
   line.flag("print-rows", call.run.print_rows,
@@ -120,6 +123,7 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   }
   if (resume) call.run.existing = io::Existing::resume;
   if (call.common.force) call.run.existing = io::Existing::replace;
+  call.run.overlap = overlap.value_or(call.run.overlap);
   call.run.read = with_common(call.run.read, call.common);
   call.run.checkpoint_every = value_of(checkpoint_every);
   if (line.was_given("seed")) call.clusterer.seed = call.common.seed;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <shoal/io/chunk.hpp>
 #include <utility>
 
@@ -26,13 +25,6 @@ void erase_rows(std::vector<T>& items, std::span<const std::int64_t> gone, std::
   items.erase(end, items.end());
 }
 
-/// Returns the value's bits, with the high half mixed into the low half. Whole numbers differ only
-/// in their high bits, which the hash's multiplication would push out.
-std::uint64_t folded_bits(double value) {
-  const auto bits = std::bit_cast<std::uint64_t>(value);
-  return bits ^ (bits >> 32U);
-}
-
 }  // namespace
 
 std::int64_t Chunk::position(std::int64_t kept) const {
@@ -52,15 +44,13 @@ Chunk Chunk::split_off(std::int64_t count) {
                 take_tail(labels, kept, all),
                 take_tail(times, kept, all),
                 {later, skipped.end()},
-                0,
-                owner};
+                {},
+                owner,
+                std::exchange(ends_in_line, false)};
   for (std::int64_t& row : tail.skipped) row -= count;
   skipped.erase(later, skipped.end());
   input_rows = count;
-  const std::uint64_t both = digest;
-  auto [shorter, longer] = kept < all - kept ? std::pair(this, &tail) : std::pair(&tail, this);
-  shorter->update_digest();
-  longer->digest = both - shorter->digest;
+  known_fingerprint.reset();
   return tail;
 }
 
@@ -73,24 +63,11 @@ void Chunk::skip(std::span<const std::int64_t> kept) {
   for (const std::int64_t row : kept) all.push_back(position(row));
   std::ranges::sort(all);
   skipped = std::move(all);
-  update_digest();
+  known_fingerprint.reset();
 }
 
-void Chunk::update_digest() {
-  constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
-  const auto count = static_cast<std::size_t>(rows());
-  const std::size_t width = count == 0 ? 0 : values.size() / count;
-  std::uint64_t sum = 0;
-  for (std::size_t row = 0; row < count; ++row) {
-    std::uint64_t hash = times.empty() ? 1 : folded_bits(times[row]);
-    std::uint64_t factor = odd;
-    for (std::size_t k = 0; k < width; ++k, factor += 2 * odd) {
-      hash += folded_bits(values[row * width + k]) * factor;
-    }
-    hash = (hash ^ (hash >> 31U)) * odd;
-    sum += hash ^ (hash >> 29U);
-  }
-  digest = sum;
+Fingerprint Chunk::fingerprint() const {
+  return known_fingerprint ? *known_fingerprint : Fingerprint::of(hash_rows(values, times, rows()));
 }
 
 }  // namespace shoal::io

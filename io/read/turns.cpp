@@ -29,13 +29,13 @@ void write_outline(const Chunk& chunk, detail::Message& message) {
   const auto times = chunk.times.begin();
   const auto shown = std::min<std::ptrdiff_t>(std::ssize(chunk.times), TimeGuard::lookahead);
   message.write(chunk.input, chunk.input_rows, std::vector<double>(times, times + shown),
-                chunk.skipped, chunk.digest, chunk.owner);
+                chunk.skipped, chunk.fingerprint(), chunk.owner, chunk.ends_in_line);
 }
 
 Chunk read_outline(detail::Message& message) {
   Chunk chunk;
-  message.read(chunk.input, chunk.input_rows, chunk.times, chunk.skipped, chunk.digest,
-               chunk.owner);
+  message.read(chunk.input, chunk.input_rows, chunk.times, chunk.skipped,
+               chunk.known_fingerprint.emplace(), chunk.owner, chunk.ends_in_line);
   return chunk;
 }
 

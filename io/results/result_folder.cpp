@@ -1,7 +1,5 @@
 #include "result_folder.hpp"
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <shoal/errors.hpp>
 
@@ -15,12 +13,9 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Paths {
-  Paths(const fs::path& folder, Method method)
-      : model(method == Method::stream ? folder / "snapshots" / "final.h5" : folder / "model.h5"),
-        items(folder / (method == Method::stream ? "micro_clusters.csv" : "labels.csv")),
-        groups(folder / (method == Method::stream ? "clusters.csv" : "regions.csv")),
-        page(folder / "report.html"),
-        summary(folder / "summary.json") {}
+  Paths(const std::string& folder, Method method) : Paths(result_files(folder, method)) {}
+  explicit Paths(const std::vector<std::string>& files)
+      : model(files[0]), items(files[1]), groups(files[2]), page(files[3]), summary(files[4]) {}
 
   std::string model, items, groups, page, summary;
 };
@@ -44,12 +39,10 @@ ResultFolder::ResultFolder(std::string path, Existing existing, Method method)
   for (const std::string& file : {paths.model, paths.summary}) const OutputFile trial(file);
 }
 
-std::vector<std::string> result_files(const std::string& folder, Method method) {
-  const Paths paths(folder, method);
-  return {paths.model, paths.items, paths.groups, paths.page, paths.summary};
-}
+bool ResultFolder::is_staged() const { return is_file(staged_path(Paths(path_, method_).summary)); }
 
 bool holds_model(const std::string& folder, Method method) {
+  await_replacement(folder);
   return is_file(Paths(folder, method).model);
 }
 
@@ -105,15 +98,18 @@ void ResultFolder::publish(const std::function<void(std::span<OutputFile, 5>)>& 
                         OutputFile(paths.page), OutputFile(paths.summary)};
   fill(outputs);
   for (OutputFile& out : outputs) out.seal();
-  // The old summary goes first. Otherwise a kill between the renames could leave it beside a mix of
-  // old and new files, which would look like a complete result.
-  if (is_file(paths.summary) && ::unlink(paths.summary.c_str()) != 0) {
-    fail_with_errno("cannot replace " + printable(paths.summary));
+  const std::vector<std::string> files = result_files(path_, method_);
+  try {
+    for (std::size_t i = 0; i < files.size(); ++i) outputs[i].commit_as(staged_path(files[i]));
+  } catch (const IoError&) {
+    finish_replacement(path_);
+    throw;
   }
-  for (OutputFile& out : outputs) out.commit();
+  finish_replacement(path_);
 }
 
 StreamResult load_clusters(const std::string& folder) {
+  await_replacement(folder);
   const std::string path = Paths(folder, Method::stream).model;
   if (type_of(path) == fs::file_type::not_found) {
     throw IoError(printable(folder) + " holds no result of `shoal stream`: there is no " +
@@ -123,6 +119,7 @@ StreamResult load_clusters(const std::string& folder) {
 }
 
 RegionResult load_regions(const std::string& folder) {
+  await_replacement(folder);
   return read_region_model(Paths(folder, Method::clever).model);
 }
 

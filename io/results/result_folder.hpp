@@ -3,6 +3,7 @@
 #include <shoal/io/results.hpp>
 
 #include "label_writer.hpp"
+#include "replacement.hpp"
 
 namespace shoal::io {
 
@@ -13,10 +14,11 @@ class ResultFolder {
   /// nothing on disk.
   ResultFolder(std::string path, Existing existing, Method method = Method::stream);
 
-  /// These write all files of a result. None gets its name before all are on disk, and summary.json
-  /// gets its name last.
+  /// These write all files of a result. They replace an earlier one all together, or not at all.
   void write(const StreamResult& result) const;
   void write(const RegionResult& result, const LabelSource& labels) const;
+  /// Tells whether a whole result waits for its real names, since write() has failed at the last.
+  [[nodiscard]] bool is_staged() const;
 
  private:
   void check_vacant() const;
@@ -28,9 +30,5 @@ class ResultFolder {
   Existing existing_;
   Method method_;
 };
-
-/// Returns the path of every file of a result, the model first.
-[[nodiscard]] std::vector<std::string> result_files(const std::string& folder,
-                                                    Method method = Method::stream);
 
 }  // namespace shoal::io

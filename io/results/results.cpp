@@ -28,7 +28,8 @@ ResultWriter::ResultWriter(const std::string& folder, Existing existing, Method 
     : ranks_(std::move(ranks)) {
   on_first_rank(ranks_, [&] {
     // A result without a checkpoint of its own would seem to belong to the one that is there.
-    if (method == Method::stream && SnapshotStore(folder).has_checkpoint()) {
+    if (method == Method::stream &&
+        (SnapshotStore::to_read(folder).has_checkpoint() || holds_replacement(folder))) {
       throw InvalidArgument(printable(folder) +
                             " holds a stream; choose another folder for this result");
     }
@@ -62,8 +63,8 @@ void save(const StreamResult& result, const ClustererState& state, const std::st
   on_first_rank(ranks, [&] {
     result.validate();
     CheckpointOutline(state).require_result(result);
-    StreamFolder output(folder, without_resume(existing), {});
-    output.save_checkpoint(state);
+    StreamFolder output(folder, without_resume(existing));
+    output.save_checkpoint(state, false);
     output.save_result(result);
   });
 }
@@ -74,6 +75,14 @@ void save(const RegionResult& result, const std::string& folder, Existing existi
   ResultWriter(folder, existing, Method::clever, {}, all).save(result);
 }
 
-ClustererState load_state(const std::string& folder) { return SnapshotStore(folder).load(); }
+ClustererState load_state(const std::string& folder, const Diagnostics& diagnostics) {
+  SnapshotStore store = SnapshotStore::to_read(folder);
+  if (store.head() == SnapshotStore::Head::current && holds_replacement(folder)) {
+    diagnostics.warn("this is the earlier stream in " + printable(folder) +
+                     ", since the one that --force began is unfinished; `shoal stream --resume` "
+                     "finishes that");
+  }
+  return store.load();
+}
 
 }  // namespace shoal::io

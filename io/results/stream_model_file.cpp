@@ -26,11 +26,22 @@ void transfer_tree(File& file, auto& tree) {
   file.array("part_cluster", tree.clusters);
 }
 
+/// A file has this attribute only if it is not empty.
+template <class File>
+void transfer_missing(File& file, auto& missing) {
+  if constexpr (std::is_same_v<File, ArchiveReader>) {
+    if (file.has_value("missing")) file.value("missing", missing);
+  } else if (!missing.empty()) {
+    file.value("missing", missing);
+  }
+}
+
 /// Writes or reads the whole file, so that its layout is stated only once.
 void transfer(auto& file, auto& result, auto& flat) {
   transfer_columns(file, result.classes, result.scaling, flat);
 
   transfer_stream_options(file, result);
+  transfer_missing(file, result.missing);
   for_each_peaks_option(result.peaks_options,
                         [&](const char* name, auto& option) { file.value(name, option); });
 

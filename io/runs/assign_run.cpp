@@ -31,6 +31,9 @@ AssignRun::AssignRun(AssignRunOptions options, const Diagnostics& diagnostics)
   std::visit(
       [&](const auto& result) {
         options.read.model_columns = result.columns;
+        if constexpr (requires { result.missing; }) {
+          if (options.read.missing.empty()) options.read.missing = result.missing;
+        }
         state_->reader.emplace(options.inputs, options.read, Context{.diagnostics = diagnostics});
         state_->reader->expect_places(result.scaling.sphere);
       },

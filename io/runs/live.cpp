@@ -1,5 +1,10 @@
 #include "live.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
+#include <climits>
+#include <shoal/io/messages.hpp>
 namespace shoal::io {
 
 bool FlushTimer::is_due(std::int64_t rows, double waited) {
@@ -15,10 +20,12 @@ bool FlushTimer::is_due(std::int64_t rows, double waited) {
   return true;
 }
 
-RowPrinter::RowPrinter(std::int64_t input_rows, std::int64_t stream_rows)
-    : earlier_rows_(stream_rows), expected_(input_rows), printed_(input_rows) {
-  csv_.text("row").text("micro_cluster").text("absorbed").end_row();
-}
+RowPrinter::RowPrinter(std::int64_t input_rows, std::int64_t stream_rows,
+                       const std::atomic<bool>* interrupted)
+    : interrupted_(interrupted),
+      earlier_rows_(stream_rows),
+      expected_(input_rows),
+      printed_(input_rows) {}
 
 void RowPrinter::expect(const Chunk& chunk) {
   for (const std::int64_t row : chunk.skipped) skipped_.push_back(expected_ + row);
@@ -37,16 +44,33 @@ void RowPrinter::print() {
   for (;;) {
     const bool is_skipped = !skipped_.empty() && skipped_.front() == printed_;
     if (!is_skipped && placed_.empty()) break;
-    csv_.integer(++printed_);
+    text_.append(std::to_string(++printed_)).push_back(',');
     if (is_skipped || placed_.front().first < 0) {
-      csv_.empty().empty();
+      text_ += ",\n";
     } else {
-      csv_.integer(placed_.front().first).integer(placed_.front().second ? 1 : 0);
+      text_.append(std::to_string(placed_.front().first))
+          .append(placed_.front().second ? ",1\n" : ",0\n");
     }
-    csv_.end_row();
     is_skipped ? skipped_.pop_front() : placed_.pop_front();
   }
-  out_.flush();
+  write_out();
+}
+
+/// A pipe that has room takes PIPE_BUF bytes without blocking, so no write can outlast a signal.
+void RowPrinter::write_out() {
+  constexpr int patience_ms = 250;
+  for (std::string_view left = text_; !left.empty();) {
+    pollfd request{STDOUT_FILENO, POLLOUT, 0};
+    const int ready = ::poll(&request, 1, patience_ms);
+    if (ready == 0 && interrupted_ != nullptr && *interrupted_)
+      throw IoError("stopped by a signal");
+    if (ready <= 0) continue;
+    const ssize_t done =
+        ::write(STDOUT_FILENO, left.data(), std::min<std::size_t>(left.size(), PIPE_BUF));
+    if (done < 0 && errno != EINTR && errno != EAGAIN) fail_with_errno("cannot write to stdout");
+    left.remove_prefix(std::max<ssize_t>(done, 0));
+  }
+  text_.clear();
 }
 
 }  // namespace shoal::io

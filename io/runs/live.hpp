@@ -1,8 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <shoal/io/chunk.hpp>
-#include <shoal/io/csv_writer.hpp>
+#include <string>
 
 namespace shoal::io {
 
@@ -27,19 +28,23 @@ class FlushTimer {
 class RowPrinter {
  public:
   /// Earlier runs read `input_rows`, and gave `stream_rows` of them to the stream.
-  RowPrinter(std::int64_t input_rows, std::int64_t stream_rows);
+  RowPrinter(std::int64_t input_rows, std::int64_t stream_rows,
+             const std::atomic<bool>* interrupted);
 
   /// Call it before the stream gets the chunk.
   void expect(const Chunk& chunk);
   /// Takes what a RowSink::Observer is given. It prints nothing, and so cannot fail.
   void place(std::int64_t first_row, std::span<const std::int64_t> ids,
              std::span<const std::uint8_t> absorbed);
-  /// Prints the rows that are settled.
+  /// Prints the rows that are settled. Throws IoError if stdout is closed, or if the run has been
+  /// interrupted and nobody reads them.
   void print();
 
  private:
-  OutputFile out_{"-"};
-  CsvWriter csv_{out_};
+  void write_out();
+
+  const std::atomic<bool>* interrupted_;
+  std::string text_ = "row,micro_cluster,absorbed\n";
   std::int64_t earlier_rows_;  ///< of the stream
   std::int64_t expected_;      ///< input rows
   std::int64_t printed_;

@@ -5,9 +5,10 @@
 namespace shoal::io {
 namespace {
 
-/// The seconds for which a pipe's rows may wait for their scaling, and for a full buffer. Someone
+using Cause = SourceFailure::Cause;
+
+/// The seconds for which a pipe's rows may wait for a full buffer. Someone
 /// who reads the printed rows should get them sooner.
-constexpr double scaling_patience = 5;
 constexpr double flush_patience = 1;
 constexpr double printing_patience = 0.1;
 
@@ -19,7 +20,7 @@ struct Decision {
 
 }  // namespace
 
-StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, const InputSet& inputs,
+StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, InputSet& inputs,
                        RowSource& source, RowSink& sink, std::optional<StreamFolder>& folder,
                        Context context)
     : inputs_(inputs),
@@ -29,13 +30,14 @@ StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, const InputS
       context_(std::move(context)),
       is_live_(!inputs.repeatable()),
       prints_rows_(options.print_rows),
-      waited_at_start_(inputs.seconds()),
+      saved_rows_(source.record().rows),
       checkpoints_(options.checkpoint_every, source.record().rows),
       flushes_(buffer, options.print_rows ? printing_patience : flush_patience) {
   if (!prints_rows_) return;
   const InputRecord earlier = source.record();
-  if (context_.ranks.rank() == 0)
-    printer_.emplace(earlier.rows, earlier.rows - earlier.skipped_rows);
+  if (context_.ranks.rank() == 0) {
+    printer_.emplace(earlier.rows, earlier.rows - earlier.skipped_rows, context_.interrupted);
+  }
   sink_.observe([this](auto... placements) {
     if (printer_) printer_->place(placements...);
   });
@@ -47,83 +49,114 @@ StreamFeed::~StreamFeed() {
 
 void StreamFeed::run() {
   context_.diagnostics.begin(Activity::clustering);
-  std::optional<SourceFailure> failure = take_all_rows();
-  const bool can_print = !failure;
-  if (!failure) failure = source_.failure();
-  // The last checkpoint comes before the flush, so that a later run goes on as if this one had not
-  // ended.
+  take_rows(true);
+  std::optional<SourceFailure> failure = first_failure();
+  // The last checkpoint comes before the pending rows and the flush, so that a later run goes on as
+  // if this one had not ended.
+  ClustererState last = checkpoint();
   if (!failure) {
-    sink_.end_input(!is_live_);
-    save(false);
-  } else if (context_.ranks.value_of(0, is_worth_saving(*failure))) {
-    save(true);
+    source_.release_pending();
+    take_rows(false);
+    failure = first_failure();
+    if (failure) last = checkpoint();
   }
+  if (!failure || context_.ranks.value_of(0, is_worth_saving(*failure, last))) {
+    save_last(last, failure);
+  }
+
+  sink_.record_position(source_.position());
   sink_.flush();
-  if (can_print) {
-    on_first_rank(context_.ranks, [&] {
-      if (printer_) printer_->print();
-    });
-  }
+  print();
+  if (!failure) failure = first_failure();
   if (!failure) return;
-  if (checkpoints_.rows() == 0) throw Error(failure->message);
-  throw Error(failure->message + "; the checkpoint holds " + counted(checkpoints_.rows(), "row") +
-              ", and --resume carries on from there");
+  if (saved_rows_ == 0) throw Error(failure->message);
+  throw Error(failure->message + "; the checkpoint holds " + counted(saved_rows_, "row") +
+              ", and --resume carries on from there" +
+              (failure->cause == Cause::signal ? "" : ", or --force starts afresh"));
 }
 
-std::optional<SourceFailure> StreamFeed::take_all_rows() {
+void StreamFeed::take_rows(bool may_save) {
   while (const Chunk* chunk = source_.next()) {
     if (printer_) printer_->expect(*chunk);
     if (chunk->rows() > 0) sink_.take({chunk->values, chunk->labels, chunk->times});
-    if (is_live_) hurry_slow_rows(chunk->rows());
-    std::optional<SourceFailure> failure;
-    try {
-      if (printer_) printer_->print();
-    } catch (const IoError& error) {
-      failure = {error.what()};
+    if (is_live_ && may_save &&
+        context_.ranks.value_of(0, flushes_.is_due(chunk->rows(), inputs_.seconds()))) {
+      sink_.flush();
     }
-    // Files that are about to be refused for their scaling must leave the folder free for a rerun.
-    const bool may_save = is_live_ || !sink_.may_refuse_rows();
-    const Decision decision = context_.ranks.value_of(
-        0, Decision{may_save && checkpoints_.is_due(source_.record().rows), failure.has_value()});
-    if (decision.save) save(true);
-    if (decision.stop) return failure.value_or(SourceFailure{});
-  }
-  return {};
-}
-
-void StreamFeed::hurry_slow_rows(std::int64_t new_rows) {
-  const HostCommunicator& ranks = context_.ranks;
-  untimed_rows_ += new_rows;
-  if (sink_.needs_scaling()) {
-    const InputRecord input = source_.record();
-    const bool is_due = inputs_.seconds() - waited_at_start_ > scaling_patience &&
-                        input.rows - input.skipped_rows >= least_scaling_rows;
-    if (!ranks.value_of(0, is_due)) return;
-    sink_.fit_scaling(ScalingSource::first_rows);
-  }
-  if (ranks.value_of(0, flushes_.is_due(std::exchange(untimed_rows_, 0), inputs_.seconds()))) {
-    sink_.flush();
+    print();
+    const Decision decision =
+        context_.ranks.value_of(0, Decision{may_save && checkpoints_.is_due(source_.record().rows),
+                                            !is_live_ && !print_failure_.empty()});
+    if (decision.save) save_on_the_way();
+    if (decision.stop) return;
   }
 }
 
-bool StreamFeed::is_worth_saving(const SourceFailure& failure) const {
-  const InputRecord input = source_.record();
-  if (!folder_ || input.rows <= std::max(checkpoints_.rows(), input.skipped_rows)) return false;
-  // Files can be read again, so a failed start must not cost the result that was there.
-  return is_live_ || !(failure.reversed || folder_->holds_another());
+void StreamFeed::print() try {
+  if (printer_) printer_->print();
+} catch (const IoError& error) {
+  print_failure_ = error.what();
+  printer_.reset();
+  // The rows that have left a pipe are still to be taken.
+  for (CheckedReader& reader : inputs_.own()) reader.end_early();
 }
 
-void StreamFeed::save(bool replaces) {
+std::optional<SourceFailure> StreamFeed::first_failure() const {
+  const std::string message = context_.ranks.list_of(0, print_failure_);
+  const std::optional<SourceFailure> of_source = source_.failure();
+  if (message.empty()) return of_source;
+  return SourceFailure{message, context_.ranks.value_of(0, context_.is_interrupted())
+                                    ? Cause::signal
+                                    : Cause::error};
+}
+
+bool StreamFeed::is_worth_saving(const SourceFailure& failure, const ClustererState& state) const {
+  if (!folder_ || state.rows() <= state.input.skipped_rows) return false;
+  if (is_live_ || has_saved_) return true;
+  // Files can be read again, so a failed start leaves the folder as it was.
+  return state.rows() > saved_rows_ && failure.cause != Cause::reversed &&
+         (folder_->resumes() || !folder_->replaces());
+}
+
+ClustererState StreamFeed::checkpoint() {
   const Stopwatch watch;
-  const SourcePosition position = source_.position();
-  sink_.record_position(position);
-  const ClustererState checkpoint = sink_.state();
+  sink_.record_position(source_.position());
+  ClustererState state = sink_.state();
+  state_seconds_ = watch.seconds();
+  return state;
+}
+
+void StreamFeed::save(const ClustererState& state, bool keeps) {
+  const Stopwatch watch;
   context_.diagnostics.collect(context_.ranks);
-  on_first_rank(context_.ranks, [&] {
-    folder_->save_checkpoint(checkpoint);
-    if (replaces) folder_->remove_outdated();
-  });
-  checkpoints_.saved(position.input.rows, watch.seconds());
+  on_first_rank(context_.ranks, [&] { folder_->save_checkpoint(state, keeps); });
+  checkpoints_.saved(source_.record().rows, state_seconds_ + watch.seconds());
+  saved_rows_ = context_.ranks.value_of(0, state.rows());
+  has_saved_ = true;
+}
+
+void StreamFeed::save_on_the_way() try {
+  save(checkpoint(), true);
+  has_warned_ = false;
+} catch (const IoError& error) {
+  // The rows of a pipe exist nowhere else, and a full disk may have room again later.
+  if (!is_live_) throw;
+  checkpoints_.saved(checkpoints_.rows(), 0);
+  if (!std::exchange(has_warned_, true)) {
+    context_.diagnostics.warn(std::string(error.what()) + "; the run goes on, and will try again");
+  }
+}
+
+void StreamFeed::save_last(ClustererState& state, const std::optional<SourceFailure>& failure) try {
+  if (folder_ && failure && failure->cause != Cause::signal) {
+    state.input.failed_attempt = folder_->attempt();
+  }
+  save(state, is_live_ || failure);
+} catch (const IoError& error) {
+  if (!is_live_) throw;
+  throw IoError(std::string(error.what()) + "; the last " +
+                counted(state.rows() - saved_rows_, "row") +
+                " that were read are not saved, and the checkpoint holds " + grouped(saved_rows_));
 }
 
 }  // namespace shoal::io

@@ -14,7 +14,7 @@ namespace shoal::io {
 class StreamFeed {
  public:
   /// Only rank 0 has a `folder`.
-  StreamFeed(const StreamRunOptions& options, int buffer, const InputSet& inputs, RowSource& source,
+  StreamFeed(const StreamRunOptions& options, int buffer, InputSet& inputs, RowSource& source,
              RowSink& sink, std::optional<StreamFolder>& folder, Context context);
   StreamFeed(const StreamFeed&) = delete;
   StreamFeed& operator=(const StreamFeed&) = delete;
@@ -26,26 +26,33 @@ class StreamFeed {
   [[nodiscard]] double checkpoint_seconds() const { return checkpoints_.seconds(); }
 
  private:
-  /// Returns a failure if stdout was closed, and nothing when the source has ended.
-  [[nodiscard]] std::optional<SourceFailure> take_all_rows();
-  /// Keeps the rows of a slow pipe from waiting long, for their scaling or for a full buffer.
-  void hurry_slow_rows(std::int64_t new_rows);
-  [[nodiscard]] bool is_worth_saving(const SourceFailure& failure) const;
-  /// With `replaces`, the result of an earlier stream in the folder goes too.
-  void save(bool replaces);
+  /// Takes rows until the source ends, or until stdout is closed.
+  void take_rows(bool may_save);
+  void print();
+  [[nodiscard]] std::optional<SourceFailure> first_failure() const;
+  [[nodiscard]] bool is_worth_saving(const SourceFailure& failure,
+                                     const ClustererState& state) const;
+  [[nodiscard]] ClustererState checkpoint();
+  /// `keeps` is as in StreamFolder::save_checkpoint().
+  void save(const ClustererState& state, bool keeps);
+  void save_on_the_way();
+  void save_last(ClustererState& state, const std::optional<SourceFailure>& failure);
 
-  const InputSet& inputs_;
+  InputSet& inputs_;
   RowSource& source_;
   RowSink& sink_;
   std::optional<StreamFolder>& folder_;
   Context context_;
   bool is_live_;  ///< whether the input cannot be read again
   bool prints_rows_;
-  double waited_at_start_;
+  std::int64_t saved_rows_;  ///< in the store's checkpoint
+  bool has_saved_ = false;
+  bool has_warned_ = false;   ///< of a checkpoint that could not be saved
+  double state_seconds_ = 0;  ///< that the last call of checkpoint() took
   CheckpointTimer checkpoints_;
   FlushTimer flushes_;
-  std::int64_t untimed_rows_ = 0;  ///< taken, but not yet shown to `flushes_`
   std::optional<RowPrinter> printer_;
+  std::string print_failure_;
 };
 
 }  // namespace shoal::io

@@ -1,3 +1,5 @@
+#include <set>
+#include <shoal/detail/message.hpp>
 #include <shoal/each_rank.hpp>
 #include <shoal/io/stream_run.hpp>
 
@@ -16,6 +18,8 @@ void read_like(const ClustererState& earlier, ReadOptions& read) {
   };
   inherit("--label", read.label, earlier.schema.label);
   inherit("--time", read.time, earlier.schema.time.name);
+  if (read.time_format.empty()) read.time_format = earlier.schema.time.format;
+  if (read.missing.empty()) read.missing = earlier.schema.missing;
   read.model_columns = earlier.schema.columns;
   read.known_classes = earlier.schema.classes;
 }
@@ -33,20 +37,54 @@ void require_same_columns(const Schema& earlier, const Schema& now, const ReadOp
   }
 }
 
+/// Returns a hash of the options that the messages about bad rows advise.
+std::uint64_t attempt_of(const ReadOptions& read, const StreamClustererOptions& stream) {
+  detail::Message options;
+  options.write(read.columns, read.missing, read.time_format, read.sort_by_time, read.delimiter,
+                read.decimal, read.header.value_or(false), read.skip_lines.value_or(-1),
+                stream.skip_bad_rows, stream.max_lateness.value_or(0),
+                stream.metric.value_or(MetricKind::given));
+  return std::hash<std::string_view>()({options.bytes().data(), options.bytes().size()}) | 1U;
+}
+
+/// Tells whether a run's inputs are those of that stream. One that read a pipe cannot be had again,
+/// so it is never passed by.
+bool goes_on_from(const ClustererState& stream, StreamRunOptions options,
+                  const Context& context) try {
+  std::set<std::string> paths;
+  for (const TakenFile& file : stream.files) paths.insert(file.path);
+  const auto named = survey(options.inputs, {}, options.folder, {}, context);
+  if (paths.contains("-") || std::ranges::any_of(named, [&](const InputSurvey& input) {
+        return paths.contains(input.path);
+      }))
+    return true;
+  read_like(stream, options.read);
+  return std::ranges::any_of(survey(options.inputs, options.read, options.folder, stream, context),
+                             [](const InputSurvey& input) { return !input.sightings.empty(); });
+} catch (const InvalidArgument&) {
+  return false;
+}
+
 }  // namespace
 
 struct StreamRun::State {
   /// Rank 0 takes the folder. Every rank then loads the checkpoint, before another can be saved.
   void open_folder() {
     const HostCommunicator& ranks = context.ranks;
-    on_first_rank(ranks, [&] { folder.emplace(options.folder, options.existing, options.inputs); });
+    on_first_rank(ranks, [&] {
+      folder.emplace(options.folder, options.existing, options.inputs,
+                     attempt_of(options.read, setup.options));
+    });
     if (!ranks.value_of(0, folder && folder->resumes())) {
       if (options.existing != Existing::resume) return;
       return context.diagnostics.note("there is no checkpoint yet, so the stream starts here");
     }
     ClustererState earlier;
+    on_first_rank(ranks, [&] { earlier = load_stream_to_resume(); });
+    using Head = SnapshotStore::Head;
+    const Head head = ranks.value_of(0, folder && folder->replaces()) ? Head::next : Head::current;
     on_each_rank(ranks, [&] {
-      earlier = folder ? folder->load_checkpoint() : SnapshotStore(options.folder).load();
+      if (!folder) earlier = SnapshotStore(options.folder, head).load();
     });
     const std::int64_t rows = earlier.input.rows;
     if (ranks.min_of(rows) != ranks.max_of(rows)) {
@@ -56,9 +94,56 @@ struct StreamRun::State {
     setup.earlier = std::move(earlier);
   }
 
+  /// Beside a stream, the folder may hold an unfinished one that was to replace it.
+  ClustererState load_stream_to_resume() {
+    ClustererState newest = folder->load_checkpoint();
+    if (!folder->replaces() || !SnapshotStore(options.folder).has_checkpoint()) return newest;
+    if (goes_on_from(newest, options, context)) {
+      context.diagnostics.note("carrying on the stream that --force began, to replace the earlier");
+      return newest;
+    }
+    context.diagnostics.warn(
+        "none of these inputs belongs to the unfinished stream that --force began, so that is "
+        "dropped, and the earlier stream goes on");
+    folder->resume_earlier_stream();
+    return folder->load_checkpoint();
+  }
+
+  /// Finds out which rows of the inputs are new.
+  SourceStart plan_source() {
+    const HostCommunicator& ranks = context.ranks;
+    SourceStart start{setup.schema.time,
+                      {setup.input(), options.read.known_classes},
+                      {},
+                      options.overlap,
+                      context};
+    if (setup.earlier) {
+      start.position.files = setup.earlier->files;
+      start.position.pending = setup.earlier->pending;
+    }
+    std::vector<InputSurvey> own;
+    on_each_rank(ranks, [&] {
+      own = survey(inputs->own_paths(), options.read, options.folder, setup.earlier, context);
+    });
+    start.plans = plan_resume(of_all_ranks(ranks, own), options.overlap, inputs->width(),
+                              start.position, context.diagnostics);
+    if (inputs->mode() == InputSet::Mode::merged) {
+      const auto first = start.plans.begin() + ranks.share(std::ssize(own)).first;
+      start.plans = {first, first + std::ssize(own)};
+    }
+    return start;
+  }
+
   void open_inputs() {
     ReadOptions& read = options.read;
     read.skip_bad_rows = setup.input().skip_bad_rows;
+    read.outlast_bad_rows = true;
+    if (read.sort_by_time && read.time.empty())
+      throw InvalidArgument("--sort-by-time needs --time");
+    if (read.sort_by_time && options.print_rows) {
+      throw InvalidArgument(
+          "--print-rows does not go with --sort-by-time; `shoal assign` labels rows");
+    }
     read.interrupted = context.interrupted;
     // A silent pipe must not keep the run from its checkpoints, or from flushing.
     read.patience = std::chrono::milliseconds(50);
@@ -68,11 +153,16 @@ struct StreamRun::State {
     setup.schema.columns = inputs->columns();
     setup.schema.time = {read.time, inputs->has_dates()};
     setup.schema.label = read.label;
+    setup.schema.missing = read.missing;
     if (inputs->mode() == InputSet::Mode::merged) setup.order = RowOrder::by_time;
     if (setup.options.max_lateness && read.time.empty()) {
       throw InvalidArgument("--max-lateness needs --time");
     }
     if (setup.earlier) require_same_columns(setup.earlier->schema, setup.schema, read);
+    if (setup.earlier) {
+      setup.earlier->schema.missing = read.missing;
+      setup.earlier->schema.time.format = setup.schema.time.format;
+    }
   }
 
   StreamRunOptions options;
@@ -115,11 +205,7 @@ void StreamRun::feed(RowSink& sink) {
   const Stopwatch watch;
   const double read_before = inputs.seconds();
   for (CheckedReader& reader : inputs.own()) reader.expect_places(sink.sphere());
-  const SourceStart start{run.options.folder,
-                          run.setup.schema.time,
-                          {run.setup.input(), run.options.read.known_classes,
-                           run.setup.earlier ? run.setup.earlier->files : std::vector<TakenFile>()},
-                          run.context};
+  const SourceStart start = run.plan_source();
   const std::unique_ptr<RowSource> source =
       make_source(inputs, first_pass(sink, inputs, run.options.ranges, run.context), start);
   StreamFeed feed(run.options, run.buffer, inputs, *source, sink, run.folder, run.context);
@@ -131,7 +217,7 @@ void StreamRun::feed(RowSink& sink) {
 }
 
 void StreamRun::save(StreamResult& result) const {
-  const State& run = *state_;
+  State& run = *state_;
   if (!run.has_finished) throw InvalidArgument("a run has a result only once feed() has returned");
   result.run.files = input_files(run.options.inputs, run.options.read);
   result.run.files.ranges = run.options.ranges;

@@ -16,6 +16,7 @@ CheckedReader::CheckedReader(std::vector<std::string> paths, ReadOptions options
 }
 
 void CheckedReader::restart() {
+  if (sorted_) return sorted_->rewind();
   const Stopwatch watch;
   reader_.emplace(paths_, options_, split_);
   rows_ = off_globe_ = 0;
@@ -23,17 +24,30 @@ void CheckedReader::restart() {
 }
 
 Chunk* CheckedReader::next() {
+  if (!is_sorted()) return read() ? &chunk_ : nullptr;
+  if (!sorted_) {
+    SortedRows all(columns());
+    while (read()) {
+      if (is_interrupted() && reader_->repeatable()) throw Error("stopped by a signal");
+      all.append(chunk_);
+    }
+    sorted_ = std::move(all);
+  }
+  return sorted_->next(chunk_) ? &chunk_ : nullptr;
+}
+
+bool CheckedReader::read() {
   if (!failure_.empty()) throw DataError(failure_);
   const Stopwatch watch;
   const bool more = reader_->next(chunk_);
   seconds_ += watch.seconds();
   for (const std::string& note : reader_->take_notes()) context_.diagnostics.note(note);
-  if (!more) return nullptr;
+  if (!more) return false;
   if (chunk_.owner + 1 == ranks().size()) interrupted_ = ranks().max_of(context_.is_interrupted());
   if (sphere_) filter_places();
   rows_ += chunk_.input_rows;
   if (shows_progress_) context_.diagnostics.progress(rows_, reader_->progress());
-  return &chunk_;
+  return true;
 }
 
 bool CheckedReader::is_interrupted() const {
@@ -57,7 +71,7 @@ std::string CheckedReader::skip_off_globe_rows() {
     skipped.push_back(row);
     if (off_globe_++ > 0) continue;
     const std::int64_t number = rows_ + chunk_.position(row) + 1;
-    if (!options_.skip_bad_rows) {
+    if (!options_.skip_bad_rows && !(options_.outlast_bad_rows && !reader_->repeatable())) {
       failure_ = off_globe_error(number, values, *sphere_);
       chunk_.split_off(chunk_.position(row));
       return note;

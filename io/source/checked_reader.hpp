@@ -3,10 +3,12 @@
 #include <shoal/geometry.hpp>
 #include <shoal/io/table_reader.hpp>
 
+#include "sorted_rows.hpp"
+
 namespace shoal::io {
 
-/// A TableReader that also checks places on the globe, passes its notes and its progress on to the
-/// caller's Diagnostics, and measures how long its caller waits.
+/// A TableReader that also checks places on the globe, sorts by time, passes its notes and its
+/// progress on to the caller's Diagnostics, and measures how long its caller waits.
 class CheckedReader {
  public:
   /// The ranks of `split` share the reading, whatever ranks the context has.
@@ -20,6 +22,10 @@ class CheckedReader {
   [[nodiscard]] bool owns(const Chunk& chunk) const { return chunk.owner == ranks().rank(); }
   /// Tells whether the run was interrupted. Those ranks all learn of it at the same chunk.
   [[nodiscard]] bool is_interrupted() const;
+
+  [[nodiscard]] bool is_sorted() const { return options_.sort_by_time; }
+  /// Ends a pipe after the rows that have been read from it, as an interruption does.
+  void end_early() {}
 
   /// Keeps an input that is one of several from reporting progress.
   void hide_progress() { shows_progress_ = false; }
@@ -39,6 +45,8 @@ class CheckedReader {
   [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
+  /// Reads the next rows into `chunk_` as the inputs have them, and returns false at the end.
+  bool read();
   void filter_places();
   /// Returns a note for the user, or an empty text.
   std::string skip_off_globe_rows();
@@ -51,6 +59,7 @@ class CheckedReader {
   bool interrupted_ = false;
   std::optional<TableReader> reader_;
   std::optional<Sphere> sphere_;
+  std::optional<SortedRows> sorted_;
   Chunk chunk_;
   std::string failure_;
   std::int64_t rows_ = 0;

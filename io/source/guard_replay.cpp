@@ -16,7 +16,7 @@ TimeGuard GuardReplay::finish(std::span<const double> next, bool ended) {
   if (own_.accepted > 0 && own_.newest > saved_.newest) return saved_;
 
   for (TimeGuard probe = own_; !next.empty(); next = next.subspan(1)) {
-    if (probe.judge(next, ended) != TimeGuard::Verdict::accepted) continue;
+    if (probe.judge(next, {ended}) != TimeGuard::Verdict::accepted) continue;
     return probe.newest < saved_.newest ? saved_ : own_;
   }
   return ended ? own_ : saved_;
@@ -24,7 +24,7 @@ TimeGuard GuardReplay::finish(std::span<const double> next, bool ended) {
 
 void GuardReplay::judge_pending(std::size_t witnesses, bool ended) {
   std::span<const double> left = pending_;
-  for (; left.size() > witnesses; left = left.subspan(1)) (void)own_.judge(left, ended);
+  for (; left.size() > witnesses; left = left.subspan(1)) (void)own_.judge(left, {ended});
   pending_.erase(pending_.begin(), pending_.end() - std::ssize(left));
 }
 

@@ -1,45 +1,48 @@
 #include "guarded_input.hpp"
 
+#include <algorithm>
 #include <shoal/detail/message.hpp>
-#include <shoal/io/messages.hpp>
-#include <utility>
-
-#include "store/taken_files.hpp"
 
 namespace shoal::io {
+namespace {
 
 using Verdict = TimeGuard::Verdict;
+using Cause = SourceFailure::Cause;
+using LateRows = TimeFilter::LateRows;
+
+/// A pipe's row waits this many seconds for all the later rows that could bear on its time.
+constexpr double verdict_patience = 1;
+
+LateRows late_rows_of(const InputRecord& record, const CheckedReader& reader) {
+  if (!reader.reader().repeatable()) return LateRows::outlast;
+  return record.skip_bad_rows ? LateRows::skip : LateRows::stop;
+}
+
+}  // namespace
 
 GuardedInput::GuardedInput(CheckedReader& reader, RowCache cached, const SourceStart& start)
     : reader_(&reader),
-      cached_(std::move(cached)),
-      cached_rows_(cached_.rows()),
+      rows_(reader, std::move(cached), start),
       time_(start.time),
       diagnostics_(start.context.diagnostics),
-      record_(start.position.input),
-      filter_{record_.guard, record_.skip_bad_rows},
-      files_(start.position.files),
-      entries_(enter_files(reader.reader().files(), start.folder, files_)),
-      prefixes_(entries_.size()),
-      rows_(entries_.size()) {
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
-    if (entries_[i] < 0 || files_[entries_[i]].rows == 0) continue;
-    const TakenFile& file = files_[entries_[i]];
-    prefixes_[i] = {file.rows, file.digest};
-    diagnostics_.note("passing over " + counted(file.rows, "row") + " of " +
-                      reader.reader().files()[i].path + ", which the stream has taken");
-  }
-}
+      filter_{start.position.input.guard, late_rows_of(start.position.input, reader)},
+      undecided_since_(reader.seconds()) {}
 
 Chunk* GuardedInput::next() {
   // A file can stop at once, since it can be read again. Rows that have left a pipe must be taken.
-  if (reader_->is_interrupted() && reader_->reader().repeatable()) {
-    failure_ = "stopped by a signal";
-    return nullptr;
+  if (!ended_ && reader_->is_interrupted() && reader_->reader().repeatable()) {
+    end(SourceFailure{"stopped by a signal", Cause::signal});
   }
-  if (!ended_ && (held_.empty() || wants_more_)) read();
-  if (held_.empty()) {
+  const bool waited = wants_more_;
+  const bool was_ended = ended_;
+  if (!ended_ && (held_.empty() || wants_more_ || stays_pending(held_.front()))) read();
+  if (held_.empty() || stays_pending(held_.front()) || (was_ended && waited)) {
     out_ = {};
+    if (is_last() && !failure_) {
+      const bool allows_late = record().skip_bad_rows;
+      const auto fault = filter_.final_fault(allows_late ? 0 : handed_out_, time_);
+      if (fault) failure_ = {*fault, Cause::reversed};
+    }
     return ended_ ? nullptr : &out_;
   }
   hand_out(INFINITY);
@@ -51,6 +54,12 @@ std::optional<int> GuardedInput::next_owner() {
   return held_.empty() ? std::nullopt : std::optional(held_.front().owner);
 }
 
+void GuardedInput::release_pending() { keeps_pending_ = wants_more_ = false; }
+
+bool GuardedInput::stays_pending(const Chunk& chunk) const {
+  return keeps_pending_ && chunk.ends_in_line && rows_.is_last_input(chunk);
+}
+
 double GuardedInput::read_ahead(std::int64_t rows) {
   const auto wants_rows = [&] {
     std::int64_t count = 0;
@@ -59,6 +68,7 @@ double GuardedInput::read_ahead(std::int64_t rows) {
   };
   if (horizon_ && !wants_rows()) return *horizon_;
   if (!horizon_) replay_.emplace(filter_.guard);
+  keeps_pending_ = filter_.may_set_back = false;
   while (wants_rows()) read();
   return horizon_.emplace(judge_held());
 }
@@ -69,13 +79,20 @@ double GuardedInput::judge_held() {
     times.insert(times.end(), chunk.times.begin(), chunk.times.end());
   }
   if (replay_) filter_.guard = std::exchange(replay_, {})->finish(times, ended_);
+
   TimeGuard guard = filter_.guard;
   std::span<const double> left = times;
   for (; !left.empty(); left = left.subspan(1)) {
-    const Verdict verdict = guard.judge(left, ended_);
+    const Verdict verdict = guard.judge(left, {ended_});
     if (verdict != Verdict::accepted && !filter_.skips(verdict)) break;
   }
-  if (left.empty() && ended_ && !failure_) return INFINITY;
+  if (left.empty() && ended_ && !failure_) {
+    if (const auto fault = TimeFilter{guard}.final_fault(0, time_)) {
+      failure_ = {*fault, Cause::reversed};
+    } else {
+      return INFINITY;
+    }
+  }
   return guard.accepted > 0 ? guard.newest : -INFINITY;
 }
 
@@ -89,133 +106,102 @@ void GuardedInput::hand_out(double until) {
   spare_ = std::exchange(out_, std::move(held_.front()));
   held_.pop_front();
   wants_more_ = false;
-  const bool is_shared = !reader_->ranks().alone() && !out_.times.empty();
-  const std::uint64_t digest = is_shared ? filter_shared_times() : filter_times(until);
-  for (const std::string& warning : std::exchange(warnings_, {})) diagnostics_.warn(warning);
-
-  rows_[out_.input] += out_.input_rows;
-  record_.rows += out_.input_rows;
-  record_.skipped_rows += std::ssize(out_.skipped);
-  if (const int entry = entries_[out_.input]; entry >= 0) {
-    files_[entry].rows += out_.input_rows;
-    files_[entry].digest += digest;
+  const TimeFilter::Outcome outcome = judge(until);
+  for (const std::string& warning : outcome.warnings) diagnostics_.warn(warning);
+  if (outcome.end < out_.rows()) {
+    held_.push_front(split_off(reader_->ranks(), out_, out_.position(outcome.end)));
+    wants_more_ = true;
   }
+  if (outcome.failure) {
+    end(SourceFailure{*outcome.failure, outcome.reversed ? Cause::reversed : Cause::error});
+    drop_held();
+  }
+  enter_rows(out_, rows_.entry_of(out_));
+  if (!outcome.skipped.empty()) {
+    if (reader_->owns(out_)) out_.skip(outcome.skipped);
+    share_outline(reader_->ranks(), out_);
+  }
+  InputRecord& record = rows_.position().input;
+  record.rows += out_.input_rows;
+  record.skipped_rows += std::ssize(out_.skipped);
+  handed_out_ += out_.input_rows;
+  if (out_.input_rows > 0) undecided_since_ = reader_->seconds();
 }
 
 void GuardedInput::read() try {
-  Chunk* chunk = cached_.next();
-  if (chunk != nullptr) {
-    const std::int64_t done = cached_rows_ - cached_.rows();
-    const double share = static_cast<double>(done) / static_cast<double>(cached_rows_);
-    diagnostics_.progress(done,
-                          reader_->reader().repeatable() ? std::optional(share) : std::nullopt);
+  Chunk* const chunk = rows_.next([&](std::span<const double> times) {
+    if (replay_) replay_->pass(times);
+  });
+  if (chunk == nullptr) return end({});
+  if (chunk->input_rows == 0) return;
+  if (held_.empty()) undecided_since_ = reader_->seconds();
+  if (stays_pending(*chunk) && chunk->input_rows > 1) {
+    Chunk line = split_off(reader_->ranks(), *chunk, chunk->input_rows - 1);
+    held_.push_back(std::move(*chunk));
+    held_.push_back(std::move(line));
   } else {
-    chunk = reader_->next();
-    // A pipe's reader ends by itself, after the rows that it has.
-    const bool can_stop = chunk == nullptr || reader_->reader().repeatable();
-    if (can_stop && reader_->is_interrupted()) {
-      // A file has not ended, so its held times must not be judged as if they were the last.
-      if (reader_->reader().repeatable()) held_.clear();
-      throw Error("stopped by a signal");
-    }
+    held_.push_back(std::exchange(*chunk, std::move(spare_)));
   }
-  if (chunk != nullptr && chunk->input_rows == 0) return;
-
-  for (; finished_ < (chunk != nullptr ? chunk->input : prefixes_.size()); ++finished_) {
-    if (prefixes_[finished_].rows > 0) fail_changed(finished_);
-  }
-  ended_ = chunk == nullptr;
-  if (ended_) return;
-  pass_over(*chunk);
-  if (chunk->input_rows > 0) held_.push_back(std::exchange(*chunk, std::move(spare_)));
 } catch (const Error& error) {
-  failure_ = error.what();
+  end(SourceFailure{error.what(), reader_->is_interrupted() ? Cause::signal : Cause::error});
+}
+
+void GuardedInput::end(std::optional<SourceFailure> failure) {
   ended_ = true;
+  failure_ = std::move(failure);
+  if (failure_ && failure_->cause == Cause::signal && reader_->reader().repeatable()) drop_held();
 }
 
-void GuardedInput::pass_over(Chunk& chunk) {
-  TakenPrefix& prefix = prefixes_[chunk.input];
-  if (prefix.rows == 0) return;
-  Chunk rest = split_off(reader_->ranks(), chunk, std::min(prefix.rows, chunk.input_rows));
-  if (replay_) replay_->pass(chunk.times);
-  prefix.rows -= chunk.input_rows;
-  prefix.digest -= chunk.digest;
-  rows_[chunk.input] += chunk.input_rows;
-  if (prefix.rows == 0 && prefix.digest != 0) fail_changed(chunk.input);
-  chunk = std::move(rest);
-}
-
-void GuardedInput::fail_changed(std::size_t input) const {
-  throw DataError(reader_->reader().files()[input].path + " has changed within the " +
-                  counted(files_[entries_[input]].rows, "row") +
-                  " that were taken from it; if all its rows are new, rename it or pipe it in");
+void GuardedInput::drop_held() {
+  std::erase_if(held_, [&](const Chunk& chunk) { return !rows_.is_carried(chunk); });
+  wants_more_ = true;
 }
 
 std::vector<double> GuardedInput::times_ahead() const {
   std::vector<double> times = out_.times;
   for (const Chunk& later : held_) {
-    const auto count = std::min<std::ptrdiff_t>(std::ssize(later.times), TimeGuard::lookahead);
-    times.insert(times.end(), later.times.begin(), later.times.begin() + count);
+    const auto wanted = std::ssize(out_.times) - std::ssize(times) + int{TimeGuard::lookahead};
+    if (wanted == 0 || stays_pending(later)) break;
+    const auto first = later.times.begin();
+    times.insert(times.end(), first, first + std::min(std::ssize(later.times), wanted));
   }
   return times;
 }
 
-std::uint64_t GuardedInput::filter_shared_times() {
+TimeFilter::Outcome GuardedInput::judge(double until) {
   const HostCommunicator& ranks = reader_->ranks();
-  const int owner = out_.owner;
-  const std::int64_t rows = out_.rows();
-  std::uint64_t digest = reader_->owns(out_) ? filter_times(INFINITY) : 0;
-  struct Filtered {
-    TimeFilter filter;
-    bool is_whole;
-  };
-  const Filtered outcome = ranks.value_of(owner, Filtered{filter_, out_.rows() == rows});
-  filter_ = outcome.filter;
-  if (outcome.is_whole) return out_.digest;
-
-  std::size_t held = held_.size();
-  detail::adopt(ranks, owner, digest, held, wants_more_, ended_, reversed_, failure_, warnings_);
-  share_outline(ranks, out_);
-  if (held == 0) held_.clear();
-  if (wants_more_) {
-    if (ranks.rank() != owner) held_.push_front({.owner = owner});
-    share_outline(ranks, held_.front());
+  TimeFilter::Outcome outcome;
+  if (out_.times.empty()) return {.end = out_.rows()};
+  if (reader_->owns(out_)) {
+    const std::vector<double> times = times_ahead();
+    const bool overdue =
+        !reader_->reader().repeatable() && reader_->seconds() - undecided_since_ > verdict_patience;
+    outcome = filter_.apply({times, out_.rows(), is_last(), until, overdue}, time_,
+                            [&](std::int64_t row) { return rows_.row_name(out_, row); });
+    if (outcome.reached_until) waiting_time_ = times[outcome.end];
   }
-  return digest;
-}
-
-std::uint64_t GuardedInput::filter_times(double until) {
-  const std::vector<double> times = times_ahead();
-  const TimeFilter::Outcome outcome =
-      filter_.apply({times, std::ssize(out_.times), ended_, until}, time_, [&](std::int64_t row) {
-        return input_name(reader_->reader().files()[out_.input].path) + ", row " +
-               std::to_string(rows_[out_.input] + out_.position(row) + 1);
-      });
-  warnings_ = outcome.warnings;
-  if (outcome.reached_until) waiting_time_ = times[outcome.end];
-  if (outcome.failure) {
-    failure_ = outcome.failure;
-    reversed_ = outcome.reversed;
-    out_.split_off(out_.position(outcome.end));
-    held_.clear();
-    ended_ = true;
-  } else if (outcome.end < std::ssize(out_.times)) {
-    held_.push_front(out_.split_off(out_.position(outcome.end)));
-    wants_more_ = true;
-  }
-  const std::uint64_t digest = out_.digest;
-  out_.skip(outcome.skipped);
-  return digest;
-}
-
-std::optional<SourceFailure> GuardedInput::failure() const {
-  return failure_ ? std::optional(SourceFailure{*failure_, reversed_}) : std::nullopt;
+  detail::adopt(ranks, out_.owner, filter_, outcome.end, outcome.skipped, outcome.failure,
+                outcome.reversed, outcome.warnings);
+  return outcome;
 }
 
 InputRecord GuardedInput::record() const {
-  InputRecord record = record_;
+  InputRecord record = rows_.position().input;
   record.guard = filter_.guard;
   return record;
+}
+
+SourcePosition GuardedInput::position() const {
+  // Rows that have left a pipe must be kept. Those of a file are kept once it has ended, since the
+  // next run may not name it.
+  const bool keeps_all = keeps_pending_ && (ended_ || !reader_->reader().repeatable());
+  std::vector<const Chunk*> waiting;
+  for (const Chunk& chunk : held_) {
+    if (keeps_all || rows_.is_carried(chunk)) waiting.push_back(&chunk);
+  }
+  SourcePosition now = rows_.position_with(waiting);
+  now.input.guard = filter_.guard;
+  return now;
 }
 
 }  // namespace shoal::io

@@ -14,6 +14,7 @@ InputSet::InputSet(const std::vector<std::string>& paths, const ReadOptions& opt
   if (plan.merge_by_time || !same_paths) {
     const std::string what = same_paths ? "--merge-by-time" : "a file for each rank";
     if (options.time.empty()) throw InvalidArgument(what + " needs --time");
+    if (options.sort_by_time) throw InvalidArgument("--sort-by-time does not go with " + what);
     if (plan.read_on_one_rank) throw InvalidArgument("--print-rows does not go with " + what);
     std::deque<std::string> own;
     // Each rank gets a run of consecutive files, so that the order of the ranks is that of the
@@ -26,8 +27,9 @@ InputSet::InputSet(const std::vector<std::string>& paths, const ReadOptions& opt
     return;
   }
 
+  if (ranks.rank() == 0) own_paths_ = paths;
   std::optional<ReadSplit> split;
-  if (!ranks.alone() && !plan.read_on_one_rank) {
+  if (!ranks.alone() && !plan.read_on_one_rank && !options.sort_by_time) {
     split = plan_split(paths, ranks, (plan.buffer + ranks.size() - 1) / ranks.size());
   }
   if (split) {
@@ -78,6 +80,7 @@ void InputSet::open_side_by_side(std::deque<std::string> paths, ReadOptions opti
 void InputSet::open_next(std::deque<std::string>& paths, const ReadOptions& options) {
   try {
     own_.emplace_back(std::vector{paths.front()}, options, context_).hide_progress();
+    own_paths_.push_back(paths.front());
   } catch (const NoRowsError& empty) {
     context_.diagnostics.note(empty.what());
   }

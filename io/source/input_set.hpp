@@ -30,6 +30,9 @@ class InputSet {
   /// Returns this rank's readers. There is more than one only for merged inputs.
   [[nodiscard]] std::deque<CheckedReader>& own() { return own_; }
 
+  /// Returns the paths that this rank reads, where only rank 0 counts if the ranks share them.
+  [[nodiscard]] const std::vector<std::string>& own_paths() const { return own_paths_; }
+
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   [[nodiscard]] int width() const { return static_cast<int>(columns_.size()); }
   [[nodiscard]] bool has_dates() const { return has_dates_; }
@@ -46,6 +49,7 @@ class InputSet {
   Context context_;
   Mode mode_ = Mode::scattered;
   std::deque<CheckedReader> own_;
+  std::vector<std::string> own_paths_;
   std::vector<Column> columns_;
   bool has_dates_ = false;
   bool repeatable_ = true;

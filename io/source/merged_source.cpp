@@ -6,8 +6,6 @@
 #include <shoal/each_rank.hpp>
 #include <shoal/limits.hpp>
 
-#include "store/taken_files.hpp"
-
 namespace shoal::io {
 namespace {
 
@@ -27,20 +25,23 @@ MergedSource::MergedFile::MergedFile(CheckedReader& reader, const SourceStart& s
 
 MergedSource::MergedSource(InputSet& inputs, const SourceStart& start)
     : context_(start.context), position_(start.position), earlier_rows_(position_.input.rows) {
-  // enter_files() drops these too, and a file must have the same position in every list.
-  std::erase_if(position_.files, [](const TakenFile& file) { return file.rows == 0; });
+  if (!position_.pending.values.empty()) {
+    throw InvalidArgument(
+        "the stream has left rows of its last input pending, so name that input too, or resume "
+        "without --merge-by-time");
+  }
   for (const std::string& name : position_.classes) {
     class_numbers_.emplace(name, static_cast<int>(class_numbers_.size()));
   }
-  std::vector<InputFile> own;
-  for (const CheckedReader& reader : inputs.own()) own.push_back(reader.reader().files().front());
-  std::vector<TakenFile> taken = position_.files;
-  const std::vector<int> entries = enter_files(own, start.folder, taken, context_.ranks);
   on_each_rank(context_.ranks, [&] {
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-      const SourcePosition position{position_.input, {}, {taken[entries[i]]}};
-      files_.emplace_back(inputs.own()[i],
-                          SourceStart{start.folder, start.time, position, context_}, entries[i]);
+    for (std::size_t i = 0; i < start.plans.size(); ++i) {
+      const auto [entry, taken_rows, digest] = start.plans[i];
+      const SourceStart own{start.time,
+                            {position_.input, {}, {position_.files[entry]}},
+                            {{0, taken_rows, digest}},
+                            start.overlap,
+                            context_};
+      files_.emplace_back(inputs.own()[i], own, entry);
     }
   });
 }
@@ -109,27 +110,27 @@ void MergedSource::share_counts() {
   std::int64_t rows = 0;
   std::int64_t skipped = 0;
   std::optional<std::string> failure;
-  bool reversed = false;
+  SourceFailure::Cause cause{};
   for (MergedFile& file : files_) {
     const InputRecord before = std::exchange(file.shared, file.input.record());
     rows += file.shared.rows - before.rows;
     skipped += file.shared.skipped_rows - before.skipped_rows;
-    const std::optional<SourceFailure> failed = file.input.failure();
+    const std::optional<SourceFailure>& failed = file.input.failure();
     if (failure || !failed || !file.input.is_spent()) continue;
     failure = failed->message;
-    reversed = failed->reversed;
+    cause = failed->cause;
   }
   detail::Message own;
-  own.write(rows, skipped, failure, reversed);
+  own.write(rows, skipped, failure, cause);
 
   detail::Message all(context_.ranks.joined(own.bytes()));
   own_.input_rows = 0;
   for (int rank = 0; rank < context_.ranks.size(); ++rank) {
-    all.read(rows, skipped, failure, reversed);
+    all.read(rows, skipped, failure, cause);
     position_.input.rows += rows;
     position_.input.skipped_rows += skipped;
     own_.input_rows += rows - skipped;
-    if (failure && !failure_) failure_ = {*failure, reversed};
+    if (failure && !failure_) failure_ = {*failure, cause};
   }
   ended_ = ended_ || failure_;
 }
@@ -174,25 +175,19 @@ void MergedSource::sort_pool() {
 SourcePosition MergedSource::position() const {
   detail::Message own;
   for (const MergedFile& merged : files_) {
-    const TakenFile& file = merged.input.files().front();
-    own.write(merged.entry, file.path, file.object, file.bytes, file.head_crc, file.tail_crc,
-              file.rows, file.digest, merged.input.record().guard,
-              merged.reader->classes_overflowed());
+    const TakenFile file = merged.input.position().files.front();
+    own.write(merged.entry, file.rows, file.print, file.skipped_at_end, file.ends_in_line,
+              merged.input.record().guard, merged.reader->classes_overflowed());
   }
   detail::Message all(context_.ranks.joined(own.bytes()));
   SourcePosition now = position_;
   for (std::int64_t left = context_.ranks.sum_of(files_.size()); left > 0; --left) {
     int entry = 0;
-    TakenFile file;
     TimeGuard guard;
     bool overflowed = false;
-    all.read(entry, file.path, file.object, file.bytes, file.head_crc, file.tail_crc, file.rows,
-             file.digest, guard, overflowed);
-    if (entry < std::ssize(position_.files)) {
-      now.files[entry] = file;
-    } else {
-      now.files.push_back(file);
-    }
+    all.read(entry);
+    TakenFile& file = now.files[entry];
+    all.read(file.rows, file.print, file.skipped_at_end, file.ends_in_line, guard, overflowed);
     // A checkpoint keeps the guard that has come furthest.
     TimeGuard& furthest = now.input.guard;
     if (guard.accepted > 0 && (furthest.accepted == 0 || guard.newest > furthest.newest))

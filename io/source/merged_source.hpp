@@ -15,6 +15,7 @@ class MergedSource : public RowSource {
   MergedSource(InputSet& inputs, const SourceStart& start);
 
   [[nodiscard]] const Chunk* next() override;
+  void release_pending() override {}
   [[nodiscard]] InputRecord record() const override { return position_.input; }
   [[nodiscard]] SourcePosition position() const override;
   [[nodiscard]] std::optional<SourceFailure> failure() const override { return failure_; }
@@ -24,7 +25,7 @@ class MergedSource : public RowSource {
   struct MergedFile {
     MergedFile(CheckedReader& reader, const SourceStart& start, int entry);
 
-    int entry;  ///< its index among the files of earlier runs, or beyond them if it is new
+    int entry;  ///< its place in SourcePosition::files
     const TableReader* reader;
     GuardedInput input;
     InputRecord shared;       ///< its counts when the other ranks were last told

@@ -27,8 +27,8 @@ void RowCache::append(const Chunk& chunk) {
   const double* values = chunk.values.data();
   Block& block = blocks_.emplace_back();
   block.size = chunk.values.size();
-  block.rest = {chunk.input, chunk.input_rows, {},           chunk.labels,
-                chunk.times, chunk.skipped,    chunk.digest, chunk.owner};
+  block.rest = {chunk.input,   chunk.input_rows,        {},          chunk.labels,      chunk.times,
+                chunk.skipped, chunk.known_fingerprint, chunk.owner, chunk.ends_in_line};
   rows_ += chunk.rows();
   if (block.size == 0) return;
   block.changed.reserve(block.size / word_bits + 1);
@@ -41,8 +41,9 @@ void RowCache::append(const Chunk& chunk) {
     for (; word != 0; word &= word - 1) *kept++ = values[first + std::countr_zero(word)];
   }
   block.values.assign(scratch_.data(), kept);
-  bytes_ += std::span(block.changed).size_bytes() + std::span(block.values).size_bytes() +
-            std::span(chunk.labels).size_bytes() + std::span(chunk.times).size_bytes();
+  block.bytes = std::span(block.changed).size_bytes() + std::span(block.values).size_bytes() +
+                std::span(chunk.labels).size_bytes() + std::span(chunk.times).size_bytes();
+  bytes_ += block.bytes;
 }
 
 void RowCache::unpack(const Block& block) {
@@ -69,6 +70,7 @@ Chunk* RowCache::next() {
   blocks_.front().rest.values = std::move(chunk_.values);
   chunk_ = std::move(blocks_.front().rest);
   unpack(blocks_.front());
+  bytes_ -= blocks_.front().bytes;
   blocks_.pop_front();
   rows_ -= chunk_.rows();
   return &chunk_;

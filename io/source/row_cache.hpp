@@ -28,7 +28,8 @@ class RowCache {
     std::size_t size = 0;                ///< the number of values before packing
     std::vector<std::uint64_t> changed;  ///< a bit for each value below the first row
     std::vector<double> values;          ///< the first row, then the values that changed
-    Chunk rest;                          ///< the chunk without its values
+    std::size_t bytes = 0;
+    Chunk rest;  ///< the chunk without its values
   };
 
   void unpack(const Block& block);

@@ -20,6 +20,10 @@ class OrderedSource : public RowSource {
     });
   }
 
+  void release_pending() override {
+    if (input_) input_->release_pending();
+  }
+
   [[nodiscard]] InputRecord record() const override {
     return input_ ? input_->record() : start_.input;
   }
@@ -27,7 +31,8 @@ class OrderedSource : public RowSource {
   [[nodiscard]] SourcePosition position() const override {
     SourcePosition now = start_;
     if (input_) {
-      now = {input_->record(), reader_->classes(), input_->files()};
+      now = input_->position();
+      now.classes = reader_->classes();
       now.input.classes_overflowed = now.input.classes_overflowed || reader_->classes_overflowed();
     }
     detail::adopt(ranks_, 0, now.input, now.classes);
@@ -38,7 +43,7 @@ class OrderedSource : public RowSource {
     const std::optional<SourceFailure> own = input_ ? input_->failure() : std::nullopt;
     if (!ranks_.value_of(0, own.has_value())) return {};
     SourceFailure first = own.value_or(SourceFailure{});
-    detail::adopt(ranks_, 0, first.message, first.reversed);
+    detail::adopt(ranks_, 0, first.message, first.cause);
     return first;
   }
 

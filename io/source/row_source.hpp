@@ -17,10 +17,13 @@ class RowSource {
   /// be none, so that the caller never waits long. It returns null at the end, and after a failure
   /// or an interruption.
   [[nodiscard]] virtual const Chunk* next() = 0;
+  /// After the end, has next() go on with the rows that were left pending.
+  virtual void release_pending() = 0;
 
   /// Returns the counts of the rows so far. Only those of rank 0 are sure to be up to date.
   [[nodiscard]] virtual InputRecord record() const = 0;
-  /// Returns all that a checkpoint must know of the source. Only rank 0 is sure to have the files.
+  /// Returns all that a checkpoint must know of the source. Only rank 0 is sure to have the files
+  /// and the pending rows.
   [[nodiscard]] virtual SourcePosition position() const = 0;
   [[nodiscard]] virtual std::optional<SourceFailure> failure() const = 0;
 };

@@ -8,22 +8,25 @@
 
 #include "descriptor.hpp"
 #include "results/parents.hpp"
+#include "results/replacement.hpp"
 
 namespace shoal::io {
 namespace {
+
+constexpr const char* lock_name = ".shoal-lock";
 
 /// Tells whether `path` still refers to the open file.
 bool is_named(const Descriptor& file, const std::string& path) {
   struct stat held {};
   struct stat named {};
   return ::fstat(file.get(), &held) == 0 && ::stat(path.c_str(), &named) == 0 &&
-         held.st_ino == named.st_ino;
+         held.st_ino == named.st_ino && held.st_dev == named.st_dev;
 }
 
 }  // namespace
 
 struct FolderLock::State {
-  explicit State(const std::filesystem::path& folder) : path(folder / ".shoal-lock") {}
+  explicit State(const std::filesystem::path& folder) : path(folder / lock_name) {}
 
   // The lock is on a file rather than the folder, since NFS locks only what is open for writing.
   std::string path;
@@ -46,6 +49,13 @@ FolderLock::FolderLock(const std::string& folder) : state_(std::make_unique<Stat
       throw IoError("another run of Shoal is writing in " + printable(folder));
     }
   }
+  finish_replacement(folder);
+}
+
+bool FolderLock::is_held(const std::string& folder) {
+  const Descriptor file(
+      ::open((std::filesystem::path(folder) / lock_name).c_str(), O_RDONLY | O_CLOEXEC));
+  return file.get() >= 0 && ::flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 FolderLock::~FolderLock() { ::unlink(state_->path.c_str()); }

@@ -2,6 +2,8 @@
 #include <shoal/io/snapshot_store.hpp>
 
 #include "results/parents.hpp"
+#include "results/replacement.hpp"
+#include "store/folder_lock.hpp"
 #include "store/store_files.hpp"
 
 namespace shoal::io {
@@ -36,7 +38,17 @@ std::int64_t number_of(const fs::path& file) {
 }  // namespace
 
 std::string SnapshotStore::checkpoint_path() const {
-  return fs::path(folder_) / "snapshots" / "checkpoint.h5";
+  return fs::path(folder_) / "snapshots" / (head_ == Head::current ? "checkpoint.h5" : "next.h5");
+}
+
+SnapshotStore SnapshotStore::to_read(const std::string& folder) {
+  await_replacement(folder);
+  const bool is_replacing = holds_replacement(folder) && FolderLock::is_held(folder);
+  return SnapshotStore(folder, is_replacing ? Head::next : Head::current);
+}
+
+bool holds_replacement(const std::string& folder) {
+  return SnapshotStore(folder, SnapshotStore::Head::next).has_checkpoint();
 }
 
 std::string SnapshotStore::pyramid_path(std::int64_t number) const {
@@ -90,6 +102,8 @@ ClustererState SnapshotStore::load() {
       checkpoint.stream.history.snapshots.push_back(*found);
       if (!contents_.contains(place.file)) contents_[place.file] = sizes_of(all);
     }
+    offset_ = checkpoint.scaling.offset;
+    scale_ = checkpoint.scaling.scale;
     return checkpoint;
   }
 }
@@ -99,7 +113,8 @@ void SnapshotStore::save(const ClustererState& checkpoint) {
   const auto live = sizes_of(snapshots);
   // A file is kept only while at least half of it is in use, so the store stays within twice the
   // size of the live snapshots.
-  Contents contents = contents_;
+  const Scaling& scaling = checkpoint.scaling;
+  Contents contents = scaling.offset == offset_ && scaling.scale == scale_ ? contents_ : Contents();
   std::erase_if(contents, [&](const auto& file) {
     std::size_t used = 0;
     std::size_t unused = 0;
@@ -133,8 +148,22 @@ void SnapshotStore::save(const ClustererState& checkpoint) {
     contents[number] = sizes_of(fresh);
   }
   head.commit();
-  contents_ = std::move(contents);
-  remove_unused();
+  const Contents before = std::exchange(contents_, std::move(contents));
+  offset_ = scaling.offset;
+  scale_ = scaling.scale;
+  if (head_ == Head::current) return remove_unused();
+  // All other files may be those of the current stream.
+  for (const auto& [file, sizes] : before) {
+    if (!contents_.contains(file)) ::unlink(pyramid_path(file).c_str());
+  }
+}
+
+void SnapshotStore::become_current() {
+  if (std::exchange(head_, Head::current) == Head::next) remove_unused();
+}
+
+void SnapshotStore::discard() noexcept {
+  for (const std::string& file : files()) ::unlink(file.c_str());
 }
 
 /// Removes the files that the checkpoint does not name, including those that a killed run left

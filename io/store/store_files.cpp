@@ -10,7 +10,7 @@ namespace shoal::io {
 namespace {
 
 constexpr Format pyramid_format = {"shoal pyramid", 1};
-constexpr Format checkpoint_format = {"shoal checkpoint", 1};
+constexpr Format checkpoint_format = {"shoal checkpoint", 2};
 
 /// Writes the records in stacked form; the overload below reads them. `count` names the attribute
 /// of the root group that holds their number.
@@ -105,7 +105,53 @@ void transfer_state(auto& file, auto& state) {
   transfer_micro_clusters(file, state.history.recent, "history/recent_");
 }
 
-void transfer_input(auto& file, auto& saved) {
+/// Writes or reads the hashes of a fingerprint as one array.
+void transfer_hashes(auto& stack, auto& print) {
+  std::vector<std::uint64_t> hashes;
+  for (const auto* part : {&print.head, &print.tail, &print.marks}) {
+    hashes.insert(hashes.end(), part->begin(), part->end());
+  }
+  stack.array("hashes", hashes);
+  if constexpr (!std::is_const_v<std::remove_reference_t<decltype(print)>>) {
+    hashes.resize(3 * Fingerprint::window);
+    auto from = hashes.begin();
+    for (auto* part : {&print.head, &print.tail, &print.marks}) {
+      for (std::uint64_t& hash : *part) hash = *from++;
+    }
+  }
+}
+
+void transfer_files(auto& file, auto& saved, int version) {
+  transfer_stack(file, "files", saved.files, [&](auto& stack, auto& taken) {
+    stack.enter("files");
+    stack.value("path", taken.path);
+    stack.value("object", taken.object);
+    stack.value("rows", taken.rows);
+    stack.value("digest", taken.print.digest);
+    if (version < 2) return;
+    stack.value("usable_rows", taken.print.rows);
+    transfer_hashes(stack, taken.print);
+    stack.value("skipped_at_end", taken.skipped_at_end);
+    stack.value("ends_in_line", taken.ends_in_line);
+    stack.value("first_pending", taken.first_pending);
+    stack.value("pending_rows", taken.pending_rows);
+  });
+}
+
+void transfer_unsettled(auto& file, auto& saved) {
+  file.enter("pending");
+  file.array("values", saved.pending.values);
+  file.array("labels", saved.pending.labels);
+  file.array("times", saved.pending.times);
+  transfer_stack(file, "far_values", saved.far_values, [](auto& stack, auto& far) {
+    stack.enter("far_values");
+    stack.value("row", far.row);
+    stack.value("column", far.column);
+    stack.value("value", far.value);
+  });
+}
+
+void transfer_input(auto& file, auto& saved, int version) {
   file.enter("input");
   file.value("label", saved.schema.label);
   file.value("classes_overflowed", saved.input.classes_overflowed);
@@ -117,6 +163,11 @@ void transfer_input(auto& file, auto& saved) {
   file.value("skipped_rows", saved.input.skipped_rows);
   file.value("far_rows", saved.far_rows);
 
+  if (version > 1) {
+    file.value("failed_attempt", saved.input.failed_attempt);
+    file.value("missing", saved.schema.missing);
+    file.value("time_format", saved.schema.time.format);
+  }
   file.enter("time_guard");
   file.value("max_lateness", saved.input.guard.max_lateness);
   file.value("accepted", saved.input.guard.accepted);
@@ -126,23 +177,20 @@ void transfer_input(auto& file, auto& saved) {
   file.value("previous", saved.input.guard.previous);
   file.value("falls", saved.input.guard.falls);
 
-  transfer_stack(file, "files", saved.files, [](auto& stack, auto& taken) {
-    stack.enter("files");
-    stack.value("path", taken.path);
-    stack.value("object", taken.object);
-    stack.value("bytes", taken.bytes);
-    stack.value("head_crc", taken.head_crc);
-    stack.value("tail_crc", taken.tail_crc);
-    stack.value("rows", taken.rows);
-    stack.value("digest", taken.digest);
-  });
+  if (version < 2) return;
+  file.value("last_leap", saved.input.guard.last_leap);
+  file.value("greatest_lag", saved.input.guard.greatest_lag);
+  file.value("all_falls", saved.input.guard.all_falls);
+  file.value("all_rises", saved.input.guard.all_rises);
 }
 
-void transfer(auto& file, auto& saved, auto& flat, auto& places) {
+void transfer(auto& file, auto& saved, auto& flat, auto& places, int version) {
   transfer_columns(file, saved.schema.classes, saved.scaling, flat);
   transfer_stream_options(file, saved);
   transfer_time_column(file, saved.schema.time);
-  transfer_input(file, saved);
+  transfer_input(file, saved, version);
+  transfer_files(file, saved, version);
+  if (version > 1) transfer_unsettled(file, saved);
   transfer_state(file, saved.stream);
   transfer_stack(file, "snapshots", places, [](auto& stack, auto& place) {
     stack.enter("pyramid");
@@ -188,7 +236,7 @@ void write_checkpoint(const ClustererState& checkpoint, const std::vector<Snapsh
   ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
   write_format(file, checkpoint_format);
   const Flattened flat = flatten(checkpoint.schema.columns, checkpoint.scaling);
-  transfer(file, checkpoint, flat, places);
+  transfer(file, checkpoint, flat, places, checkpoint_format.version);
   file.close();
 }
 
@@ -197,7 +245,14 @@ ClustererState read_checkpoint(const std::string& path, std::vector<SnapshotPlac
   check_format(file, checkpoint_format, printable(path));
   ClustererState checkpoint;
   Flattened flat;
-  transfer(file, checkpoint, flat, places);
+  int version = 0;
+  file.value("format_version", version);
+  transfer(file, checkpoint, flat, places, version);
+  if (version < 2) {
+    // Such a stream was not scaled unless its user asked, and stays as it is.
+    checkpoint.scaling_chosen = true;
+    checkpoint.input.guard.last_leap = checkpoint.input.guard.first;
+  }
   try {
     restore(flat, checkpoint.schema.columns, checkpoint.scaling);
     checkpoint.validate();

@@ -1,77 +1,110 @@
 #include "stream_folder.hpp"
 
-#include <unistd.h>
-
+#include <algorithm>
+#include <filesystem>
+#include <set>
 #include <shoal/io/messages.hpp>
 #include <shoal/io/output_guards.hpp>
 
+#include "read/inputs.hpp"
+
 namespace shoal::io {
 namespace {
+
+using Head = SnapshotStore::Head;
 
 const std::string& named_folder(const std::string& path) {
   if (path.empty() || path == "-") throw InvalidArgument("the output must name a folder");
   return path;
 }
 
-bool finds_checkpoint(const SnapshotStore& store, Existing existing) {
-  if (store.has_checkpoint() && existing == Existing::refuse) {
-    throw InvalidArgument(store.folder() +
-                          " holds a stream already; --resume carries on, and --force replaces it");
+/// Tells whether all that the folder holds is the checkpoint of a run that failed on these very
+/// files, under other options. Its user is then following the advice of its message, and loses no
+/// row by starting again.
+bool holds_failed_attempt(const std::string& folder, const std::vector<std::string>& inputs,
+                          std::uint64_t attempt) try {
+  if (holds_model(folder, Method::stream) || holds_replacement(folder)) return false;
+  const ClustererState state = SnapshotStore(folder).load();
+  std::set<std::string> paths;
+  for (const std::string& name : inputs) {
+    const InputFile input = locate(name);
+    if (input.repeatable) paths.insert(std::filesystem::proximate(input.path, folder));
   }
-  return existing == Existing::resume && store.has_checkpoint();
+  return state.input.failed_attempt != 0 && state.input.failed_attempt != attempt &&
+         !state.files.empty() && std::ranges::all_of(state.files, [&](const TakenFile& file) {
+           return paths.contains(file.path);
+         });
+} catch (const Error&) {
+  return false;
+}
+
+Existing checked(const std::string& folder, Existing existing,
+                 const std::vector<std::string>& inputs, std::uint64_t attempt) {
+  const bool holds_stream = SnapshotStore(folder).has_checkpoint() || holds_replacement(folder);
+  if (!holds_stream) return existing == Existing::replace ? existing : Existing::refuse;
+  if (existing != Existing::refuse) return existing;
+  if (holds_failed_attempt(folder, inputs, attempt)) return Existing::replace;
+  throw InvalidArgument(folder +
+                        " holds a stream already; --resume carries on, and --force replaces it");
+}
+
+Head head_for(const std::string& folder, Existing existing) {
+  const bool replaces = existing == Existing::replace && (SnapshotStore(folder).has_checkpoint() ||
+                                                          holds_model(folder, Method::stream));
+  return replaces || holds_replacement(folder) ? Head::next : Head::current;
 }
 
 }  // namespace
 
 CheckpointOutline::CheckpointOutline(const ClustererState& checkpoint)
     : columns_(checkpoint.schema.columns),
-      scaling_(checkpoint.scaling),
-      rows_(checkpoint.stream.model.counts.rows + std::ssize(checkpoint.stream.waiting.labels)) {}
+      rows_(checkpoint.stream.model.counts.rows + std::ssize(checkpoint.stream.waiting.labels)),
+      pending_rows_(checkpoint.pending.size(checkpoint.schema.width())) {
+  if (!checkpoint.scaling_follows_rows()) fixed_scaling_ = checkpoint.scaling;
+}
 
 void CheckpointOutline::require_result(const StreamResult& result) const {
   const bool is_window = result.run.horizon || result.run.at;
   const std::int64_t rows = result.micro.counts.rows;
-  if (result.columns == columns_ && result.scaling == scaling_ &&
-      (is_window ? rows <= rows_ : rows == rows_))
+  if (result.columns == columns_ && result.scaling == fixed_scaling_.value_or(result.scaling) &&
+      rows <= rows_ + pending_rows_ && (is_window || rows >= rows_))
     return;
   throw InvalidArgument("the result is not that of the checkpoint beside it, which holds " +
-                        counted(rows_, "row") +
+                        counted(rows_ + pending_rows_, "row") +
                         "; save the clusters and the state of one clusterer at one moment");
 }
 
 StreamFolder::StreamFolder(const std::string& path, Existing existing,
-                           const std::vector<std::string>& inputs)
+                           const std::vector<std::string>& inputs, std::uint64_t attempt)
     : lock_(named_folder(path)),
-      store_(path),
-      resumes_(finds_checkpoint(store_, existing)),
-      result_(path,
-              existing == Existing::replace || resumes_ ? Existing::replace : Existing::refuse) {
-  for (const auto& files : {result_files(path), store_.files()}) {
+      attempt_(attempt),
+      existing_(checked(path, existing, inputs, attempt)),
+      store_(path, head_for(path, existing_)),
+      resumes_(existing_ == Existing::resume),
+      keeps_(resumes_),
+      result_(path, resumes_ ? Existing::replace : existing_) {
+  for (const auto& files : {result_files(path), SnapshotStore(path).files()}) {
     for (const std::string& file : files) require_not_input(file, inputs);
   }
-  if (existing == Existing::replace &&
-      (store_.has_checkpoint() || holds_model(path, Method::stream))) {
-    outdated_ = result_files(path);
-  }
 }
 
-void StreamFolder::save_checkpoint(const ClustererState& checkpoint) {
+StreamFolder::~StreamFolder() {
+  if (replaces() && saved_ && !keeps_ && !result_.is_staged()) store_.discard();
+}
+
+void StreamFolder::resume_earlier_stream() { store_ = SnapshotStore(store_.folder()); }
+
+void StreamFolder::save_checkpoint(const ClustererState& checkpoint, bool keeps) {
+  if (!replaces()) SnapshotStore(store_.folder(), Head::next).discard();
   store_.save(checkpoint);
   saved_.emplace(checkpoint);
+  keeps_ = keeps_ || keeps;
 }
 
-void StreamFolder::save_result(const StreamResult& result) const {
+void StreamFolder::save_result(const StreamResult& result) {
   saved_.value().require_result(result);
   result_.write(result);
-}
-
-void StreamFolder::remove_outdated() {
-  // The model is what marks the other files as Shoal's, so it goes last.
-  for (; !outdated_.empty(); outdated_.pop_back()) {
-    if (::unlink(outdated_.back().c_str()) != 0 && errno != ENOENT) {
-      fail_with_errno("cannot replace " + printable(outdated_.back()));
-    }
-  }
+  store_.become_current();
 }
 
 }  // namespace shoal::io

@@ -17,35 +17,48 @@ class CheckpointOutline {
 
  private:
   std::vector<Column> columns_;
-  Scaling scaling_;
+  std::optional<Scaling> fixed_scaling_;  ///< unless it follows the stream
   std::int64_t rows_;
+  std::int64_t pending_rows_;
 };
 
-/// The right to write a stream's store and its result, which only one process has at a time.
+/// The right to write a stream's store and its result, which only one process has at a time. A
+/// stream that replaces another has a checkpoint of its own beside the other's, until its result
+/// takes the place of both the other's result and its checkpoint.
 class StreamFolder {
  public:
   /// Throws now if the folder holds something that `existing` does not allow it to replace, or if
-  /// one of the inputs would be overwritten.
-  StreamFolder(const std::string& path, Existing existing, const std::vector<std::string>& inputs);
+  /// one of the inputs would be overwritten. `attempt` is a hash of the run's options for reading.
+  StreamFolder(const std::string& path, Existing existing,
+               const std::vector<std::string>& inputs = {}, std::uint64_t attempt = 0);
+  StreamFolder(const StreamFolder&) = delete;
+  StreamFolder& operator=(const StreamFolder&) = delete;
+  /// Removes the checkpoint of a replacement that has failed, unless it is to be kept.
+  ~StreamFolder();
 
+  [[nodiscard]] std::uint64_t attempt() const { return attempt_; }
   /// Tells whether there is a checkpoint to carry on from.
   [[nodiscard]] bool resumes() const { return resumes_; }
+  /// Tells whether this stream is to replace another, which is still there.
+  [[nodiscard]] bool replaces() const { return store_.head() == SnapshotStore::Head::next; }
   [[nodiscard]] ClustererState load_checkpoint() { return store_.load(); }
-  void save_checkpoint(const ClustererState& checkpoint);
-  /// The result must be that of the checkpoint that was last saved.
-  void save_result(const StreamResult& result) const;
+  /// Turns from the unfinished replacement to the stream that it was to replace. The first
+  /// checkpoint then removes the replacement.
+  void resume_earlier_stream();
 
-  /// Tells whether the files of another stream's result are still there, waiting to be replaced.
-  [[nodiscard]] bool holds_another() const { return !outdated_.empty(); }
-  /// Removes those files, once this stream's checkpoint has taken the other's place.
-  void remove_outdated();
+  /// `keeps` says that the checkpoint is worth having even if a replacement fails after it.
+  void save_checkpoint(const ClustererState& checkpoint, bool keeps);
+  /// The result must be that of the checkpoint that was last saved.
+  void save_result(const StreamResult& result);
 
  private:
   FolderLock lock_;
+  std::uint64_t attempt_;
+  Existing existing_;
   SnapshotStore store_;
   bool resumes_;
+  bool keeps_;
   ResultFolder result_;
-  std::vector<std::string> outdated_;
   std::optional<CheckpointOutline> saved_;
 };
 

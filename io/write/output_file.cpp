@@ -111,15 +111,17 @@ void OutputFile::seal() {
 
 void OutputFile::abandon_all() noexcept { TemporaryName::unlink_all(); }
 
+void OutputFile::commit_as(const std::string& path) {
+  if (!state_->final_path.empty()) state_->final_path = path;
+  commit();
+}
+
 void OutputFile::commit() {
   seal();
   State& out = *state_;
   if (out.final_path.empty()) return;
   out.require(::rename(out.working_path.c_str(), out.final_path.c_str()) == 0);
-  const auto folder = std::filesystem::path(std::exchange(out.final_path, {})).parent_path() / ".";
-  // The new name is durable once its folder is. Not every file system can sync a folder.
-  const Descriptor directory(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  out.require(directory.get() < 0 || ::fsync(directory.get()) == 0 || errno == EINVAL);
+  sync_folder_of(std::exchange(out.final_path, {}), out.failure);
 }
 
 }  // namespace shoal::io

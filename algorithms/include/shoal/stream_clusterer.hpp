@@ -39,28 +39,27 @@ class StreamClusterer {
   StreamClusterer& operator=(StreamClusterer&&) noexcept;
   ~StreamClusterer();
 
-  /// Shows rows to the scaling before the first update(), as the program's first pass over a file
-  /// does. Otherwise the scaling is fitted to the first 65,536 rows, as for a pipe. Unless the
-  /// option `normalize` asks for a scaling, it does nothing.
+  /// Shows rows to minmax or zscore before the first update(), as the program's first pass over a
+  /// file does. Otherwise the scaling follows the stream, as for a pipe. Under any other method it
+  /// does nothing.
   void measure(const RawRows& rows);
 
   /// Fits the scaling to these rows instead, such as a row of lows and a row of highs. It must come
   /// before the first update(). The method is minmax unless the options name another.
   void set_ranges(const RawRows& rows);
 
-  /// Takes the next rows. One with a missing value, or with a lone time far in the future, is
-  /// skipped and counted. At a row that is late or off the globe it throws DataError, once it has
-  /// taken the rows before that one. It also throws DataError if one unscaled column dominates.
-  /// Work on device Views may still be queued on the execution space when it returns.
+  /// Takes the next rows. One with a missing value, or with a time far in the future of the rest,
+  /// is skipped and counted. At a row that is late or off the globe it throws DataError, once it
+  /// has taken the rows before that one. Work on device Views may still be queued on the execution
+  /// space when it returns.
   void update(const RawRows& rows, const RowTags& tags = {});
 
   /// Clusters the rows of a part-filled buffer now. That ends the buffer early, so it changes the
-  /// result. From 100 rows on, it also fixes a scaling that is waiting for its rows. The queries
-  /// below do not need it.
+  /// result. It also settles rows whose times wait for later ones, if a few of those have come.
+  /// The queries below do not need it.
   void flush();
 
-  // The queries change nothing, and answer as if the input ended here. So a scaling that still
-  // waits is fitted to the rows so far, and a last row far in the future is skipped.
+  // The queries change nothing, and clusters() and window() answer as if the input ended here.
 
   /// Returns the clusters of all rows. Throws DataError if too many had a missing value.
   [[nodiscard]] StreamResult clusters(const PeaksOptions& peaks = {}) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <shoal/detail/host_device.hpp>
 
@@ -45,6 +46,11 @@ struct Moments {
     MomentUpdate(static_cast<double>(count), static_cast<double>(other.count))
         .join(mean, m2, other.mean, other.m2);
     count += other.count;
+  }
+
+  /// Returns the standard deviation.
+  [[nodiscard]] double deviation() const {
+    return count > 0 ? std::sqrt(m2 / static_cast<double>(count)) : 0;
   }
 
   bool operator==(const Moments&) const = default;

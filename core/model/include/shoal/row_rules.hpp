@@ -37,10 +37,15 @@ void require_few_missing(std::int64_t missing, std::int64_t rows);
 /// Warns that rows were skipped, if any were.
 void warn_of_skipped(std::int64_t skipped, std::int64_t rows, const Diagnostics& diagnostics);
 
-/// Applies a TimeGuard to runs of rows, and says what becomes of each. A lone time far in the
-/// future is skipped. A late row is an error, unless late rows are to be skipped too. It is plain
-/// data, which can be copied and sent between ranks.
+/// Applies a TimeGuard to runs of rows, and says what becomes of each. Times far in the future
+/// of those around them are skipped. It is plain data, which can be copied and sent between ranks.
 struct TimeFilter {
+  enum class LateRows : std::uint8_t {
+    stop,
+    skip,    ///< but stop where the times run backwards
+    outlast  ///< skip them whatever comes, since the input cannot be read again
+  };
+
   struct Rows {
     /// The times of the rows to judge, and then of any later rows that are known.
     std::span<const double> times;
@@ -48,6 +53,7 @@ struct TimeFilter {
     bool ended = false;  ///< whether no times will follow these
     /// A row with a later time than this is left for another call.
     double until = INFINITY;
+    bool overdue = false;  ///< as in TimeGuard::Outlook
   };
 
   struct Outcome {
@@ -64,16 +70,22 @@ struct TimeFilter {
   [[nodiscard]] Outcome apply(const Rows& rows, const TimeColumn& column,
                               const std::function<std::string(std::int64_t)>& name_row);
 
+  /// Returns what is wrong with the times as a whole, once an input of `rows` rows has ended.
+  /// With 0 for those, any share of late rows is allowed.
+  [[nodiscard]] std::optional<std::string> final_fault(std::int64_t rows,
+                                                       const TimeColumn& column) const;
   [[nodiscard]] bool skips(TimeGuard::Verdict verdict) const {
     using enum TimeGuard::Verdict;
-    return verdict == ahead || (verdict == late && skips_late);
+    return verdict == ahead || (verdict == late && late_rows != LateRows::stop) ||
+           (verdict == reversed && late_rows == LateRows::outlast);
   }
 
   TimeGuard guard;
-  bool skips_late = false;
-  /// Only the first late row and the first that is far ahead get a warning.
-  bool warned_of_late = false;
-  bool warned_of_ahead = false;
+  LateRows late_rows = LateRows::stop;
+  /// Whether to follow a clock that stays far behind. Files that are merged by time cannot.
+  bool may_set_back = late_rows != LateRows::stop;
+  std::int64_t skipped_as_late = 0;
+  std::int64_t skipped_as_ahead = 0;
 };
 
 }  // namespace shoal

@@ -31,8 +31,9 @@ class RowSink {
   /// Returns the columns that hold a place on the globe, which the source must check.
   [[nodiscard]] virtual std::optional<Sphere> sphere() const = 0;
 
-  /// Tells whether a scaling is still to be fitted. A source that can be read twice then gives all
-  /// rows to measure() first. Otherwise the sink holds the first rows back, and fits it to those.
+  /// Tells whether minmax or zscore is still to be fitted. A source that can be read twice then
+  /// gives all rows to measure() first. Otherwise the sink holds the first rows back, and fits it
+  /// to those.
   [[nodiscard]] virtual bool needs_scaling() const = 0;
   virtual void measure(std::span<const double> values) = 0;
   /// Fits the scaling to the rows that were measured or held so far.
@@ -44,12 +45,6 @@ class RowSink {
   virtual void flush() = 0;
   /// Has the sink show where each row went. A rank that needs to see nothing gives an empty one.
   virtual void observe(Observer observer) = 0;
-
-  /// Tells whether the first rows have yet to be checked for a column that dominates the others.
-  [[nodiscard]] virtual bool may_refuse_rows() const = 0;
-  /// Checks all rows for such a column when the input has ended. It refuses an input that can be
-  /// read again, and leaves one that cannot to get a warning in its result.
-  virtual void end_input(bool repeatable) = 0;
 
   /// Takes the source's account of the rows so far, for state() and for the results.
   virtual void record_position(const SourcePosition& position) = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
-// This header describes how input columns are scaled before clustering, and finds a column that
-// would dominate the distances if they were not.
+// This header describes how input columns are scaled before clustering.
 
 #include <algorithm>
 #include <cstdint>
@@ -14,12 +13,21 @@
 
 namespace shoal {
 
-enum class Normalization : std::uint8_t { none, minmax, zscore };
+enum class Normalization : std::uint8_t {
+  none,
+  minmax,
+  zscore,
+  robust,    ///< like zscore, but without the wild values
+  automatic  ///< robust if the columns plainly differ in their units, and otherwise none
+};
 
 constexpr auto names_of(Normalization /*any*/) {
   using enum Normalization;
-  return std::to_array<EnumName<Normalization>>(
-      {{none, "none"}, {minmax, "minmax"}, {zscore, "zscore"}});
+  return std::to_array<EnumName<Normalization>>({{none, "none"},
+                                                 {minmax, "minmax"},
+                                                 {zscore, "zscore"},
+                                                 {robust, "robust"},
+                                                 {automatic, "auto"}});
 }
 
 /// Says which rows a stream's scaling was fitted to.
@@ -27,10 +35,10 @@ enum class ScalingSource : std::uint8_t {
   none,
   input,       ///< all rows of the input, in a first pass
   first_rows,  ///< the first rows of an input that can be read only once
-  /// The run had to stop before it had least_scaling_rows rows. The next run fits the scaling
-  /// again.
+  /// Only a store of format 1 has this, for under a hundred first rows.
   first_few_rows,
-  ranges  ///< a separate table of ranges
+  ranges,      ///< a separate table of ranges
+  rows_so_far  ///< all rows, to which it is fitted again as the stream goes on
 };
 
 /// Returns the names that files use. `none` is stored as an empty name.
@@ -40,10 +48,9 @@ constexpr auto names_of(ScalingSource /*any*/) {
                                                  {input, "input"},
                                                  {first_rows, "first rows"},
                                                  {first_few_rows, "first few rows"},
-                                                 {ranges, "ranges"}});
+                                                 {ranges, "ranges"},
+                                                 {rows_so_far, "rows so far"}});
 }
-
-inline constexpr std::int64_t least_scaling_rows = 100;
 
 /// Rows that wait for the scaling to be fitted may take at most this much memory.
 inline constexpr std::int64_t max_waiting_bytes = 256 << 20;
@@ -59,7 +66,7 @@ inline constexpr std::int64_t max_waiting_bytes = 256 << 20;
 /// Then each coordinate v becomes (v - offset) / scale. Every vector has one entry for each
 /// coordinate.
 struct Scaling {
-  Normalization method = Normalization::none;
+  Normalization method = Normalization::none;  ///< never `automatic`
   std::optional<Sphere> sphere;
   std::vector<double> offset;
   std::vector<double> scale;
@@ -91,24 +98,5 @@ struct Scaling {
 
   bool operator==(const Scaling&) const = default;
 };
-
-/// Describes a column whose spread is so large that it would decide all distances by itself.
-struct DominantColumn {
-  static constexpr int least_columns = 3;  ///< fewer columns have no typical spread
-
-  int column = 0;
-  double ratio = 0;  ///< its standard deviation over the median of the non-zero ones
-};
-
-/// Returns the widest of three or more columns, if it has at least a hundred times the typical
-/// spread. The moments must be those of unscaled points.
-[[nodiscard]] std::optional<DominantColumn> dominant_column(std::span<const Moments> moments,
-                                                            std::optional<Sphere> sphere = {});
-
-/// Returns what to tell the user if a column dominates. `among` may say which rows were seen.
-[[nodiscard]] std::optional<std::string> dominance_message(std::span<const Moments> moments,
-                                                           std::optional<Sphere> sphere,
-                                                           const std::vector<Column>& columns,
-                                                           const std::string& among = {});
 
 }  // namespace shoal

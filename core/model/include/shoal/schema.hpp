@@ -30,8 +30,12 @@ struct TimeColumn {
   std::string name;    ///< as the user gave it; empty where time is the row number
   bool dates = false;  ///< whether times are seconds since 1970
 
+  std::string format;  ///< how a file writes the dates, as --time-format takes it
+
   /// Returns a plain number, or a date in UTC to the microsecond.
   [[nodiscard]] std::string text(double time) const;
+  /// Returns a difference of times, as the options for durations take it.
+  [[nodiscard]] std::string duration_text(double length) const;
   /// Returns a text such as "from 2024-03-09T14:00:00Z to ...", or "from row 1 to 500".
   [[nodiscard]] std::string span_text(double from, double to) const;
 };
@@ -52,6 +56,7 @@ struct Schema {
   TimeColumn time;
   std::string label;                 ///< the name of the column of classes, if there is one
   std::vector<std::string> classes;  ///< the name of class 0, of class 1 and so on
+  std::string missing;  ///< the values that a file has for missing ones, as --missing takes them
 };
 
 }  // namespace shoal

@@ -10,6 +10,9 @@
 
 namespace shoal {
 
+/// The k-means start takes at least this many rows, unless the stream is flushed sooner.
+inline constexpr int least_start_rows = 10'000;
+
 /// Configures the pyramidal time frame, which keeps fewer snapshots the older they are. Snapshots
 /// are taken at numbered ticks, and order i keeps the last alpha^level + 1 ticks that alpha^i
 /// divides.

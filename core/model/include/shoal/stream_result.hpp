@@ -28,6 +28,7 @@ struct StreamResult {
   TimeColumn time;
   Coverage coverage;
   RunRecord run;
+  std::string missing;  ///< as in Schema
 
   [[nodiscard]] int cluster_count() const { return static_cast<int>(macro.centres.size()); }
 

@@ -2,7 +2,9 @@
 
 // What a StreamClusterer starts from, and what it can be restored from, as plain host data.
 
+#include <shoal/fingerprint.hpp>
 #include <shoal/geometry.hpp>
+#include <shoal/host_rows.hpp>
 #include <shoal/row_order.hpp>
 #include <shoal/scaling.hpp>
 #include <shoal/stream_state.hpp>
@@ -14,7 +16,7 @@ namespace shoal {
 /// the value of the stream that is being resumed. StreamOptions and SnapshotOptions describe those
 /// of the online phase.
 struct StreamClustererOptions {
-  /// Without it the rows are not scaled, and no column may dominate the distances.
+  /// The default is `automatic`.
   std::optional<Normalization> normalize;
   /// Euclidean or haversine. The second is the default for columns named latitude and longitude.
   std::optional<MetricKind> metric;
@@ -46,18 +48,30 @@ struct InputRecord {
   /// Whether there were over max_classes distinct labels. The later ones count as no label.
   bool classes_overflowed = false;
   TimeGuard guard;
+  /// If the last run ended at an error, this is a hash of its options for reading, and otherwise 0.
+  std::uint64_t failed_attempt = 0;
 };
 
-/// Says what a stream has taken from one file.
+/// Says what a stream has taken from one file or pipe.
 struct TakenFile {
-  std::string path;    ///< relative to the result folder
-  std::string object;  ///< within an HDF5 file
-  /// The file's size when it was last opened, and checksums of both ends of those bytes.
-  std::int64_t bytes = 0;
-  std::int64_t head_crc = 0;
-  std::int64_t tail_crc = 0;
-  std::int64_t rows = 0;     ///< from its start, skipped ones included
-  std::uint64_t digest = 0;  ///< of those rows, as in io::Chunk
+  std::string path;       ///< relative to the result folder, or "-" for a pipe
+  std::string object;     ///< within an HDF5 file
+  std::int64_t rows = 0;  ///< from its start, skipped ones included
+  /// Of those rows, without the ones that could not be read. A store of format 1 has only its
+  /// digest.
+  Fingerprint print;
+  std::int64_t skipped_at_end = 0;  ///< of `rows`, after the last one in `print`
+  bool ends_in_line = false;        ///< whether the last line that was read had no line break
+  /// These of the stream's pending rows come next in this input.
+  std::int64_t first_pending = 0;
+  std::int64_t pending_rows = 0;
+};
+
+/// A value that lay outside the range of the scaling.
+struct FarValue {
+  std::int64_t row = 0;
+  int column = 0;
+  double value = 0;
 };
 
 /// Says how far a source of rows has come through its inputs.
@@ -65,6 +79,7 @@ struct SourcePosition {
   InputRecord input;
   std::vector<std::string> classes;
   std::vector<TakenFile> files;
+  HostRows pending;  ///< as in ClustererState
 };
 
 /// Everything in a StreamClusterer, and so all that a checkpoint holds.
@@ -72,14 +87,27 @@ struct ClustererState {
   Schema schema;
   Scaling scaling;
   ScalingSource scaling_source = ScalingSource::none;
-  /// False while no scaling was asked for, not even none.
+  /// False if the scaling is chosen automatically.
   bool scaling_chosen = false;
-  std::int64_t far_rows = 0;  ///< far outside the range that the scaling was fitted to
+  std::int64_t far_rows = 0;         ///< far outside the range that the scaling was fitted to
+  std::vector<FarValue> far_values;  ///< the latest, which may call for another scaling
   StreamOptions stream_options;
   InputRecord input;
   /// A resumed run passes over these rows of its files.
   std::vector<TakenFile> files;
   StreamState stream;
+  /// The last rows that were read, if later ones may yet change what becomes of them: their times
+  /// have leapt ahead, or the last is an unfinished line. `input` does not count them yet. A result
+  /// takes them as if the input ended here, and a resumed stream judges them afresh.
+  HostRows pending;
+
+  /// Tells whether the scaling is fitted again as more rows come.
+  [[nodiscard]] bool scaling_follows_rows() const {
+    return scaling_source != ScalingSource::input && scaling_source != ScalingSource::ranges &&
+           !(scaling_chosen && scaling.method == Normalization::none);
+  }
+  /// Returns the number of input rows so far, skipped and pending ones included.
+  [[nodiscard]] std::int64_t rows() const { return input.rows + pending.size(schema.width()); }
 
   /// Throws an Error unless the schema, the scaling and the options fit the micro-clusters.
   void validate() const;
@@ -97,7 +125,7 @@ struct StreamSetup {
   /// contradicts the earlier stream.
   [[nodiscard]] StreamOptions stream_options(int ranks) const;
   [[nodiscard]] std::optional<Sphere> sphere(const Diagnostics& diagnostics) const;
-  [[nodiscard]] std::optional<Normalization> normalization() const;
+  [[nodiscard]] Normalization normalization() const;
   [[nodiscard]] InputRecord input() const;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <shoal/fingerprint.hpp>
 #include <span>
 #include <vector>
 
@@ -22,9 +24,8 @@ struct Chunk {
   std::vector<double> times;
   /// Lists the positions of the skipped rows among this chunk's input rows, ascending from 0.
   std::vector<std::int64_t> skipped;
-  /// The digest is a sum of hashes of the kept rows' values and times. Its total over an input does
-  /// not depend on where the chunks end.
-  std::uint64_t digest = 0;
+  /// The fingerprint of the kept rows, if it has been worked out.
+  std::optional<Fingerprint> known_fingerprint;
   /// Under a ReadSplit, only this rank has the rows. The others have an outline of the chunk, with
   /// no values, no labels and only the first TimeGuard::lookahead times.
   int owner = 0;
@@ -41,7 +42,9 @@ struct Chunk {
   Chunk split_off(std::int64_t count);
   /// Turns kept rows, given in rising order, into skipped ones.
   void skip(std::span<const std::int64_t> kept);
-  void update_digest();
+  [[nodiscard]] Fingerprint fingerprint() const;
+  /// Works the fingerprint out now, as the threads that parse do.
+  void update_digest() { known_fingerprint = fingerprint(); }
 };
 
 }  // namespace shoal::io

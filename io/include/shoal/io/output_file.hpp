@@ -28,6 +28,8 @@ class OutputFile {
   void seal();
   /// Seals the file if that has not been done, and then gives it its final name.
   void commit();
+  /// Does the same with another name in the same folder.
+  void commit_as(const std::string& path);
 
   /// Removes the temporary file of every OutputFile. It is for a signal handler that ends the run.
   static void abandon_all() noexcept;

@@ -14,8 +14,9 @@ enum class Existing : std::uint8_t { refuse, replace, resume };
 
 enum class Method : std::uint8_t { stream, clever };
 
-// Each of these writes the model, two tables, report.html and summary.json. No file gets its name
-// before all are on disk. If there are several ranks, all call it together and rank 0 writes.
+// Each of these writes the model, two tables, report.html and summary.json. They replace an earlier
+// result all together, or not at all. If there are several ranks, all call it together and rank 0
+// writes.
 
 void save(const StreamResult& result, const std::string& folder,
           Existing existing = Existing::refuse, const HostCommunicator& ranks = {});
@@ -30,7 +31,9 @@ void save(const RegionResult& result, const std::string& folder,
 
 [[nodiscard]] StreamResult load_clusters(const std::string& folder);
 [[nodiscard]] RegionResult load_regions(const std::string& folder);
-[[nodiscard]] ClustererState load_state(const std::string& folder);
+/// This one warns if a stream that was to replace the one that it loads has stopped unfinished.
+[[nodiscard]] ClustererState load_state(const std::string& folder,
+                                        const Diagnostics& diagnostics = {});
 
 /// Tells whether the folder holds a result of that method.
 [[nodiscard]] bool holds_model(const std::string& folder, Method method);

@@ -11,9 +11,17 @@ namespace shoal::io {
 /// saves.
 class SnapshotStore {
  public:
-  explicit SnapshotStore(std::string folder) : folder_(std::move(folder)) {}
+  /// A stream that is to replace the current one has snapshots/next.h5 for its checkpoint.
+  enum class Head : std::uint8_t { current, next };
+
+  explicit SnapshotStore(std::string folder, Head head = Head::current)
+      : folder_(std::move(folder)), head_(head) {}
+  /// Opens the stream that a reader is likely to mean: the one that is being written, if any.
+  [[nodiscard]] static SnapshotStore to_read(const std::string& folder);
 
   [[nodiscard]] const std::string& folder() const { return folder_; }
+  [[nodiscard]] Head head() const { return head_; }
+  [[nodiscard]] std::string checkpoint_path() const;
   [[nodiscard]] bool has_checkpoint() const;
 
   /// Reads the checkpoint. Throws an Error that names the file if one is absent, is damaged or has
@@ -25,7 +33,13 @@ class SnapshotStore {
   /// this throws, the earlier checkpoint is intact. The caller must hold a FolderLock.
   void save(const ClustererState& checkpoint);
 
-  /// Returns the path of checkpoint.h5, then those of the files that it named when it was last
+  /// Call it once next.h5 has taken the place of checkpoint.h5. It removes the other stream's
+  /// files.
+  void become_current();
+  /// Removes the checkpoint, and the files that this object knows it to name.
+  void discard() noexcept;
+
+  /// Returns the path of the checkpoint, then those of the files that it named when it was last
   /// loaded or saved.
   [[nodiscard]] std::vector<std::string> files() const;
 
@@ -35,12 +49,17 @@ class SnapshotStore {
   /// Maps the number of each file of snapshots to the keys and sizes of the snapshots in it.
   using Contents = std::map<std::int64_t, std::map<Key, std::size_t>>;
 
-  [[nodiscard]] std::string checkpoint_path() const;
   [[nodiscard]] std::string pyramid_path(std::int64_t number) const;
   void remove_unused() const;
 
   std::string folder_;
+  Head head_;
   Contents contents_;
+  /// The snapshots in `contents_` are in these units.
+  std::vector<double> offset_, scale_;
 };
+
+/// Tells whether the folder holds an unfinished stream that was to replace the current one.
+[[nodiscard]] bool holds_replacement(const std::string& folder);
 
 }  // namespace shoal::io

@@ -7,6 +7,19 @@
 
 namespace shoal::io {
 
+/// Says what a resumed run does with an input that holds rows which the stream has taken, other
+/// than as its unchanged beginning.
+enum class Overlap : std::uint8_t {
+  refuse,
+  skip,  ///< go on after the last of those rows
+  take   ///< add all its rows as new ones; a pipe is then not checked at all
+};
+
+constexpr auto names_of(Overlap /*any*/) {
+  using enum Overlap;
+  return std::to_array<EnumName<Overlap>>({{refuse, "refuse"}, {skip, "skip"}, {take, "take"}});
+}
+
 struct StreamRunOptions {
   /// Each is a path, "file.h5:/dataset", or "-" for stdin.
   std::vector<std::string> inputs;
@@ -22,6 +35,7 @@ struct StreamRunOptions {
   std::optional<double> checkpoint_every;
   /// Prints `row,micro_cluster,absorbed` on stdout for each row as it arrives.
   bool print_rows = false;
+  Overlap overlap = Overlap::refuse;
 };
 
 /// The side of `shoal stream` that touches files. It takes a StreamClusterer through its inputs

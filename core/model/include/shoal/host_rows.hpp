@@ -1,10 +1,12 @@
 #pragma once
 
-#include <shoal/row_sink.hpp>
+#include <cstdint>
+#include <span>
+#include <vector>
 
-namespace shoal::detail {
+namespace shoal {
 
-/// A copy of some raw rows, which the clusterer keeps while it cannot cluster them yet.
+/// A copy of some raw rows, which is kept while they cannot be clustered yet.
 struct HostRows {
   std::vector<double> values;  ///< row-major
   std::vector<int> labels;     ///< one for each row, or none
@@ -24,4 +26,4 @@ struct HostRows {
   }
 };
 
-}  // namespace shoal::detail
+}  // namespace shoal

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <shoal/spread.hpp>
+
+namespace shoal {
+namespace {
+
+/// Each part describes one row, or the rows of one micro-cluster, in one coordinate.
+using Parts = std::vector<Moments>;
+
+Moments sum_of(std::span<const Moments> parts) {
+  Moments sum;
+  for (const Moments& part : parts) sum.join(part);
+  return sum;
+}
+
+/// Returns how many parts from that end on hold at most `weight` rows together.
+std::size_t parts_within(auto part, std::int64_t weight) {
+  std::size_t count = 0;
+  for (; (weight -= part->count) >= 0; ++part) ++count;
+  return count;
+}
+
+/// Returns the median distance from `centre` of the parts that are not at it.
+double usual_distance(const Parts& parts, double centre, double noise) {
+  std::vector<double> distances;
+  for (const Moments& part : parts) {
+    if (std::abs(part.mean - centre) > noise) distances.push_back(std::abs(part.mean - centre));
+  }
+  std::ranges::sort(distances);
+  return distances.empty() ? 0 : distances[(distances.size() - 1) / 2];
+}
+
+/// Differences of up to `noise` are errors of rounding.
+ColumnSpread spread_of(Parts& parts, double noise) {
+  constexpr std::int64_t tail_share = 20;
+  constexpr double gap = 3;
+  ColumnSpread spread{sum_of(parts)};
+  Moments& all = spread.all;
+  if (all.max - all.min <= noise) all = {all.count, all.mean, all.mean, all.mean, 0};
+  spread.tame = all;
+  // A twentieth of the rows that lay beyond such a gap would be over four deviations away.
+  if (std::max(all.max - all.mean, all.mean - all.min) <= 4 * all.deviation()) return spread;
+
+  std::ranges::sort(parts, {}, &Moments::mean);
+  std::size_t first = parts_within(parts.begin(), all.count / tail_share);
+  std::size_t end = parts.size() - parts_within(parts.rbegin(), all.count / tail_share);
+  Moments& tame = spread.tame = sum_of(std::span(parts).subspan(first, end - first));
+  spread.is_sparse = tame.max - tame.min <= noise;
+  const double least = spread.is_sparse ? usual_distance(parts, tame.mean, noise) : 0;
+  for (;;) {
+    const double reach = gap * std::max(tame.max - tame.min, least);
+    if (first > 0 && tame.min - parts[first - 1].mean <= reach) {
+      tame.join(parts[--first]);
+    } else if (end < parts.size() && parts[end].mean - tame.max <= reach) {
+      tame.join(parts[end++]);
+    } else {
+      return spread;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::int64_t> spread_sample(std::int64_t rows) {
+  const std::int64_t size = std::min(rows, spread_sample_rows);
+  std::vector<std::int64_t> sample;
+  for (std::int64_t i = 0; i < size; ++i) {
+    // The golden ratio picks a row within each stretch, so that no period of the input is favoured.
+    const std::int64_t first = rows * i / size;
+    const double place = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
+    const auto length = static_cast<double>(rows * (i + 1) / size - first);
+    sample.push_back(first + static_cast<std::int64_t>(place * length));
+  }
+  return sample;
+}
+
+std::vector<ColumnSpread> spreads_of(std::span<const double> points, int dims) {
+  std::vector<ColumnSpread> spreads;
+  Parts parts(points.size() / dims);
+  for (int k = 0; k < dims; ++k) {
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const double value = points[i * dims + k];
+      parts[i] = {1, value, value, value, 0};
+    }
+    spreads.push_back(spread_of(parts, parts.empty() ? 0 : 1e-14 * std::abs(parts[0].mean)));
+  }
+  return spreads;
+}
+
+std::vector<ColumnSpread> spreads_of(const StreamModel& micro, const Scaling& scaling) {
+  // Centroids are summed in fixed point, so their rounding grows with the radii.
+  std::vector<double> radii = {0};
+  for (std::size_t i = 0; i < micro.size(); ++i) radii.push_back(micro.radius(i));
+  std::ranges::sort(radii);
+  const double rounding = 1e-10 * radii[radii.size() * 3 / 4];
+
+  std::vector<ColumnSpread> spreads;
+  Parts parts(micro.size());
+  for (int k = 0; k < micro.dims; ++k) {
+    const double scale = scaling.scale[k];
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const double mean = micro.centroid[i * micro.dims + k] * scale + scaling.offset[k];
+      Moments& part = parts[i];
+      part = {micro.weight[i], mean, mean, mean, micro.m2[i * micro.dims + k] * scale * scale};
+      // The rows of a micro-cluster are taken to be spread evenly.
+      part.min -= std::numbers::sqrt3 * part.deviation();
+      part.max += std::numbers::sqrt3 * part.deviation();
+    }
+    const double size = std::abs(scaling.offset[k]) + (parts.empty() ? 0 : std::abs(parts[0].mean));
+    spreads.push_back(spread_of(parts, rounding * scale + 1e-14 * size));
+  }
+  return spreads;
+}
+
+}  // namespace shoal
