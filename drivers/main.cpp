@@ -3,6 +3,7 @@
 #include <new>
 #include <shoal/errors.hpp>
 #include <shoal/version.hpp>
+#include <system_error>
 
 #include "commands.hpp"
 #include "console/console.hpp"
@@ -58,6 +59,21 @@ void dispatch(const Arguments& arguments) {
   if (command->uses_ranks || leads_job()) command->run({arguments.begin() + 1, arguments.end()});
 }
 
+/// Puts a lack of memory or threads, wherever it arose, into plain words.
+std::string reason_for(const std::exception& error) {
+  const std::string_view text = error.what();
+  // Kokkos has no type for this error before version 5.
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+      (text.starts_with("Kokkos") && text.find("failed to allocate") != std::string_view::npos)) {
+    return "out of memory";
+  }
+  const auto* const failure = dynamic_cast<const std::system_error*>(&error);
+  if (failure != nullptr && failure->code() == std::errc::resource_unavailable_try_again) {
+    return "the system allows no further thread; lower --threads, or raise ulimit -u or -v";
+  }
+  return error.what();
+}
+
 }  // namespace
 }  // namespace shoal::cli
 
@@ -71,9 +87,7 @@ int main(int argc, char** argv) {
     return leave_job(0, "");
   } catch (const shoal::InvalidArgument& error) {
     return leave_job(2, error.what());
-  } catch (const std::bad_alloc&) {
-    return leave_job(1, "out of memory");
   } catch (const std::exception& error) {
-    return leave_job(1, error.what());
+    return leave_job(1, reason_for(error));
   }
 }

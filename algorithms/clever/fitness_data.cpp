@@ -31,7 +31,7 @@ void for_each_column_piece(const ExecutionSpace& exec, Points<double> values, co
 std::vector<double> extremes_of(const ExecutionSpace& exec, Points<double> values,
                                 const Communicator& ranks) {
   const auto greatest = allocate<Matrix<double>>(exec, "shoal::clever::extremes", values.dims, 2);
-  Kokkos::deep_copy(exec, greatest, -infinity<double>);
+  set_all(exec, greatest, -infinity<double>);
   for_each_column_piece(
       exec, values, KOKKOS_LAMBDA(int k, std::int64_t first, std::int64_t end) {
         double high = values(first, k);

@@ -25,6 +25,11 @@ struct SpareIds {
   int ids[CleverOptions::max_neighbourhood];
 };
 
+template <class T>
+void grow_to(const ExecutionSpace& exec, Vector<T>& values, std::size_t size) {
+  lengthen(exec, values, zeros<Vector<T>>(exec, "shoal::clever::solution", size), values.size());
+}
+
 struct SolutionStorage {
   Vector<double> panel;
   Vector<std::int64_t> rows;
@@ -35,12 +40,12 @@ struct SolutionStorage {
 
   /// Makes room for this many regions, and keeps the contents.
   void grow(const ExecutionSpace& exec, std::size_t regions, int dims, int width) {
-    Kokkos::resize(Kokkos::view_alloc(exec), panel, regions * (dims + 1));
-    Kokkos::resize(Kokkos::view_alloc(exec), rows, regions);
-    Kokkos::resize(Kokkos::view_alloc(exec), ids, regions);
-    Kokkos::resize(Kokkos::view_alloc(exec), marks, first_id + regions);
-    Kokkos::resize(Kokkos::view_alloc(exec), records, regions * width);
-    Kokkos::resize(Kokkos::view_alloc(exec), rewards, regions);
+    grow_to(exec, panel, regions * (dims + 1));
+    grow_to(exec, rows, regions);
+    grow_to(exec, ids, regions);
+    grow_to(exec, marks, first_id + regions);
+    grow_to(exec, records, regions * width);
+    grow_to(exec, rewards, regions);
   }
   [[nodiscard]] Solution solution(int size, int dims) const {
     return {size,       dims,         panel.data(),   rows.data(),

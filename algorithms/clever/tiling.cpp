@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <shoal/detail/clever/tiling.hpp>
+#include <shoal/detail/scheduler.hpp>
 #include <shoal/random.hpp>
 #include <span>
 #include <utility>
@@ -21,19 +22,15 @@ struct KdSplit {
   double at;
 };
 
-using HostRange = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
-
 class TreeBuilder {
  public:
-  TreeBuilder(std::vector<double> sample, int dims, int leaves)
+  TreeBuilder(const ExecutionSpace& exec, std::vector<double> sample, int dims, int leaves)
       : sample_(std::move(sample)), dims_(dims), splits_(leaves), order_(sample_.size() / dims) {
     for (std::size_t i = 0; i < order_.size(); ++i) order_[i].second = i * dims;
     // The nodes of a level share no samples, so the host's threads divide them side by side.
     for (std::vector<std::pair<int, int>> level = {{0, leaves}}; !level.empty();) {
-      Kokkos::parallel_for(
-          "shoal::clever::build_tree", HostRange(0, level.size()),
-          [&](std::size_t node) { divide(level[node].first, level[node].second); });
-      Kokkos::DefaultHostExecutionSpace().fence("shoal::clever::build_tree");
+      for_each_on_host("shoal::clever::build_tree", exec, std::ssize(level),
+                       [&](std::int64_t node) { divide(level[node].first, level[node].second); });
       for (const auto& [first, end] : std::exchange(level, {})) {
         const int middle = (first + end) / 2;
         if (end - first > 2) level.insert(level.end(), {{first, middle}, {middle, end}});
@@ -90,7 +87,7 @@ Vector<KdSplit> build_tree(const ExecutionSpace& exec, const Coordinates& coordi
         for (int k = 0; k < coordinates.dims; ++k) sample(i, k) = coordinates(row, k);
       });
   return upload(exec, "shoal::clever::splits",
-                TreeBuilder(to_vector(exec, sample), coordinates.dims, leaves).splits());
+                TreeBuilder(exec, to_vector(exec, sample), coordinates.dims, leaves).splits());
 }
 
 /// Writes each object's leaf, and returns the sizes of the leaves.
@@ -130,7 +127,7 @@ std::vector<int> find_leaves(const ExecutionSpace& exec, const Coordinates& coor
 void place_objects(const ExecutionSpace& exec, const std::vector<int>& starts,
                    const Vector<int>& positions, const Vector<int>& rows) {
   const auto cursors = upload(exec, "shoal::clever::leaf_cursors", starts);
-  Kokkos::deep_copy(exec, rows, -1);
+  set_all(exec, rows, -1);
   Kokkos::parallel_for(
       "shoal::clever::place_objects", range(exec, positions.extent_int(0)),
       KOKKOS_LAMBDA(std::int64_t row) {

@@ -191,9 +191,10 @@ void fill_decision_graph(const ExecutionSpace& exec, const PeaksData& data) {
   scan_all_pairs(exec, {{{}, data.points}, scale, data.graph.density, data.near});
   look_among_neighbours(exec, data, local_maxima);
   const int teams = std::max(exec.concurrency() / Traits::solo_team, 1);
-  Kokkos::parallel_for("shoal::peaks::nearest_denser",
-                       SearchFromLocalMaxima::Policy(exec, teams, Traits::solo_team),
-                       SearchFromLocalMaxima{data.points, data.graph, data.counters, local_maxima});
+  Kokkos::parallel_for(
+      "shoal::peaks::nearest_denser",
+      SearchFromLocalMaxima::Policy(ThreadGrant(exec).space(), teams, Traits::solo_team),
+      SearchFromLocalMaxima{data.points, data.graph, data.counters, local_maxima});
   measure_densest(exec, data);
 }
 

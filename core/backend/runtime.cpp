@@ -1,13 +1,20 @@
+#include <pthread.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <mutex>
+#include <shoal/errors.hpp>
 #include <shoal/runtime.hpp>
+#include <shoal/text.hpp>
 #include <shoal/views.hpp>
 
 namespace shoal {
 namespace {
 
-[[maybe_unused]] int useful_threads(const StepSize& step, int cores) {
+#ifdef KOKKOS_ENABLE_OPENMP
+
+int useful_threads(const StepSize& step, int cores) {
   // On one core, a step takes between what a pruned search and a full one would.
   constexpr double seconds_per_row = 8e-8;
   constexpr double seconds_per_term = 1e-11;
@@ -25,28 +32,74 @@ namespace {
   return static_cast<int>(std::clamp<double>(std::sqrt(seconds / waking), 1, most));
 }
 
-/// Returns nothing to leave the choice to Kokkos, which follows the environment.
-std::optional<int> thread_count(const RuntimeOptions& options) {
-#ifdef KOKKOS_ENABLE_OPENMP
-  const bool chosen = options.threads || std::getenv("OMP_NUM_THREADS") != nullptr ||
-                      std::getenv("KOKKOS_NUM_THREADS") != nullptr;
-  if (!chosen) {
-    const int share = options.cores.value_or(omp_get_max_threads());
-    const int cores = std::min(share, options.core_quota.value_or(share));
-    return options.step ? useful_threads(*options.step, cores) : cores;
+/// Returns how many of `wanted` further threads can run at once. OpenMP ends the process if it
+/// cannot start one. These are POSIX threads, as a std::thread would reserve a heap of its own.
+int startable_threads(int wanted) {
+  std::mutex gate;
+  const auto wait = [](void* mutex) -> void* {
+    const std::scoped_lock lock(*static_cast<std::mutex*>(mutex));
+    return nullptr;
+  };
+  std::vector<pthread_t> threads(wanted);
+  int started = 0;
+  {
+    const std::scoped_lock lock(gate);
+    while (started < wanted && ::pthread_create(&threads[started], nullptr, wait, &gate) == 0) {
+      ++started;
+    }
   }
-#endif
-  return options.threads;
+  for (int i = 0; i < started; ++i) ::pthread_join(threads[i], nullptr);
+  return started;
 }
+
+/// Returns the number of threads that the caller or the environment asks for, if any.
+std::optional<std::uint64_t> asked_threads(const RuntimeOptions& options) {
+  constexpr std::string_view flag = "--kokkos-num-threads=";
+  std::optional<std::uint64_t> asked;
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) asked = omp_get_max_threads();
+  if (const char* const text = std::getenv("KOKKOS_NUM_THREADS")) asked = parse_count(text);
+  if (options.threads) asked = *options.threads;
+  for (const std::string& word : options.kokkos_flags) {
+    if (word.starts_with(flag)) asked = parse_count(word.substr(flag.size()));
+  }
+  return asked;
+}
+
+/// Returns the number of threads to start. No result depends on it, so where the system is short of
+/// threads, only a number that was asked for is an error.
+int thread_count(const RuntimeOptions& options) {
+  // Kokkos keeps the data of its threads in an array of this size, and does not check it.
+  constexpr int most_threads = 512;
+  const std::optional<std::uint64_t> asked = asked_threads(options);
+  if (asked && (*asked < 1 || *asked > most_threads)) {
+    throw InvalidArgument("the number of threads must be from 1 to " + grouped(most_threads));
+  }
+  const int share = options.cores.value_or(omp_get_max_threads());
+  const int cores = std::min({share, options.core_quota.value_or(share), most_threads});
+  const int fitted = options.step ? useful_threads(*options.step, cores) : cores;
+  const int wanted = std::min(asked ? static_cast<int>(*asked) : fitted, omp_get_thread_limit());
+  if (wanted == 1) return 1;
+  const int started = startable_threads(wanted);
+  if (started == wanted) return wanted;
+  // The other half is left to the threads that parse and write.
+  if (!asked) return std::max(started / 2, 1);
+  throw Error("the system does not allow " + counted(wanted, "thread") +
+              "; lower --threads, or raise ulimit -u or -v");
+}
+
+#endif
 
 }  // namespace
 
 Runtime::Runtime(const RuntimeOptions& options) {
   std::vector<std::string> words = {"shoal"};
-  if (const auto threads = thread_count(options)) {
-    words.push_back("--kokkos-num-threads=" + std::to_string(*threads));
-  }
   words.insert(words.end(), options.kokkos_flags.begin(), options.kokkos_flags.end());
+#ifdef KOKKOS_ENABLE_OPENMP
+  const int threads = thread_count(options);
+  // Kokkos counts the cores by starting OpenMP's default number of threads.
+  omp_set_num_threads(threads);
+  words.push_back("--kokkos-num-threads=" + std::to_string(threads));
+#endif
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);

@@ -256,7 +256,7 @@ void launch(const ExecutionSpace& exec, const CellSearch<Rows, T>& kernel) {
                            Traits::resident_teams * Traits::workers / Tuning::cell_workers>>;
   const auto teams = static_cast<int>(divide_up(kernel.exact.rows.size, kernel.team_rows));
   Kokkos::parallel_for("shoal::nearest::search_cells",
-                       Policy(exec, teams, Tuning::cell_workers, Traits::lanes)
+                       Policy(ThreadGrant(exec).space(), teams, Tuning::cell_workers, Traits::lanes)
                            .set_scratch_size(0, Kokkos::PerTeam(kernel.scratch_bytes())),
                        kernel);
 }

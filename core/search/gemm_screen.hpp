@@ -14,9 +14,6 @@ namespace shoal::detail::inline SHOAL_ABI {
 /// calls, up to a fixed bound.
 template <class T>
 void screen_by_gemm(const ExecutionSpace& exec, const FullSearch<T>& job, Vector<float>& space) {
-  // BLAS is column-major, so each point is a column of these matrices.
-  using BlasMatrix =
-      Kokkos::View<float**, Kokkos::LayoutLeft, MemorySpace, Kokkos::MemoryUnmanaged>;
   using Columns = Panel<float>;
   constexpr int block_floats = Tuning::gemm_block_floats;
   const int dims = job.exact.centres.dims;
@@ -34,8 +31,8 @@ void screen_by_gemm(const ExecutionSpace& exec, const FullSearch<T>& job, Vector
           float* const row = staged + std::int64_t{i} * dims;
           worker.each(dims, [&](int k) { row[k] = job.coordinate_of(first + i, k); });
         });
-    KokkosBlas::gemm(exec, "T", "N", 1.0F, BlasMatrix(job.screen.panel.data, dims, columns),
-                     BlasMatrix(staged, dims, rows), 0.0F, BlasMatrix(products, columns, rows));
+    multiply_columns(exec, BlasMatrix(job.screen.panel.data, dims, columns),
+                     BlasMatrix(staged, dims, rows), BlasMatrix(products, columns, rows));
     for_each_worker(
         "shoal::nearest::fold", exec, rows, KOKKOS_LAMBDA(const Worker& worker, int i) {
           FullSearch<T> own_job = job;

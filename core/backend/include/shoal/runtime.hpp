@@ -37,6 +37,7 @@ struct RuntimeOptions {
 /// to the work. A program that starts Kokkos by itself does not need it.
 class Runtime {
  public:
+  /// Throws an Error if the threads that were asked for are over 512, or cannot be started.
   explicit Runtime(const RuntimeOptions& options = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;

@@ -3,8 +3,9 @@
 // These helpers allocate Views and copy between the host and the device, always in order with the
 // work on a given execution space instance.
 
-#include <shoal/views.hpp>
+#include <shoal/detail/threads.hpp>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -22,15 +23,36 @@ inline constexpr bool device_is_host =
 template <class Space>
 inline constexpr bool is_pinned = std::same_as<Space, PinnedSpace> && !device_is_host;
 
+/// Throws an Error that says that there is no room for this many bytes.
+[[noreturn]] void fail_to_allocate(double bytes);
+
+/// Throws an Error if `what` needs more bytes than the machine has, or the process may take. A
+/// host grants such requests piece by piece, and kills the process once it uses them. A GPU refuses
+/// them itself, so there this does nothing.
+void require_memory(double bytes, const std::string& what, const std::string& advice);
+
+/// Constructs a View, and puts a failure of Kokkos's into plain words.
+template <class V, class Properties, class... Extents>
+V make_view(const Properties& properties, Extents... extents) try {
+  return V(properties, extents...);
+} catch (const std::runtime_error&) {
+  fail_to_allocate((double{sizeof(typename V::value_type)} * ... * static_cast<double>(extents)));
+}
+
 /// Allocates a View without initialising it.
 template <class V, class... Extents>
 V allocate(const ExecutionSpace& exec, const std::string& label, Extents... extents) {
-  return V(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), extents...);
+  return make_view<V>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), extents...);
 }
 
 template <class V, class... Extents>
 V zeros(const ExecutionSpace& exec, const std::string& label, Extents... extents) {
-  return V(Kokkos::view_alloc(exec, label), extents...);
+  return make_view<V>(Kokkos::view_alloc(ThreadGrant(exec).space(), label), extents...);
+}
+
+template <class V>
+void set_all(const ExecutionSpace& exec, const V& view, typename V::value_type value) {
+  Kokkos::deep_copy(ThreadGrant(exec).space(), view, value);
 }
 
 /// Returns the address of row i of a matrix, without touching its memory.
@@ -42,8 +64,18 @@ T* row_of(const Matrix<T>& matrix, std::size_t i) {
 /// Copies between any two memory spaces, in order with the work on `exec`.
 template <class ToSpace, class FromSpace, class T>
 void copy_n(const ExecutionSpace& exec, T* to, const T* from, std::size_t count) {
-  Kokkos::deep_copy(exec, Kokkos::View<T*, ToSpace, Kokkos::MemoryUnmanaged>(to, count),
+  Kokkos::deep_copy(ThreadGrant(exec).space(),
+                    Kokkos::View<T*, ToSpace, Kokkos::MemoryUnmanaged>(to, count),
                     Kokkos::View<const T*, FromSpace, Kokkos::MemoryUnmanaged>(from, count));
+}
+
+/// Replaces a contiguous View by a longer one that starts with its first `kept` elements. Waits for
+/// `exec`.
+template <class V>
+void lengthen(const ExecutionSpace& exec, V& view, const V& longer, std::size_t kept) {
+  copy_n<MemorySpace, MemorySpace>(exec, longer.data(), view.data(), kept);
+  exec.fence("shoal::lengthen");
+  view = longer;
 }
 
 /// Copies the first `count` elements of a contiguous View to the host. Waits for `exec`.

@@ -6,6 +6,7 @@
 // to the replicas of a ReplicatedSum.
 
 #include <algorithm>
+#include <shoal/detail/memory.hpp>
 #include <shoal/detail/worker.hpp>
 #include <shoal/errors.hpp>
 #include <vector>
@@ -133,6 +134,50 @@ struct EachItem {
   }
 };
 
+/// Does the work of EachItem on a GPU, with scratch in main memory. If there is a cursor, there are
+/// fewer workers than tasks, and each takes the next task whenever it becomes free.
+template <class Body>
+struct EachLargeItem {
+  /// With their scratch in main memory, fewer workers with more registers do better.
+  using Policy =
+      Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Worker::lanes, 12>>;
+  /// Kokkos reserves scratch for far more workers than run at once, so their number is limited to
+  /// what fits in this many bytes.
+  static constexpr std::size_t most_bytes = std::size_t{1} << 30U;
+
+  Schedule plan;
+  int* cursor;
+  std::size_t bytes;
+  Body body;
+
+  KOKKOS_FUNCTION void operator()(const TeamMember& team) const {
+    auto* const scratch = static_cast<double*>(team.team_scratch(1).get_shmem_aligned(bytes, 64));
+    const Worker worker(team, 1);
+    SHOAL_KEEP_LOOP
+    for (int task = team.league_rank(); task < plan.parts * plan.workers;) {
+      const int item = task / plan.parts;
+      body(worker, Task{item, item + 1, task % plan.parts, 0}, scratch);
+      if (cursor == nullptr) return;
+      worker.barrier();
+      if (worker.leads()) task = team.league_size() + Kokkos::atomic_fetch_add(cursor, 1);
+      task = Worker::of_lane(task, 0);
+    }
+  }
+
+  static void launch(const char* label, const ExecutionSpace& exec, const Schedule& plan,
+                     std::size_t bytes, const Body& body) {
+    const int tasks = plan.parts * plan.workers;
+    const int fitting = static_cast<int>(most_bytes / bytes);
+    const bool takes_turns = fitting < std::min(tasks, exec.concurrency() / Worker::lanes);
+    const auto cursor = takes_turns ? zeros<Vector<int>>(exec, label, 1) : Vector<int>();
+    Kokkos::parallel_for(label,
+                         Policy(exec, takes_turns ? fitting : tasks, 1, Worker::lanes)
+                             .set_scratch_size(1, Kokkos::PerTeam(bytes + 64)),
+                         EachLargeItem{plan, cursor.data(), bytes, body});
+    if (takes_turns) exec.fence(label);
+  }
+};
+
 /// Runs body(worker, task, scratch) with one item in each task, and with `words` doubles of scratch
 /// memory. It suits items of very different costs. The workers of a GPU all write to one replica.
 template <class Body>
@@ -146,19 +191,15 @@ void for_each_item(const char* label, const ExecutionSpace& exec, const Schedule
     throw InvalidArgument("there are too many coordinates or statistics");
   }
   if (plan.items == 0) return;
-  std::vector<int> cursors(Traits::gpu ? 0 : plan.parts * EachItem<Body>::cursor_stride);
-  const auto launch = [&](auto policy) {
-    Kokkos::parallel_for(label, policy.set_scratch_size(level, Kokkos::PerTeam(bytes + 64)),
-                         EachItem<Body>{plan, cursors.data(), level, bytes, body});
-  };
-  const int workers = plan.parts * plan.workers;
   if constexpr (Traits::gpu) {
-    // With their scratch in main memory, fewer workers with more registers do better.
-    using Sparse =
-        Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Worker::lanes, 12>>;
-    if (level > 0) return launch(Sparse(exec, workers, 1, Worker::lanes));
+    if (level > 0) return EachLargeItem<Body>::launch(label, exec, plan, bytes, body);
   }
-  launch(WorkerPolicy(exec, workers, 1, Worker::lanes));
+  std::vector<int> cursors(Traits::gpu ? 0 : plan.parts * EachItem<Body>::cursor_stride);
+  Kokkos::parallel_for(
+      label,
+      WorkerPolicy(ThreadGrant(exec).space(), plan.parts * plan.workers, 1, Worker::lanes)
+          .set_scratch_size(level, Kokkos::PerTeam(bytes + 64)),
+      EachItem<Body>{plan, cursors.data(), level, bytes, body});
   if (!cursors.empty()) exec.fence(label);
 }
 
@@ -174,14 +215,18 @@ void for_each_light_step(const char* label, const ExecutionSpace& exec, int coun
   }
 }
 
-/// Returns the instance for light work on one chunk of rows, in order with the work on `exec`. On a
-/// CPU that is this thread alone, since the other cores are busy parsing.
-template <class Space>
-Space for_light_work(const Space& exec) {
-#ifdef KOKKOS_ENABLE_OPENMP
-  if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) return Space(1);
+/// Calls step(i) for each i below `count` on the host's threads, and waits for them.
+template <class Step>
+void for_each_on_host(const char* label, [[maybe_unused]] const ExecutionSpace& exec,
+                      std::int64_t count, const Step& step) {
+#if SHOAL_PACK_BYTES == 0
+  const Kokkos::DefaultHostExecutionSpace host;
+  Kokkos::parallel_for(label, Kokkos::RangePolicy(host, 0, count), step);
+  host.fence(label);
+#else
+  Kokkos::parallel_for(label, range(exec, count), step);
+  exec.fence(label);
 #endif
-  return exec;
 }
 
 }  // namespace shoal::detail::inline SHOAL_ABI

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <memory>
 #include <shoal/detail/memory.hpp>
 #include <shoal/detail/replicated_sum.hpp>
 
@@ -213,7 +214,7 @@ void run_teams(const char* label, const ExecutionSpace& exec, int count, const B
   using Policy =
       Kokkos::TeamPolicy<ExecutionSpace, LightWeight, Kokkos::LaunchBounds<Traits::solo_team, 1>>;
   Kokkos::parallel_for(label,
-                       Policy(exec, count, Traits::solo_team)
+                       Policy(ThreadGrant(exec).space(), count, Traits::solo_team)
                            .set_scratch_size(0, Kokkos::PerTeam(SoloTeam::scratch_bytes)),
                        AsSoloTeams<Body, Numbered>{body});
 }
@@ -239,7 +240,10 @@ KOKKOS_FUNCTION void post(T* slot, const std::type_identity_t<T>& value) {
 template <class T>
 class Mailbox {
  public:
-  explicit Mailbox(const std::string& label) : value_(label) {}
+  explicit Mailbox(const std::string& label)
+      : value_(Kokkos::view_alloc(Kokkos::WithoutInitializing, label)) {
+    std::construct_at(slot());
+  }
 
   /// Returns the address for the kernel to write to.
   [[nodiscard]] T* slot() const { return value_.data(); }

@@ -15,8 +15,9 @@ template <class V>
 auto* reserve(const ExecutionSpace& exec, V& buffer, std::size_t size) {
   if (buffer.size() < size) {
     exec.fence("shoal::transfer::grow");
-    buffer = V(Kokkos::view_alloc(Kokkos::WithoutInitializing, "shoal::transfer::buffer"),
-               size + size / 4);
+    buffer =
+        make_view<V>(Kokkos::view_alloc(Kokkos::WithoutInitializing, "shoal::transfer::buffer"),
+                     size + size / 4);
   }
   return buffer.data();
 }

@@ -4,7 +4,7 @@
 // terms. This header also has the loops and launches that such kernels use.
 
 #include <shoal/detail/pack.hpp>
-#include <shoal/views.hpp>
+#include <shoal/detail/threads.hpp>
 
 namespace shoal::detail::inline SHOAL_ABI {
 
@@ -186,8 +186,8 @@ KOKKOS_FORCEINLINE_FUNCTION void for_packs(const Worker& worker, int count, cons
   fetch_ahead<Ahead>(worker.lane() * step, count, Worker::lanes * step, fetch, use);
 }
 
-inline WorkerPolicy worker_policy(const ExecutionSpace& exec, std::int64_t workers) {
-  return {exec, static_cast<int>(divide_up(workers, Traits::workers)), Traits::workers,
+inline WorkerPolicy worker_policy(const ThreadGrant& exec, std::int64_t workers) {
+  return {exec.space(), static_cast<int>(divide_up(workers, Traits::workers)), Traits::workers,
           Traits::lanes};
 }
 
@@ -208,9 +208,9 @@ void for_each_worker(const char* label, const ExecutionSpace& exec, int count, c
   Kokkos::parallel_for(label, worker_policy(exec, count), EachWorker<Body>{count, body});
 }
 
-inline auto range(const ExecutionSpace& exec, std::int64_t count) {
-  return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, LightWeight>(exec, 0,
-                                                                                           count);
+inline auto range(const ThreadGrant& exec, std::int64_t count) {
+  return Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, LightWeight>(
+      exec.space(), 0, count);
 }
 
 }  // namespace shoal::detail::inline SHOAL_ABI
