@@ -36,7 +36,9 @@ target_compile_features(shoal_data PUBLIC cxx_std_20)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 add_library(shoal_core
+  backend/memory.cpp
   backend/runtime.cpp
+  backend/threads.cpp
   search/cell_search.cpp
   search/cells.cpp
   search/centre_search.cpp

@@ -30,6 +30,7 @@ add_kernel_tests(kernels kernel_tests
   algorithms/stream/stream_test.cpp
   algorithms/stream/window_test.cpp
   core/backend/solo_team_test.cpp
+  core/backend/threads_test.cpp
   core/distance/distances_test.cpp
   core/search/nearest_test.cpp
   core/search/pruning_test.cpp)
