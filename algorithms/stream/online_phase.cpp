@@ -5,6 +5,7 @@
 #include <numeric>
 #include <shoal/detail/fixed_point.hpp>
 #include <shoal/limits.hpp>
+#include <shoal/text.hpp>
 
 #include "row_sums.hpp"
 
@@ -19,6 +20,17 @@ int start_rows(const StreamOptions& options) {
   constexpr int rows_per_cluster = 4;
   constexpr int least_rows = 10'000;
   return std::clamp(rows_per_cluster * options.micro_clusters, least_rows, max_buffer);
+}
+
+/// Returns `capacity`, or throws if that many micro-clusters cannot fit in memory.
+int affordable(int capacity, int dims, const StreamOptions& options) {
+  // A centroid and an m2 are kept twice for merging, and twice again for snapshots. The sums of a
+  // step and the searches take four more numbers.
+  const double numbers = options.snapshots ? 12 : 8;
+  require_memory(numbers * sizeof(double) * capacity * dims,
+                 "the micro-clusters of " + counted(dims, "column"),
+                 "lower --micro-clusters, or take fewer --columns");
+  return capacity;
 }
 
 void clear_all(const ExecutionSpace& exec, const ClusterStorage& storage) {
@@ -270,20 +282,21 @@ void OnlinePhase::merge(MergeQuota quota) {
   settled_ = true;
 }
 
-OnlinePhase::OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptions& options)
+OnlinePhase::OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptions& options,
+                         int capacity)
     : exec_(exec),
       options_(options),
       boundary_{options.expanding_factor},
-      clusters_(exec, options.capacity(), dims, options.snapshots.has_value()),
-      search_(exec, options.capacity(), dims),
-      absorber_(exec, max_step_rows(), options.capacity(), dims),
-      seeder_(exec, max_step_rows(), options.capacity() - options.micro_clusters, dims,
+      clusters_(exec, affordable(capacity, dims, options), dims, options.snapshots.has_value()),
+      search_(exec, capacity, dims),
+      absorber_(exec, max_step_rows(), capacity, dims),
+      seeder_(exec, max_step_rows(), options.capacity() - options.micro_clusters, capacity, dims,
               options.seed),
       merger_(exec, clusters_, options.merging_factor),
       expired_("shoal::stream::expired"),
       placements_(exec, max_step_rows()) {
   search_.set_centres(clusters_.view().centroid);
-  if (options.snapshots) history_.emplace(exec, options, options.capacity());
+  if (options.snapshots) history_.emplace(exec, options, capacity);
 }
 
 int OnlinePhase::step_rows() const {

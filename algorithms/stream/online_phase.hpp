@@ -31,7 +31,12 @@ struct Input {
 /// decides from them which stages a buffer needs.
 class OnlinePhase {
  public:
-  OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptions& options);
+  /// There is memory for `capacity` micro-clusters. That must be options.capacity(), or else no
+  /// less than the number of rows that the stream has at the end of any step. No result depends on
+  /// it. Throws an Error if that is more memory than there is.
+  OnlinePhase(const ExecutionSpace& exec, int dims, const StreamOptions& options, int capacity);
+
+  [[nodiscard]] int capacity() const { return clusters_.capacity(); }
 
   /// Each of these restores the state of a newly constructed phase.
   void load(const StreamModel& model);

@@ -27,7 +27,7 @@ class RowBuffer {
   void add(const Input<T>& input) {
     const auto count = static_cast<int>(input.points.size);
     if (count == 0) return;
-    reserve();
+    reserve(size_ + count);
     copy_points(exec_, input.points, values_.data() + std::int64_t{size_} * dims_, dims_);
     int* const labels = labels_.data() + size_;
     double* const times = times_.data() + size_;
@@ -48,9 +48,10 @@ class RowBuffer {
   }
 
   void load(const WaitingRows& rows) {
+    clear();
+    if (rows.labels.empty()) return;
+    reserve(static_cast<int>(rows.labels.size()));
     size_ = static_cast<int>(rows.labels.size());
-    if (size_ == 0) return;
-    reserve();
     host_times_ = rows.times;
     from_vector(exec_, values_, rows.values);
     from_vector(exec_, labels_, rows.labels);
@@ -58,10 +59,15 @@ class RowBuffer {
   }
 
  private:
-  /// Allocates on first use, because a caller who gives whole buffers never needs this memory.
-  void reserve() {
-    if (values_.size() != 0) return;
-    values_ = allocate<Matrix<double>>(exec_, "shoal::stream::buffer", capacity_, dims_);
+  /// Makes room for this many rows, and keeps those that wait. The memory grows with the rows,
+  /// because a stream may be short, and a caller who gives whole buffers never needs it.
+  void reserve(int rows) {
+    if (rows <= values_.extent_int(0)) return;
+    constexpr int least_values = 1 << 20;
+    const int room = std::min(capacity_, std::max(2 * rows, least_values / dims_));
+    lengthen(exec_, values_, allocate<Matrix<double>>(exec_, "shoal::stream::buffer", room, dims_),
+             std::size_t(size_) * dims_);
+    if (labels_.size() != 0) return;
     labels_ = allocate<Vector<int>>(exec_, "shoal::stream::buffer_labels", capacity_);
     times_ = allocate<Vector<double>>(exec_, "shoal::stream::buffer_times", capacity_);
   }

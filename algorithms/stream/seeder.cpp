@@ -94,7 +94,8 @@ void append_seeds(const ExecutionSpace& exec, const RankShare& rank_share, const
 
 }  // namespace
 
-Seeder::Seeder(const ExecutionSpace& exec, int max_rows, int room, int dims, std::uint64_t seed)
+Seeder::Seeder(const ExecutionSpace& exec, int max_rows, int room, int capacity, int dims,
+               std::uint64_t seed)
     : exec_(exec),
       room_(room),
       seed_(seed),
@@ -102,7 +103,7 @@ Seeder::Seeder(const ExecutionSpace& exec, int max_rows, int room, int dims, std
       chosen_(allocate<Vector<int>>(exec, "shoal::stream::seeds", room)),
       chosen_keys_(allocate<Vector<int>>(exec, "shoal::stream::chosen_keys", room)),
       tolerance_used_("shoal::stream::unseeded"),
-      search_(exec, room, dims) {}
+      search_(exec, std::min(room, capacity), dims) {}
 
 void Seeder::choose_across_ranks(const RankShare& rank_share, const int* rows, const int* keys,
                                  int count, int wanted) {

@@ -19,8 +19,9 @@ struct SeedingPlan {
 /// Starts empty micro-clusters at leftover rows, and points each leftover to its nearest cluster.
 class Seeder {
  public:
-  /// At most `room` clusters are started at a time.
-  Seeder(const ExecutionSpace& exec, int max_rows, int room, int dims, std::uint64_t seed);
+  /// At most `room` clusters are started at a time, and the storage holds `capacity`.
+  Seeder(const ExecutionSpace& exec, int max_rows, int room, int capacity, int dims,
+         std::uint64_t seed);
 
   [[nodiscard]] int room() const { return room_; }
 

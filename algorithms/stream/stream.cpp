@@ -50,30 +50,38 @@ class Stream::Buffered {
         dims_(dims),
         options_(checked(dims, options)),
         ranks_(ranks),
-        online_(exec, dims, options),
-        waiting_(exec, ranks.communicator, ranks.order, options.buffer, online_.max_step_rows(),
+        online_(std::make_unique<detail::OnlinePhase>(exec, dims, options, 1)),
+        waiting_(exec, ranks.communicator, ranks.order, options.buffer, online_->max_step_rows(),
                  dims) {}
 
   Buffered(const Buffered&) = delete;
   Buffered& operator=(const Buffered&) = delete;
   ~Buffered() { exec_.fence("shoal::Stream::~Stream"); }
 
-  [[nodiscard]] detail::OnlinePhase& online() { return online_; }
+  void observe(std::function<void(const Placements&)> observer) {
+    observer_ = std::move(observer);
+    online_->observe(observer_);
+  }
+
+  void load(const StreamModel& model) {
+    online_ = loaded(model, std::max(model.counts.rows, std::ssize(model)));
+  }
 
   void load(const StreamState& state) {
     detail::together(ranks_.communicator, [&] {
       state.validate(options_);
-      online_.load(state);
-      if (std::ssize(state.waiting.labels) >= online_.step_rows()) {
+      online_ = loaded(state, std::max({state.model.counts.rows, std::ssize(state.model),
+                                        std::ssize(state.history.heirs)}));
+      if (std::ssize(state.waiting.labels) >= online_->step_rows()) {
         throw InvalidArgument("the state holds more waiting rows than a buffer of these options");
       }
     });
-    waiting_.load(state.waiting, online_.counts().rows);
+    waiting_.load(state.waiting, online_->counts().rows);
     timed_ = ranks_.communicator.value_of(0, !state.waiting.times.empty());
   }
 
   [[nodiscard]] StreamState state() const {
-    StreamState state = online_.state();
+    StreamState state = online_->state();
     state.waiting = waiting_.gathered();
     return state;
   }
@@ -117,30 +125,33 @@ class Stream::Buffered {
     if (prefetches && !prefetcher_) prefetcher_.emplace(exec_, options_.buffer);
     if (prefetches) prefetcher_->forget();
     while (!queue.empty()) {
-      const int wanted = online_.step_rows() - waiting_.size();
-      const auto [from, share, due] = queue.next(rows(), wanted, online_.next_tick());
+      const int wanted = online_->step_rows() - waiting_.size();
+      const auto [from, share, due] = queue.next(rows(), wanted, online_->next_tick());
       detail::Input<T> part = input.slice(from, share.count);
       if (prefetches && share.count > 0)
         part.points = prefetcher_->fetch(points, from, share.count);
-      waiting_.take(online_, part, share, due || share.total == wanted);
-      if (due) online_.take_snapshot(*due);
+      const bool ends_step = due || share.total == wanted;
+      if (ends_step) make_room(rows() + share.total);
+      waiting_.take(*online_, part, share, ends_step);
+      if (due) online_->take_snapshot(*due);
     }
   }
 
   void flush() {
-    waiting_.step(online_);
-    online_.flush();
+    make_room(rows());
+    waiting_.step(*online_);
+    online_->flush();
   }
 
   /// Calls `read` on the state that flush() would leave. If flush() has anything to do, it is done
   /// on a copy, so that the stream does not change.
   template <class Read>
   auto read_flushed(const Read& read) const {
-    if (waiting_.size() == 0 && online_.settled()) return read(online_);
+    if (waiting_.size() == 0 && online_->settled()) return read(*online_);
     Buffered copy(exec_, dims_, options_, ranks_);
     copy.load(state());
     copy.flush();
-    return read(copy.online_);
+    return read(*copy.online_);
   }
 
  private:
@@ -151,12 +162,33 @@ class Stream::Buffered {
     bool timed;
   };
 
-  [[nodiscard]] std::int64_t rows() const { return online_.counts().rows + waiting_.size(); }
+  [[nodiscard]] std::int64_t rows() const { return online_->counts().rows + waiting_.size(); }
+
+  /// Returns an online phase that holds a model or a state, with memory for a stream of that many
+  /// rows. Each micro-cluster starts at a row, so there are never more of them than rows.
+  template <class Source>
+  [[nodiscard]] std::unique_ptr<detail::OnlinePhase> loaded(const Source& source,
+                                                            std::int64_t rows) const {
+    const auto capacity = static_cast<int>(std::clamp<std::int64_t>(rows, 1, options_.capacity()));
+    auto online = std::make_unique<detail::OnlinePhase>(exec_, dims_, options_, capacity);
+    online->load(source);
+    if (observer_) online->observe(observer_);
+    return online;
+  }
+
+  /// Makes sure of the memory for a step that takes the stream to this many rows. Most streams get
+  /// all that they will ever need at their first step.
+  void make_room(std::int64_t rows) {
+    const std::int64_t held = online_->capacity();
+    if (rows <= held || held == options_.capacity()) return;
+    detail::together(ranks_.communicator,
+                     [&] { online_ = loaded(online_->state(), std::max(rows, 2 * held)); });
+  }
 
   /// Checks that the calls of all ranks fit the stream, and returns their rows as one queue.
   detail::RowQueue admit(const Call& own, std::span<const double> times) {
     std::optional<bool> timed;
-    if (rows() > 0) timed = online_.counts().rows > 0 ? online_.clock().timed : timed_;
+    if (rows() > 0) timed = online_->counts().rows > 0 ? online_->clock().timed : timed_;
     std::vector<std::int64_t> counts;
     int classes = 0;
     for (const Call& call : ranks_.communicator.each(own)) {
@@ -172,7 +204,7 @@ class Stream::Buffered {
       classes = std::max(classes, call.classes);
     }
     timed_ = timed.value_or(false);
-    online_.reserve_classes(classes);
+    online_->reserve_classes(classes);
     return {ranks_.communicator, ranks_.order, std::move(counts),
             timed_ ? std::optional(times) : std::nullopt};
   }
@@ -181,7 +213,8 @@ class Stream::Buffered {
   int dims_;
   StreamOptions options_;
   StreamRanks ranks_;
-  detail::OnlinePhase online_;
+  std::unique_ptr<detail::OnlinePhase> online_;
+  std::function<void(const Placements&)> observer_;
   detail::DistributedBuffer waiting_;
   std::optional<detail::Prefetcher> prefetcher_;
   detail::Uploader<int> upload_labels_{exec_};
@@ -197,7 +230,7 @@ Stream::Stream(const ExecutionSpace& exec, const StreamModel& model, const Strea
                const StreamRanks& ranks)
     : Stream(exec, model.dims, options, ranks) {
   model.validate();
-  buffered_->online().load(model);
+  buffered_->load(model);
 }
 
 Stream::Stream(const ExecutionSpace& exec, const StreamState& state, const StreamOptions& options,
@@ -235,7 +268,7 @@ template void Stream::update_with_host_tags(Points<double>, std::span<const int>
 void Stream::flush() { buffered_->flush(); }
 
 void Stream::observe(std::function<void(const Placements&)> observer) {
-  buffered_->online().observe(std::move(observer));
+  buffered_->observe(std::move(observer));
 }
 
 MicroClusters Stream::micro_clusters() const {

@@ -1,6 +1,7 @@
 // Tests what a Stream guarantees, on ordinary inputs and on awkward ones.
 
 #include <algorithm>
+#include <future>
 #include <shoal/density_peaks.hpp>
 #include <shoal/errors.hpp>
 #include <shoal/limits.hpp>
@@ -55,6 +56,54 @@ TEST(Stream, GivesTheSameBitsHoweverTheRowsArrive) {
   stream.flush();
   EXPECT_EQ(stream.model(), whole);
   EXPECT_EQ(Stream(ExecutionSpace(), whole, with_cap(120)).model(), whole);
+}
+
+TEST(Stream, KeepsItsRowsAndItsObserverWhileItsMemoryGrows) {
+  const Rows rows = uniform_rows(3000, 3, 1);
+  StreamOptions options = with_cap(1000);
+  options.snapshots.emplace();
+  Stream stream(ExecutionSpace(), 3, options);
+  Stream restored(ExecutionSpace(), 3, options);
+  std::int64_t placed = 0;
+  stream.observe([&](const Placements& placements) { placed += placements.ids.size(); });
+  for (int first = 0, last = 1; first < 3000;
+       first = last, last = std::min(3000, last * 3 / 2 + 1)) {
+    const Rows some(rows.begin() + first, rows.begin() + last);
+    const std::vector<int> labels(some.size(), last % 5);
+    restored = Stream(ExecutionSpace(), restored.state(), options);
+    for (Stream* each : {&stream, &restored}) feed(*each, some, labels);
+    EXPECT_EQ(total_weight(stream.model()), last);
+    EXPECT_EQ(stream.window({}).points, last);
+    EXPECT_EQ(restored.model(), stream.model());
+  }
+  EXPECT_EQ(placed, 3000);
+}
+
+TEST(Stream, GivesTheSameBitsBesideAStreamOnAnotherThread) {
+  // Rows this long go through gemm, where that is built in.
+  const std::array rows = {drifting_rows(14'000, 200), uniform_rows(14'000, 200, 3)};
+  const auto instances = Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector{1, 1});
+  const auto model_of = [&](int which) {
+    const auto points = to_device<float>(rows[which]);
+    Stream stream(instances[which], 200, with_cap(100, 100));
+    stream.update(points);
+    return stream.model();
+  };
+  auto first = std::async(std::launch::async, model_of, 0);
+  const std::array together = {model_of(1), first.get()};
+  EXPECT_EQ(together[0], model_of(1));
+  EXPECT_EQ(together[1], model_of(0));
+}
+
+TEST(Stream, TakesAPinnedViewThatRepeatsOneRow) {
+  const Kokkos::View<double*, Kokkos::SharedHostPinnedSpace> row("row", 2);
+  row(0) = 3;
+  row(1) = 4;
+  const Kokkos::View<double**, Kokkos::LayoutStride, Kokkos::SharedHostPinnedSpace> repeated(
+      row.data(), Kokkos::LayoutStride(12'500, 0, 2, 1));
+  Stream stream(ExecutionSpace(), 2, with_cap(20));
+  stream.update(repeated);
+  EXPECT_EQ(stream.model(), cluster(Rows(12'500, {3, 4}), with_cap(20)));
 }
 
 TEST(Stream, GivesTheSameBitsFromPinnedMemoryAndAfterARestore) {
