@@ -39,6 +39,7 @@ void run_clever(const Arguments& arguments) {
   if (auto& limit = call->finder.time_limit) limit = std::max(*limit - console.seconds(), 0.0);
   RegionFinder finder(ExecutionSpace(), call->finder, context);
   if (call->earlier) finder.resume(*call->earlier);
+  finder.keep(run.checkpoints());
   finder.observe([&](int number, const CleverRun& state) { show_search(console, number, state); });
   RegionResult result = finder.find_in_table(std::move(table));
   run.save(result);

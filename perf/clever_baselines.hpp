@@ -131,7 +131,8 @@ class PaperClimber final : public Climber {
     return evaluate({current_}, nullptr, true).front();
   }
 
-  std::optional<Step> improve(const Sample& sample, double fitness) override {
+  std::optional<Step> improve(const Sample& sample, double fitness,
+                              const std::function<bool()>& /*gives_up*/) override {
     std::vector<Move> drawn;
     while (std::ssize(drawn) < sample.count) {
       const Batch batch =

@@ -62,6 +62,11 @@ class Search {
   }
 
   CleverModel run() {
+    // Runs of other objects or another fitness are refused before they get into a checkpoint.
+    const auto resumed = std::ranges::find_if(model_.runs, &CleverRun::started);
+    if (resumed != model_.runs.end()) {
+      together(runners_, [&] { hold(static_cast<int>(resumed - model_.runs.begin())); });
+    }
     if (options_.race) race();
     advance(options_.max_iterations);
     for (int run = 0; run < options_.run_count(); ++run) {
@@ -82,34 +87,71 @@ class Search {
         due.push_back(number);
       }
     }
-    const int size = runners_.size();
-    const std::exception_ptr error = error_of([&] {
-      for (int i = runners_.rank(); i < std::ssize(due); i += size) climb(due[i], limit);
+    std::exception_ptr error = error_of([&] {
+      for (int i = runners_.rank(); i < std::ssize(due); i += runners_.size()) climb(due[i], limit);
     });
-    runners_.wait_for_all();
-    throw_together(runners_, error);
-    for (int i = 0; i < std::ssize(due); ++i) {
-      CleverRun& run = model_.runs[due[i]];
-      adopt(runners_, i % size, run.representatives, run.history, run.neighbours, run.state);
-      if (i % size != runners_.rank() && held_ == due[i]) held_ = -1;
+    // A rank that is done, or has failed, still takes part in the checkpoints of the others.
+    while (!meet(true)) {
+      const std::exception_ptr later = error_of([&] { control_.checkpoints.save(model_.runs); });
+      if (!error) error = later;
     }
+    throw_together(runners_, error);
     model_.interrupted = runners_.max_of(model_.interrupted);
+  }
+
+  /// Gives all ranks the runs that each has changed. Returns whether all are done. If they are not,
+  /// they have met to save a checkpoint.
+  bool meet(bool done) {
+    runners_.wait_for_all();
+    const std::vector<int> own(changed_.begin(), changed_.end());
+    changed_.clear();
+    for (int rank = 0; rank < runners_.size(); ++rank) {
+      for (const int number : runners_.list_of(rank, own)) {
+        CleverRun& run = model_.runs[number];
+        adopt(runners_, rank, run.representatives, run.history, run.neighbours, run.state);
+        if (rank != runners_.rank() && held_ == number) held_ = -1;
+      }
+    }
+    return runners_.min_of(done);
   }
 
   /// Follows the paper's figure 1 until the run has `limit` iterations.
   void climb(int number, std::int64_t limit) {
-    CleverRun& run = model_.runs[number];
+    const CleverRun& run = model_.runs[number];
     if (model_.interrupted) return;
     if (!run.started()) select_representatives(number);
-    while (run.state == State::climbing && run.iterations() < limit && may_proceed(number)) {
-      hold(number);
-      const std::int64_t p = options_.samples;
-      const bool improved = sample(number, 0, p) || sample(number, p, p * options_.resample);
-      if (!improved) {
-        run.history.push_back(run.fitness());
-        run.state = State::converged;
-      }
+    const auto is_stopped = [&] { return control_.proceed && !control_.proceed(number, run); };
+    while (run.state == State::climbing && run.iterations() < limit && !model_.interrupted &&
+           !pause(is_stopped)) {
+      iterate(number);
     }
+  }
+
+  /// Makes one iteration. The run changes only at its end, so that a checkpoint or a stop in the
+  /// middle finds the run as it was before.
+  void iterate(int number) {
+    hold(number);
+    CleverRun& run = model_.runs[number];
+    const std::function<bool()> gives_up = [&] {
+      return pause([&] { return control_.must_stop && control_.must_stop(); });
+    };
+    std::optional<Step> step;
+    std::int64_t tried = 0;
+    const std::int64_t p = options_.samples;
+    for (const std::int64_t count : {p, p * options_.resample}) {
+      if (step || count == 0) break;
+      step = climber_.improve({number, run.iterations(), tried, count}, run.fitness(), gives_up);
+      if (model_.interrupted) return;
+      tried += count;
+    }
+    run.neighbours += tried;
+    run.history.push_back(step ? step->fitness : run.fitness());
+    if (step) {
+      run.representatives = after(step->move, run.representatives);
+    } else {
+      run.state = State::converged;
+    }
+    changed_.insert(number);
   }
 
   /// Races the runs by successive halving. A round that an earlier search finished has no runs left
@@ -128,17 +170,6 @@ class Search {
         model_.runs[racing[place]].state = State::dropped;
       }
     }
-  }
-
-  bool sample(int number, std::int64_t first, std::int64_t count) {
-    CleverRun& run = model_.runs[number];
-    if (count == 0) return false;
-    const auto step = climber_.improve({number, run.iterations(), first, count}, run.fitness());
-    run.neighbours += count;
-    if (!step) return false;
-    run.representatives = after(step->move, run.representatives);
-    run.history.push_back(step->fitness);
-    return true;
   }
 
   /// Draws the first representatives. Those that lie at the same place as another are drawn again,
@@ -166,6 +197,7 @@ class Search {
                       (rows.size() == 1 ? "is 1" : "are " + std::to_string(rows.size())));
     }
     model_.runs[number] = {rows, {fitness}};
+    changed_.insert(number);
     held_ = number;
   }
 
@@ -182,12 +214,23 @@ class Search {
     held_ = number;
   }
 
-  bool may_proceed(int number) {
-    bool ends = false;
-    together(shards_,
-             [&] { ends = control_.proceed && !control_.proceed(number, model_.runs[number]); });
-    model_.interrupted = shards_.max_of(ends);
-    return !model_.interrupted;
+  /// Ends the search if `is_stopped` says so on any shard, and returns whether it did. Otherwise it
+  /// saves a checkpoint if one is due.
+  template <class Stopped>
+  bool pause(const Stopped& is_stopped) {
+    enum Wish : std::uint8_t { go_on, save, stop };
+    int wish = go_on;
+    together(shards_, [&] {
+      if (control_.checkpoints.is_due && control_.checkpoints.is_due()) wish = save;
+      if (is_stopped()) wish = stop;
+    });
+    wish = shards_.max_of(wish);
+    if (wish == save) {
+      meet(false);
+      control_.checkpoints.save(model_.runs);
+    }
+    model_.interrupted = wish == stop;
+    return model_.interrupted;
   }
 
   [[nodiscard]] bool is_better(int a, int b) const {
@@ -216,6 +259,7 @@ class Search {
   HostCommunicator runners_;
   CleverModel model_;
   int held_ = -1;
+  std::set<int> changed_;  ///< the runs that this rank has changed since the ranks last met
 };
 
 }  // namespace

@@ -159,15 +159,32 @@ RegionResult RegionFinder::search(const RegionData& data, const Search& run) con
   return once.search_table(table, run);
 }
 
-CleverControl RegionFinder::control_for(const ObjectTable& table) const {
-  const auto proceed = [this, watch = Stopwatch()](int number, const CleverRun& run) {
+CleverControl RegionFinder::control_for(const ObjectTable& table,
+                                        const RegionResult& settings) const {
+  const auto must_stop = [this, watch = Stopwatch()] {
+    return context_.is_interrupted() ||
+           (options_.time_limit && watch.seconds() >= *options_.time_limit);
+  };
+  const auto proceed = [this, must_stop](int number, const CleverRun& run) {
     if (observer_) observer_(number, run);
-    return !context_.is_interrupted() &&
-           !(options_.time_limit && watch.seconds() >= *options_.time_limit);
+    return !must_stop();
+  };
+  const auto save = [this, &settings](const std::vector<CleverRun>& runs) {
+    checkpoints_.save({.columns = settings.columns,
+                       .values = settings.values,
+                       .classes = settings.classes,
+                       .scaling = settings.scaling,
+                       .metric = settings.metric,
+                       .fitness = settings.fitness,
+                       .reward = options_.reward,
+                       .options = settings.options,
+                       .model = {.runs = runs, .interrupted = true}});
   };
   return {earlier_runs_,
           proceed,
-          {context_.ranks, options_.spread_for(table.parts), table.rows.stretches()}};
+          {context_.ranks, options_.spread_for(table.parts), table.rows.stretches()},
+          must_stop,
+          {checkpoints_.is_due, save}};
 }
 
 RegionResult RegionFinder::search_table(ObjectTable& table, const Search& run) const {
@@ -178,7 +195,7 @@ RegionResult RegionFinder::search_table(ObjectTable& table, const Search& run) c
   result.sample = table.sample();
 
   const Stopwatch watch;
-  PreparedSearch search{exec_, {}, control_for(table), result};
+  PreparedSearch search{exec_, {}, control_for(table, result), result};
   search.points = table.parts.distances
                       ? detail::move_to_device(exec_, table.distances)
                       : detail::scaled_points(exec_, options_.normalize, table, result);

@@ -69,17 +69,23 @@ void RegionResult::require_named_metric() const {
   }
 }
 
-void RegionResult::validate() const {
+void RegionResult::validate_checkpoint() const {
   if (!columns.empty()) scaling.validate();
   options.validate();
   reward.validate();
+  if (std::ssize(columns) != scaling.columns()) {
+    throw DataError("its scaling and its columns do not fit each other");
+  }
+}
+
+void RegionResult::validate() const {
+  validate_checkpoint();
   const std::size_t regions = model.regions.size();
   const auto is_described = [&](const Region& region) {
     return region.statistics.size() == statistic_names.size();
   };
-  if (std::ssize(columns) != scaling.columns() || regions == 0 || input_rows.size() != regions ||
-      points.size() != regions * dims() || model.best_run < 0 ||
-      model.best_run >= std::ssize(model.runs) || !model.best().started() ||
+  if (regions == 0 || input_rows.size() != regions || points.size() != regions * dims() ||
+      model.best_run < 0 || model.best_run >= std::ssize(model.runs) || !model.best().started() ||
       !std::ranges::all_of(model.regions, is_described)) {
     throw DataError("its regions, runs and columns do not fit each other");
   }

@@ -60,7 +60,10 @@ void add_search_options(CommandLine& line, CleverCall& call) {
   line.choice("spread", call.finder.spread,
               "what MPI ranks share out: objects (the default), or runs (for --distances)");
   line.option("time-limit", "T", call.finder.time_limit, "end the search after T seconds");
-  line.flag("resume", call.resume, "carry on from the result in DIR, with its options");
+  line.option("checkpoint-every", "S", call.run.checkpoint_every,
+              "seconds between checkpoints (default: from 1 to 60, as the search ages)");
+  line.flag("resume", call.resume,
+            "carry on from the checkpoint or result in DIR, with its options");
 }
 
 /// Sets what the arguments give, and leaves the rest.

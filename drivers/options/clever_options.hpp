@@ -12,7 +12,7 @@ struct CleverCall {
   RegionFinderOptions finder;
   CommonOptions common;
   bool resume = false;
-  /// The result to resume, whose options stand where the call gives none.
+  /// The checkpoint or result to resume, whose options stand where the call gives none.
   std::optional<RegionResult> earlier;
 };
 

@@ -2,12 +2,19 @@
 
 #include <shoal/io/option_names.hpp>
 #include "model_file.hpp"
+#include "region_checkpoint.hpp"
 #include "reports.hpp"
 
 namespace shoal::io {
 namespace {
 
 constexpr Format format = {"shoal clever model", 1};
+constexpr Format checkpoint_format = {"shoal clever checkpoint", 1};
+
+/// A checkpoint has the layout of a model, but is valid without regions.
+struct Checkpoint : RegionResult {
+  void validate() const { validate_checkpoint(); }
+};
 
 /// Holds a result's value columns, regions and runs as the file stores them, with one array for
 /// each field.
@@ -137,6 +144,21 @@ RegionResult read_region_model(const std::string& path) {
   return read_model_file<RegionResult>(
       path, format, [&](auto&... parts) { transfer(parts..., arrays); },
       [&](RegionResult& result) { restore_arrays(arrays, result); });
+}
+
+void write_region_checkpoint(const RegionResult& search, const std::string& path) {
+  const Arrays arrays = arrays_of(search);
+  OutputFile out(path);
+  write_model_file(Checkpoint{search}, checkpoint_format, out, path,
+                   [&](auto& file, auto& flat) { transfer(file, search, flat, arrays); });
+  out.commit();
+}
+
+RegionResult read_region_checkpoint(const std::string& path) {
+  Arrays arrays;
+  return read_model_file<Checkpoint>(
+      path, checkpoint_format, [&](auto&... parts) { transfer(parts..., arrays); },
+      [&](RegionResult& search) { restore_arrays(arrays, search); });
 }
 
 }  // namespace shoal::io

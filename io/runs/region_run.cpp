@@ -1,11 +1,26 @@
+#include <cstdio>
+#include <filesystem>
 #include <shoal/each_rank.hpp>
+#include <shoal/io/messages.hpp>
+#include <shoal/io/output_guards.hpp>
 #include <shoal/io/region_run.hpp>
 
 #include "input_files.hpp"
+#include "results/region_checkpoint.hpp"
 #include "source/read_objects.hpp"
+#include "store/checkpoint_timer.hpp"
 
 namespace shoal::io {
 namespace {
+
+std::string checkpoint_in(const std::string& folder) {
+  return std::filesystem::path(folder) / "clever_checkpoint.h5";
+}
+
+bool holds_checkpoint(const std::string& folder) {
+  std::error_code absent;
+  return std::filesystem::is_regular_file(checkpoint_in(folder), absent);
+}
 
 ObjectParts parts_of(const RegionRunOptions& options) {
   return {!options.read.values.empty(), !options.read.label.empty(), !options.distances.empty()};
@@ -22,6 +37,9 @@ RegionRunOptions checked(RegionRunOptions options, const RegionFinderOptions& fi
   }
   if (!options.inputs.empty() && !reads_columns) {
     throw InvalidArgument("beside --distances, an input serves only --label and --values");
+  }
+  if (!(options.checkpoint_every.value_or(0) >= 0)) {
+    throw InvalidArgument("the time between checkpoints must not be negative");
   }
   finder.validate(parts);
   if (parts.distances) options.read.unlisted = Unlisted::none;
@@ -48,7 +66,11 @@ std::optional<RegionResult> load_earlier_regions(const std::string& folder,
                                                  const HostCommunicator& ranks) {
   std::optional<RegionResult> earlier;
   on_each_rank(ranks, [&] {
-    if (holds_model(folder, Method::clever)) earlier = load_regions(folder);
+    if (holds_checkpoint(folder)) {
+      earlier = read_region_checkpoint(checkpoint_in(folder));
+    } else if (holds_model(folder, Method::clever)) {
+      earlier = load_regions(folder);
+    }
   });
   const std::int64_t work = earlier ? earlier->model.neighbours() : -1;
   if (ranks.min_of(work) != ranks.max_of(work)) {
@@ -63,7 +85,16 @@ RegionRun::RegionRun(RegionRunOptions options, const RegionFinderOptions& finder
       finder_(finder),
       context_(context),
       writer_(options_.folder, options_.existing, Method::clever, all_inputs(options_),
-              context.ranks) {}
+              context.ranks) {
+  on_first_rank(context.ranks, [&] {
+    require_not_input(checkpoint_in(options_.folder), all_inputs(options_));
+    if (options_.existing == Existing::refuse && holds_checkpoint(options_.folder)) {
+      throw InvalidArgument(
+          printable(options_.folder) +
+          " holds an unfinished search; --resume carries it on, and --force starts afresh");
+    }
+  });
+}
 
 ObjectTable RegionRun::read() {
   const Stopwatch watch;
@@ -74,15 +105,44 @@ ObjectTable RegionRun::read() {
   return table;
 }
 
+ColumnRequest RegionRun::request() const {
+  return {options_.read.columns, options_.read.values, options_.read.label, options_.distances};
+}
+
+Checkpoints<RegionResult> RegionRun::checkpoints() const {
+  // The timer counts neighbours where it would count a stream's rows.
+  const auto timer = std::make_shared<CheckpointTimer>(options_.checkpoint_every, -1);
+  const auto is_due = [timer] { return timer->is_due(timer->rows() + 1); };
+  const auto save = [this, timer](RegionResult search) {
+    const Stopwatch watch;
+    const std::int64_t neighbours = search.model.neighbours();
+    search.request = request();
+    // Within a long iteration there is nothing new to save.
+    if (neighbours != timer->rows()) {
+      on_first_rank(context_.ranks,
+                    [&] { write_region_checkpoint(search, checkpoint_in(options_.folder)); });
+    }
+    // Ranks wait for each other at a checkpoint, so their timers must keep in step.
+    timer->saved(neighbours, context_.ranks.max_of(watch.seconds()));
+  };
+  return {is_due, save};
+}
+
 void RegionRun::save(RegionResult& result) const {
   const ReadOptions& read = options_.read;
-  result.request = {read.columns, read.values, read.label, options_.distances};
+  result.request = request();
   result.run.files = input_files(options_.inputs, read);
   result.run.label = read.label;
   result.run.skip_bad_rows = read.skip_bad_rows;
   result.run.seconds.read = read_seconds_;
   result.run.seconds.total = age_.seconds();
   writer_.save(result);
+  on_first_rank(context_.ranks, [&] {
+    const std::string path = checkpoint_in(options_.folder);
+    if (holds_checkpoint(options_.folder) && std::remove(path.c_str()) != 0) {
+      fail_with_errno("cannot remove " + printable(path));
+    }
+  });
 }
 
 }  // namespace shoal::io

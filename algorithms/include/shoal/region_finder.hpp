@@ -81,6 +81,9 @@ class RegionFinder {
   /// options to start from.
   void resume(const RegionResult& earlier) { earlier_runs_ = earlier.model.runs; }
 
+  /// Has find() save checkpoints, which resume() takes. io::RegionRun has some that go to a file.
+  void keep(Checkpoints<RegionResult> checkpoints) { checkpoints_ = std::move(checkpoints); }
+
   /// Has find() call `observer` before each iteration, with the number and the state of the run.
   void observe(std::function<void(int, const CleverRun&)> observer) {
     observer_ = std::move(observer);
@@ -115,13 +118,15 @@ class RegionFinder {
   [[nodiscard]] RegionFinder with_types(bool of_metric) const;
   [[nodiscard]] RegionResult search(const RegionData& data, const Search& run) const;
   [[nodiscard]] RegionResult search_table(ObjectTable& table, const Search& run) const;
-  [[nodiscard]] CleverControl control_for(const ObjectTable& table) const;
+  [[nodiscard]] CleverControl control_for(const ObjectTable& table,
+                                          const RegionResult& settings) const;
 
   ExecutionSpace exec_;
   RegionFinderOptions options_;
   Context context_;
   std::vector<CleverRun> earlier_runs_;
   std::function<void(int, const CleverRun&)> observer_;
+  Checkpoints<RegionResult> checkpoints_;
 };
 
 }  // namespace shoal

@@ -70,7 +70,7 @@ void expect_exact_scores(const Space& space, F fitness, const CleverOptions& opt
     const std::vector<double> scores = to_vector(exec, Vector<double>(batch.fitness, batch.count));
     ASSERT_EQ(scores, recompute(current, neighbours));
     for (const double score : scores) rewarded += int{std::isfinite(score) && score != 0};
-    current = after(engine.improve(sample, climb::ruled_out).value().move, current);
+    current = after(engine.improve(sample, climb::ruled_out, {}).value().move, current);
   }
   EXPECT_GT(rewarded, 60);
 }
@@ -239,7 +239,7 @@ TEST(Sampler, DrawsRowsPast32Bits) {
   double total = engine.start(rows);
   std::int64_t highest = 0;
   for (int iteration = 0; iteration < 6; ++iteration) {
-    const auto step = engine.improve({.iteration = iteration, .count = 1000}, total);
+    const auto step = engine.improve({.iteration = iteration, .count = 1000}, total, {});
     if (!step) continue;
     rows = after(step->move, rows);
     total = step->fitness;

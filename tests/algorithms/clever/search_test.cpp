@@ -92,6 +92,27 @@ TEST(Clever, ResumingGivesTheUninterruptedResult) {
   }
 }
 
+TEST(Clever, StoppingWithinAnIterationOrResumingAnyCheckpointChangesNothing) {
+  const Rows rows = uniform_rows(200, 2, 2);
+  const CleverOptions options{.regions = 4, .samples = 2500, .resample = 2, .restarts = 2};
+  std::vector<std::vector<CleverRun>> saved;
+  const auto save = [&](const std::vector<CleverRun>& runs) { saved.push_back(runs); };
+  const CleverResult whole = medoids(rows, options, {.checkpoints = {[] { return true; }, save}});
+  EXPECT_TRUE(whole.runs == medoids(rows, options).runs);
+  ASSERT_GT(std::ssize(saved), whole.iterations());
+  for (const auto& runs : saved) {
+    EXPECT_TRUE(medoids(rows, options, {.resume = runs}).runs == whole.runs);
+  }
+
+  for (int stop = 1; stop <= std::ssize(saved) - whole.iterations(); ++stop) {
+    int calls = 0;
+    const CleverResult cut = medoids(rows, options, {.must_stop = [&] { return ++calls == stop; }});
+    EXPECT_TRUE(cut.interrupted);
+    expect_partition(cut, rows);
+    EXPECT_TRUE(medoids(rows, options, {.resume = cut.runs}).runs == whole.runs);
+  }
+}
+
 TEST(Clever, AShiftPrecisionOrLayoutChangesNothing) {
   const Rows rows = uniform_rows(3000, 3, 1);
   const CleverOptions options{.samples = 20, .max_iterations = 30};

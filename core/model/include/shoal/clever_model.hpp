@@ -97,6 +97,14 @@ struct CleverRanks {
   std::vector<Stretch> rows;
 };
 
+/// Has a search save its state from time to time, even in the middle of a long iteration. With
+/// several ranks, each asks `is_due` for itself, and all call `save` together, with the same state.
+template <class State>
+struct Checkpoints {
+  std::function<bool()> is_due;
+  std::function<void(const State&)> save;
+};
+
 /// Lets the caller resume a search, watch or stop it, and spread it over ranks.
 struct CleverControl {
   /// The search carries on from these runs. They must come from an earlier search of the same
@@ -107,6 +115,11 @@ struct CleverControl {
   /// or their round of a race.
   std::function<bool(int, const CleverRun&)> proceed;
   CleverRanks ranks;
+  /// The search calls this between the batches of a long iteration. Returning true ends the search
+  /// as `proceed` does. The iteration is dropped, and a resumed search makes it again.
+  std::function<bool()> must_stop;
+  /// The runs that it saves are fit for `resume`.
+  Checkpoints<std::vector<CleverRun>> checkpoints;
 };
 
 /// A region consists of the objects that are nearest to one representative.
@@ -123,7 +136,7 @@ struct Region {
 struct CleverModel {
   std::vector<CleverRun> runs;
   int best_run = 0;
-  bool interrupted = false;     ///< whether CleverControl::proceed ended the search
+  bool interrupted = false;     ///< whether its CleverControl ended the search
   std::vector<Region> regions;  ///< the best run's regions, in order of representative
 
   [[nodiscard]] const CleverRun& best() const { return runs.at(best_run); }

@@ -14,7 +14,8 @@ struct ColumnRequest {
 };
 
 /// CLEVER's regions, with all that it takes to label new rows and to resume the search. It is plain
-/// host data, which assign() applies and io::save() writes.
+/// host data, which assign() applies and io::save() writes. A checkpoint of a search is a result
+/// that has runs but no regions, and serves only to resume.
 struct RegionResult {
   std::vector<Column> columns;  ///< none, if the distances were given
   std::vector<Column> values;
@@ -66,6 +67,8 @@ struct RegionResult {
   void require_named_metric() const;
   /// Throws an Error unless the parts fit each other.
   void validate() const;
+  /// Does the same for the parts that a checkpoint has.
+  void validate_checkpoint() const;
 };
 
 }  // namespace shoal

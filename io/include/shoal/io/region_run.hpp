@@ -17,12 +17,15 @@ struct RegionRunOptions {
   /// To resume a search, give its result to RegionFinder::resume(), and `replace` here.
   Existing existing = Existing::refuse;
   ReadOptions read;
+  /// The seconds between checkpoints. Without it, they grow from 1 to 60 as the search ages.
+  std::optional<double> checkpoint_every;
 
   /// Takes over the columns and the matrix that an earlier search was given.
   void read_like(const RegionResult& earlier);
 };
 
-/// Returns the result in a folder, if there is one. All ranks call it together, and throw unless
+/// Returns what RegionFinder::resume() needs from a folder: the checkpoint of a search that saved
+/// no result, or else the result, if there is one. All ranks call it together, and throw unless
 /// they see the same.
 [[nodiscard]] std::optional<RegionResult> load_earlier_regions(const std::string& folder,
                                                                const HostCommunicator& ranks = {});
@@ -38,10 +41,16 @@ class RegionRun {
   /// Returns this rank's share of the objects, for RegionFinder::find_in_table().
   [[nodiscard]] ObjectTable read();
 
-  /// Adds the files and the times of this run to the result, and writes it.
+  /// Returns checkpoints for RegionFinder::keep(), which go to a file of their own in the folder.
+  /// This object must outlive the search.
+  [[nodiscard]] Checkpoints<RegionResult> checkpoints() const;
+
+  /// Adds the files and the times of this run to the result, writes it, and removes the checkpoint.
   void save(RegionResult& result) const;
 
  private:
+  [[nodiscard]] ColumnRequest request() const;
+
   RegionRunOptions options_;
   RegionFinderOptions finder_;
   Context context_;

@@ -40,8 +40,14 @@ class Engine final : public Climber {
     return selector_.outcome().value_or(Step{{}, ruled_out}).fitness;
   }
 
-  std::optional<Step> improve(const Sample& sample, double fitness) override {
-    for (Sample rest = sample; rest.count > 0;) {
+  std::optional<Step> improve(const Sample& sample, double fitness,
+                              const std::function<bool()>& gives_up) override {
+    // A GPU is kept at most this many batches behind the host, so that giving up takes effect soon.
+    constexpr int most_queued = 16;
+    std::int64_t batches = 0;
+    for (Sample rest = sample; rest.count > 0; ++batches) {
+      if (batches % most_queued == most_queued - 1) exec_.fence("shoal::clever::improve");
+      if (batches > 0 && gives_up && gives_up()) return std::nullopt;
       const Batch batch = selector_.draw(rest);
       score(batch);
       selector_.choose(batch, rest.first == sample.first ? std::optional(fitness) : std::nullopt);

@@ -43,8 +43,10 @@ class Climber {
   /// Makes these representatives the current solution, and returns its fitness. That of a solution
   /// with an empty region is minus infinity.
   virtual double start(const Rows& representatives) = 0;
-  /// Moves to the best of these neighbours, the first of equals, if it is above `fitness`.
-  virtual std::optional<Step> improve(const Sample& sample, double fitness) = 0;
+  /// Moves to the best of these neighbours, the first of equals, if it is above `fitness`. It
+  /// calls `gives_up`, if there is one, between batches, and stays where it is if that says so.
+  virtual std::optional<Step> improve(const Sample& sample, double fitness,
+                                      const std::function<bool()>& gives_up) = 0;
   /// Returns this rank's rows of that standing, in rising order. A representative at the same
   /// place as one with a lower row has no region, and counts only as coincident.
   [[nodiscard]] virtual Rows rows_with(Standing standing) const = 0;
