@@ -52,32 +52,43 @@ int startable_threads(int wanted) {
   return started;
 }
 
-/// Returns the number of threads that the caller or the environment asks for, if any.
-std::optional<std::uint64_t> asked_threads(const RuntimeOptions& options) {
-  constexpr std::string_view flag = "--kokkos-num-threads=";
+/// Kokkos keeps the data of its threads in an array of this size, and does not check it.
+constexpr int most_threads = 512;
+
+/// Returns the number of threads that the caller or the environment asks for, if any. Kokkos itself
+/// reports a number that it cannot parse.
+std::optional<int> asked_threads(const RuntimeOptions& options) {
+  std::string source;
   std::optional<std::uint64_t> asked;
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) asked = omp_get_max_threads();
-  if (const char* const text = std::getenv("KOKKOS_NUM_THREADS")) asked = parse_count(text);
-  if (options.threads) asked = *options.threads;
-  for (const std::string& word : options.kokkos_flags) {
-    if (word.starts_with(flag)) asked = parse_count(word.substr(flag.size()));
+  const auto take = [&](const char* name, std::optional<std::uint64_t> count) {
+    source = name;
+    asked = count;
+  };
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) take("OMP_NUM_THREADS", omp_get_max_threads());
+  if (const char* const text = std::getenv("KOKKOS_NUM_THREADS")) {
+    take("KOKKOS_NUM_THREADS", parse_count(text));
   }
-  return asked;
+  if (options.threads) take("--threads", *options.threads);
+  for (const std::string& word : options.kokkos_flags) {
+    if (word.starts_with("--kokkos-num-threads=")) {
+      take("--kokkos-num-threads", parse_count(word.substr(word.find('=') + 1)));
+    }
+  }
+  if (!asked) return {};
+  if (*asked < 1 || *asked > most_threads) {
+    throw InvalidArgument(source + " must be from 1 to " + grouped(most_threads));
+  }
+  return static_cast<int>(*asked);
 }
 
 /// Returns the number of threads to start. No result depends on it, so where the system is short of
 /// threads, only a number that was asked for is an error.
 int thread_count(const RuntimeOptions& options) {
-  // Kokkos keeps the data of its threads in an array of this size, and does not check it.
-  constexpr int most_threads = 512;
-  const std::optional<std::uint64_t> asked = asked_threads(options);
-  if (asked && (*asked < 1 || *asked > most_threads)) {
-    throw InvalidArgument("the number of threads must be from 1 to " + grouped(most_threads));
-  }
+  const std::optional<int> asked = asked_threads(options);
   const int share = options.cores.value_or(omp_get_max_threads());
   const int cores = std::min({share, options.core_quota.value_or(share), most_threads});
   const int fitted = options.step ? useful_threads(*options.step, cores) : cores;
-  const int wanted = std::min(asked ? static_cast<int>(*asked) : fitted, omp_get_thread_limit());
+  const int wanted = std::min(asked.value_or(fitted), omp_get_thread_limit());
   if (wanted == 1) return 1;
   const int started = startable_threads(wanted);
   if (started == wanted) return wanted;
