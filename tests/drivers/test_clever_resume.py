@@ -1,6 +1,7 @@
 """A search that is killed or stopped goes on to the result of an unbroken one."""
 
 import json
+import shutil
 import signal
 import subprocess
 import time
@@ -10,7 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from program import SHOAL, contents, launcher, refused, run, write_table
+from program import SHOAL, contents, launcher, read_csv, refused, run, write_table
 
 CHECKPOINT = Path("out/clever_checkpoint.h5")
 SEARCH = "in.csv --values a --beta 1.2 --seed 5 --samples 30 --max-iterations 40"
@@ -117,3 +118,20 @@ def test_a_signal_and_the_time_limit_end_an_endless_iteration():
     run("clever few.csv -o out --resume --time-limit 1")
     assert ending("out") == "interrupted"
     assert not CHECKPOINT.exists()
+
+
+def test_a_stored_model_of_format_1_resumes():
+    kept = Path(__file__).parent / "places_format_1"
+    shutil.copytree(kept / "clever", "out")
+    with h5py.File("out/model.h5") as file:
+        before = file["runs/neighbours"][:]
+    run(
+        "clever -o out --resume --checkpoint-every 0 --restarts",
+        len(before) + 1,
+        kept / "first.csv",
+    )
+    with h5py.File("out/model.h5") as file:
+        *old, new = file["runs/neighbours"][:]
+    assert old == before.tolist()
+    assert new > 0
+    assert len(read_csv("out/labels.csv")) == 120
