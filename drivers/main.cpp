@@ -80,6 +80,7 @@ std::string reason_for(const std::exception& error) {
 int main(int argc, char** argv) {
   using namespace shoal::cli;
   try {
+    reserve_standard_streams();
     quiet_kokkos();
     join_job();
     handle_signals();

@@ -57,6 +57,7 @@ ScaledStream::ScaledStream(const ExecutionSpace& exec, const StreamSetup& setup,
   }
   if (setup.schema.width() == 0) throw InvalidArgument("a stream needs at least one column");
   record_.scaling = Scaling::unscaled(setup.schema.width(), sphere);
+  if (method_ == Normalization::robust) record_.scaling.method = method_;
   needs_scaling_ = is_measured(method_);
 }
 

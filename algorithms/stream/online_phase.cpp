@@ -18,8 +18,7 @@ constexpr int lloyd_iterations = 2;
 /// Returns the size of the first step, which runs k-means.
 int start_rows(const StreamOptions& options) {
   constexpr int rows_per_cluster = 4;
-  constexpr int least_rows = 10'000;
-  return std::clamp(rows_per_cluster * options.micro_clusters, least_rows, max_buffer);
+  return std::clamp(rows_per_cluster * options.micro_clusters, least_start_rows, max_buffer);
 }
 
 /// Returns `capacity`, or throws if that many micro-clusters cannot fit in memory.

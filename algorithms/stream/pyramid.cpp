@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <shoal/packed_counts.hpp>
 
 #include "snapshot_sum.hpp"
 
@@ -22,6 +23,18 @@ bool is_kept(const SnapshotOptions& options, const Cut& cut, const Cut& newest) 
   return std::floor(now / step) - std::floor(cut.last_tick / step) <= kept;
 }
 
+std::shared_ptr<const Snapshot> packed(Snapshot snapshot) {
+  pack_class_counts(snapshot.clusters);
+  return std::make_shared<const Snapshot>(std::move(snapshot));
+}
+
+std::shared_ptr<const Snapshot> unpacked(const std::shared_ptr<const Snapshot>& snapshot) {
+  if (!has_packed_class_counts(snapshot->clusters)) return snapshot;
+  auto copy = std::make_shared<Snapshot>(*snapshot);
+  unpack_class_counts(copy->clusters);
+  return copy;
+}
+
 /// Joins the snapshots on both sides of each cut that has left the frame.
 Pyramid::Snapshots thin(Pyramid::Snapshots snapshots, const SnapshotOptions& options,
                         std::size_t max_expired) {
@@ -29,7 +42,7 @@ Pyramid::Snapshots thin(Pyramid::Snapshots snapshots, const SnapshotOptions& opt
   for (auto later = snapshots.end() - 1; later != snapshots.begin(); --later) {
     const auto earlier = later - 1;
     if (is_kept(options, (*earlier)->end, newest)) continue;
-    *earlier = std::make_shared<const Snapshot>(join(**earlier, **later, max_expired));
+    *earlier = packed(join(*unpacked(*earlier), *unpacked(*later), max_expired));
     later = snapshots.erase(later);
   }
   return snapshots;
@@ -57,7 +70,7 @@ void Pyramid::add(Snapshot snapshot) {
   const auto launch = snapshot.end.rows - snapshot.first_row < far_apart ? std::launch::deferred
                                                                          : std::launch::async;
   Snapshots all = snapshots();
-  all.push_back(std::make_shared<const Snapshot>(std::move(snapshot)));
+  all.push_back(packed(std::move(snapshot)));
   snapshots_ = std::async(launch, thin, std::move(all), options_, max_expired_);
 }
 
@@ -94,8 +107,10 @@ Window Pyramid::window(const WindowOptions& options, const Snapshot& open, doubl
     refuse(first, last, origin, now);
   }
 
-  Snapshot sum = last < snapshots().size() ? *snapshots()[last] : open;
-  for (std::size_t i = last; i > first; --i) sum = join(*snapshots()[i - 1], sum, max_expired_);
+  Snapshot sum = last < snapshots().size() ? *unpacked(snapshots()[last]) : open;
+  for (std::size_t i = last; i > first; --i) {
+    sum = join(*unpacked(snapshots()[i - 1]), sum, max_expired_);
+  }
   window.points = sum.clusters.counts.rows;
   window.missing_points = sum.missing_points;
   window.clusters = std::move(sum.clusters);

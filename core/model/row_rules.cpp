@@ -118,6 +118,7 @@ TimeFilter::Outcome TimeFilter::apply(const Rows& rows, const TimeColumn& column
       break;
     }
     const std::int64_t count = ++(verdict == Verdict::ahead ? skipped_as_ahead : skipped_as_late);
+    greatest_lateness = std::max(greatest_lateness, newest - ahead.front());
     if (calls_for_warning(count)) {
       outcome.warnings.push_back("skipped " + text() +
                                  (count > 1 ? " (" + grouped(count) + " such rows so far)" : ""));
@@ -135,8 +136,7 @@ std::optional<std::string> TimeFilter::final_fault(std::int64_t rows,
   if (rows == 0 || late_rows != LateRows::outlast || !are_too_many(skipped_as_late, rows))
     return {};
   return grouped(skipped_as_late) + " of " + counted(rows, "row") +
-         " came late and were skipped, which is over " + std::to_string(max_skipped_percent) +
-         "%; pass --sort-by-time, or --skip-bad-rows to leave them out, or raise --max-lateness";
+         " came late, up to " + column.duration_text(greatest_lateness) + " behind, and were skipped, which is over " + std::to_string(max_skipped_percent) + "%; pass --sort-by-time, or --skip-bad-rows to leave them out, or raise --max-lateness";
 }
 
 }  // namespace shoal

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <shoal/packed_counts.hpp>
 #include <shoal/stream_state.hpp>
 
 namespace shoal {
@@ -10,7 +11,13 @@ bool all_within(const std::vector<int>& values, int end) {
 
 bool fits(const Snapshot& snapshot, const StreamModel& model) {
   const StreamModel& clusters = snapshot.clusters;
-  if (clusters.size() > 0) clusters.validate();
+  if (has_packed_class_counts(clusters)) {
+    StreamModel unpacked = clusters;
+    unpack_class_counts(unpacked);
+    unpacked.validate();
+  } else if (clusters.size() > 0) {
+    clusters.validate();
+  }
   return snapshot.expired.size() == clusters.size() && clusters.classes <= model.classes &&
          (clusters.dims == model.dims || (clusters.dims == 0 && clusters.size() == 0));
 }
@@ -21,6 +28,7 @@ bool fits(const HistoryState& history, const StreamModel& model, int capacity) {
          recent.shapes_agree() && history.heirs.size() == history.ancestors.size() &&
          std::ssize(history.heirs) <= capacity &&
          all_within(history.heirs, static_cast<int>(model.size())) && fits(history.open, model) &&
+         !has_packed_class_counts(history.open.clusters) &&
          std::ranges::all_of(history.snapshots, [&](const auto& snapshot) {
            return snapshot != nullptr && fits(*snapshot, model);
          });

@@ -70,7 +70,9 @@ Scaling fit_scaling(Normalization method, std::span<const ColumnSpread> spreads,
   constexpr double far_deviations = 30;
   const double usual = deviations.empty() ? 0 : deviations[deviations.size() / 2];
   for (std::size_t k = 0; k < moments.size(); ++k) {
-    const double reach = far_deviations * std::max(moments[k].deviation(), scales ? 0 : usual);
+    // A column that is constant so far has shown no unit, so any other value of it is far.
+    const double own = moments[k].deviation();
+    const double reach = far_deviations * (scales || own == 0 ? own : std::max(own, usual));
     scaling.low[k] = std::min(moments[k].mean - reach, moments[k].min);
     scaling.high[k] = std::max(moments[k].mean + reach, moments[k].max);
     // A wild value must stay within max_coordinate when it is scaled.

@@ -1,5 +1,6 @@
 #include "console/console.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -107,6 +108,14 @@ void Console::show_messages() {
 void Console::erase_progress() {
   if (progress_shown_) to_stderr("\r\x1b[K");
   progress_shown_ = false;
+}
+
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // A new descriptor gets the lowest free number.
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 }  // namespace shoal::cli

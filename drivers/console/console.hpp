@@ -58,4 +58,8 @@ class Console {
   Diagnostics diagnostics_;
 };
 
+/// Occupies stdin, stdout and stderr if they are closed, in such a way that using them fails. The
+/// next file to be opened would otherwise take their place, and be written over.
+void reserve_standard_streams();
+
 }  // namespace shoal::cli

@@ -25,7 +25,7 @@ void add_data_options(CommandLine& line, CleverCall& call) {
               can_be_chosen);
   line.option("distances", "FILE", call.run.distances, "a square matrix, instead of coordinates");
   line.choice("normalize", call.finder.normalize,
-              "none, minmax or zscore (default: none, unless one column dominates)");
+              "auto (the default: robust if the units differ), none, robust, minmax or zscore");
   line.section("Fitness: the sum of (interest - T)^V * size^B (each has its own defaults)");
   line.choice("fitness", call.finder.fitness,
               "purity (of --label); variance, colocation, correlation or regression (of --values, "

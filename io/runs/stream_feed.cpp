@@ -20,7 +20,7 @@ struct Decision {
 
 }  // namespace
 
-StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, InputSet& inputs,
+StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t saved_rows, InputSet& inputs,
                        RowSource& source, RowSink& sink, std::optional<StreamFolder>& folder,
                        Context context)
     : inputs_(inputs),
@@ -30,7 +30,7 @@ StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, InputSet& in
       context_(std::move(context)),
       is_live_(!inputs.repeatable()),
       prints_rows_(options.print_rows),
-      saved_rows_(source.record().rows),
+      saved_rows_(saved_rows),
       checkpoints_(options.checkpoint_every, source.record().rows),
       flushes_(buffer, options.print_rows ? printing_patience : flush_patience) {
   if (!prints_rows_) return;
@@ -112,7 +112,8 @@ std::optional<SourceFailure> StreamFeed::first_failure() const {
 
 bool StreamFeed::is_worth_saving(const SourceFailure& failure, const ClustererState& state) const {
   if (!folder_ || state.rows() <= state.input.skipped_rows) return false;
-  if (is_live_ || has_saved_) return true;
+  if (has_saved_) return true;
+  if (is_live_) return state.rows() != saved_rows_;
   // Files can be read again, so a failed start leaves the folder as it was.
   return state.rows() > saved_rows_ && failure.cause != Cause::reversed &&
          (folder_->resumes() || !folder_->replaces());

@@ -13,8 +13,8 @@ namespace shoal::io {
 /// ranks run it together. Whatever depends on a clock is decided by rank 0.
 class StreamFeed {
  public:
-  /// Only rank 0 has a `folder`.
-  StreamFeed(const StreamRunOptions& options, int buffer, InputSet& inputs, RowSource& source,
+  /// Only rank 0 has a `folder`. Its checkpoint holds `saved_rows` already.
+  StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t saved_rows, InputSet& inputs, RowSource& source,
              RowSink& sink, std::optional<StreamFolder>& folder, Context context);
   StreamFeed(const StreamFeed&) = delete;
   StreamFeed& operator=(const StreamFeed&) = delete;

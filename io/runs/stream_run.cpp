@@ -208,7 +208,7 @@ void StreamRun::feed(RowSink& sink) {
   const SourceStart start = run.plan_source();
   const std::unique_ptr<RowSource> source =
       make_source(inputs, first_pass(sink, inputs, run.options.ranges, run.context), start);
-  StreamFeed feed(run.options, run.buffer, inputs, *source, sink, run.folder, run.context);
+  StreamFeed feed(run.options, run.buffer, run.setup.earlier ? run.setup.earlier->rows() : 0, inputs, *source, sink, run.folder, run.context);
   feed.run();
   run.has_finished = true;
   run.seconds.read = inputs.seconds();

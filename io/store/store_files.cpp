@@ -9,7 +9,7 @@
 namespace shoal::io {
 namespace {
 
-constexpr Format pyramid_format = {"shoal pyramid", 1};
+constexpr Format pyramid_format = {"shoal pyramid", 2};
 constexpr Format checkpoint_format = {"shoal checkpoint", 2};
 
 /// Writes the records in stacked form; the overload below reads them. `count` names the attribute

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import blobs, refused, run, stream, write_table
+from program import Result, blobs, refused, run, stream, write_table
 
 on_cpu = pytest.mark.skipif(
     "OpenMP" not in run("info").stdout, reason="a GPU has other threads, and maps all memory"
@@ -84,3 +84,13 @@ def test_too_many_threads_are_refused_in_one_line(two_blobs, command):
 )
 def test_an_absurd_size_is_refused_with_its_limit(two_blobs, line):
     assert "from 1 to" in refused(f"{line} in.csv -o out", status=2)
+
+
+def test_snapshots_keep_only_the_labels_that_occur():
+    rows = np.c_[np.random.default_rng(0).random((20_000, 2)), np.arange(20_000) % 1000]
+    write_table("in.csv", rows, "x,y,c")
+    stream("in.csv --label c")
+    assert sum(path.stat().st_size for path in Path("out").rglob("pyramid-*")) < 4 * MB
+    run("macro out --horizon 15000 -o recent")
+    window = Result("recent").summary
+    assert window["labelled_points"] == window["points"] >= 15_000

@@ -3,8 +3,10 @@
 import fcntl
 import gzip
 import io
+import os
 import signal
 import subprocess
+import sys
 import termios
 import time
 from pathlib import Path
@@ -84,17 +86,59 @@ def test_a_signal_loses_no_whole_row_that_has_left_the_pipe(kind, options, count
     np.testing.assert_allclose(Result("result").mean, rows.mean(axis=0), rtol=1e-9)
 
 
-def test_the_few_rows_before_a_bad_one_are_kept_but_do_not_fix_the_scaling():
-    line = "stream - -o out --normalize minmax --resume"
-    broken = as_text(ROWS[:40:2]) + "1,oops\n"
-    assert "holds 20 rows" in run(line, input=broken, status=1).stderr
-    run(line, input=as_text(ROWS[40:]))
-    resumed = Result("out")
-    rows = np.vstack([ROWS[:40:2], ROWS[40:]])
-    unbroken = stream("- --normalize minmax", input=as_text(rows), out="unbroken")
-    assert (resumed.summary["far_rows"], resumed.summary["scaling_source"]) == (0, "first rows")
-    np.testing.assert_allclose(resumed.mean, rows.mean(axis=0), rtol=1e-9)
-    assert resumed.micro["radius"].max() == pytest.approx(unbroken.micro["radius"].max(), rel=0.5)
+def test_a_pipe_outlasts_bad_and_late_rows_and_a_spell_of_missing_values():
+    rows = np.c_[np.arange(200_000), blobs([[0, 0], [1, 1]], 200_000)]
+    rows[100_000:106_000, 2] = np.nan
+    rows[70_000, 0] = 5
+    lines = as_text(rows, "t,x,y").splitlines(keepends=True)
+    lines[3000:3002] = ["2999,oops,1\n", "3000,1,2,3,4\n"]
+    result = stream("- --time t", input="".join(lines))
+    assert (result.summary["points"], result.summary["skipped_rows"]) == (193_997, 6003)
+    assert "line 3001" in result.messages
+    assert "row 70001: the time 5 is" in result.messages
+
+
+def test_a_pipe_in_disorder_keeps_what_it_can_and_names_the_cause():
+    rows = np.c_[np.arange(1500) % 100, ROWS]
+    message = run("stream - --time t -o out", input=as_text(rows, "t,x,y"), status=1).stderr
+    assert "1,386 of 1,500 rows came late" in message
+    assert "the checkpoint holds 1,500 rows" in message
+    sorted_run = stream("- --time t --sort-by-time --force", input=as_text(rows, "t,x,y"))
+    assert sorted_run.summary["points"] == 1500
+
+
+def test_a_closed_stdout_is_an_error_and_loses_no_row_of_the_pipe():
+    command = [SHOAL, *"stream - -o out --print-rows --micro-clusters 10".split()]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, bufsize=0, **pipes) as process:
+        process.stdout.close()
+        text = as_text(blobs([[0, 0]], 300_000)).encode()
+        fcntl.fcntl(process.stdin, fcntl.F_SETFL, os.O_NONBLOCK)
+        spare = os.open(f"/proc/self/fd/{process.stdin.fileno()}", os.O_RDONLY)
+        sent = 0
+        while process.poll() is None:
+            sent += process.stdin.write(text[sent : sent + 4096]) or 0
+        unread = int.from_bytes(fcntl.ioctl(spare, termios.FIONREAD, bytes(4)), sys.byteorder)
+        os.close(spare)
+        rows = text[: sent - unread].count(b"\n") - 1
+        assert f"Broken pipe; the checkpoint holds {rows:,} rows" in process.stderr.read().decode()
+
+
+def test_print_rows_without_stdout_is_an_error():
+    Path("in.csv").write_text(as_text(ROWS))
+    done = run("stream in.csv -o out --print-rows", status=1, preexec_fn=lambda: os.close(1))
+    assert "cannot write to stdout" in done.stderr
+
+
+def test_a_signal_ends_a_run_whose_rows_nobody_reads():
+    np.save("in.npy", blobs([[0, 0]], 200_000))
+    command = [SHOAL, *"stream in.npy -o out --print-rows".split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.read(1)
+        process.terminate()
+        assert process.wait(timeout=200) == 1
+        assert "signal; the checkpoint holds" in process.stderr.read().decode()
+    assert stream("in.npy --resume").summary["points"] == 200_000
 
 
 @pytest.mark.usefixtures("live")

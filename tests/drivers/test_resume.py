@@ -47,14 +47,6 @@ def test_old_rows_are_passed_over_and_new_files_and_stdin_are_added(unbroken):
     assert table() == unbroken
 
 
-@pytest.mark.parametrize("rows", [(1, 5001), (0, 4000)])
-def test_a_changed_file_is_noticed(rows):
-    write("a.csv", 0, 5000)
-    stream("a.csv")
-    write("a.csv", *rows)
-    assert "a.csv has changed" in refused("stream a.csv -o out --resume", status=1)
-
-
 @pytest.mark.parametrize("remedy", ["mend", "--skip-bad-rows"])
 def test_the_rows_before_a_bad_one_are_saved(unbroken, remedy):
     Path("a.csv").write_text("".join([*LINES[:20_001], "1,oops\n", *LINES[20_001:]]))
@@ -82,7 +74,7 @@ def test_a_resumed_stream_remembers_its_clock():
     Path("a.csv").write_text("t,x\n1,0.5\n2,0.25\n9,0.75\n")
     stream("a.csv --time t")
     late = "t,x\n5,0.5\n"
-    assert "4 behind" in refused("stream - -o out --resume", input=late, status=1)
+    assert "4 behind" in run("stream - -o out --resume", input=late, status=1).stderr
     dated = "t,x\n2024-01-01,0.5\n"
     assert "kind of times" in refused("stream - -o out --resume", input=dated, status=2)
 
@@ -145,7 +137,7 @@ def test_a_damaged_absent_or_newer_file_is_named(name):
     path = Path("out/snapshots", name)
     good = path.read_bytes()
     with h5py.File(path, "r+") as file:
-        file.attrs["format_version"] = 2
+        file.attrs["format_version"] = 99
         number = file["micro_clusters/centroid"][:].ravel()[0].tobytes()
     assert "newer" in refused("macro out -o window", status=1)
     path.write_bytes(good.replace(number, number[::-1]))

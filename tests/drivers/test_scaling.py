@@ -5,7 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from program import as_text, blobs, read_csv, refused, run, stream, write_table
+from program import Result, as_text, blobs, read_csv, refused, run, stream, write_table
 
 PAST_THE_FIRST_ROWS = 70_000
 
@@ -25,36 +25,85 @@ def test_zscore_is_exact_and_keeps_a_constant_column(shift):
     assert [row["weight"] for row in result.clusters] == ["2500", "2500"]
 
 
-def test_a_dominant_column_stops_the_run_until_it_is_answered():
-    write_table("in.csv", blobs([[0, 0, 0]], 500) * [1, 500, 1], "a,bytes,c")
-    message = refused("stream in.csv -o out", status=1)
-    assert "bytes" in message
-    assert "--normalize" in message
-    assert stream("in.csv --normalize none").summary["points"] == 500
-    assert stream("in.csv --columns a,bytes", out="two").summary["points"] == 500
+def people(count):
+    """Two groups that differ in age, beside an income that is a thousand times wider."""
+    return blobs([[3, 5], [9, 5]], count, sigma=0.5) * [5, 30_000]
 
 
-def test_a_dominant_column_stops_a_long_stream_early():
-    text = as_text(blobs([[0, 0, 0]], PAST_THE_FIRST_ROWS) * [1, 500, 1], "a,b,c")
-    assert "first 65,536 rows" in refused("stream - -o out", input=text, status=1)
+def sizes(result):
+    return sorted(int(row["weight"]) for row in result.clusters)
 
 
-def test_a_column_that_dominates_late_stops_a_file_but_does_not_lose_a_pipe():
-    rows = blobs([[0, 0, 0]], PAST_THE_FIRST_ROWS)
-    rows[-100:, 1] *= 1e5
-    write_table("in.csv", rows, "a,b,c")
-    assert "--normalize" in refused("stream in.csv -o out", status=1)
-    assert "--normalize" in stream("-", input=as_text(rows, "a,b,c")).summary["warnings"][0]
+@pytest.mark.parametrize("count", [600, 30_000])
+def test_columns_in_different_units_are_scaled_and_the_run_says_so(count):
+    write_table("in.csv", people(count), "age,income")
+    result = stream("in.csv")
+    assert sizes(result) == [count // 2] * 2
+    assert "scaled each column by its spread, since income spreads" in result.messages
+    assert result.summary["options"]["normalize"] == "robust"
+    np.testing.assert_allclose(result.mean, people(count).mean(axis=0), rtol=1e-9)
+    piped = stream("-", input=Path("in.csv").read_text(), out="piped")
+    assert piped.repeatable_part() == result.repeatable_part()
+    assert stream("in.csv --normalize none --force").summary["options"]["normalize"] == "none"
+    assert "scaled each column" in run("clever in.csv --regions 2 -o regions").stderr
+    labels = [row["cluster"] for row in read_csv("regions/labels.csv")]
+    assert (len(set(labels[::2])), len(set(labels[1::2])), len(set(labels))) == (1, 1, 2)
 
 
-def test_a_pipe_is_scaled_by_its_first_rows_and_reports_far_ones():
-    rows = blobs([[0, 0], [1, 0]], PAST_THE_FIRST_ROWS) * [1, 0]
-    rows[-30:, 1] = 8
-    result = stream("- --normalize minmax --columns x,y", input=as_text(rows))
-    np.testing.assert_array_equal(scaling("scale"), [np.ptp(rows[:65_536, 0]), 1])
-    assert result.summary["far_rows"] == 30
-    assert "30 rows lay far outside" in result.messages
-    assert result.centroids[:, 1].max() == pytest.approx(8)
+def test_columns_that_share_a_unit_are_left_alone():
+    random = np.random.default_rng(0)
+    write_table("map.csv", random.random((2000, 2)) * [100, 2000])
+    ink = np.geomspace(0.002, 0.5, 64) ** 0.5
+    np.save("pixels.npy", 255.0 * (random.random((2000, 64)) < ink))
+    np.save("embedding.npy", random.normal(size=(2000, 100)) / np.arange(1, 101) ** 0.5)
+    for name in ["map.csv", "pixels.npy", "embedding.npy"]:
+        assert stream(f"{name} --force").summary["options"]["normalize"] == "none", name
+
+
+def test_places_count_beside_other_numbers():
+    write_table("in.csv", blobs([[10, 20, 0], [40, 60, 0]], 400, sigma=1) * [1, 1, 90], "lat,lon,depth")
+    assert sizes(stream("in.csv")) == [200, 200]
+
+
+@pytest.mark.parametrize(("count", "wild", "value"), [(600, [7, 8, 590], -9999), (30_000, [25_000], 1e30)])
+def test_a_few_wild_values_are_outliers_and_do_not_set_the_scale(count, wild, value):
+    rows = people(count)
+    rows[wild, 0] = value
+    write_table("in.csv", rows, "age,income")
+    for option in ["", "--normalize robust"]:
+        assert len(stream(f"in.csv --force {option}").clusters) == 2
+        run("assign out in.csv -o labels.csv --force")
+        labels = read_csv("labels.csv")
+        assert [labels[row]["outlier"] for row in wild] == ["1"] * len(wild)
+        assert labels[0]["cluster"] != labels[1]["cluster"]
+    for line in ["stream --normalize minmax", "stream --normalize zscore", "clever --normalize zscore --regions 2"]:
+        message = run(f"{line} in.csv --force -o {line[:6]}").stderr
+        assert f"row {wild[0] + 1} has {value:g} in age, which flattens" in message
+
+
+@pytest.mark.parametrize("option", ["", "--normalize zscore", "--normalize minmax"])
+@pytest.mark.parametrize(("quiet", "loud"), [(0, 1e-3), (1e-6, 1000)])
+def test_a_pipe_follows_a_column_that_is_quiet_at_first(option, quiet, loud):
+    early = blobs([[0, 0], [8, 0]], PAST_THE_FIRST_ROWS, sigma=1) * [1, quiet]
+    late = blobs([[0, 0], [8, 0], [0, 10], [8, 10]], 60_000, sigma=1, seed=1) * [1, loud]
+    text = as_text(np.vstack([early, late]))
+    result = stream(f"- {option} --micro-clusters 300", input=text)
+    np.testing.assert_allclose(sizes(result), [15_000, 15_000, 50_000, 50_000], atol=20)
+    run("macro out --horizon 100000 -o window")
+    window = Result("window")
+    covered = np.vstack([early, late])[-window.summary["points"] :]
+    np.testing.assert_allclose(window.mean, covered.mean(axis=0), rtol=1e-7)
+
+
+def test_a_stream_that_is_rescaled_resumes_as_an_unbroken_one():
+    rows = people(60_000)
+    rows[:25_000, 1] *= 1e-7
+    write_table("all.csv", rows, "age,income")
+    unbroken = stream("all.csv --micro-clusters 50", out="unbroken")
+    for end in [500, 15_000, 25_100, 41_000, 60_000]:
+        write_table("in.csv", rows[:end], "age,income")
+        resumed = stream("in.csv --micro-clusters 50 --resume")
+    assert resumed.repeatable_part() == unbroken.repeatable_part()
 
 
 def test_ranges_give_a_pipe_the_result_of_a_file():

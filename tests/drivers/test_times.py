@@ -103,20 +103,63 @@ def test_disorder_is_accepted_up_to_the_lateness():
     assert stream("in.csv --time t --skip-bad-rows --force").summary["skipped_rows"] == 4
 
 
-@pytest.mark.parametrize("options", ["", "--skip-bad-rows", "--max-lateness 100"])
+@pytest.mark.parametrize("options", ["", "--skip-bad-rows", "--max-lateness 100", "--max-lateness 900"])
 def test_a_reversed_file_is_named_as_the_cause(options):
     write_timed(range(600, 0, -1))
-    assert "run backwards" in refused(f"stream in.csv --time t -o out {options}", status=1)
+    message = refused(f"stream in.csv --time t -o out {options}", status=1)
+    assert "run backwards, so pass --sort-by-time" in message
+    assert span(stream(f"in.csv --time t {options} --sort-by-time")) == {"from": 1, "to": 600}
 
 
-@pytest.mark.parametrize("row", [0, 1, 300, 599])
-def test_one_time_far_in_the_future_is_reported_and_expires_nothing(row):
-    times = list(range(600))
-    times[row] = 10**9
+def test_sorting_gives_the_result_of_a_sorted_file_and_resumes_one_that_grows_at_its_top():
+    rows = np.c_[np.arange(30_000), blobs([[0, 0], [1, 1]], 30_000)]
+    write_table("sorted.csv", rows, "t,x,y")
+    write_table("in.csv", rows[:12_000][::-1], "t,x,y")
+    stream("in.csv --time t --sort-by-time")
+    write_table("in.csv", rows[::-1], "t,x,y")
+    resumed = stream("in.csv --sort-by-time --resume")
+    assert resumed.repeatable_part() == stream("sorted.csv --time t", out="plain").repeatable_part()
+
+
+def test_the_advice_for_a_late_row_works_in_the_same_folder():
+    write_timed([*range(300), 5, *range(300, 599)])
+    for number, advice in enumerate(["--sort-by-time", "--skip-bad-rows"]):
+        assert advice in run(f"stream in.csv --time t -o out{number}", status=1).stderr
+        result = stream(f"in.csv --time t {advice}", out=f"out{number}")
+        assert result.summary["points"] == 600 - number
+
+
+@pytest.mark.parametrize("source", ["in.csv", "-"])
+@pytest.mark.parametrize(
+    ("first", "count"), [(0, 1), (1, 1), (300, 1), (599, 1), (0, 3), (300, 2), (300, 100), (595, 5)]
+)
+def test_times_far_in_the_future_are_reported_and_cost_nothing_else(first, count, source):
+    times = np.arange(600)
+    times[first : first + count] += 10**9
     write_timed(times)
-    result = stream("in.csv --time t --expire-after 1000")
-    assert f"row {row + 1}: the time 1000000000 is far in the future" in result.messages
-    assert (result.summary["points"], result.summary["expired_points"]) == (599, 0)
+    result = stream(f"{source} --time t --expire-after 1000", input=Path("in.csv").read_text())
+    assert f"row {first + 1}: the time {times[first]} is far in the future" in result.messages
+    assert (result.summary["points"], result.summary["expired_points"]) == (600 - count, 0)
+
+
+def test_the_rows_after_a_clock_that_was_long_wrong_are_kept():
+    write_timed([*range(40), *range(10**9, 10**9 + 200), *range(240, 600)])
+    result = stream("- --time t", input=Path("in.csv").read_text())
+    assert result.summary["points"] == 600
+    assert "row 241: the time 240" in result.messages
+
+
+@pytest.mark.parametrize("rest", ["in.csv", "next.csv", "-"])
+def test_a_true_last_row_after_a_pause_is_taken_once_more_rows_confirm_it(rest):
+    write_timed([*range(300), *range(10**9, 10**9 + 300)], "all.csv")
+    header, *lines = Path("all.csv").read_text().splitlines(keepends=True)
+    Path("in.csv").write_text(header + "".join(lines[:301]))
+    assert stream("in.csv --time t").summary["points"] == 300
+    Path("in.csv").write_text(header + "".join(lines))
+    Path("next.csv").write_text(header + "".join(lines[301:]))
+    resumed = stream(f"{rest} --resume", input=Path("next.csv").read_text())
+    assert resumed.summary["skipped_rows"] == 0
+    assert resumed.repeatable_part() == stream("all.csv --time t", out="all").repeatable_part()
 
 
 def test_a_long_pause_is_no_fault():

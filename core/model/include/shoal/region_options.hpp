@@ -54,7 +54,7 @@ struct RegionFinderOptions {
   std::optional<FitnessKind> fitness;
   /// Without it: haversine for columns named latitude and longitude, and otherwise euclidean.
   std::optional<MetricKind> metric;
-  /// Without it the coordinates are not scaled, and no column may dominate the distances.
+  /// The default is `automatic`, or `none` with a metric of the caller's.
   std::optional<Normalization> normalize;
   /// It is for a fitness that is chosen by name. A type of your own has its own reward.
   RewardOptions reward;

@@ -85,6 +85,7 @@ struct TimeFilter {
   /// Whether to follow a clock that stays far behind. Files that are merged by time cannot.
   bool may_set_back = late_rows != LateRows::stop;
   std::int64_t skipped_as_late = 0;
+  double greatest_lateness = 0;  ///< among those rows
   std::int64_t skipped_as_ahead = 0;
 };
 
