@@ -60,6 +60,33 @@ class KnownLabels {
 
 }  // namespace
 
+void BinaryDecoder::Field::to_values(const char* from, std::size_t from_stride, std::size_t rows,
+                                     std::size_t run, double* to, std::size_t to_stride) const {
+  to_doubles(element, from, from_stride, rows, run, to, to_stride);
+  if (coding != nullptr) coding->decode(to, rows, run, to_stride);
+}
+
+double BinaryDecoder::Field::to_date(const char* from) const {
+  if (coding == nullptr || !coding->time) return to_seconds(element, from);
+  double count = 0;
+  to_values(from, 0, 1, 1, &count, 1);
+  return coding->time->to_date(count);
+}
+
+std::string BinaryDecoder::Field::to_label(const char* from) const {
+  if (coding == nullptr) return to_text(element, from);
+  double stored = 0;
+  double value = 0;
+  to_doubles(element, from, 0, 1, 1, &stored, 1);
+  to_values(from, 0, 1, 1, &value, 1);
+  // An integer keeps all its digits if the coding leaves it alone.
+  return value == stored ? to_text(element, from) : to_text(value);
+}
+
+bool BinaryDecoder::holds_dates(int column) {
+  return !fields_[column].element.is_number() || fields_[column].counts_time();
+}
+
 void BinaryDecoder::add_column(std::string name, Field field) {
   require_column_limit(schema.input, fields_.size() + 1);
   schema.names.push_back(std::move(name));
@@ -95,7 +122,7 @@ std::vector<ColumnProfile> BinaryDecoder::profile() {
   std::vector<ColumnProfile> profiles(fields_.size());
   std::vector<int> numeric;
   for (int k = 0; k < schema.width(); ++k) {
-    if (fields_[k].element.is_number()) numeric.push_back(k);
+    if (fields_[k].element.is_number() && !fields_[k].counts_time()) numeric.push_back(k);
   }
   if (numeric.empty()) return profiles;
   const Packing packing = pack(numeric);
@@ -109,8 +136,8 @@ std::vector<ColumnProfile> BinaryDecoder::profile() {
     ColumnProfile& profile = profiles[k];
     profile.numeric = true;
     profile.numbers.resize(block.rows);
-    to_doubles(fields_[k].element, address(packing, block, k), row_bytes_[fields_[k].part],
-               block.rows, 1, profile.numbers.data(), 1);
+    fields_[k].to_values(address(packing, block, k), row_bytes_[fields_[k].part], block.rows, 1,
+                         profile.numbers.data(), 1);
     profile.missing = static_cast<int>(
         std::erase_if(profile.numbers, [](double value) { return std::isnan(value); }));
   }
@@ -138,7 +165,7 @@ void BinaryDecoder::select(const Selection& selection) {
     const Element& element = fields_[k].element;
     const bool is_text = element.kind == Kind::bytes || element.kind == Kind::utf32;
     const bool wants_dates = k == selection.time && selection.dates;
-    if (wants_dates ? !is_text && element.kind != Kind::date
+    if (wants_dates ? !is_text && element.kind != Kind::date && !fields_[k].counts_time()
                     : !element.is_number() && !(is_text && k == selection.label)) {
       throw DataError(schema.input + ": column " + schema.title(k) + " holds no " +
                       (wants_dates ? "dates" : "real numbers") +
@@ -213,7 +240,7 @@ void BinaryDecoder::add_labels(const Block& block, ParsedBlock& parsed) const {
         labels.push_back(*label);
         continue;
       }
-      parsed.add_label(to_text(field.element, bytes));
+      parsed.add_label(field.to_label(bytes));
       if (label != nullptr) *label = labels.back();
     }
   }
@@ -232,9 +259,9 @@ void BinaryDecoder::decode(const Block& block, ParsedBlock& parsed) const {
     for (const ColumnRun& run : runs_) {
       const Field& field = fields_[decoded_[run.first]];
       const std::size_t stride = row_bytes_[field.part];
-      to_doubles(field.element, address(packing_, block, decoded_[run.first]) + row * stride,
-                 stride, std::min(tile, block.rows - row), run.count,
-                 &values[row * dims + run.first], dims);
+      field.to_values(address(packing_, block, decoded_[run.first]) + row * stride, stride,
+                      std::min(tile, block.rows - row), run.count, &values[row * dims + run.first],
+                      dims);
     }
   }
   if (selection_.dates) decode_dates(block, values);
@@ -250,7 +277,7 @@ void BinaryDecoder::decode_dates(const Block& block, std::vector<double>& values
   for (std::int64_t row = 0; row < block.rows; ++row) {
     values[(row + 1) * decoded_.size() - 1] =
         first == nullptr ? parse_date(block.dates[row]).value_or(NAN)
-                         : to_seconds(field.element, first + row * row_bytes_[field.part]);
+                         : field.to_date(first + row * row_bytes_[field.part]);
   }
 }
 

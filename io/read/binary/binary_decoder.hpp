@@ -1,5 +1,6 @@
 #pragma once
 
+#include "read/binary/coding.hpp"
 #include "read/binary/element.hpp"
 #include "read/decoder.hpp"
 
@@ -11,7 +12,7 @@ namespace shoal::io {
 class BinaryDecoder : public Decoder {
  public:
   std::vector<ColumnProfile> profile() override;
-  bool holds_dates(int column) override { return !fields_[column].element.is_number(); }
+  bool holds_dates(int column) override;
   void select(const Selection& selection) override;
   bool fetch(Block& block) override;
   void split(std::int64_t bytes, std::int64_t share_rows) override;
@@ -24,6 +25,16 @@ class BinaryDecoder : public Decoder {
     Element element;
     std::size_t part = 0;
     std::size_t offset = 0;  ///< within a row of the part
+    /// This is set if the stored numbers are not the values. All fields of a part share it.
+    const Coding* coding = nullptr;
+
+    /// Tells whether the field holds numbers that stand for dates.
+    [[nodiscard]] bool counts_time() const { return coding != nullptr && coding->time; }
+    /// Works as to_doubles() does, and then applies the coding.
+    void to_values(const char* from, std::size_t from_stride, std::size_t rows, std::size_t run,
+                   double* to, std::size_t to_stride) const;
+    [[nodiscard]] double to_date(const char* from) const;
+    [[nodiscard]] std::string to_label(const char* from) const;
   };
 
   /// A format's constructor then sets schema.input, rows_ and row_bytes_, calls add_column() for

@@ -119,4 +119,8 @@ std::string to_text(Element element, const char* from) {
   return {digits.data(), end};
 }
 
+std::string to_text(double value) {
+  return to_text({Element::Kind::real, sizeof value}, reinterpret_cast<const char*>(&value));
+}
+
 }  // namespace shoal::io

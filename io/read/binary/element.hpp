@@ -31,5 +31,6 @@ void to_doubles(Element element, const char* from, std::size_t from_stride, std:
 
 /// Converts a number or a string to the text of a label. NaN gives an empty string.
 [[nodiscard]] std::string to_text(Element element, const char* from);
+[[nodiscard]] std::string to_text(double value);
 
 }  // namespace shoal::io

@@ -71,5 +71,20 @@ TEST_F(Binary, Hdf5ReadsTheSameInAnyBlocksAndIsRefusedWhenDamaged) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
+TEST_F(Binary, Hdf5ThatIsCutWhileItIsReadGivesNoZeros) {
+  const std::vector<double> values(100'000, 0.5);
+  TableWriter writer(path("t.h5"), {.columns = {"x"}, .rows = std::ssize(values)});
+  writer.write(values, std::vector<int>(values.size()));
+  writer.commit();
+  TableReader reader({path("t.h5")}, {.columns = "x", .threads = 1, .block_bytes = 64});
+  std::filesystem::resize_file(path("t.h5"), 100'000);
+  const auto read_all = [&] {
+    for (Chunk chunk; reader.next(chunk);) {
+      ASSERT_EQ(chunk.values, std::vector<double>(chunk.values.size(), 0.5));
+    }
+  };
+  EXPECT_THROW(read_all(), IoError);
+}
+
 }  // namespace
 }  // namespace shoal::io::test
