@@ -15,8 +15,16 @@ out_of_time=false
 trap 'out_of_time=true; scancel --signal=TERM "$SLURM_JOB_ID"' USR1
 
 # Left to itself, srun would start a task on every CPU of a whole node.
-srun --ntasks="${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}" --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}" \
-  "${SHOAL:-shoal}" "$@" --resume &
+step=(--ntasks="${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}")
+if [[ -n ${SLURM_CPUS_PER_TASK:-} ]]; then
+  step+=(--cpus-per-task="$SLURM_CPUS_PER_TASK")
+else
+  # A step that names no count of CPUs gets all that the job has, and the ranks of a node then
+  # divide them. A site's default binding could still confine a task to one core.
+  unset SLURM_CPUS_PER_GPU
+  step+=(--cpu-bind="${SLURM_CPU_BIND:-none}")
+fi
+srun "${step[@]}" "${SHOAL:-shoal}" "$@" --resume &
 # A shell runs a trap only between commands or in `wait`, which the signal cuts short.
 wait $!
 status=$?
