@@ -20,9 +20,9 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
     """Clustering of streams (PaStream) and of regions (CLEVER), on CPUs and GPUs with Kokkos."""
 
     # The last commit of the checkout that holds this repository. The attribute `git` in
-    # packages.yaml names another.
+    # packages.yaml names another, which a `git` in the version would override.
     git = Path(__file__).resolve().parents[5].as_uri()
-    version("develop", git=git)
+    version("develop")
 
     test_requires_compiler = True
 
@@ -36,9 +36,11 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
         depends_on("c")  # for FindHDF5
         depends_on("cxx")
         depends_on("cmake@3.25:")
+        depends_on("date@3:")  # only its headers are used
 
     depends_on("boost@1.74: +program_options")
-    depends_on("hdf5@1.10.7: ~mpi")  # Shoal makes no parallel HDF5 call
+    # HDF5 1.12.0 lacks H5Pset_file_locking. Shoal makes no parallel HDF5 call.
+    depends_on("hdf5@1.10.7:1.10,1.12.1: ~mpi")
     depends_on("nlohmann-json@3.10:")
     depends_on("random123@1.14:")
     depends_on("zlib-api")
