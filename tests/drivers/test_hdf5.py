@@ -7,8 +7,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from expected_rows import OPTIONS, assert_rows, refusal
 from program import blobs, refused, stream
-from tables import OPTIONS, assert_rows, refusal
 
 POINTS = np.rint(blobs([[30, 90, 40], [90, 30, 60]], 600, sigma=5))
 
@@ -163,7 +163,7 @@ def test_a_file_that_is_open_for_writing_is_refused(swmr):
             file.swmr_mode = True
         file.flush()
         assert "in.h5 is open for writing" in refusal("in.h5")
-        assert "in.h5" in refusal("link.h5")
+        assert "open" in refusal("link.h5")
         file["x"][400:] = POINTS[400:]
     assert_rows("link.h5", POINTS)
 

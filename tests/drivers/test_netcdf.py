@@ -3,8 +3,8 @@
 import h5py
 import numpy as np
 import pytest
+from expected_rows import OPTIONS, assert_rows, refusal
 from program import blobs, stream
-from tables import OPTIONS, assert_rows, refusal
 
 X, Y = np.rint(blobs([[30, 90], [90, 30]], 600, sigma=5)).T
 DEFAULT_FILL = 9.969209968386869e36

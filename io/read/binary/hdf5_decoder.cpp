@@ -55,6 +55,12 @@ class Hdf5Decoder : public BinaryDecoder {
 
   [[nodiscard]] bool has_rows() const { return rows_ > 0; }
 
+  bool fetch(Block& block) override {
+    if (!BinaryDecoder::fetch(block)) return false;
+    input_.require_unchanged();
+    return true;
+  }
+
  private:
   struct DatasetPart {
     const VariableRows* rows;
@@ -214,13 +220,18 @@ class Hdf5Decoder : public BinaryDecoder {
   std::int64_t available(std::int64_t count) override { return count; }
 
   void read(std::size_t index, std::int64_t first, std::int64_t count, char* out,
-            bool /*sample*/) override {
+            bool sample) override {
     const hdf5::Lock lock;
     DatasetPart& part = parts_[index];
     const hid_t type = part.memory_type.id();
     part.absent.resize(H5Tget_size(type));
-    part.rows->read(first, count, type, part.absent, out);
-    input_.require_unchanged();
+    try {
+      part.rows->read(first, count, type, part.absent, out);
+    } catch (const DataError&) {
+      // The sample covers all columns, but a missing filter matters only in those that are used.
+      if (!sample) throw;
+      std::fill_n(out, count * row_bytes_[index], 0);
+    }
   }
 
   std::vector<std::string> read_text(std::size_t part, std::int64_t first,

@@ -71,7 +71,7 @@ void VariableRows::open_with_cache(const Handle& file) {
   constexpr double most_slots = 1'000'003;
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS), what_);
   check(H5Pset_chunk_cache(access.id(), static_cast<std::size_t>(std::min(slots, most_slots)),
-                           static_cast<std::size_t>(std::min(bytes, most_bytes)), 1),
+                           static_cast<std::size_t>(std::min(bytes, most_bytes)), 1.0),
         what_);
   // A dataset that is still open keeps the cache that it has.
   dataset_.close(what_);
@@ -92,7 +92,13 @@ bool VariableRows::is_short() const {
 
 void VariableRows::read(hsize_t first, hsize_t count, hid_t type, std::string_view absent,
                         char* out) const {
-  // A run of rows is a few boxes of the grid. Each pass takes the largest that starts at `first`.
+  if (grid_.size() == 1 && !shape_.empty() && variable_.axes[0] == 0 && !is_short()) {
+    Box rows{Shape(shape_.size()), shape_};
+    rows.start[0] = first;
+    rows.extent[0] = count;
+    return read_stored(rows, type, out);
+  }
+  // Otherwise the rows are a few boxes of the grid. Each pass takes the largest that comes next.
   while (count > 0) {
     Box box{Shape(grid_.size() + 1, 0), Shape(grid_.size() + 1, 1)};
     box.extent.back() = width_;
