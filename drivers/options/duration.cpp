@@ -37,7 +37,7 @@ void check_unit(const std::string& option, const std::optional<Duration>& durati
 }
 
 double parse_moment(const std::string& option, const std::string& text, const TimeColumn& time) {
-  if (const auto date = io::parse_date(text); date && time.dates) return *date;
+  if (const auto date = io::parse_date_in_any_form(text); date && time.dates) return *date;
   if (time.dates) {
     throw InvalidArgument(option + ": " + excerpt(text) +
                           " is not a date such as 2024-03-09T14:30Z");

@@ -5,6 +5,7 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
+#include "read/advice.hpp"
 #include "read/columns.hpp"
 
 namespace shoal::io {
@@ -93,22 +94,21 @@ bool looks_like_time(const std::string& name, const ColumnProfile& profile) {
                      all_numbers(profile, is_epoch) || all_numbers(profile, is_yyyymmdd));
 }
 
-/// Returns why a column would spoil the distances, or an empty string if it would not.
-std::string objection(const FileSchema& schema, int column, const ColumnProfile& profile) {
-  if (profile.missing > std::ssize(profile.numbers)) return "is mostly empty";
-  if (profile.numbers.empty()) return "";
-  if (looks_like_time(schema.names[column], profile)) return "looks like a time";
-  return looks_like_id(schema, column, profile) ? "looks like an id" : "";
-}
-
-/// Formats columns as a value for --columns. Returns an empty string if the list is too long to
-/// show.
-std::string as_option(const std::vector<int>& columns, const FileSchema& schema) {
-  const std::vector<std::string> runs =
-      FileSchema{"", std::vector<std::string>(schema.names.size())}.title_runs(columns);
-  std::string list = runs.size() <= max_listed ? listed(runs) : "";
-  std::erase(list, ' ');
-  return list;
+/// Returns the --columns that leaves out, and names, the columns with many gaps or with text.
+std::string advise_columns(std::vector<int> columns, const FileSchema& schema,
+                           const std::vector<ColumnProfile>& profiles) {
+  const std::vector<int> all = columns;
+  std::vector<std::int64_t> gaps;
+  std::int64_t rows = 0;
+  for (const int k : columns) {
+    const ColumnProfile& profile = profiles[k];
+    rows = std::ssize(profile.numbers) + profile.missing + profile.words;
+    gaps.push_back(profile.words > 0 ? rows : profile.missing);
+  }
+  const std::vector<int> gappy = take_gappy_columns(columns, gaps, 0, rows);
+  if (columns.empty()) return columns_option(all, schema) + " --skip-bad-rows";
+  return columns_option(columns, schema) +
+         (gappy.empty() ? "" : " (which also avoids gaps or text in " + schema.titles(gappy) + ")");
 }
 
 }  // namespace
@@ -127,6 +127,9 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   std::vector<int> counters;
   std::vector<int> classes;
   std::vector<int> others;
+  std::vector<int> empty;
+  std::vector<int> unfit;
+  std::vector<int> times;
   std::vector<std::string> objections;
   for (int k = 0; k < schema.width(); ++k) {
     if (k == label || std::ranges::count(values, k) > 0) continue;
@@ -136,24 +139,40 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
       classes.push_back(k);
     } else if (counters.empty() && schema.width() > 1 && is_row_counter(schema, k, profiles[k])) {
       counters.push_back(k);
-    } else if (const std::string why = objection(schema, k, profiles[k]); !why.empty()) {
-      objections.push_back("column " + schema.title(k) + " " + why);
+    } else if (profiles[k].missing > std::ssize(profiles[k].numbers)) {
+      empty.push_back(k);
+    } else if (const bool time = looks_like_time(schema.names[k], profiles[k]);
+               !profiles[k].numbers.empty() && (time || looks_like_id(schema, k, profiles[k]))) {
+      objections.push_back("column " + schema.title(k) + " looks like " +
+                           (time ? "a time" : "an id"));
+      unfit.push_back(k);
+      if (time) times.push_back(k);
     } else {
       used.push_back(k);
     }
   }
-  if (!objections.empty()) {
-    const std::string example = as_option(used, schema);
-    throw DataError(schema.input + ": " + listed(objections) +
-                    "; choose the columns with --columns" +
-                    (example.empty() ? "" : " (the other numeric ones are " + example + ")"));
+  if (!unfit.empty() && !used.empty()) {
+    throw DataError(
+        schema.input + ": " + listed(objections) + "; choose the columns with " +
+        advise_columns(used, schema, profiles) +
+        (times.empty() ? ""
+                       : ", and for a stream by time add --time " + std::to_string(times[0] + 1)));
   }
   if (used.empty()) {
-    throw DataError(schema.input + " has no numeric column to cluster; choose with --columns");
+    for (const auto* group : {&counters, &classes, &empty}) {
+      std::ranges::copy_if(*group, std::back_inserter(unfit),
+                           [&](int k) { return !profiles[k].numbers.empty(); });
+    }
+    throw DataError(schema.input + " has no numeric column to cluster" +
+                    (objections.empty() ? "" : ", since " + listed(objections)) +
+                    (unfit.empty() ? ""
+                                   : "; to use what numbers it has, pass " +
+                                         advise_columns(unfit, schema, profiles)));
   }
   std::string note = "using " + counted(std::ssize(used), "column") + ": " + schema.titles(used);
   if (!counters.empty()) note += "; left out as a row counter: " + schema.titles(counters);
   if (!classes.empty()) note += "; left out as classes: " + schema.titles(classes);
+  if (!empty.empty()) note += "; left out as mostly empty: " + schema.titles(empty);
   if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
   decoder.notes.push_back(note);
   return used;

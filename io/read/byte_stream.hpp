@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -72,5 +73,8 @@ class ByteStream {
   std::string peeked_;
   std::size_t taken_ = 0;  ///< how many bytes of peeked_ have been consumed
 };
+
+/// Opens an input again, to read it from its start.
+using Reopen = std::function<std::unique_ptr<ByteStream>()>;
 
 }  // namespace shoal::io

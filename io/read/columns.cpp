@@ -98,6 +98,20 @@ int resolve_one(const std::string& option, const std::string& name, const FileSc
   return columns[0];
 }
 
+void resolve_time(const std::string& time, const FileSchema& schema, const NameIndex& index,
+                  Selection& selection) {
+  if (time.empty()) return;
+  const bool is_list = time.find(',') != std::string::npos && !index.has(time);
+  const std::vector<int> columns =
+      is_list ? resolve_list("--time", time, schema, index) : resolve(time, false, schema, index);
+  if (columns.size() > max_time_columns) {
+    throw InvalidArgument("--time takes at most " + counted(max_time_columns, "column") + ", not " +
+                          excerpt(time));
+  }
+  selection.time = columns.front();
+  selection.time_parts.assign(columns.begin() + 1, columns.end());
+}
+
 /// Matches a model's columns by position, for when it or the input has no names. It takes the
 /// model's own positions or, if the input has just as many columns as the model, all of them.
 std::vector<int> place_model_columns(const std::vector<Column>& model, Decoder& decoder,
@@ -125,7 +139,8 @@ std::vector<int> place_model_columns(const std::vector<Column>& model, Decoder& 
   }
   if (doubt.empty()) return own;
   throw DataError(schema.input + " cannot be matched with the model by names, and by position " +
-                  doubt + "; pass --columns");
+                  doubt + "; pass --columns with the numbers of the model's " +
+                  counted(std::ssize(model), "column") + ", in its order");
 }
 
 std::vector<int> find_model_columns(const std::vector<Column>& model, Decoder& decoder, int label,
@@ -175,9 +190,13 @@ void require_distinct(const Selection& selection, const FileSchema& schema) {
     }
     taken[k] = true;
   }
-  if (const int k = selection.time; k >= 0 && (taken[k] || k == selection.label)) {
-    throw Failure(schema.input + ": column " + schema.title(k) +
-                  " is asked for as the time and as " + (taken[k] ? "a coordinate" : "the label"));
+  const std::vector<int> times = selection.time_columns();
+  for (const int k : times) {
+    const bool twice = std::ranges::count(times, k) > 1;
+    if (!twice && !taken[k] && k != selection.label) continue;
+    const std::string other = taken[k] ? "and as a coordinate" : "and as the label";
+    throw Failure(schema.input + ": column " + schema.title(k) + " is asked for as the time " +
+                  (twice ? "twice" : other));
   }
 }
 
@@ -189,8 +208,8 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
   const std::vector<Column>& model = options.model_columns;
   Selection selection;
   selection.label = resolve_one("--label", options.label, schema, index);
-  selection.time = resolve_one("--time", options.time, schema, index);
-  selection.dates = selection.time >= 0 && decoder.holds_dates(selection.time);
+  resolve_time(options.time, schema, index, selection);
+  selection.is_for_model = !model.empty();
   std::vector<int> values;
   if (!options.values.empty()) values = resolve_list("--values", options.values, schema, index);
   require_distinct<InvalidArgument>({values, selection.label}, schema);
@@ -199,8 +218,8 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
   } else if (!model.empty()) {
     selection.columns = find_model_columns(model, decoder, selection.label, index);
   } else if (options.unlisted == Unlisted::automatic) {
-    std::vector<int> taken = values;
-    taken.push_back(selection.time);
+    std::vector<int> taken = selection.time_columns();
+    taken.insert(taken.end(), values.begin(), values.end());
     selection.columns = automatic_columns(decoder, selection.label, taken);
   } else if (options.unlisted == Unlisted::all) {
     selection.columns = all_but_row_names(decoder);
@@ -211,6 +230,7 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
                           ", but the model has " + std::to_string(model.size()));
   }
   add_values(values, selection);
+  require_distinct<InvalidArgument>(selection, schema);
   return selection;
 }
 
@@ -224,11 +244,11 @@ Selection match_columns(const FileSchema& first, const Selection& selection,
   }
   const NameIndex index(later);
   const auto match = [&](int k) { return index.find<DataError>(first.names[k], k); };
-  Selection matched;
-  for (const int k : selection.columns) matched.columns.push_back(match(k));
+  Selection matched = selection;
+  for (int& k : matched.columns) k = match(k);
+  for (int& k : matched.time_parts) k = match(k);
   if (selection.label >= 0) matched.label = match(selection.label);
   if (selection.time >= 0) matched.time = match(selection.time);
-  matched.dates = selection.dates;
   require_distinct<DataError>(matched, later);
   return matched;
 }

@@ -14,8 +14,9 @@ namespace shoal::io {
 [[nodiscard]] Selection match_columns(const FileSchema& first, const Selection& selection,
                                       const FileSchema& later);
 
-/// Returns the numeric columns, except `label`, `values`, a row counter and columns of classes.
-/// Throws DataError if one of them looks unfit for clustering, or if none is left.
+/// Returns the numeric columns, except `label`, `values`, a row counter, columns of classes and
+/// mostly empty ones. Throws DataError if one of them looks unfit for clustering, or if none is
+/// left.
 [[nodiscard]] std::vector<int> automatic_columns(Decoder& decoder, int label,
                                                  const std::vector<int>& values);
 

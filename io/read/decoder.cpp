@@ -44,6 +44,24 @@ std::vector<int> Selection::decoded() const {
   return all;
 }
 
+std::vector<int> Selection::time_columns() const {
+  std::vector<int> all = time_parts;
+  if (time >= 0) all.insert(all.begin(), time);
+  return all;
+}
+
+void Decoder::settle_times(Selection& selection, const std::string& given, bool is_first) {
+  if (!selection.time_parts.empty()) {
+    throw DataError(schema.input + " is not text, so --time takes only one of its columns");
+  }
+  if (!is_first) return;
+  selection.dates = given != times_as_numbers && holds_dates(selection.time);
+  if (!selection.dates && !given.empty() && given != times_as_numbers) {
+    throw DataError(schema.input + ": column " + schema.title(selection.time) +
+                    " holds numbers and not text, so leave out --time-format");
+  }
+}
+
 int Classes::index(std::string_view name, std::size_t most) {
   if (last_ >= 0 && names_[last_] == name) return last_;
   auto found = indices_.find(name);
@@ -78,9 +96,9 @@ void ParsedBlock::extract_times(std::size_t width) {
   chunk.values.resize(chunk.times.size() * (width - 1));
 }
 
-void ParsedBlock::skip(const std::function<std::string()>& reason, bool is_empty) {
+void ParsedBlock::skip(const std::function<std::string()>& reason, bool is_excused) {
   if (reasons.size() < reported_rows) reasons.push_back(reason());
-  empty.push_back(is_empty);
+  excused.push_back(is_excused);
   chunk.skipped.push_back(chunk.input_rows++);
 }
 

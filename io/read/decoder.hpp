@@ -22,6 +22,8 @@ inline constexpr int sample_rows = 1000;
 inline constexpr std::size_t sample_bytes = 1U << 20U;
 /// Only this many skipped rows are reported one by one.
 inline constexpr std::size_t reported_rows = 5;
+/// A date may span this many columns, from its year to its seconds.
+inline constexpr std::size_t max_time_columns = 6;
 
 /// Tells whether a value is within the range of coordinates, which NaN is not.
 [[nodiscard]] inline bool is_coordinate(double value) { return std::abs(value) <= max_coordinate; }
@@ -48,6 +50,7 @@ struct ColumnProfile {
   bool numeric = false;
   std::vector<double> numbers;
   int missing = 0;
+  int words = 0;  ///< the cells with other text
 };
 
 /// Says which columns of an input are read, and for what. An index of -1 means none.
@@ -57,8 +60,13 @@ struct Selection {
   int coordinates = 0;      ///< how many of `columns` are coordinates
   std::vector<int> values;  ///< positions in `columns`
   int time = -1;
-  bool dates = false;  ///< whether the times are dates
+  bool dates = false;           ///< whether the times are dates
+  std::string time_format;      ///< that of dates in text, as DateParser takes it
+  std::vector<int> time_parts;  ///< the columns that continue a date, such as its time of day
+  bool is_for_model = false;    ///< whether a model prescribes the coordinates
 
+  /// Returns `time` and `time_parts`.
+  [[nodiscard]] std::vector<int> time_columns() const;
   /// Returns the columns that a decoder turns into numbers: `columns`, and then the time.
   [[nodiscard]] std::vector<int> decoded() const;
 };
@@ -111,9 +119,13 @@ class Decoder;
 struct ParsedBlock {
   Chunk chunk;
   Classes classes;
-  /// This tells for each skipped row whether all its cells are empty, so that no data is lost with
-  /// it.
-  std::vector<bool> empty;
+  /// This tells for each skipped row whether it is spared from the limit on skipped rows, because
+  /// all its cells are empty or --missing lists its value.
+  std::vector<bool> excused;
+  /// Of the other skipped rows, `gap_rows` lack nothing but coordinates. `gaps` is empty, or counts
+  /// for each coordinate how many of those rows lack it.
+  std::int64_t gap_rows = 0;
+  std::vector<std::int64_t> gaps;
   std::vector<std::string> reasons;  ///< where and why, for the first skipped rows
   std::string first_comment;         ///< where the first line that was taken as a comment is
   std::vector<std::string> notes;
@@ -130,7 +142,7 @@ struct ParsedBlock {
   /// Moves the last of each decoded row's `width` values to chunk.times.
   void extract_times(std::size_t width);
   /// Counts the next input row as skipped. `reason` is called only if it will be reported.
-  void skip(const std::function<std::string()>& reason, bool is_empty = false);
+  void skip(const std::function<std::string()>& reason, bool is_excused = false);
 };
 
 /// One open input.
@@ -142,7 +154,11 @@ class Decoder {
   [[nodiscard]] virtual std::vector<ColumnProfile> profile() = 0;
   /// Tells whether a column holds dates, by its type or its first rows. It may be called only
   /// before select().
-  [[nodiscard]] virtual bool holds_dates(int column) = 0;
+  [[nodiscard]] virtual bool holds_dates(int /*column*/) { return false; }
+  /// Sets `dates` and `time_format` in a selection that has a time, before select(). `given` is the
+  /// normal form of --time-format. Unless this `is_first` among the inputs, the selection comes
+  /// with what the first one settled. By default, holds_dates() decides.
+  virtual void settle_times(Selection& selection, const std::string& given, bool is_first);
   /// Sets the columns to decode. It must be called once, before fetch().
   virtual void select(const Selection& selection) = 0;
   /// Reads the next block, or returns false at the end. Only one thread may call it at a time.

@@ -3,44 +3,27 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
 #include "read/columns.hpp"
+#include "read/dates/date_format.hpp"
 #include "read/formats.hpp"
 
 namespace shoal::io {
-namespace {
-
-using namespace std::string_view_literals;
-
-/// Throws a helpful error for common formats that would otherwise fail as garbled text.
-void refuse_other_formats(std::string_view start, const std::string& name) {
-  constexpr auto unicode = "UTF-16 or UTF-32 text; save it as UTF-8"sv;
-  constexpr auto compressed = "compressed, but not with gzip; unpack it, or pipe it in"sv;
-  static constexpr std::array<std::array<std::string_view, 2>, 8> formats = {{
-      {"\xFF\xFE", unicode},
-      {"\xFE\xFF", unicode},
-      {"PK\x03\x04", "a zip archive, such as .xlsx or .npz; save the table as CSV or .npy"},
-      {"\xD0\xCF\x11\xE0", "an Excel workbook; save the table as CSV"},
-      {"PAR1\x15", "a Parquet file; save the table as CSV, .npy or HDF5"},
-      {"BZh", compressed},
-      {"\xFD\x37zXZ", compressed},
-      {"\x28\xB5\x2F\xFD", compressed},
-  }};
-  for (const auto& [magic, what] : formats) {
-    if (start.starts_with(magic)) throw DataError(name + " is " + std::string(what));
-  }
-}
-
-}  // namespace
 
 Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options, ReadSplit split,
                const std::atomic<bool>& stop)
-    : options_(options), split_(std::move(split)), stop_(stop) {
+    : options_(options),
+      missing_(options.missing),
+      time_format_(options.time_format),
+      split_(std::move(split)),
+      stop_(stop) {
   if (names.empty()) throw InvalidArgument("no input is given");
+  if (!time_format_.empty() && time_format_ != times_as_numbers) {
+    time_format_ = normal_format(time_format_);
+  }
   if (std::count(names.begin(), names.end(), "-") > 1) {
     throw InvalidArgument("stdin (-) can be read only once");
   }
@@ -55,7 +38,11 @@ Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options
   if (!decoder_) throw NoRowsError(name_ + " has no rows");
   first_schema_ = decoder_->schema;
   first_selection_ = select_columns(*decoder_, options);
-  select(first_selection_);
+  if (options.unlisted != Unlisted::all) {
+    warning_ = warn_of_codes(first_schema_, decoder_->profile(), first_selection_.columns,
+                             options.missing);
+  }
+  select(first_selection_, true);
   for (const int k : first_selection_.columns) columns_.push_back({first_schema_.names[k], k + 1});
 }
 
@@ -87,8 +74,10 @@ std::unique_ptr<Decoder> Inputs::open(const InputFile& input) const {
     return open_hdf5(input.path, input.object.empty() ? "/" : input.object, options_);
   }
   if (start.starts_with("\x93NUMPY")) return open_npy(std::move(stream), options_);
-  refuse_other_formats(start, stream->name());
-  return open_text(std::move(stream), options_);
+  refuse_other_formats(*stream, input, options_);
+  Reopen reopen;
+  if (input.repeatable) reopen = [&] { return std::make_unique<ByteStream>(input.path, stop_); };
+  return open_text(std::move(stream), options_, std::move(reopen));
 }
 
 bool Inputs::is_interrupted() const {
@@ -101,7 +90,11 @@ bool Inputs::advance() {
   while (!decoder_ && opened_ < inputs_.size() && !is_interrupted()) {
     const InputFile& input = inputs_[opened_++];
     opened_bytes_ += static_cast<double>(input.bytes);
-    decoder_ = open(input);
+    std::unique_ptr<Decoder> opened = open(input);
+    if (opened && missing_.has_numbers()) {
+      opened = without_missing_numbers(std::move(opened), missing_);
+    }
+    decoder_ = std::move(opened);
     if (!decoder_) notes_.push_back(input_name(input.path) + " has no rows");
   }
   return decoder_ != nullptr;
@@ -114,7 +107,8 @@ std::vector<std::string> Inputs::take_notes() {
   return std::exchange(notes_, {});
 }
 
-void Inputs::select(const Selection& selection) {
+void Inputs::select(Selection& selection, bool is_first) {
+  if (selection.time >= 0) decoder_->settle_times(selection, time_format_, is_first);
   decoder_->select(selection);
   if (!split_.ranks.alone()) decoder_->split(inputs_[current()].bytes, split_.share_rows);
 }
@@ -127,7 +121,8 @@ std::shared_ptr<const Decoder> Inputs::fetch(Block& block) {
       turn_ = (turn_ + 1) % split_.ranks.size();
       if (is_own) break;
     } else if (advance()) {
-      select(match_columns(first_schema_, first_selection_, decoder_->schema));
+      Selection matched = match_columns(first_schema_, first_selection_, decoder_->schema);
+      select(matched, false);
     }
   }
   return decoder_;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "read/decoder.hpp"
+#include "read/missing_values.hpp"
 
 namespace shoal::io {
 
@@ -20,12 +21,16 @@ class Inputs {
          const std::atomic<bool>& stop);
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  /// These two describe the first input that has rows.
+  [[nodiscard]] const FileSchema& schema() const { return first_schema_; }
   [[nodiscard]] const Selection& selection() const { return first_selection_; }
   [[nodiscard]] const std::vector<InputFile>& files() const { return inputs_; }
   [[nodiscard]] bool repeatable() const { return repeatable_; }
   /// Returns the name by which messages refer to all the inputs together.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::vector<std::string> take_notes();
+  /// Returns a warning about the first rows, or an empty string.
+  [[nodiscard]] const std::string& warning() const { return warning_; }
 
   /// Reads this rank's next block, and returns the decoder that decodes it, or null at the end.
   std::shared_ptr<const Decoder> fetch(Block& block);
@@ -38,9 +43,11 @@ class Inputs {
   /// Moves on to the next input that has rows.
   bool advance();
   [[nodiscard]] bool is_interrupted() const;
-  void select(const Selection& selection);
+  void select(Selection& selection, bool is_first);
 
   const ReadOptions& options_;
+  MissingValues missing_;
+  std::string time_format_;  ///< the normal form of --time-format
   ReadSplit split_;
   int turn_ = 0;  ///< the rank whose block is next
   const std::atomic<bool>& stop_;
@@ -55,6 +62,7 @@ class Inputs {
   Selection first_selection_;
   std::vector<Column> columns_;
   std::vector<std::string> notes_;
+  std::string warning_;
 };
 
 }  // namespace shoal::io

@@ -5,8 +5,9 @@
 #include <shoal/row_rules.hpp>
 
 #include <shoal/io/messages.hpp>
+#include "read/advice.hpp"
 #include "read/read_ahead.hpp"
-#include "read/text/layout.hpp"
+#include "read/text/fault.hpp"
 #include "read/turns.hpp"
 
 namespace shoal::io {
@@ -41,6 +42,7 @@ class TableReader::Pipeline {
         ahead(inputs, stop, options.threads, !split.ranks.alone()) {
     if (!split.ranks.alone()) turns.emplace(split.ranks, ahead);
     for (const std::string& name : options.known_classes) classes.index(name);
+    if (!inputs.warning().empty()) warnings.push_back(inputs.warning());
   }
 
   bool next(Chunk& chunk) {
@@ -69,6 +71,7 @@ class TableReader::Pipeline {
   std::atomic<bool> stop = false;
   Inputs inputs;
   std::vector<std::string> notes;
+  std::vector<std::string> warnings;
   Classes classes;
   bool classes_overflowed = false;
   std::int64_t skipped = 0;
@@ -79,6 +82,12 @@ class TableReader::Pipeline {
   void number_classes() {
     std::vector<int> numbers;
     for (const std::string& name : batch.classes.names()) {
+      // Text reports such a label with its line, so this is for the other formats.
+      if (name.size() > max_label_bytes) {
+        fail(input_name(inputs.files()[batch.chunk.input].path) + ": " + long_label(name) +
+             "; choose another --label");
+        std::rethrow_exception(batch.error);
+      }
       numbers.push_back(classes.index(name, max_classes));
       classes_overflowed = classes_overflowed || numbers.back() < 0;
     }
@@ -91,21 +100,42 @@ class TableReader::Pipeline {
     }
     for (std::size_t i = 0; i < batch.chunk.skipped.size(); ++i) {
       if (skipped == 0) first_reason = batch.reasons[0];
-      if (skipped++ < std::int64_t{reported_rows}) notes.push_back("skipped " + batch.reasons[i]);
-      lost += batch.empty[i] ? 0 : 1;
+      if (skipped++ < std::int64_t{reported_rows} &&
+          std::exchange(last_reason, batch.reasons[i]) != batch.reasons[i]) {
+        notes.push_back("skipped " + last_reason);
+      }
+      lost += batch.excused[i] ? 0 : 1;
     }
+    gap_rows += batch.gap_rows;
+    gaps.resize(std::max(gaps.size(), batch.gaps.size()));
+    for (std::size_t k = 0; k < batch.gaps.size(); ++k) gaps[k] += batch.gaps[k];
     rows += batch.chunk.input_rows;
   }
 
+  /// Names the columns whose gaps cost too many rows, with a --columns that does without them. The
+  /// result is empty if there is no such choice.
+  [[nodiscard]] std::string advise_on_gaps() const {
+    const Selection& selection = inputs.selection();
+    if (gaps.empty() || selection.is_for_model) return "";
+    std::vector<int> kept = selection.columns;
+    kept.resize(gaps.size());
+    const std::vector<int> gappy = take_gappy_columns(kept, gaps, lost - gap_rows, rows);
+    if (kept.empty() || gappy.empty()) return "";
+    return "; most gaps are in " + inputs.schema().titles(gappy) + ", so pass " +
+           columns_option(kept, inputs.schema());
+  }
+
   void finish() {
+    const std::string first = " (the first: " + first_reason + ")";
     if (rows == 0) {
       fail(inputs.name() + " has no rows");
     } else if (skipped == rows) {
-      fail(inputs.name() + " has no row that can be used (the first: " + first_reason + ")");
+      fail(inputs.name() + " has no row that can be used" + first + advise_on_gaps());
     } else if (limits_losses && are_too_many(lost, rows)) {
+      const std::string advice = advise_on_gaps();
       fail(grouped(skipped) + " of " + counted(rows, "row") + " cannot be used, which is over " +
-           std::to_string(max_skipped_percent) + "% (the first: " + first_reason +
-           "); choose other --columns, or pass --skip-bad-rows");
+           std::to_string(max_skipped_percent) + "%" + first +
+           (advice.empty() ? "; pass" : advice + " or") + " --skip-bad-rows");
     } else if (skipped > std::int64_t{reported_rows}) {
       notes.push_back("skipped " + grouped(skipped) + " of " + counted(rows, "row"));
     }
@@ -121,7 +151,11 @@ class TableReader::Pipeline {
   bool more = true;
   bool comment_noted = false;
   std::int64_t rows = 0;
-  std::int64_t lost = 0;  ///< the number of skipped rows that were not empty
+  std::string last_reason;
+  std::int64_t lost = 0;  ///< the number of skipped rows that were not excused
+  /// These two are the totals of ParsedBlock's.
+  std::int64_t gap_rows = 0;
+  std::vector<std::int64_t> gaps;
 };
 
 TableReader::TableReader(const std::vector<std::string>& inputs, ReadOptions options,
@@ -140,6 +174,11 @@ const std::vector<Column>& TableReader::columns() const { return pipeline_->inpu
 
 bool TableReader::has_dates() const { return pipeline_->inputs.selection().dates; }
 
+std::string TableReader::time_format() const {
+  const std::string& given = pipeline_->options.time_format;
+  return given.empty() ? pipeline_->inputs.selection().time_format : given;
+}
+
 const std::vector<InputFile>& TableReader::files() const { return pipeline_->inputs.files(); }
 
 bool TableReader::next(Chunk& chunk) { return pipeline_->next(chunk); }
@@ -153,6 +192,10 @@ std::int64_t TableReader::skipped_rows() const { return pipeline_->skipped; }
 const std::string& TableReader::first_skip_reason() const { return pipeline_->first_reason; }
 
 std::vector<std::string> TableReader::take_notes() { return std::exchange(pipeline_->notes, {}); }
+
+std::vector<std::string> TableReader::take_warnings() {
+  return std::exchange(pipeline_->warnings, {});
+}
 
 std::optional<double> TableReader::progress() const {
   return repeatable() ? std::optional(pipeline_->progress) : std::nullopt;

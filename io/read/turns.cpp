@@ -8,17 +8,18 @@ namespace {
 
 void write_outline(const ParsedBlock& parsed, detail::Message& message) {
   write_outline(parsed.chunk, message);
-  message.write(parsed.classes.names(), parsed.empty, parsed.reasons, parsed.first_comment,
-                parsed.notes, detail::error_to_text(parsed.error), parsed.progress, parsed.asked,
-                parsed.found);
+  message.write(parsed.classes.names(), parsed.excused, parsed.gap_rows, parsed.gaps,
+                parsed.reasons, parsed.first_comment, parsed.notes,
+                detail::error_to_text(parsed.error), parsed.progress, parsed.asked, parsed.found);
 }
 
 void read_outline(detail::Message& message, ParsedBlock& parsed) {
   parsed = {.chunk = io::read_outline(message)};
   std::vector<std::string> classes;
   std::string error;
-  message.read(classes, parsed.empty, parsed.reasons, parsed.first_comment, parsed.notes, error,
-               parsed.progress, parsed.asked, parsed.found);
+  message.read(classes, parsed.excused, parsed.gap_rows, parsed.gaps, parsed.reasons,
+               parsed.first_comment, parsed.notes, error, parsed.progress, parsed.asked,
+               parsed.found);
   for (const std::string& name : classes) parsed.classes.index(name);
   parsed.error = detail::error_from_text(error);
 }

@@ -5,6 +5,8 @@ add_executable(io_tests
   cores_test.cpp
   read/binary_test.cpp
   read/columns_test.cpp
+  read/dates_test.cpp
+  read/missing_test.cpp
   read/property_test.cpp
   read/public_data_test.cpp
   read/stream_test.cpp

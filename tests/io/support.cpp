@@ -13,11 +13,15 @@ namespace {
 void read_into(Table& table, const std::vector<std::string>& inputs, const ReadOptions& options) {
   TableReader reader(inputs, options);
   table.columns = reader.columns();
+  table.dates = reader.has_dates();
+  table.time_format = reader.time_format();
+  for (const std::string& warning : reader.take_warnings()) table.warnings += warning + '\n';
   std::int64_t rows = 0;
   for (Chunk chunk; reader.next(chunk); rows += chunk.input_rows) {
     EXPECT_EQ(chunk.values.size(), chunk.rows() * table.columns.size());
     EXPECT_EQ(std::ssize(chunk.labels), options.label.empty() ? 0 : chunk.rows());
     table.values.insert(table.values.end(), chunk.values.begin(), chunk.values.end());
+    table.times.insert(table.times.end(), chunk.times.begin(), chunk.times.end());
     for (const int label : chunk.labels)
       table.labels.push_back(label < 0 ? "" : reader.classes()[label]);
     for (const std::int64_t row : chunk.skipped) table.skipped.push_back(rows + row);

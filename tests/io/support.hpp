@@ -13,9 +13,13 @@ namespace shoal::io::test {
 struct Table {
   std::vector<Column> columns;
   std::vector<double> values;
+  std::vector<double> times;
+  bool dates = false;
+  std::string time_format;
   std::vector<std::string> labels;    ///< empty for a row without a label
   std::vector<std::int64_t> skipped;  ///< from 0, among all input rows
   std::string notes;                  ///< joined by line breaks
+  std::string warnings;               ///< likewise
   std::string error;                  ///< starts with "usage: ", "data: " or "io: "
 };
 

@@ -3,6 +3,7 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
+#include "read/dates/date_format.hpp"
 #include "read/text/layout.hpp"
 
 namespace shoal::io {
@@ -45,6 +46,9 @@ void add_attribute(const std::string& declaration, const TextHead& head, TextLay
   }
   layout.names.emplace_back(trimmed(layout.scanner.unescaped(*name)));
   layout.numeric.push_back(numeric);
+  const auto pattern = !nominal && type == "date" ? take_token(rest, " \t%") : std::nullopt;
+  layout.date_formats.push_back(pattern ? format_from_java(layout.scanner.unescaped(*pattern))
+                                        : "");
   layout.implied.push_back(nominal ? layout.scanner.unescaped(*word) : numeric ? "0" : "?");
   require_column_limit(head.name(), layout.names.size());
 }
@@ -75,9 +79,8 @@ bool is_arff(std::string_view sample) {
   return has_keyword(trimmed(sample), "@relation");
 }
 
-std::optional<TextLayout> read_arff_head(TextHead& head) {
-  TextLayout layout;
-  layout.scanner = {',', Quoting::arff};
+std::optional<TextLayout> read_arff_head(TextHead& head, const MissingValues& missing) {
+  TextLayout layout{.scanner = {',', Quoting::arff}, .missing = missing, .has_types = true};
   read_declarations(head, layout);
   layout.sample = std::make_unique<const std::string>(head.peek_sample());
   if (layout.sample->empty()) return std::nullopt;
@@ -100,7 +103,7 @@ std::optional<TextLayout> read_arff_head(TextHead& head) {
 
 void expand_sparse_row(const TextLayout& layout, Record& record) {
   std::string_view rest = record.text.substr(record.text.find_first_not_of(" \t"));
-  if (!layout.is_declared() || !rest.starts_with('{')) return;
+  if (!layout.is_arff() || !rest.starts_with('{')) return;
   std::vector<Cell> cells;
   for (const std::string& text : layout.implied) cells.push_back({text});
   record.cells.clear();
@@ -115,7 +118,8 @@ void expand_sparse_row(const TextLayout& layout, Record& record) {
     if (!column || *column >= cells.size()) return;
     cells[*column] = *value;
   } while (rest.starts_with(','));
-  if (content(rest) == "}") record.cells = std::move(cells);
+  if (rest.starts_with('}') && is_blank_or_comment(content(rest.substr(1))))
+    record.cells = std::move(cells);
 }
 
 }  // namespace shoal::io

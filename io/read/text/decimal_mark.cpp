@@ -39,7 +39,7 @@ struct DecimalMarkCounts {
   [[nodiscard]] bool doubt_has_comma() const { return has_comma(doubt->cells[doubt_column].text); }
   [[nodiscard]] bool decisive() const { return points + commas > 0; }
   [[nodiscard]] NumberStyle style() const {
-    return {commas > points ? ',' : '.', points == 0 || commas == 0};
+    return {commas > points ? ',' : '.', points == 0 || commas == 0, true};
   }
 
   int points = 0;  ///< cells that only a decimal point explains
@@ -53,7 +53,7 @@ struct DecimalMarkCounts {
 
 NumberStyle settle_number_style(const TextLayout& layout, const FileSchema& schema,
                                 const std::vector<int>& columns) {
-  if (layout.is_declared()) return {};
+  if (layout.has_types) return {.is_certain = true};
   const DecimalMarkCounts used(layout, columns);
   if (used.decisive()) return used.style();
   // Files with decimal commas use semicolons between cells, so only with those is 1.234 in doubt.

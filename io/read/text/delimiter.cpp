@@ -63,8 +63,14 @@ bool spaces_win(const SampleSplit& by_spaces, const SampleSplit& by_other) {
 
 }  // namespace
 
-SampleSplit::SampleSplit(char delimiter, std::string_view sample, std::int64_t first_line)
+SampleSplit::SampleSplit(char delimiter, std::string_view sample, std::int64_t first_line,
+                         const MissingValues& missing)
     : scanner(delimiter, Quoting::csv), rows(split_sample(scanner, sample, first_line)) {
+  for (SampleRow& row : rows) {
+    for (std::size_t k = 0; k < row.cells.size(); ++k) {
+      if (row.readings[k].is_text() && missing.has_text(row.cells[k].text)) row.readings[k] = {};
+    }
+  }
   // The rows vote on the number of cells. Each number is a vote, so that lines of "key,value" above
   // a table do not outvote it. But a line's votes are capped, so that two rows which ran together
   // do not either.
@@ -128,14 +134,17 @@ std::optional<char> given_delimiter(const ReadOptions& options) {
 
 SampleSplit split_best(std::string_view sample, std::int64_t first_line,
                        const ReadOptions& options) {
-  if (const auto delimiter = given_delimiter(options)) return {*delimiter, sample, first_line};
+  const MissingValues missing(options.missing);
+  if (const auto delimiter = given_delimiter(options)) {
+    return {*delimiter, sample, first_line, missing};
+  }
   const auto holds = [&](char c) { return sample.find(c) != std::string_view::npos; };
   std::optional<SampleSplit> best;
   std::tuple<bool, bool, std::int64_t> best_score;
   for (const char delimiter : usual_delimiters) {
     // Decimal commas go with a comma as the delimiter only inside quotes.
     if (!holds(delimiter) || (options.decimal == std::string{delimiter} && !holds('"'))) continue;
-    SampleSplit split(delimiter, sample, first_line);
+    SampleSplit split(delimiter, sample, first_line, missing);
     const DelimiterEvidence evidence(split);
     // A title may pass for a header, so rows of nothing but numbers count for more.
     const std::tuple score(evidence.words == 0, evidence.header, evidence.digits);
@@ -144,7 +153,7 @@ SampleSplit split_best(std::string_view sample, std::int64_t first_line,
     best_score = score;
   }
   if (best && !holds(' ') && !holds('\t')) return std::move(*best);
-  SampleSplit by_spaces(blanks, sample, first_line);
+  SampleSplit by_spaces(blanks, sample, first_line, missing);
   return !best || spaces_win(by_spaces, *best) ? std::move(by_spaces) : std::move(*best);
 }
 

@@ -1,11 +1,12 @@
 #include "read/text/fault.hpp"
 
 #include <shoal/io/messages.hpp>
+#include "read/advice.hpp"
 
 namespace shoal::io {
 
 std::string explain(Fault fault, const Record& record, const TextLayout& layout,
-                    const FileSchema& schema) {
+                    const FileSchema& schema, const Selection& selection) {
   using Kind = Fault::Kind;
   if (fault.kind == Kind::empty) return ": every cell is empty";
   if (fault.kind == Kind::totals) return ": it is a row of totals";
@@ -21,16 +22,28 @@ std::string explain(Fault fault, const Record& record, const TextLayout& layout,
   }
   const std::string_view text = trimmed(record.cells[fault.column].text);
   const std::string cell = ", column " + schema.title(fault.column) + ": ";
-  if (fault.kind == Kind::missing) return cell + "the value is missing";
-  if (fault.kind == Kind::range) return cell + excerpt(text) + " is out of range";
-  if (fault.among_dates) return cell + excerpt(text) + " is not an ISO 8601 date";
-  for (const char decimal : {'.', ','}) {
-    if (!layout.is_declared() && parse_number(text, {decimal, true})) {
-      return cell + excerpt(text) + " is not written like the numbers in the first rows; " +
-             "--decimal . or --decimal , sets the decimal mark";
-    }
+  if (fault.kind == Kind::missing || fault.kind == Kind::listed) {
+    return cell + "the value is missing";
   }
-  return cell + excerpt(text) + " is not a number";
+  if (fault.kind == Kind::long_label) return cell + long_label(text);
+  if (fault.kind == Kind::range) return cell + excerpt(text) + " is out of range";
+  if (fault.column != selection.time || !selection.dates) {
+    return cell + excerpt(text) +
+           (parse_number(text, {'.', true}) || parse_number(text, {',', true})
+                ? " is not written like the numbers in the first rows"
+                : " is not a number");
+  }
+  std::string date(text);
+  for (const int k : selection.time_parts) date += " " + std::string(trimmed(record.cells[k].text));
+  return cell + excerpt(date) +
+         (selection.time_format.empty()
+              ? " is not an ISO 8601 date"
+              : " is not a date in the format " + shell_word(selection.time_format));
+}
+
+std::string long_label(std::string_view label) {
+  return "the label " + excerpt(label) + " has " + counted(std::ssize(label), "byte") +
+         ", which is over the limit of " + grouped(max_label_bytes);
 }
 
 }  // namespace shoal::io

@@ -31,7 +31,7 @@ class HeaderSearch {
     for (std::size_t i = 0; i < above_data_; ++i) {
       if (!split_.names_columns(*rows_[i]) && !lacks_first_name(*rows_[i])) continue;
       if (found && !is_title_above(*rows_[*found], *rows_[i])) {
-        if (options_.skip_bad_rows) break;
+        if (options_.skip_bad_rows || holds_units(*rows_[i])) break;
         fail_two_headers(input_, *rows_[*found], *rows_[i]);
       }
       found = i;
@@ -139,7 +139,7 @@ void take_names_from_comment(const SampleSplit& split, const SampleRow& first, T
 
 bool TextLayout::is_comment(const Record& record) const {
   if (!trimmed(record.text).starts_with(scanner.comment_mark())) return false;
-  if (is_declared() || !record.fits(width())) return true;
+  if (has_types || !record.fits(width())) return true;
   if (is_missing(record.cells[0].text)) return false;
   return numeric[0] || std::all_of(record.cells.begin(), record.cells.begin() + width(),
                                    [](const Cell& cell) { return classify(cell.text).is_text(); });
@@ -147,7 +147,7 @@ bool TextLayout::is_comment(const Record& record) const {
 
 std::optional<TextLayout> read_delimited_head(TextHead& head, std::string sample,
                                               const ReadOptions& options) {
-  TextLayout layout;
+  TextLayout layout{.missing = MissingValues(options.missing)};
   layout.sample = std::make_unique<const std::string>(std::move(sample));
   SampleSplit split = split_best(*layout.sample, head.line(), options);
   require_column_limit(head.name(), split.cells);
@@ -164,9 +164,8 @@ std::optional<TextLayout> read_delimited_head(TextHead& head, std::string sample
   const std::size_t first = header ? *header : search.skip_titles();
   if (first == search.rows().size()) return std::nullopt;
   const SampleRow& top = *search.rows()[first];
-  const SampleRows data(
-      search.rows().begin() + static_cast<std::ptrdiff_t>(first + (header ? 1 : 0)),
-      search.rows().end());
+  SampleRows data(search.rows().begin() + static_cast<std::ptrdiff_t>(first + (header ? 1 : 0)),
+                  search.rows().end());
   if (header) {
     take_names(top, layout);
   } else {
@@ -179,7 +178,14 @@ std::optional<TextLayout> read_delimited_head(TextHead& head, std::string sample
     layout.notes.push_back(head.name() + ": the table starts on line " + std::to_string(top.line) +
                            ", below " + excerpt(content(search.rows()[0]->text)));
   }
-  head.skip({layout.sample->data(), top.text.data() + (header ? top.text.size() : 0)});
+  const char* start = top.text.data() + (header ? top.text.size() : 0);
+  if (header && !data.empty() && data[0]->fits(layout.width()) && holds_units(*data[0])) {
+    layout.notes.push_back(place(head.name(), data[0]->line) + ": " +
+                           excerpt(content(data[0]->text)) + " is taken as the columns' units");
+    start = data[0]->text.data() + data[0]->text.size();
+    data.erase(data.begin());
+  }
+  head.skip({layout.sample->data(), start});
   for (const SampleRow* row : data) {
     if (row->fits(layout.width())) layout.rows.push_back(*row);
   }

@@ -4,6 +4,7 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
+#include "read/advice.hpp"
 
 namespace shoal::io {
 namespace {
@@ -119,12 +120,19 @@ void require_no_rows(TextHead& head, std::string_view sample, const SampleSplit&
   const bool binary =
       std::any_of(sample.begin(), sample.end(), [](unsigned char c) { return c < '\t'; });
   if (rows.size() < 2 && !binary && head.ends_with(sample)) return;
+  std::string advice = binary ? "; it is neither text nor a binary format that Shoal reads"
+                              : "; if a table lies further down, pass --skip-lines";
+  for (const char delimiter : {':', '~', '^', '!', '&', '@', '/'}) {
+    if (binary || SampleSplit(delimiter, sample, head.line(), {}).width < 2) continue;
+    advice = "; if it holds a table, pass --delimiter " + shell_word(std::string{delimiter});
+    break;
+  }
   throw DataError(head.name() + " has no number in lines " + std::to_string(head.line()) + " to " +
                   std::to_string(head.line() + count_lines(sample) - 1) +
                   (rows.size() < 2 ? ""
                                    : " (line " + std::to_string(rows[1]->line) + " is " +
                                          excerpt(content(rows[1]->text)) + ")") +
-                  "; if it holds a table, pass --delimiter or --skip-lines");
+                  advice);
 }
 
 void require_plain_start(const std::string& input, const SampleSplit& split, const SampleRow* title,

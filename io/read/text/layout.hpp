@@ -8,13 +8,15 @@
 #include <shoal/io/table_reader.hpp>
 
 #include "read/decoder.hpp"
+#include "read/missing_values.hpp"
 #include "read/text/sample.hpp"
 
 namespace shoal::io {
 
 /// A sample as one delimiter splits it.
 struct SampleSplit {
-  SampleSplit(char delimiter, std::string_view sample, std::int64_t first_line);
+  SampleSplit(char delimiter, std::string_view sample, std::int64_t first_line,
+              const MissingValues& missing);
 
   Scanner scanner;
   std::vector<SampleRow> rows;
@@ -39,8 +41,13 @@ struct SampleSplit {
 /// Describes how the rows of a text input are written.
 struct TextLayout {
   Scanner scanner{',', Quoting::csv};
+  MissingValues missing;
+  std::string unset;  ///< what the file itself declares to stand for a missing value
   std::vector<std::string> names;
   std::vector<bool> numeric;
+  bool has_types = false;  ///< whether the file declares which columns are numeric
+  /// In ARFF, this holds each column's format of dates, which is empty if it declares none.
+  std::vector<std::string> date_formats;
   /// In ARFF, this holds each column's value for a sparse row that leaves it out.
   std::vector<std::string> implied;
   std::vector<std::string> notes;
@@ -49,19 +56,29 @@ struct TextLayout {
   std::vector<SampleRow> rows;                ///< the sample's rows of data that fit the columns
 
   [[nodiscard]] int width() const { return static_cast<int>(names.size()); }
-  /// Tells whether a header declares the columns and their types, as in ARFF.
-  [[nodiscard]] bool is_declared() const { return scanner.quoting() == Quoting::arff; }
+  [[nodiscard]] bool is_arff() const { return scanner.quoting() == Quoting::arff; }
+  /// Tells whether a cell stands for a missing value.
+  [[nodiscard]] bool is_gap(std::string_view text) const {
+    return is_missing(text) || text == unset || missing.has_text(text);
+  }
   /// Tells whether a record is a comment. A line that starts with '#' may also be a row, as in
   /// "#N/A,2" or "#ff0000,2".
   [[nodiscard]] bool is_comment(const Record& record) const;
 };
 
-/// Each of these two reads down to the first row, and returns nothing if there is none.
+/// Each of these reads down to the first row, and returns nothing if there is none.
 [[nodiscard]] std::optional<TextLayout> read_delimited_head(TextHead& head, std::string sample,
                                                             const ReadOptions& options);
-[[nodiscard]] std::optional<TextLayout> read_arff_head(TextHead& head);
+[[nodiscard]] std::optional<TextLayout> read_arff_head(TextHead& head,
+                                                       const MissingValues& missing);
+[[nodiscard]] std::optional<TextLayout> read_zeek_head(TextHead& head,
+                                                       const MissingValues& missing);
 
 [[nodiscard]] bool is_arff(std::string_view sample);
+[[nodiscard]] bool is_zeek(std::string_view sample);
+
+/// Tells whether a row holds the units of the columns, as in ",m,mg/L".
+[[nodiscard]] bool holds_units(const SampleRow& row);
 
 /// Turns ARFF's "{1 X, 3 Y}" into one cell for each column. A malformed sparse row is left with no
 /// cells, and any other record is unchanged.

@@ -1,5 +1,7 @@
 #include "read/text/numbers.hpp"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 #include <limits>
 #include <string>
@@ -66,6 +68,14 @@ std::string_view without_symbols(std::string_view text) {
   return text.ends_with('-') ? text.substr(0, text.size() - 1) : text;
 }
 
+/// Tells whether text is an address such as 192.168.204.101, which would pass for a number with
+/// points between its thousands.
+bool is_address(std::string_view text) {
+  if (std::ranges::count(text, '.') != 3) return false;
+  in_addr address{};
+  return ::inet_pton(AF_INET, std::string(trimmed(text)).c_str(), &address) == 1;
+}
+
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text, NumberStyle style) {
@@ -106,6 +116,7 @@ bool is_missing(std::string_view text) {
 }
 
 Reading classify(std::string_view text) {
+  if (is_address(text)) return {Reading::Kind::text};
   auto value = parse_in_either_style(text);
   if (value ? std::isnan(*value) : is_missing(text)) return {Reading::Kind::missing};
   if (!value) value = parse_in_either_style(without_symbols(text));

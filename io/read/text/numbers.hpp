@@ -20,6 +20,7 @@ struct NumberStyle {
   /// This tells whether the other of '.' and ',' may separate thousands. Spaces and apostrophes
   /// always may.
   bool grouped = false;
+  bool is_certain = false;  ///< whether the numbers or the user have said so
 };
 
 /// Parses the whole of `text` as a number, which may be NaN or infinite.

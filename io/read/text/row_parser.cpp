@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <shoal/errors.hpp>
-#include <shoal/io/dates.hpp>
 #include <utility>
 
 #include <shoal/io/messages.hpp>
+#include "read/text/time_column.hpp"
 
 namespace shoal::io {
 namespace {
@@ -30,17 +30,21 @@ bool repeats(std::string_view line, std::string_view text) {
 }  // namespace
 
 RowParser::RowParser(const TextLayout& layout, const FileSchema& schema, Selection selection,
-                     NumberStyle style, bool skip_bad_rows)
+                     NumberStyle style, const ReadOptions& options)
     : layout_(&layout),
       schema_(&schema),
       selection_(std::move(selection)),
       style_(style),
-      skip_bad_rows_(skip_bad_rows),
+      skip_bad_rows_(options.skip_bad_rows),
+      advice_(layout, schema, selection_, style, options.missing),
       decoded_(selection_.decoded()),
       slots_(layout.width(), unused) {
   int slot = 0;
   for (const int column : decoded_) slots_[column] = slot++;
-  if (selection_.dates) slots_[selection_.time] = date;
+  if (selection_.dates) {
+    slot = date;
+    for (const int column : selection_.time_columns()) slots_[column] = slot--;
+  }
   if (selection_.label >= 0) slots_[selection_.label] = label;
   constexpr int short_cell = 16;  // 15 digits and a decimal mark
   has_long_numbers_ = std::ranges::any_of(layout.rows, [&](const Record& row) {
@@ -59,7 +63,7 @@ void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
   std::vector<double>& values = parsed.chunk.values;
   std::size_t used = 0;
   Record record;
-  Cell label_cell;
+  TextCells texts{DateParser(selection_.time_format)};
   const auto read_row =
       has_long_numbers_ ? &RowParser::quick_row<true> : &RowParser::quick_row<false>;
   std::string_view above;  // the line before, if it was an ordinary row
@@ -69,25 +73,30 @@ void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
     if (repeats(above, {p, end})) {
       std::copy_n(&values[used - dims], dims, &values[used]);
       p += above.size();
-    } else if (const char* next = (this->*read_row)(p, end, &values[used], label_cell)) {
+    } else if (const char* next = (this->*read_row)(p, end, &values[used], texts);
+               next != nullptr && (!selection_.dates || read_date(texts, &values[used]))) {
       above = {std::exchange(p, next), next};
     } else {
       above = {};
       scanner.record({p, end}, record);
       expand_sparse_row(*layout_, record);
       p += record.text.size();
-      if (const Fault fault = careful_row(record, &values[used]); fault.kind != Fault::Kind::none) {
+      const Fault fault = careful_row(record, &values[used], texts);
+      if (fault.kind == Fault::Kind::missing || fault.kind == Fault::Kind::range) {
+        count_gaps(record, texts, parsed);
+      }
+      if (fault.kind != Fault::Kind::none) {
         report(fault, record, block, parsed);
         continue;
       }
-      if (selection_.label >= 0) label_cell = record.cells[selection_.label];
+      if (selection_.label >= 0) texts.label = record.cells[selection_.label];
     }
     used += dims;
     ++parsed.chunk.input_rows;
-    if (label_cell.quote != 0) {
-      parsed.add_label(scanner.unescaped(label_cell));
+    if (texts.label.quote != 0) {
+      parsed.add_label(scanner.unescaped(texts.label));
     } else if (selection_.label >= 0) {
-      parsed.add_label(label_cell.text);
+      parsed.add_label(texts.label.text);
     }
   }
   values.resize(used);
@@ -97,7 +106,7 @@ void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
 /// Returns the start of the next line, or null if this one is not an ordinary row.
 template <bool expects_long>
 const char* RowParser::quick_row(const char* p, const char* end, double* values,
-                                 Cell& label_cell) const {
+                                 TextCells& texts) const {
   const Scanner& scanner = layout_->scanner;
   constexpr int no_mark = 256;
   const char delimiter = scanner.delimiter();
@@ -114,14 +123,14 @@ const char* RowParser::quick_row(const char* p, const char* end, double* values,
     const char* next =
         *slot >= 0 ? quick_number<expects_long>(p, end, decimal, values[*slot]) : nullptr;
     if (next == nullptr || !scanner.ends_cell(*next)) {
-      next = other_cell(p, end, slot, values, label_cell);
+      next = other_cell(p, end, slot, values, texts);
       if (next == nullptr) return nullptr;
     }
     if (slot == last) {
       while (scanner.separates(*next)) ++next;
       return is_line_break(*next) ? past_line_break(next, end) : nullptr;
     }
-    if (is_line_break(*next)) return nullptr;
+    if (!scanner.separates(*next)) return nullptr;
     p = scanner.past_padding(next + 1);
   }
 }
@@ -129,7 +138,7 @@ const char* RowParser::quick_row(const char* p, const char* end, double* values,
 /// Reads a cell of an ordinary row that is not a plain number. Returns the byte that ends it, or
 /// null.
 inline const char* RowParser::other_cell(const char* p, const char* end, const int* slot,
-                                         double* values, Cell& label_cell) const {
+                                         double* values, TextCells& texts) const {
   const Scanner& scanner = layout_->scanner;
   if (*slot >= 0 && *p == '"') {
     const char* const quote = quick_number(p + 1, end, style_.decimal, values[*slot]);
@@ -144,17 +153,32 @@ inline const char* RowParser::other_cell(const char* p, const char* end, const i
     values[*slot] = value.value_or(0);
     return value && is_coordinate(*value) ? next : nullptr;
   }
-  if (*slot == date) {
-    const auto time = parse_date(cell.text);
-    values[decoded_.size() - 1] = time.value_or(0);
-    return time ? next : nullptr;
+  if (*slot <= date) {
+    texts.date_parts[date - *slot] = cell.text;
+    return layout_->missing.has_text(cell.text) ? nullptr : next;
   }
-  if (*slot == label) label_cell = cell;
+  if (*slot == label) {
+    if (cell.text.size() > max_label_bytes) return nullptr;
+    texts.label = cell;
+  }
   return slot == slots_.data() && finds_totals_ && starts_totals(cell.text) ? nullptr : next;
 }
 
+bool RowParser::read_date(TextCells& texts, double* values) const {
+  std::string_view text = texts.date_parts[0];
+  if (!selection_.time_parts.empty()) {
+    const auto parts = std::span(texts.date_parts).first(1 + selection_.time_parts.size());
+    if (std::ranges::any_of(parts, [](auto part) { return trimmed(part).empty(); })) return false;
+    join_cells(parts, texts.joined);
+    text = texts.joined;
+  }
+  const auto time = texts.dates.parse(text);
+  values[decoded_.size() - 1] = time.value_or(0);
+  return time.has_value();
+}
+
 /// Reads a record that quick_row() refused, and returns what is wrong with it, if anything.
-Fault RowParser::careful_row(const Record& record, double* values) const {
+Fault RowParser::careful_row(const Record& record, double* values, TextCells& texts) const {
   using Kind = Fault::Kind;
   const bool whole = record.state == Record::State::whole;
   const bool no_cells = whole && !record.cells.empty() && record.filled() == 0;
@@ -162,33 +186,71 @@ Fault RowParser::careful_row(const Record& record, double* values) const {
       !(no_cells && record.fits(layout_->width()) && record.cells.size() > 1)) {
     return {Kind::no_row};
   }
-  if (no_cells) return {Kind::empty};
   if (layout_->is_comment(record)) return {Kind::comment};
-  if (!whole || swallows_rows(record)) return {Kind::quote};
+  if (no_cells) return {Kind::empty};
+  if (!whole || swallows_rows(record, texts)) return {Kind::quote};
   if (!record.fits(layout_->width())) return {Kind::width};
-  const Fault fault = read_values(record, values);
+  const Fault fault = read_values(record, values, texts);
   if (fault.kind == Kind::text && repeats_header(record)) return {Kind::no_row};
+  if (const int k = selection_.label; k >= 0 && record.cells[k].text.size() > max_label_bytes) {
+    return {Kind::long_label, k};
+  }
   return finds_totals_ && starts_totals(record.cells[0].text) ? Fault{Kind::totals} : fault;
 }
 
-/// Reads a record's values. Text is reported ahead of a missing value, because the row would
-/// otherwise be skipped and the text go unnoticed.
-Fault RowParser::read_values(const Record& record, double* values) const {
+Fault::Kind RowParser::read_number(std::string_view text, double& value) const {
+  using Kind = Fault::Kind;
+  const auto number = parse_number(text, style_);
+  value = number.value_or(NAN);
+  if (is_coordinate(value)) return Kind::none;
+  if (layout_->missing.has_text(text) || layout_->missing.has_number(value)) return Kind::listed;
+  if (!number) return layout_->is_gap(text) ? Kind::missing : Kind::text;
+  return std::isnan(value) ? Kind::missing : Kind::range;
+}
+
+Fault::Kind RowParser::read_time(const Record& record, double* values, TextCells& texts) const {
+  using Kind = Fault::Kind;
+  if (!selection_.dates) {
+    return read_number(record.cells[selection_.time].text, values[decoded_.size() - 1]);
+  }
+  for (const int column : selection_.time_columns()) {
+    const std::string_view text = record.cells[column].text;
+    if (layout_->is_gap(text))
+      return layout_->missing.has_text(text) ? Kind::listed : Kind::missing;
+    texts.date_parts[date - slots_[column]] = text;
+  }
+  return read_date(texts, values) ? Kind::none : Kind::text;
+}
+
+/// Reads a record's values, and returns the gravest fault among them. Text is reported ahead of a
+/// missing value, because the row would otherwise be skipped and the text go unnoticed.
+Fault RowParser::read_values(const Record& record, double* values, TextCells& texts) const {
   Fault fault;
   for (const int column : decoded_) {
-    const std::string_view text = record.cells[column].text;
-    const bool is_date = slots_[column] == date;
-    const auto value = is_date ? parse_date(text) : parse_number(text, style_);
-    if (!value && !is_missing(text)) {
-      return {Fault::Kind::text, column, is_date};
-    }
-    if (value && is_coordinate(*value)) {
-      values[is_date ? decoded_.size() - 1 : slots_[column]] = *value;
-    } else if (fault.kind == Fault::Kind::none) {
-      fault = {value && !std::isnan(*value) ? Fault::Kind::range : Fault::Kind::missing, column};
-    }
+    const Fault::Kind kind = column == selection_.time
+                                 ? read_time(record, values, texts)
+                                 : read_number(record.cells[column].text, values[slots_[column]]);
+    if (kind > fault.kind) fault = {kind, column};
   }
   return fault;
+}
+
+/// Counts which coordinates a skipped row lacks, unless it lacks something else too.
+void RowParser::count_gaps(const Record& record, TextCells& texts, ParsedBlock& parsed) const {
+  std::vector<double> values(decoded_.size());
+  const auto lacks = [&](int slot) {
+    const int column = decoded_[slot];
+    return (column == selection_.time
+                ? read_time(record, values.data(), texts)
+                : read_number(record.cells[column].text, values[slot])) > Fault::Kind::listed;
+  };
+  for (int slot = selection_.coordinates; slot < std::ssize(decoded_); ++slot) {
+    if (lacks(slot)) return;
+  }
+  ++parsed.gap_rows;
+  parsed.gaps.resize(selection_.coordinates);
+  for (int slot = 0; slot < selection_.coordinates; ++slot)
+    parsed.gaps[slot] += lacks(slot) ? 1 : 0;
 }
 
 /// Tells whether a record is the header again, as happens in files that were joined with cat.
@@ -209,7 +271,7 @@ bool RowParser::repeats_header(const Record& record) const {
 
 /// Tells whether a quoted cell has swallowed rows. Two lone quotes in a column, such as ditto
 /// marks, turn the rows between them into one valid CSV cell.
-bool RowParser::swallows_rows(const Record& record) const {
+bool RowParser::swallows_rows(const Record& record, TextCells& texts) const {
   const std::string_view first = first_line(record.text);
   if (first.size() == record.text.size()) return false;
   const Scanner unquoted(layout_->scanner.delimiter(), Quoting::none);
@@ -218,7 +280,7 @@ bool RowParser::swallows_rows(const Record& record) const {
   const auto is_row = [&](std::string_view text) {
     unquoted.record(text, line);
     return line.fits(layout_->width()) &&
-           read_values(line, values.data()).kind == Fault::Kind::none;
+           read_values(line, values.data(), texts).kind == Fault::Kind::none;
   };
   return is_row(first) && is_row(record.text.substr(first.size()));
 }
@@ -230,19 +292,21 @@ void RowParser::report(Fault fault, const Record& record, const Block& block,
     const auto above = static_cast<std::size_t>(record.text.data() - block.bytes.data());
     return place(schema_->input, block.first + count_lines({block.bytes.data(), above}));
   };
-  const auto reason = [&] { return where() + explain(fault, record, *layout_, *schema_); };
+  const auto reason = [&] {
+    return where() + explain(fault, record, *layout_, *schema_, selection_);
+  };
   if (fault.kind == Kind::no_row) return;
   if (fault.kind == Kind::comment) {
-    if (parsed.first_comment.empty() && !layout_->is_declared()) parsed.first_comment = where();
+    if (parsed.first_comment.empty() && !layout_->has_types) parsed.first_comment = where();
     return;
   }
   // Skipping a record that swallowed rows would lose them uncounted.
   const bool swallowed = fault.kind == Kind::quote && record.state == Record::State::whole;
   if (swallowed || (fault.kind >= Kind::text && !skip_bad_rows_)) {
-    const char* advice = swallowed ? "" : "; --skip-bad-rows skips such rows";
+    const std::string advice = swallowed ? "" : advice_(fault, record);
     parsed.error = std::make_exception_ptr(DataError(reason() + advice));
   } else {
-    parsed.skip(reason, fault.kind == Kind::empty);
+    parsed.skip(reason, fault.kind <= Kind::listed);
   }
 }
 

@@ -53,6 +53,7 @@ Scanner::Scanner(char delimiter, Quoting quoting) : delimiter_(delimiter), quoti
   roles_['\n'] = roles_['\r'] = line_break;
   if (quoting != Quoting::none) roles_['"'] = quote;
   if (quoting == Quoting::arff) roles_['\''] = quote;
+  if (quoting == Quoting::arff) roles_['%'] = remark;
   if (delimiter != blanks) roles_[static_cast<unsigned char>(delimiter)] = separator;
 }
 
@@ -96,10 +97,11 @@ void Scanner::record(std::string_view text, Record& record) const {
       return;
     }
     if (record.cells.size() <= max_columns) record.cells.push_back(next);
-    if (is_line_break(*p)) break;
+    if (!separates(*p)) break;
     p = past_padding(p + 1);
-    if (delimiter_ == blanks && is_line_break(*p)) break;
+    if (delimiter_ == blanks && has(*p, line_break | remark)) break;
   }
+  while (!is_line_break(*p)) ++p;
   record.state = Record::State::whole;
   record.text = {start, past_line_break(p, end)};
 }

@@ -68,7 +68,7 @@ class Scanner {
   [[nodiscard]] char delimiter() const { return delimiter_; }
   [[nodiscard]] Quoting quoting() const { return quoting_; }
   [[nodiscard]] char comment_mark() const { return quoting_ == Quoting::arff ? '%' : '#'; }
-  [[nodiscard]] bool ends_cell(char c) const { return has(c, separator | line_break); }
+  [[nodiscard]] bool ends_cell(char c) const { return has(c, separator | line_break | remark); }
   [[nodiscard]] bool separates(char c) const { return has(c, separator); }
 
   [[nodiscard]] const char* past_padding(const char* p) const {
@@ -93,6 +93,8 @@ class Scanner {
 
  private:
   static constexpr unsigned separator = 1, line_break = 2, padding = 4, quote = 8;
+  /// In ARFF, a comment may follow a row on its line.
+  static constexpr unsigned remark = 16;
 
   [[nodiscard]] bool has(char c, unsigned roles) const {
     return (roles_[static_cast<unsigned char>(c)] & roles) != 0;

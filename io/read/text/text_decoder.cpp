@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <shoal/io/dates.hpp>
 
 #include "read/formats.hpp"
 #include "read/text/row_parser.hpp"
 #include "read/text/slices.hpp"
+#include "read/text/time_column.hpp"
 
 namespace shoal::io {
 namespace {
@@ -11,8 +11,12 @@ namespace {
 class TextDecoder : public Decoder {
  public:
   TextDecoder(std::unique_ptr<ByteStream> stream, TextLayout layout, std::int64_t line,
-              const ReadOptions& options)
-      : stream_(std::move(stream)), layout_(std::move(layout)), options_(options), line_(line) {
+              const ReadOptions& options, Reopen reopen)
+      : stream_(std::move(stream)),
+        layout_(std::move(layout)),
+        options_(options),
+        reopen_(std::move(reopen)),
+        line_(line) {
     schema = {stream_->name(), layout_.names};
     notes = layout_.notes;
   }
@@ -22,28 +26,29 @@ class TextDecoder : public Decoder {
     for (int k = 0; k < layout_.width(); ++k) {
       ColumnProfile& profile = profiles[k];
       for (const SampleRow& row : layout_.rows) {
-        if (row.readings[k].is_number()) profile.numbers.push_back(row.readings[k].value);
-        profile.missing += row.readings[k].kind == Reading::Kind::missing ? 1 : 0;
+        const Reading& reading = row.readings[k];
+        if (reading.is_number()) {
+          profile.numbers.push_back(reading.value);
+        } else {
+          ++(reading.is_text() && !layout_.is_gap(row.cells[k].text) ? profile.words
+                                                                     : profile.missing);
+        }
       }
       // A column that may hold measurements counts as numeric, so that text or gaps in it are
       // reported and it is not silently left out. That is a column with a fair share of numbers, or
       // with a name and no value so far.
       const auto numbers = std::ssize(profile.numbers);
-      const auto words = std::ssize(layout_.rows) - numbers - profile.missing;
+      const auto words = profile.words;
       constexpr int most_words_per_number = 4;
       const bool likely = numbers > 0 ? words <= most_words_per_number * numbers
                                       : words == 0 && !layout_.names[k].empty();
-      profile.numeric = layout_.numeric[k] || (likely && !layout_.is_declared());
+      profile.numeric = layout_.numeric[k] || (likely && !layout_.has_types);
     }
     return profiles;
   }
 
-  bool holds_dates(int column) override {
-    return std::ranges::count_if(layout_.rows, [&](const Record& row) {
-             return parse_date(row.cells[column].text).has_value();
-           }) > std::ranges::count_if(layout_.rows, [&](const Record& row) {
-             return parse_number(row.cells[column].text, {}).has_value();
-           });
+  void settle_times(Selection& selection, const std::string& given, bool is_first) override {
+    TimeColumnSurvey(layout_, schema, selection, reopen_).settle(selection, given, is_first, notes);
   }
 
   void select(const Selection& selection) override {
@@ -51,16 +56,16 @@ class TextDecoder : public Decoder {
         options_.decimal.empty()
             ? settle_number_style(layout_, schema,
                                   selection.dates ? selection.columns : selection.decoded())
-            : NumberStyle{options_.decimal[0], true};
+            : NumberStyle{options_.decimal[0], true, true};
     if (style.decimal == ',' && options_.decimal.empty()) {
       notes.push_back(schema.input + ": the decimal mark is a comma");
     }
-    parser_.emplace(layout_, schema, selection, style, options_.skip_bad_rows);
+    parser_.emplace(layout_, schema, selection, style, options_);
     for (const Record& row : layout_.rows) row_bytes_ += row.text.size();
     row_bytes_ /= std::max<std::size_t>(layout_.rows.size(), 1);
     layout_.rows = {};
     // In ARFF, a sparse row of three bytes becomes a value for each column, so blocks are smaller.
-    const std::size_t growth = layout_.is_declared() ? 1 + selection.columns.size() / 16 : 1;
+    const std::size_t growth = layout_.is_arff() ? 1 + selection.columns.size() / 16 : 1;
     block_bytes_ = std::max<std::size_t>(options_.block_bytes / growth, 1);
   }
 
@@ -143,6 +148,7 @@ class TextDecoder : public Decoder {
   std::unique_ptr<ByteStream> stream_;
   TextLayout layout_;
   const ReadOptions& options_;
+  Reopen reopen_;
   std::optional<RowParser> parser_;
   std::size_t block_bytes_ = 0;
   std::string rest_;  ///< the start of the record that the last block cut
@@ -154,16 +160,24 @@ class TextDecoder : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_text(std::unique_ptr<ByteStream> stream, const ReadOptions& options) {
+std::unique_ptr<Decoder> open_text(std::unique_ptr<ByteStream> stream, const ReadOptions& options,
+                                   Reopen reopen) {
   TextHead head(*stream);
   for (std::int64_t i = 0; i < options.skip_lines.value_or(0) && !head.peek_line().empty(); ++i) {
     head.skip(head.peek_line());
   }
   std::string sample = head.peek_sample();
-  auto layout = is_arff(sample) ? read_arff_head(head)
-                                : read_delimited_head(head, std::move(sample), options);
+  std::optional<TextLayout> layout;
+  if (is_arff(sample)) {
+    layout = read_arff_head(head, MissingValues(options.missing));
+  } else if (is_zeek(sample)) {
+    layout = read_zeek_head(head, MissingValues(options.missing));
+  } else {
+    layout = read_delimited_head(head, std::move(sample), options);
+  }
   if (!layout) return nullptr;
-  return std::make_unique<TextDecoder>(std::move(stream), std::move(*layout), head.line(), options);
+  return std::make_unique<TextDecoder>(std::move(stream), std::move(*layout), head.line(), options,
+                                       std::move(reopen));
 }
 
 }  // namespace shoal::io

@@ -46,6 +46,16 @@ TEST_F(Columns, ThatAreTextOrCountRowsAreLeftOut) {
   EXPECT_EQ(read(table_with("s", [](int row) { return "s" + shuffled(row); })).columns, expected);
   EXPECT_EQ(read(table_with("kind", shuffled), {.label = "kind"}).columns, expected);
   EXPECT_EQ(read(table_with("Label", shuffled)).columns, expected);
+  const Table sparse =
+      read(table_with("v", [](int row) { return std::string(row % 3 == 0 ? "1" : ""); }));
+  EXPECT_EQ(sparse.columns, expected);
+  EXPECT_TRUE(holds(sparse.notes, "left out as mostly empty: 2 \"v\""));
+  EXPECT_EQ(read(table_with("notes", [](int) { return std::string(); })).values.size(), 60);
+  EXPECT_EQ(
+      read(table_with("src",
+                      [](int row) { return "192.168.204." + std::to_string(100 + row * 7 % 30); }))
+          .columns,
+      expected);
   for (const char* name : {"reaction time", "grid", "humid", "heat_index"}) {
     EXPECT_EQ(read(table_with(name, shuffled)).columns.size(), 3) << name;
   }
@@ -53,9 +63,6 @@ TEST_F(Columns, ThatAreTextOrCountRowsAreLeftOut) {
 
 TEST_F(Columns, ThatWouldSpoilTheDistancesStopTheRun) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {table_with("v", [](int row) { return std::string(row % 3 == 0 ? "1" : ""); }),
-       "is mostly empty"},
-      {table_with("v", [](int) { return std::string("NA"); }), "is mostly empty"},
       {table_with("userId", shuffled), "looks like an id"},
       {table_with("v", [](int row) { return std::to_string(5000 + 3 * row); }), "looks like an id"},
       {table_with("Time (s)", shuffled), "looks like a time"},
@@ -64,9 +71,40 @@ TEST_F(Columns, ThatWouldSpoilTheDistancesStopTheRun) {
        "looks like a time"},
   };
   for (const auto& [text, cause] : cases) {
-    EXPECT_TRUE(holds(read(text).error, cause + "; choose the columns with --columns"));
+    EXPECT_TRUE(holds(read(text).error, cause + "; choose the columns with --columns x,y"));
     EXPECT_EQ(read(text, {.columns = "1,3"}).values.size(), 60);
   }
+}
+
+TEST_F(Columns, ThatCannotBeUsedAreNamedTogetherWithAChoiceThatWorks) {
+  const auto table = [](const std::string& first, int first_gap) {
+    std::string text = first + ",x,a,b,y\n";
+    for (int row = 0; row < 3000; ++row) {
+      const auto cell = [&](int gap) { return row >= first_gap && row % 9 == gap ? "," : ",1.5"; };
+      text += std::to_string(row * 7 % 30) + ",2.5" + cell(0) + cell(1) + ",3.5\n";
+    }
+    return text;
+  };
+  EXPECT_TRUE(holds(read(table("w", 1000)).error,
+                    "most gaps are in 3 \"a\", 4 \"b\", so pass --columns w,x,y or"));
+  EXPECT_EQ(read(table("w", 1000), {.columns = "w,x,y"}).values.size(), 9000);
+  EXPECT_TRUE(holds(read(table("id", 0)).error,
+                    "--columns x,y (which also avoids gaps or text in 3 \"a\", 4 \"b\")"));
+  EXPECT_TRUE(holds(read("s,x,share\na,1,5%\nb,2,7%\n", {.columns = "1-3"}).error,
+                    "no plain number in 1 \"s\", 3 \"share\", so pass --columns x"));
+  EXPECT_TRUE(holds(read("s,label\na,4\nb,7\n").error, "pass --columns label"));
+}
+
+TEST_F(Columns, OfLabelsHaveALimitedLength) {
+  const std::string longest(max_label_bytes, 'a');
+  const std::string text = "x,c\n1," + longest + "\n2," + std::string(1 << 20, 'b') + "\n3,c\n";
+  EXPECT_TRUE(holds(read(text, {.label = "c"}).error, "line 3, column 2 \"c\": the label"));
+  EXPECT_TRUE(
+      holds(read(text, {.label = "c"}).error, "1,048,576 bytes, which is over the limit of 1,024"));
+  EXPECT_EQ(read(text, {.label = "c", .skip_bad_rows = true}).labels,
+            (std::vector<std::string>{longest, "c"}));
+  const std::string array = npy("[('x', '|u1'), ('c', '|S2000')]", "(1,)", std::string(2001, 'b'));
+  EXPECT_TRUE(holds(read(array, {.label = "c"}).error, "2,000 bytes, which is over the limit"));
 }
 
 TEST_F(Columns, OfAModelAreFoundByNameOrElseByPosition) {

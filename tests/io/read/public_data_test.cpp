@@ -75,8 +75,8 @@ TEST_F(PublicData, TablesReadAsInPandas) {
         static_cast<double>(std::accumulate(table.values.begin(), table.values.end(), 0.0L)), sum,
         1e-11 * std::abs(sum));
   }
-  EXPECT_TRUE(holds(read_files({data / "earthquakes/world_m4.5_2018.csv.gz"}).error,
-                    "\"nst\" is mostly empty"));
+  EXPECT_TRUE(holds(read_files({data / "earthquakes/world_m4.5_2018.csv.gz"}).notes,
+                    "left out as mostly empty: 7 \"nst\""));
 }
 
 nlohmann::json cells_by_name(const std::string& text) {

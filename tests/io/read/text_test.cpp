@@ -50,6 +50,14 @@ TEST_F(Text, WithAHeaderReadsAsTheCleanFile) {
       {",x,y\n0,1.5,-2\n1,1500,0.25\n2,5,6\n"},
       {"\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 1500 0.25\n\"3\" 5 6\n"},
       {"x,y\n1.5,-2\n\xEF\xBB\xBF\"x\",\"y\"\n1500,0.25\nx,y\n5,6\n"},
+      {"x,y\nm,kg\n1.5,-2\n1500,0.25\n5,6\n"},
+      {"well,x,y\n,,mg/L\na,1.5,-2\nb,1500,0.25\nc,5,6\n"},
+      {"Survey\nx;y\n[m];[\u00B0C]\n1,5;-2\n1500;0,25\n5;6\n"},
+      {"#separator \\x09\n#fields\tx\tp\tq\ty\n#types\tdouble\tport\tstring\tcount\n"
+       "1.5\t80\t\"\t-2\n1500\t22\t-\t0.25\n5\t80\t\"\t6\n#close\t2024-03-09-14-30-00\n"},
+      {"@relation r\n@attribute x real\n@attribute y real\n@data\n1.5,-2% a,b\n1500,0.25 %\n"
+       "{0 5, 1 6} % it's\n"},
+      {"@relation r\n@attribute x real\n@attribute y real\n@data\n1.5 -2 % a\n1500 0.25%\n5 6\n"},
       {"x:y\n1.5:-2\n1500:0.25\n5:6\n", {.delimiter = ":"}},
       {"7,8\nx,y\n1.5,-2\n1500,0.25\n5,6\n", {.skip_lines = 1}},
       {gzipped("x,y\n1.5,-2\n15") + gzipped("00,0.25\n5,6\n") + "\0\0"s},
@@ -106,7 +114,9 @@ TEST_F(Text, ThatIsAmbiguousNamesTheOptionThatSettlesIt) {
        {.header = false},
        {0, 1, .5, .2, .1, .3, .4, .6}},
       {"a,b\nx,y\n1,2\n", "--skip-lines 1", {.skip_lines = 1}, {1, 2}},
-      {"x,y\nm,kg\n1,2\n", "--skip-bad-rows", {.skip_bad_rows = true}, {1, 2}},
+      {"x,y\nlow,high\n1,2\n", "--skip-bad-rows", {.skip_bad_rows = true}, {1, 2}},
+      {"x:y\n1:2\n", "--delimiter :", {.delimiter = ":"}, {1, 2}},
+      {"x,y\n1,2\n3,n.d.\n", "--missing n.d.", {.missing = "n.d."}, {1, 2}},
       {"x,y\n1,5,2,5\n", "decimal comma", {.skip_lines = 1}, {1, 5, 2, 5}},
   };
   for (const auto& [text, message, settled, values] : cases) {
@@ -161,6 +171,15 @@ TEST_F(Text, ReadsALineThatRepeatsAsItReadsTheFirst) {
   EXPECT_EQ(table.values, (Values{1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 4, 2}));
   EXPECT_EQ(table.labels, (std::vector<std::string>{"a", "a", "ab", "ab", "ab", "ab", "ab"}));
   EXPECT_EQ(table.skipped, (std::vector<std::int64_t>{3, 4}));
+}
+
+TEST_F(Text, InArffMayHaveACommentAfterARow) {
+  const Table table = read(
+      "@relation r\n@attribute x real\n@attribute c {a,'5%'}\n@data\n1,a % first\n2,a\n"
+      "3,'5%' % quoted\n4%,a\n",
+      {.label = "c", .skip_bad_rows = true});
+  EXPECT_EQ(table.labels, (std::vector<std::string>{"a", "a", "5%"}));
+  EXPECT_EQ(table.skipped, std::vector<std::int64_t>{3});
 }
 
 TEST_F(Text, IsRefusedWithItsCause) {

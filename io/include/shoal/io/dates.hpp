@@ -10,4 +10,8 @@ namespace shoal::io {
 /// "2024-03-09T14:30:00.25+01:00". A date without a zone is in UTC.
 [[nodiscard]] std::optional<double> parse_date(std::string_view text);
 
+/// Also accepts the other forms that TableReader recognises, such as "20240309" or "9 Mar 2024", if
+/// the text has a year and can be read in only one way.
+[[nodiscard]] std::optional<double> parse_date_in_any_form(std::string_view text);
+
 }  // namespace shoal::io

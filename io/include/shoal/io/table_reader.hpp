@@ -12,6 +12,7 @@
 #include <shoal/io/read_split.hpp>
 #include <shoal/schema.hpp>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace shoal::io {
@@ -19,6 +20,10 @@ namespace shoal::io {
 /// A line of text may be at most this long, as may a record whose quotes join several lines.
 inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
 inline constexpr int max_columns = 200'000;
+inline constexpr std::size_t max_label_bytes = 1024;
+
+/// As ReadOptions::time_format, this takes the times for numbers, even if they look like 20240309.
+inline constexpr std::string_view times_as_numbers = "number";
 
 using shoal::Column;
 
@@ -43,10 +48,11 @@ struct ReadOptions {
   std::string values;
   /// Gives the name or number of the column of class labels. It is empty if there is none.
   std::string label;
-  /// Gives the name or number of the column of times, which are numbers or ISO 8601 dates. It is
-  /// empty if there is none.
+  /// Gives the name or number of the column of times, which are numbers or dates. In text, a date
+  /// may span several columns, as in "Date,Time". It is empty if there is none.
   std::string time;
-  /// --time-format says how the dates are written. If it is empty, the first rows decide.
+  /// --time-format says how the dates in text are written, as in "%d/%m/%Y", or is
+  /// times_as_numbers. If it is empty, the first rows decide.
   std::string time_format;
   /// --missing lists further values that stand for a missing one, as in "-200,-9999,n/a".
   std::string missing;
@@ -113,6 +119,9 @@ class TableReader {
 
   /// Tells whether the time column holds dates, judging by the first rows.
   [[nodiscard]] bool has_dates() const;
+  /// Returns the format that was given, or else that of the first input, as a value for
+  /// ReadOptions::time_format. It is empty for ISO 8601 and for numbers that were found to be such.
+  [[nodiscard]] std::string time_format() const;
   [[nodiscard]] const std::vector<InputFile>& files() const;
 
   /// Fills `chunk`, reusing its storage, and returns false at the end. Throws DataError on a bad
@@ -130,6 +139,8 @@ class TableReader {
   /// Returns the one-line notes for the user that have come up since the last call, such as which
   /// columns were chosen and why the first rows were skipped.
   [[nodiscard]] std::vector<std::string> take_notes();
+  /// Does the same for warnings, such as that -9999 may stand for a missing value.
+  [[nodiscard]] std::vector<std::string> take_warnings();
   /// Returns the share of the input that has been delivered, or nothing for a pipe.
   [[nodiscard]] std::optional<double> progress() const;
   /// Tells whether every input can be read a second time.

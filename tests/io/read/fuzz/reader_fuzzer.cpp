@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <shoal/errors.hpp>
 
@@ -20,6 +21,7 @@ void require(bool condition) {
 
 struct Outcome {
   std::vector<double> values;
+  std::vector<double> times;
   std::vector<std::string> labels;
   std::vector<std::int64_t> skipped;
   std::string error;
@@ -43,6 +45,11 @@ Outcome read_all(const std::string& path, const ReadOptions& options) {
       require(chunk.values.size() == chunk.rows() * inputs.columns().size());
       require(std::all_of(chunk.values.begin(), chunk.values.end(), is_coordinate));
       outcome.values.insert(outcome.values.end(), chunk.values.begin(), chunk.values.end());
+      require(std::ssize(chunk.times) == (options.time.empty() ? 0 : chunk.rows()));
+      require(std::all_of(chunk.times.begin(), chunk.times.end(), is_coordinate));
+      require(parsed.excused.size() == chunk.skipped.size());
+      require(parsed.reasons.size() == std::min(chunk.skipped.size(), reported_rows));
+      outcome.times.insert(outcome.times.end(), chunk.times.begin(), chunk.times.end());
       for (const int k : chunk.labels)
         outcome.labels.push_back(k < 0 ? "" : parsed.classes.names()[k]);
       for (const std::int64_t row : chunk.skipped) outcome.skipped.push_back(rows + row);
@@ -69,18 +76,33 @@ ReadOptions options_from(unsigned bits) {
   return options;
 }
 
+/// Takes the first line of `bytes`.
+std::string take_line(std::string_view& bytes) {
+  std::string line(bytes.substr(0, bytes.find('\n')));
+  bytes.remove_prefix(std::min(line.size() + 1, bytes.size()));
+  return line;
+}
+
+void add_value_options(unsigned bits, std::string_view& bytes, ReadOptions& options) {
+  options.time = std::array{"", "1", "1,2", "1-3"}[bits & 3U];
+  if ((bits & 4U) != 0) options.time_format = take_line(bytes);
+  if ((bits & 8U) != 0) options.missing = take_line(bytes);
+}
+
 }  // namespace
 
-/// The first byte picks the options, and the rest is the file.
+/// Two bytes pick the options, and the rest is the file. Lines with the values of --time-format and
+/// --missing may come between.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  if (size == 0) return 0;
-  const std::string_view bytes(reinterpret_cast<const char*>(data) + 1, size - 1);
+  if (size < 2) return 0;
+  std::string_view bytes(reinterpret_cast<const char*>(data) + 2, size - 2);
+  ReadOptions options = options_from(data[0]);
+  add_value_options(data[1], bytes, options);
   if (bytes.starts_with("\x89HDF")) return 0;  // HDF5 parses such files, not Shoal
   const Descriptor file(::memfd_create("table", 0));
   require(::write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
   const std::string path = "/proc/self/fd/" + std::to_string(file.get());
 
-  ReadOptions options = options_from(data[0]);
   options.block_bytes = 4096;
   const Outcome whole = read_all(path, options);
   options.block_bytes = 1 + size % 31;
