@@ -101,7 +101,7 @@ double take_fraction(std::string_view text, std::size_t& at) {
 }
 
 /// Returns the two digits at `at` as a number, or 60 if there are none.
-int sixtieths(std::string_view text, std::size_t at) {
+int two_digits(std::string_view text, std::size_t at) {
   const bool found = at + 1 < text.size() && is_digit(text[at]) && is_digit(text[at + 1]);
   return found ? 10 * (text[at] - '0') + (text[at + 1] - '0') : 60;
 }
@@ -127,20 +127,37 @@ std::optional<std::int64_t> day_of(const Scan& found, std::string_view text,
   return date::sys_seconds(date::sys_days(day)).time_since_epoch().count();
 }
 
-/// Notes where the minutes and the seconds are, if they have two digits each, in this order.
+/// Returns where a field of the format starts in the text.
+std::optional<std::size_t> find_field(std::string_view text, std::string_view format,
+                                      std::string_view field) {
+  const std::size_t length = format.find(field);
+  if (length == npos) return {};
+  if (length == 0) return 0;
+  // The library refuses an hour from 1 to 12 without its AM or PM.
+  std::string front(format.substr(0, length));
+  if (has_field(front, "I") && !has_field(front, "p")) front[front.find("%I") + 1] = 'H';
+  const auto found = scan(text, front);
+  return found ? std::optional(found->length) : std::nullopt;
+}
+
+/// Notes where the clock's digits are, if its minutes and seconds have two each, in this order.
 void locate_clock(std::string_view text, std::size_t start, std::string_view format,
                   Moment& moment) {
-  const auto locate = [&](std::string_view field) -> std::size_t {
-    const auto before = scan(text.substr(start), format.substr(0, format.find(field)));
-    return before && sixtieths(text, start + before->length) < 60 ? start + before->length : 0;
+  const auto add = [&](std::string_view field, int unit, int limit) {
+    const auto offset = find_field(text.substr(start), format, field);
+    const std::size_t at = start + offset.value_or(0);
+    if (!offset || two_digits(text, at) >= limit) return false;
+    if (!moment.clock.empty() && at < moment.clock.back().at) return false;
+    moment.clock.push_back({at, unit, limit});
+    moment.clock_seconds += std::int64_t{unit} * two_digits(text, at);
+    return true;
   };
-  const bool has_seconds = has_field(format, "S");
-  const std::size_t minute_at = has_field(format, "M") ? locate("%M") : 0;
-  const std::size_t second_at = has_seconds ? locate("%S") : 0;
-  if (minute_at == 0 || (has_seconds && second_at < minute_at)) return;
-  moment.minute_at = minute_at;
-  moment.second_at = second_at;
-  if (!has_seconds) moment.end = minute_at + 2;
+  add("%H", 3600, 24);
+  if (!add("%M", 60, 60) || (has_field(format, "S") && !add("%S", 1, 60))) {
+    moment.clock.clear();
+  } else if (!has_field(format, "S")) {
+    moment.clock_end = moment.clock.back().at + 2;
+  }
 }
 
 /// Reads the text from `start` to its end in a format that has an hour. With `has_day`, the format
@@ -150,12 +167,13 @@ std::optional<Moment> read_clock(std::string_view text, std::size_t start, std::
   Moment moment;
   std::string whole(text.substr(start));
   // The library would round the fraction, so it is cut out.
-  if (const auto seconds = format.find("%S"); seconds != npos) {
-    const auto front = scan(whole, format.substr(0, seconds + 2));
-    if (!front || !is_digit(whole[front->length - 1])) return {};
-    moment.end = start + front->length;
-    moment.fraction = take_fraction(text, moment.end);
-    whole.erase(front->length, moment.end - start - front->length);
+  if (has_field(format, "S")) {
+    const auto at = find_field(whole, format, "%S");
+    if (!at || *at == whole.size() || !is_digit(whole[*at])) return {};
+    const std::size_t end = *at + (is_digit(whole[*at + 1]) ? 2 : 1);
+    moment.clock_end = start + end;
+    moment.fraction = take_fraction(text, moment.clock_end);
+    whole.erase(end, moment.clock_end - start - end);
   }
   const auto found = scan(whole, format);
   if (!found || found->length < packed_length(format)) return {};
@@ -168,7 +186,6 @@ std::optional<Moment> read_clock(std::string_view text, std::size_t start, std::
     return {};
   }
   moment.seconds = *day + time.to_duration().count() - *zone;
-  moment.past_hour = static_cast<int>((time.minutes() + time.seconds()).count());
   locate_clock(text, start, format, moment);
   return moment;
 }
@@ -200,28 +217,28 @@ std::optional<Moment> read_date(std::string_view text, std::string_view format) 
 
 }  // namespace
 
-std::optional<double> DateParser::within_last_hour(std::string_view text) const {
+std::optional<double> DateParser::with_other_clock(std::string_view text) const {
   const std::string_view last = last_text_;
-  const int minute = sixtieths(text, last_.minute_at);
-  const int second = last_.second_at == 0 ? 0 : sixtieths(text, last_.second_at);
-  if (minute >= 60 || second >= 60 || !text.starts_with(last.substr(0, last_.minute_at))) return {};
-  std::size_t at = last_.minute_at + 2;
-  double fraction = 0;
-  if (last_.second_at != 0) {
-    for (; at < last_.second_at; ++at) {
+  std::size_t at = last_.clock.front().at;
+  if (!text.starts_with(last.substr(0, at))) return {};
+  std::int64_t seconds = last_.seconds - last_.clock_seconds;
+  for (const Moment::Digits& digits : last_.clock) {
+    const int value = two_digits(text, digits.at);
+    if (value >= digits.limit) return {};
+    for (; at < digits.at; ++at) {
       if (text[at] != last[at]) return {};
     }
+    seconds += std::int64_t{digits.unit} * value;
     at += 2;
-    fraction = take_fraction(text, at);
   }
-  if (text.substr(at) != last.substr(last_.end) || !std::isfinite(fraction)) return {};
-  const int past_hour = 60 * minute + second;
-  return static_cast<double>(last_.seconds - last_.past_hour + past_hour) + fraction;
+  const double fraction = last_.clock.back().unit == 1 ? take_fraction(text, at) : 0;
+  if (text.substr(at) != last.substr(last_.clock_end) || !std::isfinite(fraction)) return {};
+  return static_cast<double>(seconds) + fraction;
 }
 
 std::optional<double> DateParser::parse(std::string_view text) {
-  if (last_.minute_at != 0) {
-    if (const auto time = within_last_hour(text)) return time;
+  if (!last_.clock.empty()) {
+    if (const auto time = with_other_clock(text)) return time;
   }
   // The logs of web servers put brackets around a date.
   std::string_view bare = trimmed(text);
@@ -234,14 +251,13 @@ std::optional<double> DateParser::parse(std::string_view text) {
   }
   if (bare.empty()) return {};
   if (text != last_text_) {
-    const auto moment = read_date(bare, format_);
+    auto moment = read_date(bare, format_);
     if (!moment || !std::isfinite(moment->fraction)) return {};
     last_text_ = text;
-    last_ = *moment;
+    last_ = std::move(*moment);
     const std::size_t shift = bare.data() - text.data();
-    for (std::size_t* at : {&last_.minute_at, &last_.second_at, &last_.end}) {
-      if (*at != 0) *at += shift;
-    }
+    for (Moment::Digits& digits : last_.clock) digits.at += shift;
+    last_.clock_end += shift;
   }
   return static_cast<double>(last_.seconds) + last_.fraction;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace shoal::io {
 
@@ -11,7 +12,7 @@ namespace shoal::io {
 inline constexpr int assumed_year = 2000;
 
 /// Reads the dates of one format with Howard Hinnant's date library. The library takes far longer
-/// than all else in a row, so a date that differs from the last one only in its minutes and seconds
+/// than all else in a row, so a date that differs from the last one only in the digits of its clock
 /// is worked out from that one. Each thread therefore needs a parser of its own.
 class DateParser {
  public:
@@ -24,16 +25,22 @@ class DateParser {
 
   /// A date, and where its text has the parts that change from row to row.
   struct Moment {
+    /// Two digits of the clock, which count `unit` seconds each and stay below `limit`.
+    struct Digits {
+      std::size_t at = 0;
+      int unit = 0;
+      int limit = 0;
+    };
+
     std::int64_t seconds = 0;  ///< since 1970, without the fraction
     double fraction = 0;
-    int past_hour = 0;          ///< what the minutes and seconds add to `seconds`
-    std::size_t minute_at = 0;  ///< 0 unless the minutes have two digits
-    std::size_t second_at = 0;  ///< likewise
-    std::size_t end = 0;        ///< the end of the last of these, or of the fraction
+    std::vector<Digits> clock;       ///< from left to right; it may lack the hour, or be empty
+    std::int64_t clock_seconds = 0;  ///< what those digits add to `seconds`
+    std::size_t clock_end = 0;       ///< where they, and any fraction, end
   };
 
  private:
-  [[nodiscard]] std::optional<double> within_last_hour(std::string_view text) const;
+  [[nodiscard]] std::optional<double> with_other_clock(std::string_view text) const;
 
   std::string format_;
   std::string last_text_;

@@ -29,7 +29,8 @@ std::string explain(Fault fault, const Record& record, const TextLayout& layout,
   if (fault.kind == Kind::range) return cell + excerpt(text) + " is out of range";
   if (fault.column != selection.time || !selection.dates) {
     return cell + excerpt(text) +
-           (parse_number(text, {'.', true}) || parse_number(text, {',', true})
+           (classify(text).is_number() &&
+                    (parse_number(text, {'.', true}) || parse_number(text, {',', true}))
                 ? " is not written like the numbers in the first rows"
                 : " is not a number");
   }

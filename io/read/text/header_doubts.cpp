@@ -120,8 +120,12 @@ void require_no_rows(TextHead& head, std::string_view sample, const SampleSplit&
   const bool binary =
       std::any_of(sample.begin(), sample.end(), [](unsigned char c) { return c < '\t'; });
   if (rows.size() < 2 && !binary && head.ends_with(sample)) return;
-  std::string advice = binary ? "; it is neither text nor a binary format that Shoal reads"
-                              : "; if a table lies further down, pass --skip-lines";
+  std::string advice;
+  if (binary) {
+    advice = "; it is neither text nor a binary format that Shoal reads";
+  } else if (!head.ends_with(sample)) {
+    advice = "; if a table lies further down, pass --skip-lines with the number of lines above it";
+  }
   for (const char delimiter : {':', '~', '^', '!', '&', '@', '/'}) {
     if (binary || SampleSplit(delimiter, sample, head.line(), {}).width < 2) continue;
     advice = "; if it holds a table, pass --delimiter " + shell_word(std::string{delimiter});

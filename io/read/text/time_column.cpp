@@ -20,13 +20,15 @@ std::string format_options(const Texts& formats) {
   return text;
 }
 
+bool is_time_of_day(const std::string& format) {
+  return has_field(format, "HI") && !has_field(format, "dj");
+}
+
 /// Says what the user should know of a format that was recognised.
 std::string describe(const std::string& format) {
   std::string text = "the times are read as dates, with " + format_options({format});
   if (format.starts_with("%Y%m")) return text + "; if they are not, pass --time-format number";
-  if (!has_field(format, "d") && has_field(format, "HI")) {
-    return text + ", all on one day; --time DATE,TIME takes the day from another column";
-  }
+  if (is_time_of_day(format)) return text + ", all on one day";
   if (has_field(format, "Yy")) return text;
   return text + ", in the year " + std::to_string(assumed_year) + " since they name none";
 }
@@ -81,6 +83,7 @@ void TimeColumnSurvey::settle(Selection& selection, const std::string& given, bo
   const auto format = recognise(expected);
   selection.dates = selection.dates || format || columns_.size() > 1;
   if (!format) return;
+  if (is_time_of_day(*format)) refuse_if_day_is_apart();
   if (!format->empty() && *format != expected) {
     notes.push_back(schema_.input + ": " + describe(*format));
   }
@@ -121,6 +124,16 @@ std::string TimeColumnSurvey::confirm(const std::string& given) const {
   if (formats.empty() && classify(texts_[0]).is_number()) formats.emplace_back(times_as_numbers);
   fail("does not match " + format_options({given}) +
        (formats.empty() ? "" : "; pass " + format_options(formats)));
+}
+
+void TimeColumnSurvey::refuse_if_day_is_apart() const {
+  for (int k = 0; k < layout_.width() && !texts_.empty(); ++k) {
+    const std::string both = std::string(layout_.rows[0].cells[k].text) + ' ' + texts_[0];
+    const Texts formats = likely_formats({both});
+    if (formats.empty() || is_time_of_day(formats[0])) continue;
+    fail("is a time of day, and column " + schema_.title(k) + " holds the day; pass --time " +
+         std::to_string(k + 1) + "," + std::to_string(columns_[0] + 1));
+  }
 }
 
 void TimeColumnSurvey::narrow(Texts& formats) const {

@@ -29,6 +29,8 @@ class TimeColumnSurvey {
   /// Returns the format of the dates, or nothing for numbers. `expected` settles any doubt.
   [[nodiscard]] std::optional<std::string> recognise(const std::string& expected) const;
   [[nodiscard]] std::string confirm(const std::string& given) const;
+  /// Throws DataError if another column holds the days for these times of day.
+  void refuse_if_day_is_apart() const;
   /// Reads on until the dates rule out all but one of the formats, or the input ends.
   void narrow(Texts& formats) const;
   /// Throws DataError for the first time of the sample.

@@ -132,6 +132,7 @@ TEST_F(Dates, MaySpanColumns) {
   EXPECT_EQ(read(table_of(times, "%Y|%-m|%-d|%-H", "y|m|d|h|x\n"), {.time = "1-4"}).times, times);
   const std::string gap = "d,t,x\n2024-03-13,,1\n2024-03-13,14:30,2\n";
   EXPECT_EQ(read(gap, {.time = "d,t", .skip_bad_rows = true}).times, Times{afternoon});
+  EXPECT_TRUE(holds(read("x,t,d\n1,14:30,2024-03-13\n", {.time = "t"}).error, "pass --time 3,2"));
   EXPECT_TRUE(holds(read(gap, {.time = "d,d"}).error, "as the time twice"));
 }
 

@@ -54,8 +54,10 @@ TEST_F(Missing, ListedValuesAreSkippedWithoutLimit) {
 TEST_F(Missing, NumbersAreFoundInBinaryFilesAndArff) {
   const std::string floats = npy("'<f4'", "(3,)", raw<float>({1, -999.9F, 2}));
   EXPECT_EQ(read(floats, {.missing = "-999.9"}).values, (Values{1, 2}));
-  EXPECT_EQ(read("@relation r\n@attribute x real\n@data\n1\n-9\nx\n", {.missing = "-9,x"}).values,
-            Values{1});
+  EXPECT_EQ(
+      read("@relation r\n@attribute x real\n@data\n1\n-9\nx\n", {.columns = "x", .missing = "-9,x"})
+          .values,
+      Values{1});
 }
 
 TEST_F(Missing, ValuesOfZeekAreDashes) {
