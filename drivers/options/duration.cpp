@@ -25,8 +25,10 @@ void parse_value(const std::string& text, Duration& duration) try {
       " is no length of time: a number from 0 up, alone or with ms, s, m, h, d or w");
 }
 
-std::optional<double> value_of(const std::optional<Duration>& duration) {
-  return duration ? std::optional(duration->value) : std::nullopt;
+std::optional<double> value_of(const std::optional<Duration>& duration,
+                               std::string_view time_format) {
+  if (!duration) return std::nullopt;
+  return duration->value * (duration->has_unit ? 1 : io::plain_duration_unit(time_format));
 }
 
 void check_unit(const std::string& option, const std::optional<Duration>& duration,

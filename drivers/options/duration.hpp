@@ -13,7 +13,9 @@ struct Duration {
 
 void parse_value(const std::string& text, Duration& duration);
 
-[[nodiscard]] std::optional<double> value_of(const std::optional<Duration>& duration);
+/// Returns the duration in the units of the times, whose dates may have a `time_format`.
+[[nodiscard]] std::optional<double> value_of(const std::optional<Duration>& duration,
+                                             std::string_view time_format = "");
 
 /// Throws InvalidArgument if the duration has a unit, and the times are not dates.
 void check_unit(const std::string& option, const std::optional<Duration>& duration,

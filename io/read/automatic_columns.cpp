@@ -152,11 +152,11 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
     }
   }
   if (!unfit.empty() && !used.empty()) {
-    throw DataError(
-        schema.input + ": " + listed(objections) + "; choose the columns with " +
-        advise_columns(used, schema, profiles) +
-        (times.empty() ? ""
-                       : ", and for a stream by time add --time " + std::to_string(times[0] + 1)));
+    throw DataError(schema.input + ": " + listed(objections) + "; choose the columns with " +
+                    advise_columns(used, schema, profiles) +
+                    (times.empty()
+                         ? ""
+                         : "; for a stream by time, add --time " + std::to_string(times[0] + 1)));
   }
   if (used.empty()) {
     for (const auto* group : {&counters, &classes, &empty}) {

@@ -88,7 +88,9 @@ std::optional<Format> json(ByteStream& stream, std::string_view start) {
                   "p[\"geometry\"][\"coordinates\"]))|p[\"properties\"] "
                   "for p in json.load(open(f,\"rb\"))[\"features\"])"};
   }
-  if (!content(TextHead(stream).peek_line()).ends_with('}')) {
+  TextHead head(stream);
+  if (const std::string line(head.peek_line());
+      !content(line).ends_with('}') || head.ends_with(line)) {
     return Format{"", "", "JSON", "import pandas; t=pandas.read_json(f)"};
   }
   return Format{"", "", "JSON lines",

@@ -71,6 +71,11 @@ def test_missing_takes_a_list_that_starts_with_a_dash():
     assert stream("in.csv --missing - --force").summary["points"] == 80
 
 
+def test_a_code_for_missing_values_gets_a_warning():
+    Path("in.csv").write_text(TEXT + 20 * "-200.0,-200.0\n")
+    assert any("--missing -200" in warning for warning in stream("in.csv").summary["warnings"])
+
+
 def frame():
     return importlib.import_module("pandas").DataFrame(RECORDS)
 

@@ -129,4 +129,8 @@ std::optional<double> parse_date_in_any_form(std::string_view text) {
   return DateParser(format).parse(text);
 }
 
+double plain_duration_unit(std::string_view time_format) {
+  return time_format == "%Y%m%d" ? 86'400 : 1;
+}
+
 }  // namespace shoal::io

@@ -149,6 +149,11 @@ TEST_F(Dates, AreNotMistakenForCountersAndUnixTimes) {
             Times{20240313});
 }
 
+TEST_F(Dates, ThatLookLikeACountOfDaysMakePlainDurationsDays) {
+  EXPECT_EQ(plain_duration_unit(read("t,x\n20240313,1\n", {.time = "t"}).time_format), day);
+  EXPECT_EQ(plain_duration_unit(read("t,x\n2024-03-13,1\n", {.time = "t"}).time_format), 1);
+}
+
 TEST_F(Dates, InDoubtAreSettledByLaterRowsByTheFirstFileOrByTheUser) {
   const Times long_run = series(midnight - 12 * day, 300, 4000);
   const std::string text = table_of(long_run, "%m/%d/%Y %R");

@@ -14,4 +14,9 @@ namespace shoal::io {
 /// the text has a year and can be read in only one way.
 [[nodiscard]] std::optional<double> parse_date_in_any_form(std::string_view text);
 
+/// Returns the seconds that a duration without a unit counts in, for dates in this
+/// TableReader::time_format(). That is a day for dates such as 20240309, which look like a count of
+/// days, and otherwise 1.
+[[nodiscard]] double plain_duration_unit(std::string_view time_format);
+
 }  // namespace shoal::io
