@@ -120,7 +120,7 @@ struct ParsedBlock {
   Chunk chunk;
   Classes classes;
   /// This tells for each skipped row whether it is spared from the limit on skipped rows, because
-  /// all its cells are empty or --missing lists its value.
+  /// it is empty or holds totals, or --missing lists its value.
   std::vector<bool> excused;
   /// Of the other skipped rows, `gap_rows` lack nothing but coordinates. `gaps` is empty, or counts
   /// for each coordinate how many of those rows lack it.

@@ -10,10 +10,10 @@ struct Fault {
     none,
     no_row,  ///< a blank line, or the header again
     comment,
-    // These are skipped and counted, and the first two are spared from the limit on that.
+    // These are skipped and counted, and the first three are spared from the limit on that.
     empty,
-    listed,  ///< a value that --missing lists
     totals,
+    listed,  ///< a value that --missing lists
     missing,
     range,
     // These are errors, unless --skip-bad-rows is given.

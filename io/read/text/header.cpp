@@ -29,9 +29,10 @@ class HeaderSearch {
     if (options_.header == false) return std::nullopt;
     std::optional<std::size_t> found;
     for (std::size_t i = 0; i < above_data_; ++i) {
+      if (found && are_units(*rows_[*found], *rows_[i])) break;
       if (!split_.names_columns(*rows_[i]) && !lacks_first_name(*rows_[i])) continue;
       if (found && !is_title_above(*rows_[*found], *rows_[i])) {
-        if (options_.skip_bad_rows || holds_units(*rows_[i])) break;
+        if (options_.skip_bad_rows) break;
         fail_two_headers(input_, *rows_[*found], *rows_[i]);
       }
       found = i;
@@ -96,6 +97,12 @@ class HeaderSearch {
     };
     return !are_adjacent(upper, lower) || names(upper) < names(lower) ||
            (is_prose(upper) && !is_prose(lower));
+  }
+
+  /// A header may have names such as "m" and "s", so units count only where the line above them
+  /// can be no title.
+  static bool are_units(const SampleRow& header, const SampleRow& row) {
+    return holds_units(row) && !is_title_above(header, row);
   }
 
   /// Detects the header ",0,1,2", which pandas writes for columns without names.
@@ -179,7 +186,7 @@ std::optional<TextLayout> read_delimited_head(TextHead& head, std::string sample
                            ", below " + excerpt(content(search.rows()[0]->text)));
   }
   const char* start = top.text.data() + (header ? top.text.size() : 0);
-  if (header && !data.empty() && data[0]->fits(layout.width()) && holds_units(*data[0])) {
+  while (header && !data.empty() && data[0]->fits(layout.width()) && holds_units(*data[0])) {
     layout.notes.push_back(place(head.name(), data[0]->line) + ": " +
                            excerpt(content(data[0]->text)) + " is taken as the columns' units");
     start = data[0]->text.data() + data[0]->text.size();

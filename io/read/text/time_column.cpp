@@ -73,7 +73,8 @@ void TimeColumnSurvey::settle(Selection& selection, const std::string& given, bo
     throw InvalidArgument("--time takes one column if the times are numbers");
   }
   if (given == times_as_numbers || (!is_first && !selection.dates)) return;
-  if (!given.empty()) {
+  // A later input may be written in another form.
+  if (!given.empty() && (is_first || count_dates(texts_, given) > 0 || texts_.empty())) {
     selection.dates = true;
     selection.time_format = confirm(given);
     return;

@@ -38,9 +38,7 @@ bool holds_units(const SampleRow& row) {
     ++words;
     units += is_unit(row.cells[k].text) ? 1 : 0;
   }
-  // A row of dashes has missing values.
-  const auto is_dash = [](const Cell& cell) { return trimmed(cell.text) == "-"; };
-  return row.numbers == 0 && 2 * units > words && units > std::ranges::count_if(row.cells, is_dash);
+  return row.numbers == 0 && 2 * units > words;
 }
 
 }  // namespace shoal::io

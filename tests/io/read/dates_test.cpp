@@ -171,6 +171,10 @@ TEST_F(Dates, InDoubtAreSettledByLaterRowsByTheFirstFileOrByTheUser) {
                        {.time = "t", .time_format = "%d/%m/%Y"})
                 .times,
             both);
+  EXPECT_EQ(read_files({write("a", "t,x\n13/03/2024,1\n"), write("c", "t,x\n1 Apr 2024,1\n")},
+                       {.time = "t", .time_format = "%d/%m/%Y"})
+                .times,
+            both);
   EXPECT_TRUE(holds(read("t,x\n24/03/13,1\n24/03/14,1\n", {.time = "t"}).error, "'%y/%m/%d'"));
 }
 

@@ -51,6 +51,7 @@ TEST_F(Text, WithAHeaderReadsAsTheCleanFile) {
       {"\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 1500 0.25\n\"3\" 5 6\n"},
       {"x,y\n1.5,-2\n\xEF\xBB\xBF\"x\",\"y\"\n1500,0.25\nx,y\n5,6\n"},
       {"x,y\nm,kg\n1.5,-2\n1500,0.25\n5,6\n"},
+      {"x,y\n-,-\nm,kg\n1.5,-2\n1500,0.25\n5,6\n"},
       {"well,x,y\n,,mg/L\na,1.5,-2\nb,1500,0.25\nc,5,6\n"},
       {"Survey\nx;y\n[m];[\u00B0C]\n1,5;-2\n1500;0,25\n5;6\n"},
       {"#separator \\x09\n#fields\tx\tp\tq\ty\n#types\tdouble\tport\tstring\tcount\n"
@@ -138,6 +139,7 @@ TEST_F(Text, SkipsAndReportsRowsWithoutAUsableValue) {
     EXPECT_EQ(table.values[2400], 0);
     EXPECT_TRUE(holds(table.notes, "/t, line 1202"));
   }
+  EXPECT_EQ(read("n,x\na,1\nTotal,1\n").error, "");
   EXPECT_EQ(read("sex,x\nTotal,3\nMale,1\nTotal,5\n").values, (Values{3, 1, 5}));
 }
 
