@@ -74,14 +74,17 @@ std::optional<std::int64_t> zone_offset(std::string_view text) {
   const auto* const zone = std::ranges::find(zones, folded(text.substr(0, sign)), &Zone::name);
   if (zone == zones.end()) return {};
   if (sign == text.size()) return 3600 * zone->hours;
-  text.remove_prefix(sign);
+  // The library overflows on a minus with no number, so it gets the offset without its sign.
+  const int seconds_per_minute = text[sign] == '-' ? -60 : 60;
+  text.remove_prefix(sign + 1);
+  if (text.empty() || !is_digit(text[0])) return {};
   for (const char* format : {"%Ez", "%z"}) {
     const auto found = scan(text, format);
-    if (!found || zone->hours != 0 || abs(found->offset) >= date::days(1)) continue;
+    if (!found || zone->hours != 0 || found->offset >= date::days(1)) continue;
     // Go and JavaScript write the zone's name after its offset.
     const std::string_view name = text.substr(found->length);
     if (name.empty() || (name.starts_with(' ') && std::ranges::none_of(name, is_digit))) {
-      return 60 * found->offset.count();
+      return seconds_per_minute * found->offset.count();
     }
   }
   return {};
@@ -106,10 +109,13 @@ int two_digits(std::string_view text, std::size_t at) {
   return found ? 10 * (text[at] - '0') + (text[at + 1] - '0') : 60;
 }
 
-/// Returns the digits that a format such as %Y%m%d must take, or 0 if it has separators. Without
-/// those, a short field would shift the others.
+/// Returns the length that a format such as %Y%m%d must take, or 0 if separators part its fields.
+/// Without those, a short field would shift the others.
 std::size_t packed_length(std::string_view format) {
-  if (format.size() <= 2 || format.find_first_not_of("%YymdHMS") != npos) return 0;
+  if (format.find_first_not_of("%YymdHMS:") != npos ||
+      std::ranges::count(format, '%') <= 1 + std::ranges::count(format, ':')) {
+    return 0;
+  }
   return format.size() + (has_field(format, "Y") ? 2 : 0);
 }
 
