@@ -111,6 +111,36 @@ std::string advise_columns(std::vector<int> columns, const FileSchema& schema,
          (gappy.empty() ? "" : " (which also avoids gaps or text in " + schema.titles(gappy) + ")");
 }
 
+/// Throws the DataError for columns that look like ids or times, with a choice among the others.
+[[noreturn]] void fail_unfit(const std::vector<int>& unfit, const std::vector<int>& others,
+                             const FileSchema& schema, const std::vector<ColumnProfile>& profiles) {
+  std::vector<std::string> objections;
+  std::string as_time;
+  for (const int k : unfit) {
+    const bool time = looks_like_time(schema.names[k], profiles[k]);
+    objections.push_back("column " + schema.title(k) + " looks like " +
+                         (time ? "a time" : "an id"));
+    if (time && as_time.empty()) {
+      as_time = "; for a stream by time, add --time " + std::to_string(k + 1);
+    }
+  }
+  throw DataError(schema.input + ": " + listed(objections) +
+                  (others.empty() ? "; there is no other numeric column, but you may insist with " +
+                                        advise_columns(unfit, schema, profiles)
+                                  : "; choose the columns with " +
+                                        advise_columns(others, schema, profiles) + as_time));
+}
+
+/// Throws the DataError for an input whose numeric columns, if it has any, were all left out.
+[[noreturn]] void fail_without_columns(std::vector<int> left_out, const FileSchema& schema,
+                                       const std::vector<ColumnProfile>& profiles) {
+  std::erase_if(left_out, [&](int k) { return profiles[k].numbers.empty(); });
+  throw DataError(schema.input + " has no numeric column to cluster" +
+                  (left_out.empty() ? ""
+                                    : "; to use what numbers it has, pass " +
+                                          advise_columns(left_out, schema, profiles)));
+}
+
 }  // namespace
 
 bool is_row_counter(const FileSchema& schema, int column, const ColumnProfile& profile) {
@@ -129,8 +159,6 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   std::vector<int> others;
   std::vector<int> empty;
   std::vector<int> unfit;
-  std::vector<int> times;
-  std::vector<std::string> objections;
   for (int k = 0; k < schema.width(); ++k) {
     if (k == label || std::ranges::count(values, k) > 0) continue;
     if (!profiles[k].numeric) {
@@ -141,33 +169,18 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
       counters.push_back(k);
     } else if (profiles[k].missing > std::ssize(profiles[k].numbers)) {
       empty.push_back(k);
-    } else if (const bool time = looks_like_time(schema.names[k], profiles[k]);
-               !profiles[k].numbers.empty() && (time || looks_like_id(schema, k, profiles[k]))) {
-      objections.push_back("column " + schema.title(k) + " looks like " +
-                           (time ? "a time" : "an id"));
+    } else if (!profiles[k].numbers.empty() && (looks_like_time(schema.names[k], profiles[k]) ||
+                                                looks_like_id(schema, k, profiles[k]))) {
       unfit.push_back(k);
-      if (time) times.push_back(k);
     } else {
       used.push_back(k);
     }
   }
-  if (!unfit.empty() && !used.empty()) {
-    throw DataError(schema.input + ": " + listed(objections) + "; choose the columns with " +
-                    advise_columns(used, schema, profiles) +
-                    (times.empty()
-                         ? ""
-                         : "; for a stream by time, add --time " + std::to_string(times[0] + 1)));
-  }
+  if (!unfit.empty()) fail_unfit(unfit, used, schema, profiles);
   if (used.empty()) {
-    for (const auto* group : {&counters, &classes, &empty}) {
-      std::ranges::copy_if(*group, std::back_inserter(unfit),
-                           [&](int k) { return !profiles[k].numbers.empty(); });
-    }
-    throw DataError(schema.input + " has no numeric column to cluster" +
-                    (objections.empty() ? "" : ", since " + listed(objections)) +
-                    (unfit.empty() ? ""
-                                   : "; to use what numbers it has, pass " +
-                                         advise_columns(unfit, schema, profiles)));
+    empty.insert(empty.end(), classes.begin(), classes.end());
+    empty.insert(empty.end(), counters.begin(), counters.end());
+    fail_without_columns(empty, schema, profiles);
   }
   std::string note = "using " + counted(std::ssize(used), "column") + ": " + schema.titles(used);
   if (!counters.empty()) note += "; left out as a row counter: " + schema.titles(counters);

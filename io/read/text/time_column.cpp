@@ -101,7 +101,7 @@ std::optional<std::string> TimeColumnSurvey::recognise(const std::string& expect
   const std::size_t dates = formats.empty() ? 0 : count_dates(texts_, formats.front());
   if (as_expected >= dates && 2 * as_expected > texts_.size()) return expected;
   if (dates <= numbers) {
-    if (const std::string packed = packed_format(texts_); !packed.empty()) return packed;
+    if (std::string packed = packed_format(texts_); !packed.empty()) return packed;
     if (numbers > 0 || texts_.empty()) return std::nullopt;
     fail(
         "is neither a number nor a date in a usual form; choose another --time, or give its "
