@@ -5,6 +5,7 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
+#include "read/advice.hpp"
 #include "read/columns.hpp"
 
 namespace shoal::io {
@@ -93,22 +94,51 @@ bool looks_like_time(const std::string& name, const ColumnProfile& profile) {
                      all_numbers(profile, is_epoch) || all_numbers(profile, is_yyyymmdd));
 }
 
-/// Returns why a column would spoil the distances, or an empty string if it would not.
-std::string objection(const FileSchema& schema, int column, const ColumnProfile& profile) {
-  if (profile.missing > std::ssize(profile.numbers)) return "is mostly empty";
-  if (profile.numbers.empty()) return "";
-  if (looks_like_time(schema.names[column], profile)) return "looks like a time";
-  return looks_like_id(schema, column, profile) ? "looks like an id" : "";
+/// Returns the --columns that leaves out, and names, the columns with many gaps or with text.
+std::string advise_columns(std::vector<int> columns, const FileSchema& schema,
+                           const std::vector<ColumnProfile>& profiles) {
+  const std::vector<int> all = columns;
+  std::vector<std::int64_t> gaps;
+  std::int64_t rows = 0;
+  for (const int k : columns) {
+    const ColumnProfile& profile = profiles[k];
+    rows = std::ssize(profile.numbers) + profile.missing + profile.words;
+    gaps.push_back(profile.words > 0 ? rows : profile.missing);
+  }
+  const std::vector<int> gappy = take_gappy_columns(columns, gaps, 0, rows);
+  if (columns.empty()) return columns_option(all, schema) + " --skip-bad-rows";
+  return columns_option(columns, schema) +
+         (gappy.empty() ? "" : " (which also avoids gaps or text in " + schema.titles(gappy) + ")");
 }
 
-/// Formats columns as a value for --columns. Returns an empty string if the list is too long to
-/// show.
-std::string as_option(const std::vector<int>& columns, const FileSchema& schema) {
-  const std::vector<std::string> runs =
-      FileSchema{"", std::vector<std::string>(schema.names.size())}.title_runs(columns);
-  std::string list = runs.size() <= max_listed ? listed(runs) : "";
-  std::erase(list, ' ');
-  return list;
+/// Throws the DataError for columns that look like ids or times, with a choice among the others.
+[[noreturn]] void fail_unfit(const std::vector<int>& unfit, const std::vector<int>& others,
+                             const FileSchema& schema, const std::vector<ColumnProfile>& profiles) {
+  std::vector<std::string> objections;
+  std::string as_time;
+  for (const int k : unfit) {
+    const bool time = looks_like_time(schema.names[k], profiles[k]);
+    objections.push_back("column " + schema.title(k) + " looks like " +
+                         (time ? "a time" : "an id"));
+    if (time && as_time.empty()) {
+      as_time = "; for a stream by time, add --time " + std::to_string(k + 1);
+    }
+  }
+  throw DataError(schema.input + ": " + listed(objections) +
+                  (others.empty() ? "; there is no other numeric column, but you may insist with " +
+                                        advise_columns(unfit, schema, profiles)
+                                  : "; choose the columns with " +
+                                        advise_columns(others, schema, profiles) + as_time));
+}
+
+/// Throws the DataError for an input whose numeric columns, if it has any, were all left out.
+[[noreturn]] void fail_without_columns(std::vector<int> left_out, const FileSchema& schema,
+                                       const std::vector<ColumnProfile>& profiles) {
+  std::erase_if(left_out, [&](int k) { return profiles[k].numbers.empty(); });
+  throw DataError(schema.input + " has no numeric column to cluster" +
+                  (left_out.empty() ? ""
+                                    : "; to use what numbers it has, pass " +
+                                          advise_columns(left_out, schema, profiles)));
 }
 
 }  // namespace
@@ -127,7 +157,8 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   std::vector<int> counters;
   std::vector<int> classes;
   std::vector<int> others;
-  std::vector<std::string> objections;
+  std::vector<int> empty;
+  std::vector<int> unfit;
   for (int k = 0; k < schema.width(); ++k) {
     if (k == label || std::ranges::count(values, k) > 0) continue;
     if (!profiles[k].numeric) {
@@ -136,24 +167,25 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
       classes.push_back(k);
     } else if (counters.empty() && schema.width() > 1 && is_row_counter(schema, k, profiles[k])) {
       counters.push_back(k);
-    } else if (const std::string why = objection(schema, k, profiles[k]); !why.empty()) {
-      objections.push_back("column " + schema.title(k) + " " + why);
+    } else if (profiles[k].missing > std::ssize(profiles[k].numbers)) {
+      empty.push_back(k);
+    } else if (!profiles[k].numbers.empty() && (looks_like_time(schema.names[k], profiles[k]) ||
+                                                looks_like_id(schema, k, profiles[k]))) {
+      unfit.push_back(k);
     } else {
       used.push_back(k);
     }
   }
-  if (!objections.empty()) {
-    const std::string example = as_option(used, schema);
-    throw DataError(schema.input + ": " + listed(objections) +
-                    "; choose the columns with --columns" +
-                    (example.empty() ? "" : " (the other numeric ones are " + example + ")"));
-  }
+  if (!unfit.empty()) fail_unfit(unfit, used, schema, profiles);
   if (used.empty()) {
-    throw DataError(schema.input + " has no numeric column to cluster; choose with --columns");
+    empty.insert(empty.end(), classes.begin(), classes.end());
+    empty.insert(empty.end(), counters.begin(), counters.end());
+    fail_without_columns(empty, schema, profiles);
   }
   std::string note = "using " + counted(std::ssize(used), "column") + ": " + schema.titles(used);
   if (!counters.empty()) note += "; left out as a row counter: " + schema.titles(counters);
   if (!classes.empty()) note += "; left out as classes: " + schema.titles(classes);
+  if (!empty.empty()) note += "; left out as mostly empty: " + schema.titles(empty);
   if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
   decoder.notes.push_back(note);
   return used;
