@@ -41,7 +41,7 @@ void run_macro(const Arguments& arguments) {
   const ClustererState state = io::load_state(line.operands().front(), console.diagnostics());
   const double read_seconds = console.seconds();
   check_unit("--horizon", horizon, state.schema.time);
-  WindowOptions window{value_of(horizon)};
+  WindowOptions window{value_of(horizon, state.schema.time.format)};
   if (!at.empty()) window.at = parse_moment("--at", at, state.schema.time);
 
   const auto runtime = start_runtime(common);

@@ -10,7 +10,8 @@ namespace {
 constexpr const char* introduction = R"(usage: shoal stream INPUT... -o DIR [options]
 
 Sums up the rows in micro-clusters, in one pass, and groups those into clusters of any shape.
-An INPUT is delimited text, ARFF, .npy or file.h5:/dataset, or - for stdin; it may be gzipped.)";
+An INPUT is delimited text, ARFF, .npy, HDF5, NetCDF-4 or MATLAB 7.3, as in file.h5:/dataset, or -
+for stdin. Text and .npy may be gzipped.)";
 
 void add_data_options(CommandLine& line, StreamCall& call) {
   io::ReadOptions& read = call.run.read;
@@ -127,9 +128,13 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   call.run.read = with_common(call.run.read, call.common);
   call.run.checkpoint_every = value_of(checkpoint_every);
   if (line.was_given("seed")) call.clusterer.seed = call.common.seed;
-  call.clusterer.max_lateness = value_of(call.max_lateness);
-  call.clusterer.expire_after = value_of(call.expire_after);
-  call.clusterer.snapshot_every = value_of(call.snapshot_every);
+  using Options = StreamClustererOptions;
+  for (const auto& [given, option] : {std::pair(call.max_lateness, &Options::max_lateness),
+                                      std::pair(call.expire_after, &Options::expire_after),
+                                      std::pair(call.snapshot_every, &Options::snapshot_every)}) {
+    call.clusterer.*option = value_of(given);
+    if (given && !given->has_unit) call.run.plain_durations.push_back(option);
+  }
   return call;
 }
 

@@ -44,10 +44,10 @@ struct ByteStream::Inflater {
 };
 
 ByteStream::ByteStream(const std::string& path, const std::atomic<bool>& stop,
-                       const std::atomic<bool>* interrupted)
+                       std::function<bool()> interrupted)
     : name_(input_name(path)),
       stop_(&stop),
-      interrupted_(interrupted),
+      interrupted_(std::move(interrupted)),
       // Without O_NONBLOCK, opening a FIFO waits for a writer, and `stop` could not end that wait.
       file_(path == "-" ? ::dup(STDIN_FILENO)
                         : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
@@ -67,11 +67,11 @@ ByteStream::ByteStream(const std::string& path, const std::atomic<bool>& stop,
 ByteStream::~ByteStream() = default;
 
 bool ByteStream::heed_interruption() {
-  if (interrupted_ == nullptr || file_size_) return false;
+  if (!interrupted_ || file_size_) return false;
   // The signal may have killed the writer in the middle of a number before it reaches this process,
   // so an unfinished line waits a moment for it.
   if (raw_ended_ && in_line_) std::this_thread::sleep_for(patience);
-  was_cut_ = *interrupted_;
+  was_cut_ = interrupted_();
   raw_ended_ = raw_ended_ || was_cut_;
   return was_cut_;
 }

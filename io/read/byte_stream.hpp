@@ -17,10 +17,10 @@ namespace shoal::io {
 /// does not suit pipes: it waits until its buffer is full, and cannot be interrupted.
 class ByteStream {
  public:
-  /// Soon after `stop` is set, a wait for a pipe ends with an IoError. After `interrupted` is set,
+  /// Soon after `stop` is set, a wait for a pipe ends with an IoError. Once `interrupted` says so,
   /// the pipe is treated as if it had ended.
   ByteStream(const std::string& path, const std::atomic<bool>& stop,
-             const std::atomic<bool>* interrupted = nullptr);
+             std::function<bool()> interrupted = {});
   ~ByteStream();
 
   /// Reads up to `count` bytes. It gives fewer at the end, or if a pipe has no more within a
@@ -61,7 +61,7 @@ class ByteStream {
 
   std::string name_;
   const std::atomic<bool>* stop_;
-  const std::atomic<bool>* interrupted_;
+  std::function<bool()> interrupted_;
   Descriptor file_;
   std::optional<std::uint64_t> file_size_;
   std::uint64_t raw_bytes_ = 0;

@@ -65,7 +65,11 @@ InputFile locate(const std::string& name) {
 }
 
 std::unique_ptr<Decoder> Inputs::open(const InputFile& input) const {
-  auto stream = std::make_unique<ByteStream>(input.path, stop_, options_.interrupted);
+  std::function<bool()> interrupted;
+  if (options_.interrupted != nullptr || options_.outlast_bad_rows) {
+    interrupted = [this] { return is_interrupted(); };
+  }
+  auto stream = std::make_unique<ByteStream>(input.path, stop_, std::move(interrupted));
   const std::string_view start = stream->peek(8);
   if (start == "\x89HDF\r\n\x1A\n" || !input.object.empty() || is_hdf5(*stream)) {
     if (!stream->length() || input.path == "-") {
@@ -81,7 +85,8 @@ std::unique_ptr<Decoder> Inputs::open(const InputFile& input) const {
 }
 
 bool Inputs::is_interrupted() const {
-  return !repeatable_ && options_.interrupted != nullptr && *options_.interrupted;
+  return !repeatable_ &&
+         (ends_early_ || (options_.interrupted != nullptr && *options_.interrupted));
 }
 
 bool Inputs::advance() {

@@ -37,6 +37,8 @@ class Inputs {
   /// Returns the index of the input that the last block came from.
   [[nodiscard]] std::size_t current() const { return opened_ - 1; }
   [[nodiscard]] double progress() const;
+  /// Acts as an interruption does. Any thread may call it.
+  void end_early() { ends_early_ = true; }
 
  private:
   [[nodiscard]] std::unique_ptr<Decoder> open(const InputFile& input) const;
@@ -51,6 +53,7 @@ class Inputs {
   ReadSplit split_;
   int turn_ = 0;  ///< the rank whose block is next
   const std::atomic<bool>& stop_;
+  std::atomic<bool> ends_early_ = false;
   std::vector<InputFile> inputs_;
   std::string name_;
   bool repeatable_ = true;

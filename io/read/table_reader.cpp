@@ -181,6 +181,8 @@ std::string TableReader::time_format() const {
 
 const std::vector<InputFile>& TableReader::files() const { return pipeline_->inputs.files(); }
 
+void TableReader::end_early() { pipeline_->inputs.end_early(); }
+
 bool TableReader::next(Chunk& chunk) { return pipeline_->next(chunk); }
 
 const std::vector<std::string>& TableReader::classes() const { return pipeline_->classes.names(); }

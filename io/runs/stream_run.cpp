@@ -1,6 +1,7 @@
 #include <set>
 #include <shoal/detail/message.hpp>
 #include <shoal/each_rank.hpp>
+#include <shoal/io/dates.hpp>
 #include <shoal/io/stream_run.hpp>
 
 #include "input_files.hpp"
@@ -19,6 +20,10 @@ void read_like(const ClustererState& earlier, ReadOptions& read) {
   inherit("--label", read.label, earlier.schema.label);
   inherit("--time", read.time, earlier.schema.time.name);
   if (read.time_format.empty()) read.time_format = earlier.schema.time.format;
+  // Earlier releases took times such as 20240309 for numbers, and such a stream goes on so.
+  if (read.time_format.empty() && !earlier.schema.time.dates && earlier.input.guard.newest >= 1e7) {
+    read.time_format = times_as_numbers;
+  }
   if (read.missing.empty()) read.missing = earlier.schema.missing;
   read.model_columns = earlier.schema.columns;
   read.known_classes = earlier.schema.classes;
@@ -147,19 +152,25 @@ struct StreamRun::State {
     read.interrupted = context.interrupted;
     // A silent pipe must not keep the run from its checkpoints, or from flushing.
     read.patience = std::chrono::milliseconds(50);
-    buffer = setup.stream_options(context.ranks.size()).buffer;
+    buffer = (setup.earlier ? setup.earlier->stream_options
+                            : setup.options.for_new_stream(context.ranks.size()))
+                 .buffer;
     inputs.emplace(options.inputs, read,
                    InputSet::Plan{options.merge_by_time, options.print_rows, buffer}, context);
     setup.schema.columns = inputs->columns();
-    setup.schema.time = {read.time, inputs->has_dates()};
+    setup.schema.time = {read.time, inputs->has_dates(), inputs->time_format()};
+    const double unit = plain_duration_unit(setup.schema.time.format);
+    for (const auto duration : options.plain_durations) {
+      if (auto& value = setup.options.*duration) *value *= unit;
+    }
     setup.schema.label = read.label;
     setup.schema.missing = read.missing;
     if (inputs->mode() == InputSet::Mode::merged) setup.order = RowOrder::by_time;
     if (setup.options.max_lateness && read.time.empty()) {
       throw InvalidArgument("--max-lateness needs --time");
     }
-    if (setup.earlier) require_same_columns(setup.earlier->schema, setup.schema, read);
     if (setup.earlier) {
+      require_same_columns(setup.earlier->schema, setup.schema, read);
       setup.earlier->schema.missing = read.missing;
       setup.earlier->schema.time.format = setup.schema.time.format;
     }
@@ -208,7 +219,8 @@ void StreamRun::feed(RowSink& sink) {
   const SourceStart start = run.plan_source();
   const std::unique_ptr<RowSource> source =
       make_source(inputs, first_pass(sink, inputs, run.options.ranges, run.context), start);
-  StreamFeed feed(run.options, run.buffer, run.setup.earlier ? run.setup.earlier->rows() : 0, inputs, *source, sink, run.folder, run.context);
+  StreamFeed feed(run.options, run.buffer, run.setup.earlier ? run.setup.earlier->rows() : 0,
+                  inputs, *source, sink, run.folder, run.context);
   feed.run();
   run.has_finished = true;
   run.seconds.read = inputs.seconds();

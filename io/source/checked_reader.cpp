@@ -18,7 +18,11 @@ CheckedReader::CheckedReader(std::vector<std::string> paths, ReadOptions options
 void CheckedReader::restart() {
   if (sorted_) return sorted_->rewind();
   const Stopwatch watch;
+  const bool is_first_pass = !reader_;
   reader_.emplace(paths_, options_, split_);
+  for (const std::string& warning : reader_->take_warnings()) {
+    if (is_first_pass && ranks().rank() == 0) context_.diagnostics.warn(warning);
+  }
   rows_ = off_globe_ = 0;
   seconds_ += watch.seconds();
 }

@@ -25,7 +25,7 @@ class CheckedReader {
 
   [[nodiscard]] bool is_sorted() const { return options_.sort_by_time; }
   /// Ends a pipe after the rows that have been read from it, as an interruption does.
-  void end_early() {}
+  void end_early() { reader_->end_early(); }
 
   /// Keeps an input that is one of several from reporting progress.
   void hide_progress() { shows_progress_ = false; }

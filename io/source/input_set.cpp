@@ -62,6 +62,7 @@ void InputSet::open_side_by_side(std::deque<std::string> paths, ReadOptions opti
     adopt_columns(first);
   }
   options.model_columns = columns_;
+  options.time_format = time_format_;
   on_each_rank(ranks, [&] {
     while (!paths.empty()) open_next(paths, options);
     for (const CheckedReader& input : own_) {
@@ -97,9 +98,10 @@ void InputSet::adopt_columns(int rank) {
       numbers.push_back(column.number);
     }
     has_dates_ = reader.has_dates();
+    time_format_ = reader.time_format();
     repeatable_ = reader.repeatable();
   }
-  detail::adopt(context_.ranks, rank, names, numbers, has_dates_, repeatable_);
+  detail::adopt(context_.ranks, rank, names, numbers, has_dates_, time_format_, repeatable_);
   for (std::size_t k = 0; k < names.size(); ++k) columns_.push_back({names[k], numbers[k]});
 }
 

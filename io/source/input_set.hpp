@@ -36,6 +36,7 @@ class InputSet {
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   [[nodiscard]] int width() const { return static_cast<int>(columns_.size()); }
   [[nodiscard]] bool has_dates() const { return has_dates_; }
+  [[nodiscard]] const std::string& time_format() const { return time_format_; }
   [[nodiscard]] bool repeatable() const { return repeatable_; }
   /// Returns the time that this rank has spent waiting for its readers.
   [[nodiscard]] double seconds() const;
@@ -51,6 +52,7 @@ class InputSet {
   std::deque<CheckedReader> own_;
   std::vector<std::string> own_paths_;
   std::vector<Column> columns_;
+  std::string time_format_;
   bool has_dates_ = false;
   bool repeatable_ = true;
 };

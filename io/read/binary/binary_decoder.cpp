@@ -58,6 +58,14 @@ class KnownLabels {
   std::array<Slot, 1U << slot_bits> slots_;
 };
 
+/// Counts the coordinates that a skipped row lacks, if it lacks nothing else.
+void count_gaps(std::span<const double> row, int coordinates, ParsedBlock& parsed) {
+  if (!std::ranges::all_of(row.subspan(coordinates), is_coordinate)) return;
+  ++parsed.gap_rows;
+  parsed.gaps.resize(coordinates);
+  for (int k = 0; k < coordinates; ++k) parsed.gaps[k] += is_coordinate(row[k]) ? 0 : 1;
+}
+
 }  // namespace
 
 void BinaryDecoder::Field::to_values(const char* from, std::size_t from_stride, std::size_t rows,
@@ -297,6 +305,7 @@ void BinaryDecoder::keep_rows(const Block& block, ParsedBlock& parsed) const {
                schema.title(decoded_[bad - first]) + ": the value is " +
                (std::isnan(*bad) ? "missing" : "out of range");
       });
+      count_gaps({first, dims}, selection_.coordinates, parsed);
       continue;
     }
     if (!chunk.skipped.empty()) std::copy_n(first, dims, &chunk.values[chunk.rows() * dims]);

@@ -36,6 +36,8 @@ struct StreamRunOptions {
   /// Prints `row,micro_cluster,absorbed` on stdout for each row as it arrives.
   bool print_rows = false;
   Overlap overlap = Overlap::refuse;
+  /// These durations were given without a unit, and so count in plain_duration_unit().
+  std::vector<std::optional<double> StreamClustererOptions::*> plain_durations;
 };
 
 /// The side of `shoal stream` that touches files. It takes a StreamClusterer through its inputs

@@ -127,6 +127,8 @@ class TableReader {
   /// Fills `chunk`, reusing its storage, and returns false at the end. Throws DataError on a bad
   /// row, once the rows before it are delivered, and at the end if too many rows were skipped.
   bool next(Chunk& chunk);
+  /// Ends a pipe as ReadOptions::interrupted does. It needs that flag or `outlast_bad_rows`.
+  void end_early();
 
   /// Returns the distinct labels so far, in order of appearance, up to max_classes of them.
   [[nodiscard]] const std::vector<std::string>& classes() const;
