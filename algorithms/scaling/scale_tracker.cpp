@@ -67,6 +67,8 @@ void widen(ColumnSpread& spread, std::vector<double> values) {
     moments->min = std::min(moments->min, value);
     moments->max = std::max(moments->max, value);
   }
+  const auto [low, high] = std::ranges::minmax(values);
+  spread.grain = std::max(spread.grain, std::min((high - low) / 2, spread.tame.deviation()));
   spread.is_sparse = false;
 }
 

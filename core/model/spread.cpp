@@ -32,6 +32,36 @@ double usual_distance(const Parts& parts, double centre, double noise) {
   return distances.empty() ? 0 : distances[(distances.size() - 1) / 2];
 }
 
+/// Returns the sum of squares within the groups of these sorted parts. Each group has at least
+/// `least` rows, and is over ten deviations from the next.
+double squares_within_groups(std::span<const Moments> parts, std::int64_t least) {
+  const Moments all = sum_of(parts);
+  std::size_t cut = 0;
+  double gap = 0;
+  std::int64_t before = 0;
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    before += parts[i - 1].count;
+    if (std::min(before, all.count - before) < least || parts[i].min - parts[i - 1].max <= gap)
+      continue;
+    gap = parts[i].min - parts[i - 1].max;
+    cut = i;
+  }
+  if (cut == 0) return all.m2;
+  const double squares = squares_within_groups(parts.first(cut), least) +
+                         squares_within_groups(parts.subspan(cut), least);
+  return gap * gap > 100 * squares / static_cast<double>(all.count) ? squares : all.m2;
+}
+
+double grain_of(Parts& parts, const Moments& tame, double noise) {
+  std::erase_if(parts,
+                [&](const Moments& part) { return part.mean < tame.min || part.mean > tame.max; });
+  std::ranges::sort(parts, {}, &Moments::mean);
+  const double squares = squares_within_groups(parts, std::max<std::int64_t>(tame.count / 50, 10));
+  const double grain = std::sqrt(squares / static_cast<double>(tame.count));
+  // Groups of equal values are those of a column that is rounded.
+  return grain > noise ? grain : tame.deviation();
+}
+
 /// Differences of up to `noise` are errors of rounding.
 ColumnSpread spread_of(Parts& parts, double noise) {
   constexpr std::int64_t tail_share = 20;
@@ -61,6 +91,27 @@ ColumnSpread spread_of(Parts& parts, double noise) {
   }
 }
 
+/// fill(k, parts) describes coordinate k, and returns its noise.
+template <class Fill>
+std::vector<ColumnSpread> measure(int dims, const Fill& fill) {
+  std::vector<ColumnSpread> spreads;
+  Parts parts;
+  double narrowest = INFINITY;
+  for (int k = 0; k < dims; ++k) {
+    const double noise = fill(k, parts);
+    ColumnSpread& spread = spreads.emplace_back(spread_of(parts, noise));
+    spread.grain = spread.tame.deviation();
+    if (spread.grain > 0 && !spread.is_sparse) narrowest = std::min(narrowest, spread.grain);
+  }
+  // Finding the groups takes a sort, and matters only for a column that is much the wider.
+  for (int k = 0; k < dims; ++k) {
+    if (spreads[k].grain < 10 * narrowest || spreads[k].is_sparse) continue;
+    const double noise = fill(k, parts);
+    spreads[k].grain = grain_of(parts, spreads[k].tame, noise);
+  }
+  return spreads;
+}
+
 }  // namespace
 
 std::vector<std::int64_t> spread_sample(std::int64_t rows) {
@@ -77,16 +128,14 @@ std::vector<std::int64_t> spread_sample(std::int64_t rows) {
 }
 
 std::vector<ColumnSpread> spreads_of(std::span<const double> points, int dims) {
-  std::vector<ColumnSpread> spreads;
-  Parts parts(points.size() / dims);
-  for (int k = 0; k < dims; ++k) {
+  return measure(dims, [&](int k, Parts& parts) {
+    parts.resize(points.size() / dims);
     for (std::size_t i = 0; i < parts.size(); ++i) {
       const double value = points[i * dims + k];
       parts[i] = {1, value, value, value, 0};
     }
-    spreads.push_back(spread_of(parts, parts.empty() ? 0 : 1e-14 * std::abs(parts[0].mean)));
-  }
-  return spreads;
+    return parts.empty() ? 0 : 1e-14 * std::abs(parts[0].mean);
+  });
 }
 
 std::vector<ColumnSpread> spreads_of(const StreamModel& micro, const Scaling& scaling) {
@@ -96,9 +145,8 @@ std::vector<ColumnSpread> spreads_of(const StreamModel& micro, const Scaling& sc
   std::ranges::sort(radii);
   const double rounding = 1e-10 * radii[radii.size() * 3 / 4];
 
-  std::vector<ColumnSpread> spreads;
-  Parts parts(micro.size());
-  for (int k = 0; k < micro.dims; ++k) {
+  return measure(micro.dims, [&](int k, Parts& parts) {
+    parts.resize(micro.size());
     const double scale = scaling.scale[k];
     for (std::size_t i = 0; i < parts.size(); ++i) {
       const double mean = micro.centroid[i * micro.dims + k] * scale + scaling.offset[k];
@@ -109,9 +157,8 @@ std::vector<ColumnSpread> spreads_of(const StreamModel& micro, const Scaling& sc
       part.max += std::numbers::sqrt3 * part.deviation();
     }
     const double size = std::abs(scaling.offset[k]) + (parts.empty() ? 0 : std::abs(parts[0].mean));
-    spreads.push_back(spread_of(parts, rounding * scale + 1e-14 * size));
-  }
-  return spreads;
+    return rounding * scale + 1e-14 * size;
+  });
 }
 
 }  // namespace shoal

@@ -44,12 +44,16 @@ std::vector<double> telling_deviations(std::span<const ColumnSpread> spreads,
   return deviations;
 }
 
-bool differ_in_units(const std::vector<double>& deviations, const std::vector<Column>& columns) {
+bool differ_in_units(std::span<const ColumnSpread> spreads, const std::vector<double>& deviations,
+                     const std::vector<Column>& columns) {
   if (deviations.empty()) return false;
   // Among many columns of one unit, such as pixels, some hardly vary.
   constexpr std::size_t few_columns = 16;
   const double narrow = deviations[deviations.size() <= few_columns ? 0 : deviations.size() / 2];
-  return deviations.back() >= (may_share_unit(columns) ? 50 : 10) * narrow;
+  const double wide = (may_share_unit(columns) ? 50 : 10) * narrow;
+  return std::ranges::any_of(spreads, [&](const ColumnSpread& spread) {
+    return !spread.is_sparse && spread.grain >= wide;
+  });
 }
 
 }  // namespace
@@ -63,8 +67,9 @@ Scaling fit_scaling(Normalization method, std::span<const ColumnSpread> spreads,
   if (!is_robust) return Scaling::fit(method, moments, sphere);
 
   const std::vector<double> deviations = telling_deviations(spreads, columns, sphere);
-  const bool scales = method == Normalization::robust ||
-                      (sphere ? !deviations.empty() : differ_in_units(deviations, columns));
+  const bool scales =
+      method == Normalization::robust ||
+      (sphere ? !deviations.empty() : differ_in_units(spreads, deviations, columns));
   Scaling scaling =
       Scaling::fit(scales ? Normalization::robust : Normalization::none, moments, sphere);
   constexpr double far_deviations = 30;
@@ -106,7 +111,7 @@ std::optional<FlatteningValue> flattening_value(std::span<const ColumnSpread> sp
   std::optional<FlatteningValue> worst;
   double greatest_ratio = 4;
   for (int k = 0; k < scaling.columns(); ++k) {
-    const auto& [all, tame, is_sparse] = spreads[k];
+    const auto& [all, tame, is_sparse, grain] = spreads[k];
     if (is_place(k, scaling.columns(), scaling.sphere) || is_sparse || tame.m2 == 0) continue;
     const double value = all.max - all.mean > all.mean - all.min ? all.max : all.min;
     // If the tame values are only a sample, the others may be a cluster that it has missed.

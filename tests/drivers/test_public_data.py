@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from program import DATA, refused, stream
+from program import DATA, stream
 
 pytestmark = [
     pytest.mark.public_data,
@@ -35,8 +35,10 @@ def test_kdd99(kdd_rows, buffer):
     assert result.summary["purity"] >= 0.98
 
 
-def test_kdd99_asks_for_scaling():
-    assert "column_5" in refused(f"stream -o out {KDD_COLUMNS}", KDD, status=1)
+def test_kdd99_is_scaled_without_being_asked():
+    result = stream(f"{KDD_COLUMNS} --label 42", KDD)
+    assert "column_5 spreads" in result.messages
+    assert result.summary["purity"] >= 0.99
 
 
 def test_earthquakes_are_clustered_on_the_globe():

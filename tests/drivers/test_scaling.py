@@ -56,7 +56,8 @@ def test_columns_that_share_a_unit_are_left_alone():
     ink = np.geomspace(0.002, 0.5, 64) ** 0.5
     np.save("pixels.npy", 255.0 * (random.random((2000, 64)) < ink))
     np.save("embedding.npy", random.normal(size=(2000, 100)) / np.arange(1, 101) ** 0.5)
-    for name in ["map.csv", "pixels.npy", "embedding.npy"]:
+    write_table("line.csv", blobs([[0, 0], [1, 0], [20, 0], [21, 0]], 30_000), "a,b")
+    for name in ["line.csv", "map.csv", "pixels.npy", "embedding.npy"]:
         assert stream(f"{name} --force").summary["options"]["normalize"] == "none", name
 
 

@@ -159,11 +159,28 @@ def test_a_bad_row_on_any_rank_has_one_message_and_the_stream_resumes_on_others(
     assert resumed.repeatable_part() == unbroken.repeatable_part()
 
 
-def test_a_dominant_column_is_refused_once():
-    np.save("in.npy", blobs([[0, 0, 0]], 70_000) * [1, 1, 1e4])
-    line = "stream in.npy -o out --micro-clusters 10"
-    assert messages(run(line, ranks=3, status=1))[-1] == messages(run(line, status=1))[-1]
-    assert not Path("out").exists()
+def test_a_scaling_follows_the_stream_alike_on_any_number_of_ranks():
+    rows = blobs([[0, 0, 0], [1, 1, 1]], 70_000)
+    rows[25_000:, 2] *= 1e4
+    np.save("in.npy", rows)
+    alone = stream(f"in.npy {SMALL}", out="alone")
+    assert alone.summary["options"]["normalize"] == "robust"
+    assert stream(f"in.npy {SMALL}", ranks=3).repeatable_part() == alone.repeatable_part()
+
+
+@pytest.mark.parametrize("second", ["in.csv", "in.csv.gz", "-"])
+def test_pending_rows_pass_between_runs_on_ranks(second):
+    times = np.arange(30_000) + 1e9 * (np.arange(30_000) >= 20_000)
+    text = as_text(np.c_[times, blobs([[0, 0], [1, 1]], 30_000)], "t,x,y")
+    Path("in.csv").write_text("".join(text.splitlines(keepends=True)[:20_004])[:-5])
+    assert stream(f"in.csv --time t {SMALL}", ranks=3).summary["points"] == 20_000
+    Path("in.csv").write_text(text)
+    Path("in.csv.gz").write_bytes(gzip.compress(text.encode()))
+    resumed = stream(f"{second} --resume", ranks=2, input=text if second == "-" else "")
+    assert resumed.summary["points"] == 30_000
+    if second != "-":
+        unbroken = stream(f"in.csv --time t {SMALL}", out="unbroken")
+        assert resumed.repeatable_part() == unbroken.repeatable_part()
 
 
 def test_a_signal_to_the_launcher_leaves_a_checkpoint():

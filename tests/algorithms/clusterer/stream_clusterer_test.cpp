@@ -124,25 +124,26 @@ TEST(StreamClusterer, ResumesUnderTheSameRangesThoughAnotherBuildRoundedThem) {
                                       "cannot change --ranges"));
 }
 
-TEST(StreamClusterer, RefusesAColumnThatDominates) {
-  const RawTable table = RawTable::blobs(70'000, 1000);
-  StreamClusterer few(ExecutionSpace(), {"a", "b", "bytes"}, small);
-  table.give(few, 0, 500);
-  EXPECT_TRUE(throws<DataError>([&] { (void)few.clusters(); }, "bytes has 1,7"));
-  EXPECT_TRUE(throws<DataError>([&] { table.give(few, 500, 70'000); }, "the first 65,536 rows"));
-  EXPECT_THROW(table.give(few, 69'999, 70'000), DataError);
-  EXPECT_THROW((void)few.clusters(), DataError);
-  EXPECT_EQ(few.state().input.rows, 500);
-  const StreamClustererOptions unscaled{.normalize = Normalization::none, .micro_clusters = 60};
-  EXPECT_EQ(in_one_call(table, unscaled).micro.counts.rows, 70'000);
+TEST(StreamClusterer, ScalesAColumnThatDominatesHoweverTheRowsAreSplit) {
+  RawTable table = RawTable::blobs(70'000);
+  for (int row = 25'000; row < 70'000; ++row) table.at(row, 2) *= 1e5;
+  const StreamResult whole = in_one_call(table);
+  EXPECT_EQ(whole.scaling.method, Normalization::robust);
+  StreamClusterer parts(ExecutionSpace(), 3, small);
+  for (int first = 0; first < 70'000; first += 700) table.give(parts, first, first + 700);
+  EXPECT_TRUE(parts.clusters().micro == whole.micro);
+  EXPECT_TRUE(parts.clusters().scaling == whole.scaling);
 }
 
-TEST(StreamClusterer, WarnsOfAColumnThatComesToDominateLater) {
-  RawTable table = RawTable::blobs(70'000);
-  table.at(69'999, 1) = 1e12;
-  const std::vector<std::string> warnings = in_one_call(table).run.warnings;
-  ASSERT_EQ(warnings.size(), 1U);
-  EXPECT_TRUE(warnings[0].starts_with("column_2 has 4,6")) << warnings[0];
+TEST(StreamClusterer, KeepsALastRowAfterAPauseInItsState) {
+  RawTable table = RawTable::blobs(3000);
+  for (int row = 1500; row < 3000; ++row) table.times[row] += 1e9;
+  StreamClusterer first(ExecutionSpace(), 3, small);
+  table.give(first, 0, 1501);
+  EXPECT_EQ(first.clusters().micro.counts.rows, 1500);
+  StreamClusterer second(ExecutionSpace(), first.state());
+  table.give(second, 1501, 3000);
+  EXPECT_TRUE(second.clusters().micro == in_one_call(table).micro);
 }
 
 TEST(StreamClusterer, StopsAtALateRowWithTheRowsBeforeItTaken) {

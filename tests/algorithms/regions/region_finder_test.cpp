@@ -105,7 +105,6 @@ TEST(RegionFinder, RefusesWhatTheProgramRefuses) {
   const auto find = [&](const RegionFinderOptions& options, const RegionData& data) {
     return [=] { (void)RegionFinder(exec, options).find(data); };
   };
-  EXPECT_TRUE(throws<DataError>(find({}, {table.rows(), {"a", "b", "bytes"}}), "bytes has"));
   EXPECT_TRUE(throws<DataError>(find({}, {table.rows(), {"a", "lon", "lat"}}), "not a place"));
   EXPECT_TRUE(throws<InvalidArgument>(find({.fitness = FitnessKind::variance}, {table.rows()}),
                                       "needs --values"));

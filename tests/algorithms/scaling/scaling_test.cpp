@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <shoal/spread.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -113,29 +114,26 @@ TEST(Scaling, PlacesBecomeUnitVectorsAndComeBack) {
   EXPECT_NEAR(back[2], 10, 1e-9);
 }
 
-TEST(Scaling, KeepsTheSphereRound) {
-  const std::vector<double> points =
-      scale(Scaling::unscaled(2, Sphere{}), {50, 179, 51, -179, 50.5, 180}).points;
-  for (const Normalization method : {Normalization::minmax, Normalization::zscore}) {
-    const Scaling scaling = Scaling::fit(method, measure(points, 3), Sphere{});
-    EXPECT_EQ(scaling.scale, std::vector(3, scaling.scale[0]));
-    EXPECT_LT(scaling.scale[0], 0.03) << "two degrees across the date line are a small region";
+TEST(Spread, LeavesOutValuesBeyondAGapButNotAHeavyTail) {
+  constexpr int rows = 1000;
+  std::vector<double> points;
+  for (int i = 0; i < rows; ++i) {
+    const double even = i % 100;
+    points.insert(points.end(), {i < 3 ? -9999 : even, rows / (i + 1.0), i < 20 ? even : 0, 7});
   }
-}
+  const std::vector<ColumnSpread> spreads = spreads_of(points, 4);
+  EXPECT_EQ(spreads[0].tame.count, rows - 3);
+  EXPECT_EQ(spreads[0].all.min, -9999);
+  EXPECT_EQ(spreads[1].tame.count, rows);
+  EXPECT_TRUE(spreads[2].is_sparse);
+  EXPECT_EQ(spreads[2].tame.max, 19);
 
-std::optional<int> dominant(const std::vector<double>& deviations) {
-  std::vector<Moments> moments;
-  for (const double d : deviations) moments.push_back({2, -d, d, 0, 2 * d * d});
-  const auto found = dominant_column(moments);
-  return found ? std::optional(found->column) : std::nullopt;
-}
-
-TEST(Scaling, FindsADominantColumnAmongThreeOrMore) {
-  EXPECT_EQ(dominant({1, 101, 1}), 1);
-  EXPECT_EQ(dominant({1, 99, 1}), std::nullopt);
-  EXPECT_EQ(dominant({1, 1e6}), std::nullopt);
-  EXPECT_EQ(dominant({0, 0, 0, 1, 2}), std::nullopt) << "constant columns are not typical";
-  EXPECT_EQ(dominant({0, 0, 0}), std::nullopt);
+  const auto columns = named_columns({}, 4);
+  const Scaling robust = fit_scaling(Normalization::robust, spreads, columns, {});
+  EXPECT_NEAR(robust.scale[0], 100 / std::sqrt(12), 0.2);
+  EXPECT_EQ(robust.scale[3], 1);
+  EXPECT_EQ(fit_scaling(Normalization::automatic, spreads, columns, {}).method,
+            Normalization::none);
 }
 
 TEST(Scaling, RefusesWhatDoesNotFit) {

@@ -18,6 +18,9 @@ struct ColumnSpread {
   Moments tame;
   /// Whether nine values in ten are equal, so that the spread says nothing about the unit.
   bool is_sparse = false;
+  /// The deviation of the tame values within the groups that wide gaps part them into. Clusters
+  /// that lie far apart along one coordinate do not show that it has a unit of its own.
+  double grain = 0;
 };
 
 /// Returns the positions of an even sample of `rows` rows, in rising order.
