@@ -209,15 +209,13 @@ void ScaledStream::cluster(const RawRows& rows, std::span<const int> labels,
 }
 
 void ScaledStream::review() {
-  StreamState state = stream_->state();
-  const Scaling scaling = tracker_->review(state, record_.scaling);
-  adopt_scaling(scaling, std::move(state));
+  const Scaling scaling = tracker_->review(*stream_, record_.scaling);
+  if (differs_much(record_.scaling, scaling)) return convert(stream_->state(), scaling);
+  record_.scaling = scaling;
 }
 
-void ScaledStream::adopt_scaling(const Scaling& scaling, StreamState state) {
-  const Scaling before = std::exchange(record_.scaling, scaling);
-  if (!differs_much(before, scaling)) return;
-  rescale(state, before, scaling);
+void ScaledStream::convert(StreamState state, const Scaling& scaling) {
+  rescale(state, std::exchange(record_.scaling, scaling), scaling);
   const bool scales = scaling.method != Normalization::none;
   record_.scaling_source = scales ? ScalingSource::rows_so_far : ScalingSource::none;
   open_stream(std::move(state));
@@ -225,15 +223,14 @@ void ScaledStream::adopt_scaling(const Scaling& scaling, StreamState state) {
 
 std::unique_ptr<ScaledStream> ScaledStream::reviewed() const {
   if (!tracker_) return nullptr;
-  StreamState state = stream_->state();
   ScaleTracker tracker = *tracker_;
-  const Scaling scaling = tracker.review(state, record_.scaling);
+  const Scaling scaling = tracker.review(*stream_, record_.scaling);
   if (!differs_much(record_.scaling, scaling)) return nullptr;
   std::unique_ptr<ScaledStream> other(new ScaledStream(exec_, ranks_, order_));
   other->record_ = record_;
   other->warning_ = warning_;
   other->tracker_ = std::move(tracker);
-  other->adopt_scaling(scaling, std::move(state));
+  other->convert(stream_->state(), scaling);
   return other;
 }
 
@@ -242,7 +239,7 @@ std::string ScaledStream::warning() const {
 }
 
 void ScaledStream::flush() {
-  if (needs_scaling_ && !meter_ && held_rows_ == 0) return;
+  if (needs_scaling_ && held_rows_ + ranks_.sum_of(meter_ ? meter_->rows() : 0) == 0) return;
   start();
   if (tracker_ && rows_ > 0 && rows_ < least_start_rows && !has_clustered_) review();
   has_clustered_ = rows_ > 0;

@@ -58,7 +58,8 @@ class ScaledStream {
   [[nodiscard]] std::int64_t own_among(std::int64_t count, const RawRows& rows,
                                        std::span<const double> times) const;
   void review();
-  void adopt_scaling(const Scaling& scaling, StreamState state);
+  /// Goes on from that state, which is in the present scaling, under another one.
+  void convert(StreamState state, const Scaling& scaling);
 
   ExecutionSpace exec_;
   HostCommunicator ranks_;

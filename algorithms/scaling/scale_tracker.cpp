@@ -56,6 +56,17 @@ std::vector<FarValue> sample_far_values(const ExecutionSpace& exec, const RawRow
   return found;
 }
 
+std::vector<ColumnSpread> spreads_of(const WaitingRows& waiting, const Scaling& scaling) {
+  std::vector<double> points;
+  for (const std::int64_t row : spread_sample(std::ssize(waiting.labels))) {
+    for (int k = 0; k < scaling.dims(); ++k) {
+      points.push_back(waiting.values[row * scaling.dims() + k] * scaling.scale[k] +
+                       scaling.offset[k]);
+    }
+  }
+  return shoal::spreads_of(points, scaling.dims());
+}
+
 /// Makes a spread at least a third of what the rows that have left its range show.
 void widen(ColumnSpread& spread, std::vector<double> values) {
   const double centre = spread.tame.mean;
@@ -123,28 +134,19 @@ std::optional<std::int64_t> ScaleTracker::rows_until_review(const ExecutionSpace
   return end - before <= share.total ? std::optional(end - before) : std::nullopt;
 }
 
-std::vector<ColumnSpread> ScaleTracker::spreads(const StreamState& state,
-                                                const Scaling& scaling) const {
-  if (state.model.counts.rows >= std::ssize(state.waiting.labels))
-    return spreads_of(state.model, scaling);
-  std::vector<double> points;
-  for (const std::int64_t row : spread_sample(std::ssize(state.waiting.labels))) {
-    for (int k = 0; k < scaling.dims(); ++k) {
-      points.push_back(state.waiting.values[row * scaling.dims() + k] * scaling.scale[k] +
-                       scaling.offset[k]);
-    }
+Scaling ScaleTracker::review(const Stream& stream, const Scaling& scaling) {
+  const StreamModel micro = stream.model_of_last_step();
+  std::vector<ColumnSpread> found = spreads_of(micro, scaling);
+  if (micro.counts.rows < spread_sample_rows) {
+    // Only the state of rank 0 holds the waiting rows.
+    const WaitingRows waiting = stream.state().waiting;
+    if (std::ssize(waiting.labels) > micro.counts.rows) found = spreads_of(waiting, scaling);
+    adopt(ranks_, 0, found);
   }
-  return spreads_of(points, scaling.dims());
-}
-
-Scaling ScaleTracker::review(const StreamState& state, const Scaling& scaling) {
-  std::vector<ColumnSpread> found = spreads(state, scaling);
-  // Only the state of rank 0 holds the waiting rows.
-  adopt(ranks_, 0, found);
   if (found.front().all.count == 0) return scaling;
   bounds_ = {};
-  if (const auto wild = flattening_value(found, scaling); wild && state.model.size() > 0) {
-    warning_ = wild->warning(row_with(*wild, state.model, scaling), columns_, method_);
+  if (const auto wild = flattening_value(found, scaling); wild && micro.size() > 0) {
+    warning_ = wild->warning(row_with(*wild, micro, scaling), columns_, method_);
   }
   if (std::exchange(is_alarmed_, false)) {
     std::vector<std::vector<double>> values(found.size());

@@ -2,6 +2,7 @@
 
 #include <shoal/raw_rows.hpp>
 #include <shoal/spread.hpp>
+#include <shoal/stream.hpp>
 #include <shoal/stream_setup.hpp>
 
 namespace shoal::detail {
@@ -26,7 +27,7 @@ class ScaleTracker {
 
   /// Returns the scaling that suits the stream now. It is `scaling` with new ranges, unless that is
   /// far off.
-  [[nodiscard]] Scaling review(const StreamState& state, const Scaling& scaling);
+  [[nodiscard]] Scaling review(const Stream& stream, const Scaling& scaling);
 
   [[nodiscard]] const std::vector<FarValue>& far_values() const { return far_values_; }
   /// Returns the warning for a wild value that a review has met under minmax or zscore, or nothing.
@@ -35,8 +36,6 @@ class ScaleTracker {
  private:
   /// Returns whether the column of this value has now left its range.
   bool note(const FarValue& value);
-  [[nodiscard]] std::vector<ColumnSpread> spreads(const StreamState& state,
-                                                  const Scaling& scaling) const;
 
   Normalization method_;
   std::vector<Column> columns_;

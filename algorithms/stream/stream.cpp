@@ -80,6 +80,8 @@ class Stream::Buffered {
     timed_ = ranks_.communicator.value_of(0, !state.waiting.times.empty());
   }
 
+  [[nodiscard]] StreamModel model_of_last_step() const { return online_->model(); }
+
   [[nodiscard]] StreamState state() const {
     StreamState state = online_->state();
     state.waiting = waiting_.gathered();
@@ -278,6 +280,8 @@ MicroClusters Stream::micro_clusters() const {
 StreamModel Stream::model() const {
   return buffered_->read_flushed([](const auto& online) { return online.model(); });
 }
+
+StreamModel Stream::model_of_last_step() const { return buffered_->model_of_last_step(); }
 
 StreamState Stream::state() const { return buffered_->state(); }
 

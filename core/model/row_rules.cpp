@@ -111,10 +111,12 @@ TimeFilter::Outcome TimeFilter::apply(const Rows& rows, const TimeColumn& column
     }
     if (!skips(verdict)) {
       outcome.reversed = verdict == Verdict::reversed;
-      outcome.failure = text() + "; " +
-                        (outcome.reversed ? backwards
-                                          : "pass --sort-by-time, or --skip-bad-rows to leave late "
-                                            "rows out, or raise --max-lateness");
+      outcome.failure =
+          text() + "; " +
+          (outcome.reversed
+               ? backwards
+               : "start afresh with --sort-by-time, pass --skip-bad-rows to leave late "
+                 "rows out, or raise --max-lateness");
       break;
     }
     const std::int64_t count = ++(verdict == Verdict::ahead ? skipped_as_ahead : skipped_as_late);
@@ -135,8 +137,11 @@ std::optional<std::string> TimeFilter::final_fault(std::int64_t rows,
   }
   if (rows == 0 || late_rows != LateRows::outlast || !are_too_many(skipped_as_late, rows))
     return {};
-  return grouped(skipped_as_late) + " of " + counted(rows, "row") +
-         " came late, up to " + column.duration_text(greatest_lateness) + " behind, and were skipped, which is over " + std::to_string(max_skipped_percent) + "%; pass --sort-by-time, or --skip-bad-rows to leave them out, or raise --max-lateness";
+  return grouped(skipped_as_late) + " of " + counted(rows, "row") + " came late, up to " +
+         column.duration_text(greatest_lateness) + " behind, and were skipped, which is over " +
+         std::to_string(max_skipped_percent) +
+         "%; start afresh with --sort-by-time, pass --skip-bad-rows to leave them out, or raise "
+         "--max-lateness";
 }
 
 }  // namespace shoal

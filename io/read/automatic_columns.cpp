@@ -188,6 +188,7 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   if (!empty.empty()) note += "; left out as mostly empty: " + schema.titles(empty);
   if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
   decoder.notes.push_back(note);
+  decoder.empty_columns = empty;
   return used;
 }
 

@@ -123,9 +123,11 @@ struct ParsedBlock {
   /// it is empty or holds totals, or --missing lists its value.
   std::vector<bool> excused;
   /// Of the other skipped rows, `gap_rows` lack nothing but coordinates. `gaps` is empty, or counts
-  /// for each coordinate how many of those rows lack it.
+  /// for each coordinate how many of those rows lack it, and how many have a number of --missing.
   std::int64_t gap_rows = 0;
   std::vector<std::int64_t> gaps;
+  std::int64_t listed_rows =
+      0;  ///< skipped for a number of --missing; only their owner counts them
   std::vector<std::string> reasons;  ///< where and why, for the first skipped rows
   std::string first_comment;         ///< where the first line that was taken as a comment is
   std::vector<std::string> notes;
@@ -174,6 +176,7 @@ class Decoder {
   virtual void decode(const Block& block, ParsedBlock& parsed) const = 0;
 
   FileSchema schema;
+  std::vector<int> empty_columns;  ///< those that were left out for the gaps in their first rows
   std::vector<std::string> notes;  ///< what the user should know of how the input is read
 };
 

@@ -7,11 +7,33 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
+#include "read/advice.hpp"
 #include "read/columns.hpp"
 #include "read/dates/date_format.hpp"
 #include "read/formats.hpp"
 
 namespace shoal::io {
+namespace {
+
+/// Reads a whole input, and returns those of the columns that have a value in most rows, or in any.
+std::vector<int> filled_columns(Decoder& decoder, const std::vector<int>& columns, bool in_any) {
+  decoder.select({.columns = columns, .coordinates = static_cast<int>(columns.size())});
+  std::vector<std::int64_t> gaps(columns.size());
+  std::int64_t rows = 0;
+  ParsedBlock parsed;
+  for (Block block; decoder.fetch(block); parsed.reset()) {
+    decoder.decode(block, parsed);
+    for (std::size_t k = 0; k < parsed.gaps.size(); ++k) gaps[k] += parsed.gaps[k];
+    rows += parsed.chunk.rows() + parsed.gap_rows + parsed.listed_rows;
+  }
+  std::vector<int> filled;
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    if ((in_any ? gaps[k] : 2 * gaps[k]) < rows) filled.push_back(columns[k]);
+  }
+  return filled;
+}
+
+}  // namespace
 
 Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options, ReadSplit split,
                const std::atomic<bool>& stop)
@@ -42,8 +64,37 @@ Inputs::Inputs(const std::vector<std::string>& names, const ReadOptions& options
     warning_ = warn_of_codes(first_schema_, decoder_->profile(), first_selection_.columns,
                              options.missing);
   }
+  if (!decoder_->empty_columns.empty()) check_empty_columns();
   select(first_selection_, true);
   for (const int k : first_selection_.columns) columns_.push_back({first_schema_.names[k], k + 1});
+}
+
+void Inputs::check_empty_columns() {
+  const std::vector<int>& empty = decoder_->empty_columns;
+  const InputFile& input = inputs_[current()];
+  if (!input.repeatable) {
+    warning_ +=
+        (warning_.empty() ? "" : "; ") + first_schema_.titles(empty) +
+        " had too few values in the first rows, and stays left out unless --columns names it";
+    return;
+  }
+  ReadOptions lenient = options_;
+  lenient.skip_bad_rows = true;
+  // The variable of a grid is what its user is after, however much of it is masked.
+  const bool takes_any = !input.object.empty() || is_hdf5(ByteStream(input.path, stop_));
+  std::unique_ptr<Decoder> decoder = open(input, lenient);
+  if (missing_.has_numbers()) decoder = without_missing_numbers(std::move(decoder), missing_);
+  const std::vector<int> filled = filled_columns(*decoder, empty, takes_any);
+  if (filled.empty()) return;
+  std::vector<int> used = first_selection_.columns;
+  used.resize(first_selection_.coordinates);
+  std::vector<int> all = used;
+  all.insert(all.end(), filled.begin(), filled.end());
+  std::ranges::sort(all);
+  throw DataError(first_schema_.input + ": many rows have no value in column " +
+                  first_schema_.titles(filled) + "; pass " + columns_option(all, first_schema_) +
+                  " --skip-bad-rows to cluster the others, or " +
+                  columns_option(used, first_schema_) + " to do without it");
 }
 
 InputFile locate(const std::string& name) {
@@ -64,9 +115,9 @@ InputFile locate(const std::string& name) {
   return input;
 }
 
-std::unique_ptr<Decoder> Inputs::open(const InputFile& input) const {
+std::unique_ptr<Decoder> Inputs::open(const InputFile& input, const ReadOptions& options) const {
   std::function<bool()> interrupted;
-  if (options_.interrupted != nullptr || options_.outlast_bad_rows) {
+  if (options.interrupted != nullptr || options.outlast_bad_rows) {
     interrupted = [this] { return is_interrupted(); };
   }
   auto stream = std::make_unique<ByteStream>(input.path, stop_, std::move(interrupted));
@@ -75,13 +126,13 @@ std::unique_ptr<Decoder> Inputs::open(const InputFile& input) const {
     if (!stream->length() || input.path == "-") {
       throw DataError(stream->name() + ": HDF5 needs a plain file, not a pipe or gzip");
     }
-    return open_hdf5(input.path, input.object.empty() ? "/" : input.object, options_);
+    return open_hdf5(input.path, input.object.empty() ? "/" : input.object, options);
   }
-  if (start.starts_with("\x93NUMPY")) return open_npy(std::move(stream), options_);
-  refuse_other_formats(*stream, input, options_);
+  if (start.starts_with("\x93NUMPY")) return open_npy(std::move(stream), options);
+  refuse_other_formats(*stream, input, options);
   Reopen reopen;
   if (input.repeatable) reopen = [&] { return std::make_unique<ByteStream>(input.path, stop_); };
-  return open_text(std::move(stream), options_, std::move(reopen));
+  return open_text(std::move(stream), options, std::move(reopen));
 }
 
 bool Inputs::is_interrupted() const {
@@ -95,7 +146,7 @@ bool Inputs::advance() {
   while (!decoder_ && opened_ < inputs_.size() && !is_interrupted()) {
     const InputFile& input = inputs_[opened_++];
     opened_bytes_ += static_cast<double>(input.bytes);
-    std::unique_ptr<Decoder> opened = open(input);
+    std::unique_ptr<Decoder> opened = open(input, options_);
     if (opened && missing_.has_numbers()) {
       opened = without_missing_numbers(std::move(opened), missing_);
     }

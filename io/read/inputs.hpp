@@ -41,7 +41,10 @@ class Inputs {
   void end_early() { ends_early_ = true; }
 
  private:
-  [[nodiscard]] std::unique_ptr<Decoder> open(const InputFile& input) const;
+  [[nodiscard]] std::unique_ptr<Decoder> open(const InputFile& input,
+                                              const ReadOptions& options) const;
+  /// Throws DataError if a column that was left out for its first rows is filled further on.
+  void check_empty_columns();
   /// Moves on to the next input that has rows.
   bool advance();
   [[nodiscard]] bool is_interrupted() const;

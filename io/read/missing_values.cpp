@@ -69,9 +69,15 @@ class MissingFilter : public Decoder {
     };
     const double* value = chunk.values.data();
     for (std::int64_t row = 0; row < chunk.rows(); ++row) {
+      for (int k = 0; k < selection_.coordinates; ++k) {
+        if (!missing_.has_number(value[k])) continue;
+        parsed.gaps.resize(selection_.coordinates);
+        ++parsed.gaps[k];
+      }
       for (const int column : selection_.columns) check(row, column, *value++);
       if (selection_.time >= 0 && !selection_.dates) check(row, selection_.time, chunk.times[row]);
     }
+    parsed.listed_rows = std::ssize(rows);
     if (!rows.empty()) skip_rows(rows, reasons, parsed);
   }
 
@@ -123,6 +129,12 @@ std::vector<double> codes_among(std::vector<double> numbers) {
     std::ranges::sort(others);
     others.erase(std::unique(others.begin(), others.end()), others.end());
     constexpr std::size_t least_distinct = 10;
+    // A code such as -9999 stands out even beside a few values, if none of them is negative.
+    const bool is_plain = end <= -999 && number_text(end).starts_with("-99");
+    if (is_plain && !others.empty() && others.front() >= 0) {
+      codes.push_back(end);
+      continue;
+    }
     if (others.size() < least_distinct) continue;
     const std::size_t tenth = others.size() / 10;
     const double spread = others[others.size() - 1 - tenth] - others[tenth];

@@ -25,6 +25,7 @@ struct Format {
 constexpr auto zip = "PK\x03\x04"sv;
 constexpr auto excel = "import pandas; t=pandas.read_excel(f)"sv;
 constexpr auto feather = "import pandas; t=pandas.read_feather(f)"sv;
+constexpr auto stata = "import pandas; t=pandas.read_stata(f)"sv;
 constexpr auto netcdf = "import xarray; t=xarray.open_dataset(f).to_dataframe().reset_index()"sv;
 
 /// The first entry that matches decides.
@@ -51,7 +52,10 @@ constexpr auto binary_formats = std::to_array<Format>({
     {"CDF\x01", "", "a classic NetCDF file", netcdf},
     {"CDF\x02", "", "a classic NetCDF file", netcdf},
     {"CDF\x05", "", "a classic NetCDF file", netcdf},
-    {"<stata_d", "", "a Stata file", "import pandas; t=pandas.read_stata(f)"},
+    {"<stata_d", "", "a Stata file", stata},
+    {"\x71\x02\x01"sv, "", "a Stata file", stata},
+    {"\x72\x02\x01"sv, "", "a Stata file", stata},
+    {"\x73\x02\x01"sv, "", "a Stata file", stata},
     {"MATLAB 5", "MAT-file", "a MATLAB file from before version 7.3",
      "import numpy,pandas,scipy.io; a=[v for k,v in scipy.io.loadmat(f).items() if k[0]!=\"_\"]; "
      "t=pandas.DataFrame(max(a,key=numpy.size)).add_prefix(\"x\")"},

@@ -125,6 +125,20 @@ class TableReader::Pipeline {
            columns_option(kept, inputs.schema());
   }
 
+  /// Does the same for columns that cost most rows, as those may whose gaps are excused.
+  [[nodiscard]] std::string advise_on_empty_columns() const {
+    const Selection& selection = inputs.selection();
+    std::vector<int> kept;
+    std::vector<int> empty;
+    for (std::size_t k = 0; k < gaps.size(); ++k) {
+      (2 * gaps[k] > rows ? empty : kept).push_back(selection.columns[k]);
+    }
+    if (kept.empty() || empty.empty() || selection.is_for_model) return "";
+    return "most rows lack " + inputs.schema().titles(empty) + ", so only " +
+           grouped(rows - skipped) + " of " + counted(rows, "row") + " can be used; pass " +
+           columns_option(kept, inputs.schema()) + " or --skip-bad-rows";
+  }
+
   void finish() {
     const std::string first = " (the first: " + first_reason + ")";
     if (rows == 0) {
@@ -136,6 +150,8 @@ class TableReader::Pipeline {
       fail(grouped(skipped) + " of " + counted(rows, "row") + " cannot be used, which is over " +
            std::to_string(max_skipped_percent) + "%" + first +
            (advice.empty() ? "; pass" : advice + " or") + " --skip-bad-rows");
+    } else if (limits_losses && !advise_on_empty_columns().empty()) {
+      fail(advise_on_empty_columns());
     } else if (skipped > std::int64_t{reported_rows}) {
       notes.push_back("skipped " + grouped(skipped) + " of " + counted(rows, "row"));
     }

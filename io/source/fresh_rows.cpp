@@ -5,6 +5,12 @@
 #include <shoal/io/messages.hpp>
 
 namespace shoal::io {
+namespace {
+
+/// The first rows of a pipe wait this many seconds for a sign that they are taken ones.
+constexpr double replay_patience = 0.25;
+
+}  // namespace
 
 FreshRows::FreshRows(CheckedReader& reader, RowCache cached, const SourceStart& start)
     : reader_(&reader),
@@ -56,42 +62,51 @@ Chunk* FreshRows::read_or_replay() {
     if (Chunk* const held = replay_->next_held()) return held;
   }
   Chunk* const chunk = read();
-  if (chunk != nullptr && chunk->input_rows == 0) return chunk;
-  const bool is_same_input = chunk != nullptr && chunk->input == replayed_input_;
-  if (replay_ && !is_replay_settled_) {
+  const bool is_idle = chunk != nullptr && chunk->input_rows == 0;
+  if (!is_idle && chunk != nullptr && chunk->input != replayed_input_ &&
+      (!replay_ || is_replay_settled_)) {
+    begin_input(*chunk);
+  }
+  if (!replay_) return chunk;
+  const bool is_same_input = is_idle || (chunk != nullptr && chunk->input == replayed_input_);
+  if (!is_replay_settled_) {
     if (chunk != nullptr && !is_same_input) after_replay_ = std::move(*chunk);
-    if (replay_->settles(is_same_input ? chunk : nullptr)) end_replay();
+    const bool is_slow = reader_->seconds() - replay_began_ > replay_patience;
+    if (replay_->settles(is_same_input ? chunk : nullptr, is_slow)) end_replay();
     return &(out_ = {});
   }
-  if (chunk == nullptr) return nullptr;
-  if (!is_same_input) {
-    replay_.reset();
-    replayed_input_ = chunk->input;
-    if (entry_of(*chunk).path != "-" || overlap_ == Overlap::take ||
-        position_.files.size() == inputs_)
-      return chunk;
-    replay_.emplace(position_, reader_->columns());
-    is_replay_settled_ = false;
-    if (replay_->settles(chunk)) end_replay();
-    return &(out_ = {});
-  }
-  if (const auto entry = replay_ ? replay_->watch(*chunk) : std::nullopt) {
-    diagnostics_.warn("the pipe repeats rows that the stream took from " +
-                      input_name(position_.files[*entry].path) +
-                      ", though not from their beginning, and so they count twice");
+  if (const auto entry = is_same_input ? replay_->watch(*chunk) : std::nullopt) {
+    diagnostics_.warn("after new rows, the pipe repeats some that the stream took from " +
+                      input_name(position_.files[*entry].path) + ", which now count twice");
   }
   return chunk;
 }
 
+void FreshRows::begin_input(const Chunk& first) {
+  replay_.reset();
+  replayed_input_ = first.input;
+  const bool has_earlier_inputs = position_.files.size() > inputs_;
+  if (entry_of(first).path != "-" || overlap_ == Overlap::take || !has_earlier_inputs) return;
+  replay_.emplace(position_, reader_->columns());
+  replay_began_ = reader_->seconds();
+  is_replay_settled_ = false;
+}
+
 void FreshRows::end_replay() {
   is_replay_settled_ = true;
-  const std::optional<Sighting>& match = replay_->match();
-  if (!match) return;
-  forget_last_rows(*match, reader_->columns(), position_);
-  plans_[replayed_input_.value()] = {match->entry, match->prefix.rows, match->prefix.digest};
+  const Place taken = replay_->taken();
+  InputPlan& plan = plans_[replayed_input_.value()];
+  plan = {plan.entry, taken.rows, taken.digest};
   passed_ = replay_->dropped();
-  diagnostics_.note("passing over " + counted(match->prefix.rows, "row") +
-                    " of the pipe, which the stream has taken");
+  for (const Sighting& seen : replay_->repeated()) {
+    const bool is_last = (seen.is_prefix ? seen.prefix : seen.end).rows == taken.rows;
+    if (is_last) forget_last_rows(seen, reader_->columns(), position_);
+    if (is_last && seen.is_prefix) plan.entry = seen.entry;
+  }
+  if (taken.rows == 0) return;
+  const std::string passing = "passing over " + counted(taken.rows, "row") + " of the pipe, ";
+  if (replay_->is_exact()) return diagnostics_.note(passing + "which the stream has taken");
+  diagnostics_.warn(passing + "up to the last that the stream has taken");
 }
 
 void FreshRows::pass_over(Chunk& chunk,

@@ -46,6 +46,7 @@ class FreshRows {
  private:
   [[nodiscard]] Chunk* read();
   [[nodiscard]] Chunk* read_or_replay();
+  void begin_input(const Chunk& first);
   void end_replay();
   void pass_over(Chunk& chunk, const std::function<void(std::span<const double>)>& on_passed);
   void carry_pending_rows();
@@ -65,6 +66,7 @@ class FreshRows {
 
   std::optional<PipeReplay> replay_;
   std::optional<std::size_t> replayed_input_;
+  double replay_began_ = 0;  ///< the reader's seconds then
   bool is_replay_settled_ = false;
   std::optional<Chunk> after_replay_;  ///< the first chunk of the next input
   std::deque<Chunk> ready_;

@@ -11,7 +11,8 @@ InputSet::InputSet(const std::vector<std::string>& paths, const ReadOptions& opt
     : context_(std::move(context)) {
   const HostCommunicator& ranks = context_.ranks;
   const bool same_paths = same_on_all_ranks(ranks, paths);
-  if (plan.merge_by_time || !same_paths) {
+  // Sorting puts the rows of files that lie side by side in order too.
+  if ((plan.merge_by_time && !options.sort_by_time) || !same_paths) {
     const std::string what = same_paths ? "--merge-by-time" : "a file for each rank";
     if (options.time.empty()) throw InvalidArgument(what + " needs --time");
     if (options.sort_by_time) throw InvalidArgument("--sort-by-time does not go with " + what);

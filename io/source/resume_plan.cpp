@@ -104,12 +104,19 @@ class Planner {
       if (seen.end.rows > last.rows) last = seen.end;
     }
     const bool can_skip = !conflict.is_prefix && conflict.end.rows > 0;
+    const std::int64_t others = unaccounted_rows(position_.files, input.sightings, last.rows);
+    const std::string loss =
+        others > 0 ? " and so leaves out " + counted(others, "new row") + " or more" : "";
     if (overlap == Overlap::take) return fresh(input, {});
     if (overlap == Overlap::skip && can_skip) {
       for (const Sighting& seen : input.sightings) {
         if (seen.end.rows > 0) forget_last_rows(seen, width_, position_);
       }
-      return fresh(input, last);
+      diagnostics_.warn("--overlap skip passes over " + counted(last.rows, "row") + " of " +
+                        input_name(input.name) + ", whatever has changed in them" + loss);
+      position_.input.rows += others;
+      position_.input.skipped_rows += others;
+      return {fresh(input, {}).entry, last.rows, last.digest};
     }
     const TakenFile& file = position_.files[conflict.entry];
     const std::string source = conflict.has_same_path ? "it" : input_name(file.path);
@@ -117,12 +124,10 @@ class Planner {
                               (conflict.is_prefix ? " and another input both go on from the "
                                                   : " has changed within the ") +
                               counted(file.rows, "row") + " that were taken from " + source + "; ";
-    throw DataError(start +
-                    (can_skip ? "--overlap skip goes on after the last of those, which is row " +
-                                    std::to_string(last.rows) + " now, "
-                              : "leave it out if it has no new rows, ") +
-                    "--overlap take adds all its rows as new ones, and --force in place of "
-                    "--resume starts afresh");
+    throw DataError(start + "--force in place of --resume starts afresh, " +
+                    (can_skip ? "--overlap skip goes on after the last of those rows" + loss
+                              : "leaving it out will do if it has no new rows") +
+                    ", and --overlap take adds all its rows as new ones");
   }
 
   InputPlan fresh(const InputSurvey& input, Place taken) {

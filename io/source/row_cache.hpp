@@ -21,6 +21,8 @@ class RowCache {
   void clear() { *this = RowCache(static_cast<int>(columns_)); }
 
   [[nodiscard]] std::int64_t rows() const { return rows_; }
+  /// Returns the input rows of the oldest chunk, which must exist.
+  [[nodiscard]] std::int64_t next_input_rows() const { return blocks_.front().rest.input_rows; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:

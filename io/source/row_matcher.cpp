@@ -6,6 +6,14 @@
 
 namespace shoal::io {
 
+std::int64_t unaccounted_rows(const std::vector<TakenFile>& files,
+                              const std::vector<Sighting>& sightings, std::int64_t rows) {
+  for (const Sighting& seen : sightings) {
+    if (seen.is_prefix || seen.end.rows > 0) rows -= files[seen.entry].rows;
+  }
+  return std::max<std::int64_t>(rows, 0);
+}
+
 RowMatcher::RowMatcher(std::vector<TakenFile> files, const HostRows& pending, int width)
     : files_(std::move(files)), may_be_key_(std::bit_ceil(1024 * (files_.size() + 1))) {
   const auto hashes = hash_rows(pending.values, pending.times, pending.size(width));

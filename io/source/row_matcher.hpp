@@ -32,6 +32,12 @@ struct Sighting {
   bool shares_rows = false;
 };
 
+/// Returns how many of an input's first `rows` rows cannot be those of the sighted entries, since
+/// these do not have so many.
+[[nodiscard]] std::int64_t unaccounted_rows(const std::vector<TakenFile>& files,
+                                            const std::vector<Sighting>& sightings,
+                                            std::int64_t rows);
+
 /// Finds the entries of a stream by the hashes of an input's rows, in time that does not grow with
 /// their number.
 class RowMatcher {
@@ -39,6 +45,7 @@ class RowMatcher {
   /// The arguments are those of a SourcePosition, and the number of columns.
   RowMatcher(std::vector<TakenFile> files, const HostRows& pending, int width);
 
+  [[nodiscard]] const std::vector<TakenFile>& files() const { return files_; }
   /// Starts on an input.
   void begin(const std::string& path, const std::string& object);
   void add(const Chunk& chunk);

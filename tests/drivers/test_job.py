@@ -22,17 +22,24 @@ def test_a_failure_has_one_message(line, status):
 
 
 @pytest.mark.parametrize("short", [[1], [1, 2]])
-def test_ranks_that_fail_while_others_wait_for_them_end_the_job_with_one_message(short):
+def test_ranks_that_lack_memory_end_the_job_with_one_message(short):
     if "backend Cuda" in run("info").stdout:
         pytest.skip("the limit does not bound a GPU's memory")
-    np.save("in.npy", np.random.default_rng(0).random((50, 200)))
-    # The buffer takes 3 GB of addresses, and next to no memory.
-    line = "$0 stream in.npy -o out --buffer 2e6 --micro-clusters 10 --quiet"
-    done = run_apart(*(f"ulimit -d 2000000; {line}" if r in short else line for r in range(3)))
+    np.save("in.npy", np.random.default_rng(0).random((1500, 4000), dtype=np.float32))
+    line = "$0 stream in.npy -o out --normalize none --threads 1 --quiet"
+    done = run_apart(*(f"ulimit -d 300000; {line}" if r in short else line for r in range(3)))
     assert done.returncode == 1
     (message,) = messages(done)
-    assert message.startswith(tuple(f"shoal: rank {rank}: " for rank in short))
-    assert "memory" in message
+    assert "out of memory" in message
+
+
+def test_a_rank_that_fails_while_others_wait_for_it_ends_the_job_with_one_message():
+    np.save("in.npy", np.zeros((50, 2)))
+    line = "$0 stream in.npy -o out --quiet"
+    done = run_apart(line, f"OMP_NUM_THREADS=9999 {line}", line)
+    assert done.returncode != 0
+    (message,) = messages(done)
+    assert message.startswith("shoal: rank 1: ")
 
 
 def test_different_calls_are_refused_unless_they_are_separate_runs():

@@ -152,3 +152,25 @@ def test_another_format_is_named_with_a_command_that_converts_it(name, needs, wr
     subprocess.run(["sh", "-c", command], check=True, env={**os.environ, "PATH": search})
     result = stream("--metric euclidean", shlex.split(command)[-1])
     np.testing.assert_allclose(result.mean, POINTS.mean(axis=0))
+
+
+def write_gappy(first, end, gap):
+    rows = np.random.default_rng(0).random((20_000, 3))
+    rows[first:end, 2] = gap
+    np.savetxt("in.csv", rows, delimiter=",", header="a,b,c", comments="")
+
+
+def test_a_column_that_is_empty_only_at_first_is_not_dropped():
+    write_gappy(0, 1500, np.nan)
+    advice = "--columns a,b,c --skip-bad-rows"
+    assert advice in refused("stream in.csv -o out", status=1)
+    assert stream(f"in.csv {advice}").summary["points"] == 18_500
+    piped = stream("- --force", input=Path("in.csv").read_text())
+    assert "stays left out" in piped.summary["warnings"][0]
+
+
+def test_a_listed_value_that_costs_most_rows_names_its_column():
+    write_gappy(700, 20_000, -9900)
+    assert "--missing -9900" in stream("in.csv", out="plain").summary["warnings"][0]
+    assert "pass --columns a,b or" in run("stream in.csv --missing -9900 -o out", status=1).stderr
+    assert stream("in.csv --missing -9900 --columns a,b").summary["points"] == 20_000

@@ -47,6 +47,32 @@ def test_the_same_pipe_again_adds_nothing_and_a_shorter_one_is_refused():
     holds(stream("- --resume --overlap take", input=shorter), np.vstack([ROWS, ROWS[:500]]))
 
 
+@pytest.mark.usefixtures("_taken")
+@pytest.mark.parametrize("first", [3000, 11_500, 11_980])
+def test_a_pipe_that_starts_among_the_taken_rows_goes_on_after_them(first):
+    result = stream("- --resume", input=as_text(ROWS[first:]))
+    holds(result, ROWS)
+    assert f"passing over {12_000 - first:,} rows of the pipe" in result.summary["warnings"][0]
+
+
+def test_a_pipe_may_replay_several_files():
+    write_table("a.csv", ROWS[:9000])
+    write_table("b.csv", ROWS[9000:10_000])
+    stream("a.csv b.csv")
+    holds(stream("- --resume", input=TEXT), ROWS)
+
+
+@pytest.mark.usefixtures("_taken")
+def test_new_rows_among_the_taken_ones_are_counted_if_they_are_passed_over():
+    write_table("a.csv", np.vstack([ROWS[:6000], ROWS[12_000:], ROWS[6000:12_000]]))
+    loss = "leaves out 3,000 new rows"
+    assert loss in refused("stream a.csv -o out --resume", status=1)
+    assert "others among" in refused("stream - -o out --resume", input=Path("a.csv").read_text(), status=1)
+    result = stream("a.csv --resume --overlap skip")
+    assert loss in result.summary["warnings"][0]
+    assert (result.summary["points"], result.summary["skipped_rows"]) == (12_000, 3000)
+
+
 def test_new_rows_that_begin_as_idly_as_the_old_ones_are_new():
     first, second = (np.vstack([np.zeros((50, 2)), part]) for part in (ROWS[:900], ROWS[900:2000]))
     stream("-", input=as_text(first))

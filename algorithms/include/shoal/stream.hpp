@@ -104,6 +104,8 @@ class Stream {
   /// do not change the stream.
   [[nodiscard]] MicroClusters micro_clusters() const;
   [[nodiscard]] StreamModel model() const;
+  /// Returns them without the rows of a part-filled buffer, which takes no step and no other rank.
+  [[nodiscard]] StreamModel model_of_last_step() const;
   /// Returns everything that is needed to carry on exactly. Only the state of rank 0 holds the rows
   /// of a part-filled buffer, and a new stream takes them only from there.
   [[nodiscard]] StreamState state() const;

@@ -99,12 +99,13 @@ TEST_F(Columns, OfLabelsHaveALimitedLength) {
   const std::string longest(max_label_bytes, 'a');
   const std::string text = "x,c\n1," + longest + "\n2," + std::string(1 << 20, 'b') + "\n3,c\n";
   EXPECT_TRUE(holds(read(text, {.label = "c"}).error, "line 3, column 2 \"c\": the label"));
-  EXPECT_TRUE(
-      holds(read(text, {.label = "c"}).error, "1,048,576 bytes, which is over the limit of 1,024"));
+  EXPECT_TRUE(holds(read(text, {.label = "c"}).error,
+                    "1,048,576 bytes, which is over the limit of 16,384"));
   EXPECT_EQ(read(text, {.label = "c", .skip_bad_rows = true}).labels,
             (std::vector<std::string>{longest, "c"}));
-  const std::string array = npy("[('x', '|u1'), ('c', '|S2000')]", "(1,)", std::string(2001, 'b'));
-  EXPECT_TRUE(holds(read(array, {.label = "c"}).error, "2,000 bytes, which is over the limit"));
+  const std::string array =
+      npy("[('x', '|u1'), ('c', '|S20000')]", "(1,)", std::string(20001, 'b'));
+  EXPECT_TRUE(holds(read(array, {.label = "c"}).error, "20,000 bytes, which is over the limit"));
 }
 
 TEST_F(Columns, OfAModelAreFoundByNameOrElseByPosition) {

@@ -61,7 +61,7 @@ Account read_all(const std::vector<std::string>& paths, const io::ReadSplit& spl
         account.labels.push_back(label);
       }
       for (const std::int64_t row : chunk.skipped) account.skipped.push_back(rows + row);
-      account.digest += chunk.digest;
+      account.digest += chunk.fingerprint().digest;
       EXPECT_TRUE(chunk.owner == split.ranks.rank() || chunk.values.empty());
     }
   } catch (const DataError& error) {

@@ -20,7 +20,7 @@ namespace shoal::io {
 /// A line of text may be at most this long, as may a record whose quotes join several lines.
 inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20U;
 inline constexpr int max_columns = 200'000;
-inline constexpr std::size_t max_label_bytes = 1024;
+inline constexpr std::size_t max_label_bytes = 16 << 10;
 
 /// As ReadOptions::time_format, this takes the times for numbers, even if they look like 20240309.
 inline constexpr std::string_view times_as_numbers = "number";
