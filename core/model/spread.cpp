@@ -121,7 +121,8 @@ std::vector<std::int64_t> spread_sample(std::int64_t rows) {
     // The golden ratio picks a row within each stretch, so that no period of the input is favoured.
     const std::int64_t first = rows * i / size;
     const double place = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
-    const auto length = static_cast<double>(rows * (i + 1) / size - first);
+    const std::int64_t end = rows * (i + 1) / size;
+    const auto length = static_cast<double>(end - first);
     sample.push_back(first + static_cast<std::int64_t>(place * length));
   }
   return sample;

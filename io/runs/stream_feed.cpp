@@ -20,9 +20,9 @@ struct Decision {
 
 }  // namespace
 
-StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t saved_rows, InputSet& inputs,
-                       RowSource& source, RowSink& sink, std::optional<StreamFolder>& folder,
-                       Context context)
+StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t saved_rows,
+                       InputSet& inputs, RowSource& source, RowSink& sink,
+                       std::optional<StreamFolder>& folder, Context context)
     : inputs_(inputs),
       source_(source),
       sink_(sink),
@@ -103,7 +103,7 @@ void StreamFeed::print() try {
 
 std::optional<SourceFailure> StreamFeed::first_failure() const {
   const std::string message = context_.ranks.list_of(0, print_failure_);
-  const std::optional<SourceFailure> of_source = source_.failure();
+  std::optional<SourceFailure> of_source = source_.failure();
   if (message.empty()) return of_source;
   return SourceFailure{message, context_.ranks.value_of(0, context_.is_interrupted())
                                     ? Cause::signal

@@ -14,8 +14,9 @@ namespace shoal::io {
 class StreamFeed {
  public:
   /// Only rank 0 has a `folder`. Its checkpoint holds `saved_rows` already.
-  StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t saved_rows, InputSet& inputs, RowSource& source,
-             RowSink& sink, std::optional<StreamFolder>& folder, Context context);
+  StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t saved_rows, InputSet& inputs,
+             RowSource& source, RowSink& sink, std::optional<StreamFolder>& folder,
+             Context context);
   StreamFeed(const StreamFeed&) = delete;
   StreamFeed& operator=(const StreamFeed&) = delete;
   ~StreamFeed();

@@ -162,7 +162,7 @@ void SnapshotStore::become_current() {
   if (std::exchange(head_, Head::current) == Head::next) remove_unused();
 }
 
-void SnapshotStore::discard() noexcept {
+void SnapshotStore::discard() const noexcept {
   for (const std::string& file : files()) ::unlink(file.c_str());
 }
 

@@ -37,7 +37,9 @@ class Log:
 
 def total(rows):
     """The number of rows and the sum of each column, which no other set of them shares."""
-    return np.array([[1, *map(float, line.split(","))] for line in rows.values()] + [[0, 0, 0]]).sum(0)
+    return np.array(
+        [[1, *map(float, line.split(","))] for line in rows.values()] + [[0, 0, 0]]
+    ).sum(0)
 
 
 def agree(a, b):
@@ -129,7 +131,9 @@ class World:
 
     def run(self, calmly=False):
         force = not calmly and self.random.random() < 0.25
-        disturbance = None if calmly else self.random.choice([None, None, signal.SIGTERM, signal.SIGKILL])
+        disturbance = (
+            None if calmly else self.random.choice([None, None, signal.SIGTERM, signal.SIGKILL])
+        )
         replaces = bool(self.replacement or (force and self.current))
         before = {} if force else self.replacement or self.current
         kept, fresh = self.plan(before)
@@ -143,7 +147,11 @@ class World:
         whole = kept | dict(fresh)
         is_published = good == len(fresh) and self.publishes(whole)
         assert is_published or status != 0, messages
-        if is_published and not Path("out/snapshots/next.h5").exists() and agree(stored_total("checkpoint.h5"), total(whole)):
+        if (
+            is_published
+            and not Path("out/snapshots/next.h5").exists()
+            and agree(stored_total("checkpoint.h5"), total(whole))
+        ):
             self.current, self.replacement, self.result = whole, {}, whole
             return
 

@@ -34,6 +34,8 @@ def test_ranks_that_lack_memory_end_the_job_with_one_message(short):
 
 
 def test_a_rank_that_fails_while_others_wait_for_it_ends_the_job_with_one_message():
+    if "backend OpenMP" not in run("info").stdout:
+        pytest.skip("only OpenMP refuses a number of threads")
     np.save("in.npy", np.zeros((50, 2)))
     line = "$0 stream in.npy -o out --quiet"
     done = run_apart(line, f"OMP_NUM_THREADS=9999 {line}", line)

@@ -108,7 +108,7 @@ def test_a_pipe_in_disorder_keeps_what_it_can_and_names_the_cause():
 
 
 def test_a_closed_stdout_is_an_error_and_loses_no_row_of_the_pipe():
-    command = [SHOAL, *"stream - -o out --print-rows --micro-clusters 10".split()]
+    command = [SHOAL, *["stream", "-", "-o", "out", "--print-rows", "--micro-clusters", "10"]]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(command, bufsize=0, **pipes) as process:
         process.stdout.close()
@@ -132,7 +132,7 @@ def test_print_rows_without_stdout_is_an_error():
 
 def test_a_signal_ends_a_run_whose_rows_nobody_reads():
     np.save("in.npy", blobs([[0, 0]], 200_000))
-    command = [SHOAL, *"stream in.npy -o out --print-rows".split()]
+    command = [SHOAL, *["stream", "in.npy", "-o", "out", "--print-rows"]]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.read(1)
         process.terminate()

@@ -67,7 +67,13 @@ def test_a_live_replacement_answers_for_windows_and_keeps_its_rows_when_stopped(
 @pytest.mark.parametrize("staged", [4, 5])
 def test_a_kill_among_the_renames_leaves_one_whole_result(old, staged):
     stream("new.csv --micro-clusters 20", out="new")
-    names = ["snapshots/final.h5", "micro_clusters.csv", "clusters.csv", "report.html", "summary.json"]
+    names = [
+        "snapshots/final.h5",
+        "micro_clusters.csv",
+        "clusters.csv",
+        "report.html",
+        "summary.json",
+    ]
     for name in map(Path, names[:staged]):
         shutil.copy("new" / name, "out" / name.with_name(f".shoal-next-{name.name}"))
     if staged == 5:

@@ -62,11 +62,15 @@ def test_columns_that_share_a_unit_are_left_alone():
 
 
 def test_places_count_beside_other_numbers():
-    write_table("in.csv", blobs([[10, 20, 0], [40, 60, 0]], 400, sigma=1) * [1, 1, 90], "lat,lon,depth")
+    write_table(
+        "in.csv", blobs([[10, 20, 0], [40, 60, 0]], 400, sigma=1) * [1, 1, 90], "lat,lon,depth"
+    )
     assert sizes(stream("in.csv")) == [200, 200]
 
 
-@pytest.mark.parametrize(("count", "wild", "value"), [(600, [7, 8, 590], -9999), (30_000, [25_000], 1e30)])
+@pytest.mark.parametrize(
+    ("count", "wild", "value"), [(600, [7, 8, 590], -9999), (30_000, [25_000], 1e30)]
+)
 def test_a_few_wild_values_are_outliers_and_do_not_set_the_scale(count, wild, value):
     rows = people(count)
     rows[wild, 0] = value
@@ -77,7 +81,11 @@ def test_a_few_wild_values_are_outliers_and_do_not_set_the_scale(count, wild, va
         labels = read_csv("labels.csv")
         assert [labels[row]["outlier"] for row in wild] == ["1"] * len(wild)
         assert labels[0]["cluster"] != labels[1]["cluster"]
-    for line in ["stream --normalize minmax", "stream --normalize zscore", "clever --normalize zscore --regions 2"]:
+    for line in [
+        "stream --normalize minmax",
+        "stream --normalize zscore",
+        "clever --normalize zscore --regions 2",
+    ]:
         message = run(f"{line} in.csv --force -o {line[:6]}").stderr
         assert f"row {wild[0] + 1} has {value:g} in age, which flattens" in message
 

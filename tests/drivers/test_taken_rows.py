@@ -27,7 +27,9 @@ def _taken():
 def test_the_name_and_the_form_of_an_input_do_not_matter(inputs):
     Path("b.csv.gz").write_bytes(gzip.compress(TEXT.encode()))
     np.save("b.npy", ROWS)
-    Path("windows.csv").write_bytes(("\ufeff" + TEXT.replace(",", ";").replace("\n", "\r\n")).encode())
+    Path("windows.csv").write_bytes(
+        ("\ufeff" + TEXT.replace(",", ";").replace("\n", "\r\n")).encode()
+    )
     for _ in range(2):
         holds(stream(f"{inputs} --resume", input=TEXT), ROWS)
 
@@ -67,7 +69,9 @@ def test_new_rows_among_the_taken_ones_are_counted_if_they_are_passed_over():
     write_table("a.csv", np.vstack([ROWS[:6000], ROWS[12_000:], ROWS[6000:12_000]]))
     loss = "leaves out 3,000 new rows"
     assert loss in refused("stream a.csv -o out --resume", status=1)
-    assert "others among" in refused("stream - -o out --resume", input=Path("a.csv").read_text(), status=1)
+    assert "others among" in refused(
+        "stream - -o out --resume", input=Path("a.csv").read_text(), status=1
+    )
     result = stream("a.csv --resume --overlap skip")
     assert loss in result.summary["warnings"][0]
     assert (result.summary["points"], result.summary["skipped_rows"]) == (12_000, 3000)

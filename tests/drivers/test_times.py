@@ -103,7 +103,9 @@ def test_disorder_is_accepted_up_to_the_lateness():
     assert stream("in.csv --time t --skip-bad-rows --force").summary["skipped_rows"] == 4
 
 
-@pytest.mark.parametrize("options", ["", "--skip-bad-rows", "--max-lateness 100", "--max-lateness 900"])
+@pytest.mark.parametrize(
+    "options", ["", "--skip-bad-rows", "--max-lateness 100", "--max-lateness 900"]
+)
 def test_a_reversed_file_is_named_as_the_cause(options):
     write_timed(range(600, 0, -1))
     message = refused(f"stream in.csv --time t -o out {options}", status=1)

@@ -37,7 +37,7 @@ class SnapshotStore {
   /// files.
   void become_current();
   /// Removes the checkpoint, and the files that this object knows it to name.
-  void discard() noexcept;
+  void discard() const noexcept;
 
   /// Returns the path of the checkpoint, then those of the files that it named when it was last
   /// loaded or saved.
