@@ -14,6 +14,7 @@ add_library(shoal_algorithms
   peaks/forest.cpp
   peaks/graph.cpp
   peaks/k_means.cpp
+  peaks/light_points.cpp
   peaks/outliers.cpp
   peaks/persistence.cpp
   peaks/rounding.cpp
@@ -28,11 +29,16 @@ add_library(shoal_algorithms
   scaling/scale_tracker.cpp
   scaling/scaler.cpp
   scaling/scaling_meter.cpp
+  score/alarm_threshold.cpp
+  score/micro_cluster_search.cpp
+  score/strangest.cpp
+  score/surroundings.cpp
   stream/absorber.cpp
   stream/clusters.cpp
   stream/distributed_buffer.cpp
   stream/districts.cpp
   stream/history.cpp
+  stream/marks.cpp
   stream/merge_plan.cpp
   stream/merger.cpp
   stream/model_rows.cpp
@@ -41,11 +47,18 @@ add_library(shoal_algorithms
   stream/partners.cpp
   stream/pyramid.cpp
   stream/row_queue.cpp
+  stream/row_weights.cpp
   stream/seeder.cpp
   stream/snapshot_sum.cpp
   stream/stream.cpp
   stream/sum_exchange.cpp
-  stream/ticks.cpp)
+  stream/ticks.cpp
+  track/common_drift.cpp
+  track/lasting_ids.cpp
+  track/line_tests.cpp
+  track/overlap.cpp
+  track/period_end.cpp
+  track/succession.cpp)
 
 # These sources are compiled without fused multiply-adds, for the reason given at SHOAL_UNFUSED.
 set(unfused_sources
@@ -59,10 +72,13 @@ set(unfused_sources
   clever/shard.cpp
   clever/fitness_data.cpp
   clever/tiling.cpp
+  clusterer/recent_clusters.cpp
   clusterer/row_filter.cpp
   clusterer/results.cpp
   clusterer/scaled_stream.cpp
   clusterer/stream_clusterer.cpp
+  clusterer/tracker.cpp
+  clusterer/watcher.cpp
   regions/region_finder.cpp
   regions/region_points.cpp
   regions/table_from_memory.cpp)

@@ -4,6 +4,8 @@ set(folders backend distance model ranks search)
 # shoal_data is what io/ and algorithms/ share. It does not use Kokkos.
 add_library(shoal_data
   model/clever_model.cpp
+  model/cloud.cpp
+  model/cluster_memory.cpp
   model/cluster_totals.cpp
   model/diagnostics.cpp
   model/distinctive_columns.cpp
@@ -11,6 +13,7 @@ add_library(shoal_data
   model/geometry.cpp
   model/object_table.cpp
   model/options.cpp
+  model/periods.cpp
   model/region_options.cpp
   model/region_result.cpp
   model/row_map.cpp

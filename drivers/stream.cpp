@@ -25,9 +25,10 @@ void run_stream(const Arguments& arguments) {
                                                       run.setup().schema.width()));
   StreamClusterer clusterer(ExecutionSpace(), run.setup(), context);
   run.feed(clusterer.sink());
-  StreamResult result = clusterer.clusters(call->peaks);
+  StreamResult result = clusterer.clusters(call->clusterer.live_peaks);
   run.save(result);
   console.finish("the result", call->run.folder, describe_result(result));
+  if (const auto& message = run.interruption()) throw Error(*message);
 }
 
 }  // namespace shoal::cli

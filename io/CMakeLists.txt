@@ -58,7 +58,8 @@ add_library(shoal_results
   store/folder_lock.cpp
   store/snapshot_store.cpp
   store/store_files.cpp
-  store/stream_folder.cpp)
+  store/stream_folder.cpp
+  store/track_files.cpp)
 target_include_directories(shoal_results PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shoal_results PUBLIC shoal_io PRIVATE nlohmann_json::nlohmann_json)
 

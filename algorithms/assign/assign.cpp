@@ -1,49 +1,44 @@
 #include <shoal/assign.hpp>
 #include <shoal/clever.hpp>
-#include <shoal/nearest.hpp>
 #include <shoal/row_rules.hpp>
 
 #include "regions/region_points.hpp"
+#include "score/alarm_threshold.hpp"
+#include "score/micro_cluster_search.hpp"
 
 namespace shoal {
 namespace {
 
 class ClusterLabeller {
  public:
-  ClusterLabeller(const ExecutionSpace& exec, const StreamResult& result)
-      : exec_(exec),
-        macro_(result.macro),
-        search_(exec, detail::upload_rows(exec, "shoal::assign::centroids", result.micro.centroid,
-                                          result.micro.dims)),
-        load_(exec, result.scaling),
-        download_nearest_(exec),
-        download_squares_(exec) {}
+  ClusterLabeller(const ExecutionSpace& exec, const StreamResult& result, const AssignOptions& options)
+      : macro_(result.macro), gives_scores_(options.score) {
+    options.validate();
+    for (int& cluster : macro_.cluster) cluster = result.id_of(cluster);
+    std::optional<detail::Surroundings> around;
+    if (options.score || options.alarm_rate) around = detail::surroundings_of(exec, result.micro);
+    if (options.alarm_rate) threshold_.emplace(*options.alarm_rate).start_from(result.micro, *around);
+    search_.emplace(exec, result.micro, result.scaling, around ? &*around : nullptr);
+  }
 
   void label(const RawRows& rows, Labels& labels) {
-    const auto count = static_cast<std::size_t>(rows.size());
-    const Vector<int> index(detail::reserve(exec_, nearest_, count), count);
-    const Vector<double> squared(detail::reserve(exec_, squares_, count), count);
-    load_(rows).visit([&](const auto& points) { search_.find(points, index, squared); });
-    const std::span<const int> nearest = download_nearest_(index.data(), count);
-    const std::span<const double> squares = download_squares_(squared.data(), count);
-    for (std::size_t i = 0; i < count; ++i) {
+    const auto [nearest, squares, scores] = (*search_)(rows);
+    for (std::size_t i = 0; i < nearest.size(); ++i) {
+      const bool is_outlier = nearest[i] >= 0 && (threshold_ ? threshold_->is_alarm(scores[i])
+                                                             : macro_.is_outlier(nearest[i], squares[i]));
       labels.cluster.push_back(nearest[i] < 0 ? -1 : macro_.cluster[nearest[i]]);
-      labels.outlier.push_back(nearest[i] >= 0 && macro_.is_outlier(nearest[i], squares[i]) ? 1
-                                                                                            : 0);
+      labels.outlier.push_back(is_outlier ? 1 : 0);
     }
-    const std::int64_t before = std::exchange(far_rows_, load_.far_rows());
+    if (gives_scores_) labels.score.insert(labels.score.end(), scores.begin(), scores.end());
+    const std::int64_t before = std::exchange(far_rows_, search_->far_rows());
     labels.far_rows += far_rows_ - before;
   }
 
  private:
-  ExecutionSpace exec_;
-  MacroClusters macro_;
-  NearestCentres search_;
-  detail::PointLoader load_;
-  Vector<int> nearest_;
-  Vector<double> squares_;
-  detail::Downloader<int> download_nearest_;
-  detail::Downloader<double> download_squares_;
+  MacroClusters macro_;  ///< with ids for its clusters
+  bool gives_scores_;
+  std::optional<detail::AlarmThreshold> threshold_;
+  std::optional<detail::MicroClusterSearch> search_;
   std::int64_t far_rows_ = 0;
 };
 
@@ -59,7 +54,7 @@ class RegionLabeller {
   void label(const RawRows& rows, Labels& labels) {
     std::vector<double> values = detail::host_copy(exec_, rows);
     const std::vector<std::int64_t> skipped =
-        drop_faulty_rows(values, rows.columns(), geometry_.scaling.sphere);
+        drop_faulty_rows(values, rows.columns(), RowRules(geometry_.scaling));
     const Points<double> loaded = load_(values);
     const Matrix<const double> points(loaded.data, loaded.size, loaded.dims);
     const Vector<int> regions = detail::with_named_metric(geometry_, [&](const auto& metric) {
@@ -77,17 +72,17 @@ class RegionLabeller {
 };
 
 template <class Labeller, class Result>
-auto block_labeller(const ExecutionSpace& exec, const Result& result) {
+auto block_labeller(const ExecutionSpace& exec, const Result& result, const auto&... options) {
   result.validate();
-  return [labeller = std::make_shared<Labeller>(exec, result)](
+  return [labeller = std::make_shared<Labeller>(exec, result, options...)](
              const RawRows& rows, Labels& labels) { labeller->label(rows, labels); };
 }
 
 }  // namespace
 
-Assigner::Assigner(const ExecutionSpace& exec, const StreamResult& result)
+Assigner::Assigner(const ExecutionSpace& exec, const StreamResult& result, const AssignOptions& options)
     : columns_(result.scaling.columns()),
-      label_block_(block_labeller<ClusterLabeller>(exec, result)) {}
+      label_block_(block_labeller<ClusterLabeller>(exec, result, options)) {}
 
 Assigner::Assigner(const ExecutionSpace& exec, const RegionResult& result)
     : columns_(result.scaling.columns()) {

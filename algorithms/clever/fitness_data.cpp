@@ -1,5 +1,7 @@
 #include <shoal/detail/clever/fitness_data.hpp>
 #include <shoal/detail/message.hpp>
+#include <shoal/limits.hpp>
+#include <shoal/detail/checks.hpp>
 
 namespace shoal::detail::climb {
 namespace {
@@ -56,12 +58,13 @@ struct TermScaling {
   double scale;
 };
 
-/// Returns, for each column, the sum of value - origin or of its square. The whole and fractional
+/// Returns, for each column, the sum of value - origin or of its square, each times its weight
+/// over the heaviest. The whole and fractional
 /// parts of the scaled terms are summed in separate words.
 std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
                             const Communicator& ranks,
                             const std::vector<TermScaling>& host_scalings, bool squares,
-                            double resolution) {
+                            double resolution, const ObjectWeights& weights) {
   const auto scalings = upload(exec, "shoal::clever::terms", host_scalings);
   const auto words = zeros<Matrix<std::int64_t>>(exec, "shoal::clever::sums", values.dims, 2);
   const double fine = 1 / resolution;
@@ -72,7 +75,7 @@ std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
         std::int64_t fractions = 0;
         for (std::int64_t i = first; i < end; ++i) {
           const double offset = values(i, k) - scaling.origin;
-          const double scaled = (squares ? offset * offset : offset) * scaling.scale;
+          const double scaled = (squares ? offset * offset : offset) * scaling.scale * (weights[i] / weights.heaviest);
           const auto whole = static_cast<std::int64_t>(scaled);
           wholes += whole;
           fractions += static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * fine);
@@ -90,10 +93,48 @@ std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
   return sums;
 }
 
+/// Returns the sum of the weights, over the heaviest.
+double weight_of(const ExecutionSpace& exec, std::int64_t objects, const Communicator& ranks, double resolution, const ObjectWeights& weights) {
+  std::int64_t total = 0;
+  Kokkos::parallel_reduce(
+      "shoal::clever::total_weight", range(exec, objects),
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) { sum += static_cast<std::int64_t>(weights[i] / weights.heaviest / resolution); },
+      total);
+  return static_cast<double>(ranks.sum_of(total)) * resolution;
+}
+
 }  // namespace
 
+ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects, std::span<const double> weights) {
+  const Communicator& ranks = objects.shard.ranks();
+  if (!ranks.max_of(!weights.empty())) return {};
+  const std::vector<double> own = download(exec, weights.data(), weights.size());
+  double heaviest = 0;
+  double lightest = max_weight;
+  together(ranks, [&] {
+    require_length("weights", own.size(), objects.coordinates.size);
+    for (const double weight : own) {
+      if (!(weight >= 0 && weight <= max_weight)) throw DataError("a weight is not from 0 to 1e30");
+      heaviest = std::max(heaviest, weight);
+      lightest = std::min(lightest, weight);
+    }
+  });
+  heaviest = ranks.max_of(heaviest);
+  if (heaviest < least_weight) throw DataError("every weight is 0");
+  // A lighter object would be lost in the rounding of the sums.
+  const double least = heaviest * resolution_for(objects.shard.rows()) * 0x1p16;
+  return {weights.data(), true, heaviest, std::max(ranks.min_of(lightest), least)};
+}
+
+std::vector<double> weighted_bounds(std::vector<double> bounds, const ObjectWeights& weights) {
+  if (!weights.are_given || bounds.empty()) return bounds;
+  bounds.push_back(1);
+  for (double& bound : bounds) bound *= weights.heaviest;
+  return bounds;
+}
+
 std::vector<Moments> moments_of(const ExecutionSpace& exec, const Matrix<const double>& values,
-                                const Communicator& ranks) {
+                                const Communicator& ranks, const ObjectWeights& weights) {
   const Points<double> points = as_points(values);
   const std::int64_t rows = ranks.sum_of(points.size);
   std::vector<Moments> moments(points.dims);
@@ -108,14 +149,16 @@ std::vector<Moments> moments_of(const ExecutionSpace& exec, const Matrix<const d
     scalings.push_back(
         {moments[k].min, scales_for({moments[k].max - moments[k].min}, resolution)[0]});
   }
-  const std::vector<double> sums = sums_of(exec, points, ranks, scalings, false, resolution);
+  const std::vector<double> sums = sums_of(exec, points, ranks, scalings, false, resolution, weights);
+  auto weight = static_cast<double>(rows);
+  if (weights.are_given) weight = weight_of(exec, points.size, ranks, resolution, weights);
   for (std::size_t k = 0; k < moments.size(); ++k) {
     const double width = moments[k].max - moments[k].min;
-    moments[k].mean = moments[k].min + sums[k] / static_cast<double>(rows);
+    moments[k].mean = moments[k].min + sums[k] / weight;
     scalings[k] = {moments[k].mean, scales_for({width * width}, resolution)[0]};
   }
-  const std::vector<double> squares = sums_of(exec, points, ranks, scalings, true, resolution);
-  for (std::size_t k = 0; k < moments.size(); ++k) moments[k].m2 = squares[k];
+  const std::vector<double> squares = sums_of(exec, points, ranks, scalings, true, resolution, weights);
+  for (std::size_t k = 0; k < moments.size(); ++k) moments[k].m2 = squares[k] * (static_cast<double>(rows) / weight);
   return moments;
 }
 

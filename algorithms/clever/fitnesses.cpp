@@ -17,20 +17,21 @@ class WholeData {
  public:
   template <class F>
   WholeData(const F& fitness, const FitnessData& data, const std::vector<double>& bounds)
-      : scales_(climb::scales_for(bounds, data.resolution)), record_(1 + bounds.size()) {
+      : scales_(climb::scales_for(climb::weighted_bounds(bounds, data.weights), data.resolution)),
+        record_(1 + scales_.size()), of_weight_(data.weights.are_given ? static_cast<int>(bounds.size()) : -1) {
     const int parts = static_cast<int>(std::min<std::int64_t>(divide_up(data.objects, 64), 2048));
     const auto scales = upload(data.exec, "shoal::clever::scales", scales_);
     const auto sums =
-        zeros<Matrix<std::int64_t>>(data.exec, "shoal::clever::part_sums", parts, bounds.size());
+        zeros<Matrix<std::int64_t>>(data.exec, "shoal::clever::part_sums", parts, scales_.size());
     Kokkos::parallel_for("shoal::clever::sum_all", range(data.exec, parts),
-                         SumParts<F>{fitness, data.objects, scales, sums});
+                         SumParts<F>{fitness, data.objects, scales, sums, data.weights});
     const std::vector<std::int64_t> words = to_vector(data.exec, sums);
     record_[0] = data.objects;
-    for (std::size_t i = 0; i < words.size(); ++i) record_[1 + i % bounds.size()] += words[i];
+    for (std::size_t i = 0; i < words.size(); ++i) record_[1 + i % scales_.size()] += words[i];
     data.ranks.sum(record_);
   }
 
-  [[nodiscard]] Sums sums() const { return {record_.data(), scales_.data()}; }
+  [[nodiscard]] Sums sums() const { return {record_.data(), scales_.data(), of_weight_}; }
 
   template <class F>
   struct SumParts {
@@ -38,11 +39,14 @@ class WholeData {
     std::int64_t objects;
     Vector<double> scales;
     Matrix<std::int64_t> sums;
+    ObjectWeights weights;
 
     KOKKOS_FUNCTION void operator()(std::int64_t part) const {
       const std::int64_t share = divide_up(objects, sums.extent_int(0));
       for (std::int64_t i = part * share; i < Kokkos::min(objects, (part + 1) * share); ++i) {
-        fitness.statistics(i, Terms(&sums(part, 0), 1, scales.data()));
+        const Terms terms(&sums(part, 0), 1, scales.data(), weights[i]);
+        fitness.statistics(i, terms);
+        if (weights.are_given) terms.add(sums.extent_int(1) - 1, 1);
       }
     }
   };
@@ -50,6 +54,7 @@ class WholeData {
  private:
   std::vector<double> scales_;
   std::vector<std::int64_t> record_;
+  int of_weight_;
 };
 
 template <class Value>
@@ -125,7 +130,7 @@ std::vector<double> ZScores::standardize(const FitnessData& data, const char* na
   });
   climb::require_usable_shard(data.exec, as_points(values_), "value", data.ranks);
   std::vector<double> extremes;
-  for (const Moments& moments : climb::moments_of(data.exec, values_, data.ranks)) {
+  for (const Moments& moments : climb::moments_of(data.exec, values_, data.ranks, data.weights)) {
     const std::size_t c = extremes.size();
     const bool varies = moments.min < moments.max && moments.m2 > 0;
     mean_[c] = moments.mean;
@@ -156,7 +161,7 @@ std::vector<double> Comoments::prepare_sums(const FitnessData& data, const char*
                                             int most) {
   std::vector<double> bounds = standardize(data, name, least, most);
   for (int a = 0; a < columns(); ++a) {
-    noise_[a] = 8 * data.resolution * bounds[a] * bounds[a];
+    noise_[a] = 8 * data.resolution * bounds[a] * bounds[a] * (data.weights.heaviest / data.weights.lightest);
     for (int b = 0; b <= a; ++b) bounds.push_back(bounds[a] * bounds[b]);
   }
   return bounds;

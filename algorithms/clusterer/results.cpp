@@ -9,6 +9,10 @@
 #include <shoal/spread.hpp>
 #include <shoal/stopwatch.hpp>
 
+#include "recent_clusters.hpp"
+#include "score/strangest.hpp"
+#include "track/lasting_ids.hpp"
+
 namespace shoal::detail {
 namespace {
 
@@ -35,36 +39,26 @@ StreamResult without_clusters(const ResultSource& source, StreamModel micro) {
   return result;
 }
 
-/// A count that the micro-clusters cannot meet must not cost the user a pass over a long stream,
-/// so the automatic count then takes its place. Returns the warning for that, or nothing.
-std::string group_micro_clusters(const ExecutionSpace& exec, StreamResult& result) {
-  const MicroClusters micro_clusters = to_device(exec, result.micro);
-  const PeaksOptions& options = result.peaks_options;
-  try {
-    result.macro = to_host(exec, density_peaks(exec, micro_clusters, options));
-    return {};
-  } catch (const DataError& error) {
-    if (!options.clusters) throw;
-    const int wanted = *std::exchange(result.peaks_options.clusters, std::nullopt);
-    result.peaks_options.paper_rule = false;
-    result.macro = to_host(exec, density_peaks(exec, micro_clusters, options));
-    return "--clusters " + std::to_string(wanted) + " cannot be met (" + error.what() +
-           "), so the number of clusters was chosen automatically";
-  }
-}
-
 /// The offline phase can take much memory, so rank 0 runs it for all.
 void find_clusters(const ResultSource& source, StreamResult& result) {
   const Stopwatch watch;
   const HostCommunicator& ranks = source.context.ranks;
   std::string warning;
-  on_first_rank(ranks, [&] { warning = group_micro_clusters(source.exec, result); });
+  on_first_rank(ranks, [&] {
+    Grouping found = group_micro_clusters(source.exec, result.micro, result.peaks_options);
+    result.macro = std::move(found.clusters);
+    result.peaks_options = found.options;
+    warning = found.warning;
+  });
   MacroClusters& macro = result.macro;
   ClusterTree& tree = macro.tree;
   adopt(ranks, 0, warning, result.peaks_options, macro.cutoff, macro.density, macro.distance,
         macro.cluster, macro.outlier, macro.centres, macro.reach, tree.divided, tree.evidence,
         tree.clusters, tree.automatic, tree.clear, tree.alternative);
   if (!warning.empty()) source.context.diagnostics.warn(warning);
+  name_clusters(source.exec, source.record.memory, result);
+  result.strangest = strangest_rows(source.exec, result.micro, result.scaling);
+  result.history = source.record.memory.history;
   result.run.seconds.macro = watch.seconds();
 }
 
@@ -76,6 +70,8 @@ void describe_run(const ResultSource& source, StreamResult& result) {
   }
   result.missing = record.schema.missing;
   run.label = record.schema.label;
+  run.weight = record.schema.weight;
+  run.track_every = record.memory.track_every;
   run.skip_bad_rows = record.input.skip_bad_rows;
   if (!record.schema.time.name.empty()) run.max_lateness = record.input.guard.max_lateness;
   run.scaling_source = record.scaling_source;
@@ -110,11 +106,26 @@ Window window_of(const ResultSource& source, const WindowOptions& options) try {
 
 }  // namespace
 
+Grouping group_micro_clusters(const ExecutionSpace& exec, const StreamModel& micro, PeaksOptions options) {
+  const MicroClusters micro_clusters = to_device(exec, micro);
+  try {
+    return {to_host(exec, density_peaks(exec, micro_clusters, options)), options};
+  } catch (const DataError& error) {
+    if (!options.clusters) throw;
+    const int wanted = *std::exchange(options.clusters, std::nullopt);
+    options.paper_rule = false;
+    return {to_host(exec, density_peaks(exec, micro_clusters, options)), options,
+            "--clusters " + std::to_string(wanted) + " cannot be met (" + error.what() +
+                "), so the number of clusters was chosen automatically"};
+  }
+}
+
 StreamResult result_of_stream(const ResultSource& source) {
   const ClustererState& record = source.record;
   const Diagnostics& diagnostics = source.context.diagnostics;
   StreamResult result = without_clusters(source, source.stream.model());
   find_clusters(source, result);
+  result.recent = recent_clusters(source.exec, source.stream, result);
   warn_of_skipped(record.input.skipped_rows + result.micro.counts.rejected, record.input.rows,
                   diagnostics);
   if (record.far_rows > 0) {

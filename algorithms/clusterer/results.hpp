@@ -17,6 +17,18 @@ struct ResultSource {
   const Context& context;
 };
 
+/// The clusters of some micro-clusters, and the options that gave them.
+struct Grouping {
+  MacroClusters clusters;
+  PeaksOptions options;
+  std::string warning;  ///< if those are not the options that were asked for
+};
+
+/// A count that the micro-clusters cannot meet must not cost the user a pass over a long stream,
+/// so the automatic count then takes its place. One rank may call this alone.
+[[nodiscard]] Grouping group_micro_clusters(const ExecutionSpace& exec, const StreamModel& micro,
+                                            PeaksOptions options);
+
 /// Returns the clusters of all rows. It warns of the rows that were skipped or lay far out.
 [[nodiscard]] StreamResult result_of_stream(const ResultSource& source);
 

@@ -26,11 +26,11 @@ struct RowFilter::Verdicts {
   std::optional<std::string> failure;
 };
 
-RowFilter::RowFilter(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
+RowFilter::RowFilter(HostCommunicator ranks, int width, const RowRules& rules,
                      const InputRecord& start, const HostRows& pending)
     : ranks_(std::move(ranks)),
       width_(width),
-      sphere_(sphere),
+      rules_(rules),
       input_(start),
       times_{start.guard,
              start.skip_bad_rows ? TimeFilter::LateRows::skip : TimeFilter::LateRows::stop},
@@ -86,25 +86,25 @@ RowFilter::Verdicts RowFilter::judge_values(const HostRows& own, const Diagnosti
   std::vector<RowFault> faults;
   for (std::int64_t i = 0; i < own.size(width_); ++i) {
     const bool lacks_time = !own.times.empty() && !is_time(own.times[i]);
-    faults.push_back(lacks_time ? RowFault::missing_value : fault_of(values_of(i), sphere_));
+    faults.push_back(lacks_time ? RowFault::missing_value : fault_of(values_of(i), rules_));
   }
   Verdicts verdicts{ranks_.share(std::ssize(faults)).first, ranks_.joined(faults)};
   verdicts.end = std::ssize(verdicts.faults);
 
-  const std::int64_t off_globe =
-      std::ranges::find(verdicts.faults, RowFault::off_globe) - verdicts.faults.begin();
-  if (off_globe < verdicts.end && !noted_off_globe_) {
-    const std::int64_t i = off_globe - verdicts.first_own;
-    const auto describe = input_.skip_bad_rows ? off_globe_note : off_globe_error;
+  const std::int64_t bad =
+      std::ranges::find_if(verdicts.faults, is_bad) - verdicts.faults.begin();
+  if (bad < verdicts.end && !noted_bad_row_) {
+    const std::int64_t i = bad - verdicts.first_own;
+    const auto describe = input_.skip_bad_rows ? fault_note : fault_error;
     const std::string text =
         shared_text(ranks_, i >= 0 && i < own.size(width_)
-                                ? describe(input_.rows + off_globe + 1, values_of(i), *sphere_)
+                                ? describe(input_.rows + bad + 1, values_of(i), rules_)
                                 : "");
     if (input_.skip_bad_rows) {
       diagnostics.note(text);
-      noted_off_globe_ = true;
+      noted_bad_row_ = true;
     } else {
-      verdicts.end = off_globe;
+      verdicts.end = bad;
       verdicts.failure = text;
     }
   }

@@ -15,7 +15,7 @@ class RowFilter {
     std::optional<std::string> failure;
   };
 
-  RowFilter(HostCommunicator ranks, int width, std::optional<Sphere> sphere,
+  RowFilter(HostCommunicator ranks, int width, const RowRules& rules,
             const InputRecord& start, const HostRows& pending);
 
   [[nodiscard]] InputRecord record() const;
@@ -48,11 +48,11 @@ class RowFilter {
 
   HostCommunicator ranks_;
   int width_;
-  std::optional<Sphere> sphere_;
+  RowRules rules_;
   InputRecord input_;  ///< without its guard, which is in `times_`
   TimeFilter times_;
   std::int64_t missing_ = 0;
-  bool noted_off_globe_ = false;
+  bool noted_bad_row_ = false;
   bool holds_rows_ = false;
   HostRows held_;
 };

@@ -24,13 +24,6 @@ bool is_measured(Normalization method) {
   return method == Normalization::minmax || method == Normalization::zscore;
 }
 
-/// Removes and returns the entries of the first rows, from a list that may have none at all.
-template <class T>
-std::span<const T> take_first(std::span<const T>& entries, std::int64_t rows) {
-  if (entries.empty()) return {};
-  return std::exchange(entries, entries.subspan(rows)).first(rows);
-}
-
 }  // namespace
 
 ScaledStream::ScaledStream(const ExecutionSpace& exec, HostCommunicator ranks, RowOrder order)
@@ -39,31 +32,37 @@ ScaledStream::ScaledStream(const ExecutionSpace& exec, HostCommunicator ranks, R
 ScaledStream::ScaledStream(const ExecutionSpace& exec, const StreamSetup& setup,
                            const Context& context)
     : ScaledStream(exec, context.ranks, setup.order) {
-  const std::optional<Sphere> sphere = setup.sphere(context.diagnostics);
+  const Scaling geometry = setup.geometry(context.diagnostics);
   record_.stream_options = setup.stream_options(ranks_.size());
   method_ = setup.normalization();
   record_.scaling_chosen = method_ != Normalization::automatic;
-  columns_ = (setup.earlier ? setup.earlier->schema : setup.schema).columns;
+  const Schema& schema = setup.earlier ? setup.earlier->schema : setup.schema;
+  columns_ = schema.columns;
+  is_weighted_ = !schema.weight.empty();
   if (setup.earlier) {
     record_.scaling = setup.earlier->scaling;
     record_.scaling_source = setup.earlier->scaling_source;
     record_.far_rows = setup.earlier->far_rows;
     record_.far_values = setup.earlier->far_values;
     earlier_ = setup.earlier->stream;
+    rows_ = ranks_.value_of(0, earlier_->model.counts.rows + std::ssize(earlier_->waiting.labels));
+    if (record_.stream_options.half_life && !setup.earlier->stream_options.half_life) {
+      earlier_->model.fade_by_age(*record_.stream_options.half_life);
+      earlier_->merging.pooled_variance = earlier_->model.pooled_variance();
+    }
     // A stream that was saved before its first row has had nothing to fit a scaling to.
-    if (ranks_.max_of(earlier_->model.counts.rows > 0 || !earlier_->waiting.labels.empty())) return;
+    if (rows_ > 0) return;
     if (record_.scaling_source != ScalingSource::ranges) needs_scaling_ = is_measured(method_);
     return;
   }
-  if (setup.schema.width() == 0) throw InvalidArgument("a stream needs at least one column");
-  record_.scaling = Scaling::unscaled(setup.schema.width(), sphere);
+  record_.scaling = geometry;
   if (method_ == Normalization::robust) record_.scaling.method = method_;
   needs_scaling_ = is_measured(method_);
 }
 
 bool ScaledStream::follows(const StreamSetup& setup) const {
   return record_.stream_options == setup.stream_options(ranks_.size()) && order_ == setup.order &&
-         method_ == setup.normalization() && sphere() == setup.sphere({});
+         method_ == setup.normalization() && geometry() == setup.geometry({});
 }
 
 ScalingMeter& ScaledStream::meter() {
@@ -80,7 +79,7 @@ void ScaledStream::measure(const RawRows& rows) {
 
 /// Rank 0 measures them all in order, so that the scaling is the same on any number of ranks.
 void ScaledStream::measure_held_rows() {
-  const int width = record_.scaling.columns();
+  const int width = row_width();
   for (const HostRows& held : held_) {
     const std::vector<double> values = ranks_.joined(held.values);
     const RawRows rows(values, width);
@@ -128,15 +127,12 @@ void ScaledStream::start() {
   if (record_.scaling_follows_rows()) {
     tracker_.emplace(method_, columns_, ranks_, record_.far_values);
   }
-  if (earlier_) {
-    rows_ = ranks_.value_of(0, earlier_->model.counts.rows + std::ssize(earlier_->waiting.labels));
-    has_clustered_ = earlier_->model.counts.rows > 0;
-  }
+  if (earlier_) has_clustered_ = earlier_->model.counts.rows > 0;
   open_stream(std::exchange(earlier_, {}));
   // The scaling has just been fitted to these rows, so they need no review.
   for (; !held_.empty(); held_.pop_front()) {
     const HostRows& held = held_.front();
-    cluster(RawRows(held.values, record_.scaling.columns()), held.labels, held.times);
+    cluster({{held.values, row_width()}, held.labels, held.times});
   }
 }
 
@@ -149,62 +145,52 @@ void ScaledStream::open_stream(const std::optional<StreamState>& state) {
   if (observer_) stream_->observe(observer_);
 }
 
-void ScaledStream::take(const RawRows& rows, std::span<const int> labels,
-                        std::span<const double> times) {
+void ScaledStream::take(TaggedRows rows) {
   // A first pass that found no usable row counts as none.
   if (meter_ && ranks_.sum_of(meter_->rows()) == 0) meter_.reset();
-  RawRows left = rows;
   if (needs_scaling_ && !meter_) {
-    const std::int64_t room = first_rows(record_.scaling.columns()) - held_rows_;
+    const std::int64_t room = first_rows(row_width()) - held_rows_;
     const std::int64_t count = std::min(ranks_.sum_of(rows.size()), room);
-    const std::int64_t own = own_among(count, rows, times);
-    const auto own_labels = take_first(labels, own);
-    const auto own_times = take_first(times, own);
-    held_.push_back({host_copy(exec_, rows.slice(0, own)),
-                     {own_labels.begin(), own_labels.end()},
-                     {own_times.begin(), own_times.end()}});
+    const auto [values, labels, times] = rows.take_first(own_among(count, rows));
+    held_.push_back({host_copy(exec_, values), {labels.begin(), labels.end()}, {times.begin(), times.end()}});
     held_rows_ += count;
     if (count < room) return;
-    left = rows.slice(own, rows.size() - own);
   }
   start();
   while (tracker_) {
-    const auto count =
-        tracker_->rows_until_review(exec_, left, rows_, record_.scaling, has_clustered_);
+    const auto count = tracker_->rows_until_review(exec_, rows.rows.columns(0, record_.scaling.columns()), rows_, record_.scaling, has_clustered_);
     if (!count) break;
-    const std::int64_t own = own_among(*count, left, times);
-    cluster(left.slice(0, own), take_first(labels, own), take_first(times, own));
-    left = left.slice(own, left.size() - own);
+    cluster(rows.take_first(own_among(*count, rows)));
     review();
   }
-  cluster(left, labels, times);
+  cluster(rows);
 }
 
-std::int64_t ScaledStream::own_among(std::int64_t count, const RawRows& rows,
-                                     std::span<const double> times) const {
+std::int64_t ScaledStream::own_among(std::int64_t count, const TaggedRows& rows) const {
   const HostCommunicator::Share share = ranks_.share(rows.size());
   if (order_ == RowOrder::by_rank || count == share.total || ranks_.alone()) {
     return std::clamp<std::int64_t>(count - share.first, 0, share.count);
   }
-  const std::vector<std::size_t> order = order_of(ranks_.joined(arrival_times(times)));
+  const std::vector<std::size_t> order = order_of(ranks_.joined(arrival_times(rows.times)));
   return std::count_if(order.begin(), order.begin() + count, [&](std::int64_t row) {
     return row >= share.first && row < share.first + share.count;
   });
 }
 
-void ScaledStream::cluster(const RawRows& rows, std::span<const int> labels,
-                           std::span<const double> times) {
+void ScaledStream::cluster(const TaggedRows& rows) {
   const HostCommunicator::Share share = ranks_.share(rows.size());
   if (flattening_) {
-    const auto own = find_value(exec_, rows, flattening_->column, flattening_->value);
+    const auto own = find_value(exec_, rows.rows, flattening_->column, flattening_->value);
     const std::int64_t row = ranks_.min_of(own ? share.first + *own : share.total);
     if (row < share.total) {
       warning_ = std::exchange(flattening_, {})
                      ->warning("row " + std::to_string(rows_ + row + 1), columns_, method_);
     }
   }
-  (*load_)(rows).visit(
-      [&](const auto& points) { stream_->update_with_host_tags(points, labels, times); });
+  const Vector<const double> weights = is_weighted_ && rows.size() > 0 ? weights_.last_of(rows.rows) : Vector<const double>();
+  (*load_)(rows.rows.columns(0, record_.scaling.columns())).visit([&](const auto& points) {
+    stream_->update_with_host_tags(points, rows.labels, rows.times, weights);
+  });
   rows_ += share.total;
 }
 
@@ -232,6 +218,25 @@ std::unique_ptr<ScaledStream> ScaledStream::reviewed() const {
   other->tracker_ = std::move(tracker);
   other->convert(stream_->state(), scaling);
   return other;
+}
+
+std::unique_ptr<ScaledStream> ScaledStream::settled() const {
+  if (has_started()) return has_clustered_ || rows_ >= least_start_rows ? nullptr : reviewed();
+  std::unique_ptr<ScaledStream> other = copy();
+  other->start();
+  std::unique_ptr<ScaledStream> better = other->settled();
+  return better ? std::move(better) : std::move(other);
+}
+
+Scaling ScaledStream::present_scaling() const {
+  const std::unique_ptr<ScaledStream> other = settled();
+  return (other ? *other : *this).record_.scaling;
+}
+
+StreamResult ScaledStream::present_model() const {
+  const std::unique_ptr<ScaledStream> other = settled();
+  const ScaledStream& source = other ? *other : *this;
+  return {.scaling = source.record_.scaling, .micro = source.stream().model()};
 }
 
 std::string ScaledStream::warning() const {
@@ -269,11 +274,13 @@ std::unique_ptr<ScaledStream> ScaledStream::copy() const {
   other->method_ = method_;
   other->warning_ = warning();
   other->earlier_ = has_started() ? stream_->state() : earlier_;
+  other->is_weighted_ = is_weighted_;
+  other->rows_ = rows_;
   other->needs_scaling_ = needs_scaling_;
   // No rows are held once a first pass has begun, so the copy will only read this meter.
   other->meter_ = meter_;
   other->held_ = held_;
-  other->held_rows_ = held_rows_;
+  other->held_rows_ = has_started() ? 0 : held_rows_;
   return other;
 }
 

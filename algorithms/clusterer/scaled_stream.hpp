@@ -3,9 +3,11 @@
 #include <deque>
 #include <shoal/row_sink.hpp>
 #include <shoal/stream.hpp>
+#include <shoal/stream_result.hpp>
 
 #include "scaling/scale_tracker.hpp"
 #include "scaling/scaling_meter.hpp"
+#include "tagged_rows.hpp"
 
 namespace shoal::detail {
 
@@ -16,7 +18,13 @@ class ScaledStream {
  public:
   ScaledStream(const ExecutionSpace& exec, const StreamSetup& setup, const Context& context);
 
-  [[nodiscard]] std::optional<Sphere> sphere() const { return record_.scaling.sphere; }
+  [[nodiscard]] Scaling geometry() const { return record_.scaling.without_scales(); }
+  [[nodiscard]] RowRules rules() const { return RowRules(record_.scaling, is_weighted_); }
+  [[nodiscard]] int row_width() const { return record_.scaling.columns() + (is_weighted_ ? 1 : 0); }
+  /// Has every row end with its weight. It must come before the first row.
+  void expect_weights() { is_weighted_ = true; }
+  /// Returns the number of rows that it has taken, over all ranks.
+  [[nodiscard]] std::int64_t rows() const { return rows_ + (has_started() ? 0 : held_rows_); }
   [[nodiscard]] int buffer() const { return record_.stream_options.buffer; }
 
   /// Tells whether it has the options and the order of that setup.
@@ -26,12 +34,16 @@ class ScaledStream {
   void measure(const RawRows& rows);
   void fit_scaling(ScalingSource source);
 
-  void take(const RawRows& rows, std::span<const int> labels, std::span<const double> times);
+  void take(TaggedRows rows);
   void flush();
   void observe(RowSink::Observer observer);
 
   /// Returns a copy with the scaling that suits all rows so far, or null if this one has it.
   [[nodiscard]] std::unique_ptr<ScaledStream> reviewed() const;
+  /// These describe the stream as it is, even before its first step. The result has only a scaling
+  /// and micro-clusters.
+  [[nodiscard]] Scaling present_scaling() const;
+  [[nodiscard]] StreamResult present_model() const;
   /// Returns the warning for a wild value that flattens its column, or nothing.
   [[nodiscard]] std::string warning() const;
 
@@ -49,14 +61,17 @@ class ScaledStream {
  private:
   ScaledStream(const ExecutionSpace& exec, HostCommunicator ranks, RowOrder order);
 
+  [[nodiscard]] std::optional<Sphere> sphere() const { return record_.scaling.sphere; }
+  /// Returns a copy that has started, with a scaling that suits its first rows. It is null once the
+  /// scaling has been fitted or reviewed.
+  [[nodiscard]] std::unique_ptr<ScaledStream> settled() const;
   [[nodiscard]] ScalingMeter& meter();
   void measure_held_rows();
   void check_ranges();
   void open_stream(const std::optional<StreamState>& state);
-  void cluster(const RawRows& rows, std::span<const int> labels, std::span<const double> times);
+  void cluster(const TaggedRows& rows);
   /// Returns how many of this rank's rows are among the first `count` of all ranks.
-  [[nodiscard]] std::int64_t own_among(std::int64_t count, const RawRows& rows,
-                                       std::span<const double> times) const;
+  [[nodiscard]] std::int64_t own_among(std::int64_t count, const TaggedRows& rows) const;
   void review();
   /// Goes on from that state, which is in the present scaling, under another one.
   void convert(StreamState state, const Scaling& scaling);
@@ -69,6 +84,7 @@ class ScaledStream {
   Normalization method_ = Normalization::none;
   /// The stream to carry on from, until this one has started.
   std::optional<StreamState> earlier_;
+  bool is_weighted_ = false;
   bool needs_scaling_ = false;
   std::shared_ptr<ScalingMeter> meter_;
   std::deque<HostRows> held_;   ///< one entry for each call, on every rank
@@ -80,6 +96,7 @@ class ScaledStream {
   std::string warning_;
   std::function<void(const Placements&)> observer_;
   std::optional<PointLoader> load_;
+  WeightColumn weights_{exec_};
   std::optional<Stream> stream_;
 };
 

@@ -6,13 +6,17 @@
 #include "results.hpp"
 #include "row_filter.hpp"
 #include "scaled_stream.hpp"
+#include "track/lasting_ids.hpp"
+#include "tracker.hpp"
+#include "watcher.hpp"
 
 namespace shoal {
 
 using detail::RowFilter;
 using detail::ScaledStream;
+using detail::TaggedRows;
 
-/// Rows from memory go through the filter and then to the stream. Those from a source in io/ have
+/// Rows from memory go through the filter, and then by the tracker to the stream. Those from a source in io/ have
 /// been filtered there.
 class StreamClusterer::Pipeline final : public RowSink {
  public:
@@ -22,36 +26,59 @@ class StreamClusterer::Pipeline final : public RowSink {
         schema_(setup.earlier ? setup.earlier->schema : setup.schema),
         files_(setup.earlier ? setup.earlier->files : std::vector<TakenFile>()),
         stream_(exec, setup, context),
-        filter_(context.ranks, schema_.width(), stream_.sphere(), setup.input(),
+        filter_(context.ranks, schema_.row_width(), stream_.rules(), setup.input(),
                 setup.earlier ? setup.earlier->pending : HostRows{}),
-        upload_(exec) {}
+        tracker_(exec, context.ranks, setup), options_(setup.options), upload_(exec), weights_(exec) {}
 
   void require_setup(const StreamSetup& setup) const override {
     const Schema& schema = setup.earlier ? setup.earlier->schema : setup.schema;
     if (schema_.columns != schema.columns || schema_.time.name != schema.time.name ||
         filter_.record().rows != setup.input().rows ||
         filter_.holds_rows() != (setup.earlier && !setup.earlier->pending.values.empty()) ||
-        !stream_.follows(setup)) {
+        schema_.weight != schema.weight || !stream_.follows(setup)) {
       throw InvalidArgument(
           "a run needs a clusterer that was made from its setup(), and has taken no rows since");
     }
   }
 
-  [[nodiscard]] std::optional<Sphere> sphere() const override { return stream_.sphere(); }
+  [[nodiscard]] RowRules rules() const override { return stream_.rules(); }
   [[nodiscard]] bool needs_scaling() const override { return stream_.needs_scaling(); }
-  void measure(std::span<const double> values) override {
-    stream_.measure({values, schema_.width()});
-  }
+  void measure(std::span<const double> values, int columns) override { stream_.measure({values, columns}); }
   void fit_scaling(ScalingSource source) override { stream_.fit_scaling(source); }
-  void flush() override { stream_.flush(); }
+  void flush() override {
+    stream_.flush();
+    if (watcher_) watcher_->expire();
+  }
   void observe(Observer observer) override { stream_.observe(std::move(observer)); }
 
-  void take(const FilteredRows& rows) override {
-    stream_.take({rows.values, schema_.width()}, rows.labels, rows.times);
+  void observe_periods(std::function<void(const Period&)> observer) override { tracker_.observe(std::move(observer)); }
+
+  void take(const FilteredRows& rows) override { tracker_.give(tagged(rows), stream_); }
+
+  [[nodiscard]] Labels watch(const FilteredRows& rows) override {
+    Labels labels;
+    TaggedRows all = tagged(rows);
+    all.rows = upload_(all.rows);
+    watch(all, true, labels, [&](const TaggedRows& part) { tracker_.give(part, stream_); });
+    return labels;
+  }
+
+  void keep_ids(const StreamResult& result) {
+    result.validate();
+    if (result.columns != schema_.columns) throw InvalidArgument("that result is not of this stream");
+    tracker_.memory().remember(result);
+  }
+
+  void keep_present_ids() override {
+    StreamResult now = stream_.present_model();
+    if (now.micro.size() == 0) return;
+    now.macro = detail::group_micro_clusters(exec_, now.micro, options_.live_peaks).clusters;
+    detail::name_clusters(exec_, tracker_.memory(), now);
+    tracker_.memory().remember(now);
   }
 
   void record_position(const SourcePosition& position) override {
-    filter_ = RowFilter(context_.ranks, schema_.width(), stream_.sphere(), position.input,
+    filter_ = RowFilter(context_.ranks, schema_.row_width(), rules(), position.input,
                         position.pending);
     schema_.classes = position.classes;
     files_ = position.files;
@@ -73,42 +100,43 @@ class StreamClusterer::Pipeline final : public RowSink {
   }
 
   /// Leaves out the rows that update() would skip for their values.
-  void measure_raw(const RawRows& rows) {
-    detail::together(context_.ranks, [&] { require_width(rows); });
-    for_each_block(rows, [&](const RawRows& block, std::int64_t /*first*/) {
-      const RawRows on_device = upload_(block);
-      if (detail::are_faultless(exec_, on_device, sphere())) return stream_.measure(on_device);
-      std::vector<double> values = detail::host_copy(exec_, block);
-      drop_faulty_rows(values, schema_.width(), sphere());
-      measure(values);
+  void measure_raw(const RawRows& rows, const RawColumn<double>& given_weights) {
+    std::vector<double> spare;
+    std::span<const double> weights = given_weights.on_host(exec_, spare);
+    const RowRules rules(stream_.geometry(), !weights.empty());
+    detail::together(context_.ranks, [&] { require_shapes(rows, weights); });
+    for_each_block({rows}, weights, rules.weighted, [&](const TaggedRows& block) {
+      if (detail::are_faultless(exec_, block.rows, rules)) return stream_.measure(block.rows);
+      std::vector<double> values = detail::host_copy(exec_, block.rows);
+      drop_faulty_rows(values, block.rows.columns(), rules);
+      measure(values, block.rows.columns());
     });
   }
 
-  void update(const RawRows& rows, const RowTags& tags) {
-    const Stopwatch watch;
+  /// Watches the rows too, unless `watched` is null.
+  void update(const RawRows& rows, const RowTags& tags, Labels* watched) {
+    const Stopwatch clock;
     std::vector<int> spare_labels;
-    std::vector<double> spare_times;
-    const std::span<const int> labels = tags.labels.on_host(exec_, spare_labels);
-    const std::span<const double> times = tags.times.on_host(exec_, spare_times);
+    std::array<std::vector<double>, 2> spare;
+    const TaggedRows all{rows, tags.labels.on_host(exec_, spare_labels), tags.times.on_host(exec_, spare[0])};
+    const std::span<const double> weights = tags.weights.on_host(exec_, spare[1]);
     if (context_.ranks.sum_of(rows.size()) == 0) return;
-    admit(rows, labels, times);
+    admit(all, weights);
     // Pending rows that came from a file will now be judged here, so it need not give them again.
     if (filter_.holds_rows()) count_pending_as_taken();
-    for_each_block(rows, [&](const RawRows& block, std::int64_t first) {
-      const auto part = [&](auto all) {
-        return all.empty() ? all : all.subspan(first, block.size());
-      };
-      take_raw(block, part(labels), part(times));
+    for_each_block(all, weights, !schema_.weight.empty(), [&](const TaggedRows& block) {
+      if (watched == nullptr) return take_raw(block);
+      watch(block, false, *watched, [&](const TaggedRows& part) { take_raw(part); });
     });
-    online_seconds_ += watch.seconds();
+    online_seconds_ += clock.seconds();
   }
 
   void flush_held_rows() {
     if (filter_.holds_rows()) {
       count_pending_as_taken();
-      settle_held_rows(filter_, {.overdue = true}, stream_, context_);
+      give(filter_.apply({}, {.overdue = true}, schema_.time, context_.diagnostics));
     }
-    stream_.flush();
+    flush();
   }
 
   /// Answers for the stream as it would be if the input ended here. Rows that wait for their
@@ -121,7 +149,11 @@ class StreamClusterer::Pipeline final : public RowSink {
     std::unique_ptr<ScaledStream> copy;
     if (!stream_.has_started() || filter.holds_rows()) {
       copy = stream_.copy();
-      if (filter.holds_rows()) settle_held_rows(filter, {.ended = true}, *copy, context);
+      if (filter.holds_rows()) {
+        const auto [rows, failure] = filter.apply({}, {.ended = true}, schema_.time, context.diagnostics);
+        copy->take(tagged({rows.values, rows.labels, rows.times}));
+        if (failure) throw DataError(*failure);
+      }
       copy->start();
     }
     if (auto reviewed = (copy ? *copy : stream_).reviewed()) copy = std::move(reviewed);
@@ -141,72 +173,104 @@ class StreamClusterer::Pipeline final : public RowSink {
   }
 
  private:
-  void require_width(const RawRows& rows) const {
-    if (rows.size() > 0) detail::require_dims(rows.columns(), schema_.width());
+  [[nodiscard]] TaggedRows tagged(const FilteredRows& rows) const {
+    return {{rows.values, schema_.row_width()}, rows.labels, rows.times};
   }
 
-  /// Checks a call before any of its rows is taken. The first rows settle whether there are times.
-  void admit(const RawRows& rows, std::span<const int> labels, std::span<const double> times) {
+  void require_shapes(const RawRows& rows, std::span<const double> weights) const {
+    if (rows.size() > 0) detail::require_dims(rows.columns(), schema_.width());
+    if (!weights.empty()) detail::require_length("weights", weights.size(), rows.size());
+  }
+
+  /// Checks a call before any of its rows is taken. The first rows settle whether there are times
+  /// and weights.
+  void admit(const TaggedRows& all, std::span<const double> weights) {
     const HostCommunicator& ranks = context_.ranks;
     const bool is_first = filter_.record().rows == 0 && !filter_.holds_rows();
-    const bool timed = !schema_.time.name.empty() || (is_first && ranks.max_of(!times.empty()));
+    const bool timed = !schema_.time.name.empty() || (is_first && ranks.max_of(!all.times.empty()));
+    const bool weighted = !schema_.weight.empty() || (is_first && ranks.max_of(!weights.empty()));
     detail::together(ranks, [&] {
-      require_width(rows);
-      if (!labels.empty()) detail::require_length("labels", labels.size(), rows.size());
-      if (!times.empty()) detail::require_length("times", times.size(), rows.size());
-      if (rows.size() > 0 && timed == times.empty()) {
+      require_shapes(all.rows, weights);
+      if (!all.labels.empty()) detail::require_length("labels", all.labels.size(), all.size());
+      if (!all.times.empty()) detail::require_length("times", all.times.size(), all.size());
+      if (all.size() > 0 && timed == all.times.empty()) {
         throw InvalidArgument("either every row of a stream has a time, or none has");
       }
-      if (!labels.empty()) detail::require_class(std::ranges::max(labels));
+      if (!weighted && !weights.empty()) {
+        throw InvalidArgument("the first rows had no weights; give them some, or name Schema::weight");
+      }
+      if (!all.labels.empty()) detail::require_class(std::ranges::max(all.labels));
     });
     if (timed && schema_.time.name.empty()) schema_.time.name = "time";
-    if (schema_.label.empty() && ranks.max_of(!labels.empty())) schema_.label = "label";
+    if (schema_.label.empty() && ranks.max_of(!all.labels.empty())) schema_.label = "label";
+    if (!weighted || !schema_.weight.empty()) return;
+    schema_.weight = "weight";
+    stream_.expect_weights();
+    filter_ = RowFilter(ranks, schema_.row_width(), rules(), filter_.record(), {});
   }
 
-  /// Calls use(block, its first row). Ranks must all make the same calls, so theirs are not cut.
+  /// Calls use(block) with rows on the device, which end with their weights if they are `weighted`.
+  /// Ranks must all make the same calls, so theirs are not cut.
   template <class Use>
-  void for_each_block(const RawRows& rows, const Use& use) const {
-    if (!context_.ranks.alone()) return use(rows.size() > 0 ? rows : no_rows(), 0);
-    const auto length =
-        std::max<std::int64_t>(detail::block_rows(schema_.width()), stream_.buffer());
-    for (std::int64_t first = 0; first < rows.size(); first += length) {
-      use(rows.slice(first, std::min(length, rows.size() - first)), first);
+  void for_each_block(TaggedRows rows, std::span<const double> weights, bool weighted, const Use& use) {
+    if (rows.size() == 0) rows.rows = {std::span<const double>(), schema_.width()};
+    const std::vector<double> ones(weighted && weights.empty() ? rows.size() : 0, 1);
+    if (weights.empty()) weights = ones;
+    const auto length = std::max<std::int64_t>(detail::block_rows(schema_.width()), stream_.buffer());
+    do {
+      TaggedRows block = rows.take_first(context_.ranks.alone() ? std::min(length, rows.size()) : rows.size());
+      if (weighted) {
+        block.rows = weights_.appended(block.rows, std::exchange(weights, weights.subspan(block.size())).first(block.size()));
+      }
+      block.rows = upload_(block.rows);
+      use(block);
+    } while (rows.size() > 0);
+  }
+
+  /// Labels rows a part at a time, and has take(part) give each to the stream. It appends the
+  /// labels of this rank's rows, or those `of_all_ranks`.
+  template <class Take>
+  void watch(TaggedRows rows, bool of_all_ranks, Labels& labels, const Take& take) {
+    if (!watcher_) watcher_.emplace(exec_, context_.ranks, options_);
+    for (auto share = context_.ranks.share(rows.size()); share.total > 0; share = context_.ranks.share(rows.size())) {
+      const std::int64_t count = std::min(watcher_->prepare(stream_, tracker_.memory()), share.total);
+      const TaggedRows part = rows.take_first(std::clamp<std::int64_t>(count - share.first, 0, share.count));
+      const Labels found = watcher_->label(part.rows.columns(0, schema_.width()));
+      const auto append = [&](auto& to, const auto& from) {
+        const auto first = from.begin() + (of_all_ranks ? 0 : std::min(share.first, count));
+        to.insert(to.end(), first, first + (of_all_ranks ? count : part.size()));
+      };
+      append(labels.cluster, found.cluster);
+      append(labels.outlier, found.outlier);
+      append(labels.score, found.score);
+      take(part);
     }
   }
-
-  [[nodiscard]] RawRows no_rows() const { return {std::span<const double>(), schema_.width()}; }
 
   /// As a rule all rows are good, and stay on the device. Otherwise they are sorted out on the
   /// host.
-  void take_raw(const RawRows& rows, std::span<const int> labels, std::span<const double> times) {
-    const RawRows on_device = upload_(rows);
+  void take_raw(const TaggedRows& all) {
+    const auto& [rows, labels, times] = all;
     // The rows are counted only once the stream has taken them, since it may refuse them.
     RowFilter filter = filter_;
-    std::optional<std::string> failure;
-    if (context_.ranks.min_of(detail::are_faultless(exec_, on_device, sphere())) &&
-        filter.accept_all(rows.size(), times)) {
-      stream_.take(on_device, labels, times);
+    if (context_.ranks.min_of(detail::are_faultless(exec_, rows, rules())) && filter.accept_all(rows.size(), times)) {
+      tracker_.give(all, stream_);
+      filter_ = std::move(filter);
     } else {
-      const HostRows copy{detail::host_copy(exec_, rows),
-                          {labels.begin(), labels.end()},
-                          {times.begin(), times.end()}};
-      failure = give(filter.apply(copy, {}, schema_.time, context_.diagnostics), stream_);
+      const HostRows copy{detail::host_copy(exec_, rows), {labels.begin(), labels.end()}, {times.begin(), times.end()}};
+      give(filter_.apply(copy, {}, schema_.time, context_.diagnostics));
     }
-    filter_ = std::move(filter);
-    if (failure) throw DataError(*failure);
   }
 
-  /// Gives the accepted rows to the stream, and returns the failure that ended them, if any.
-  [[nodiscard]] std::optional<std::string> give(const RowFilter::Outcome& outcome,
-                                                ScaledStream& stream) const {
-    const HostRows& rows = outcome.accepted;
-    stream.take({rows.values, schema_.width()}, rows.labels, rows.times);
-    return outcome.failure;
+  /// Gives the accepted rows to the stream, and then throws the failure that ended them, if any.
+  void give(const RowFilter::Outcome& outcome) {
+    take({outcome.accepted.values, outcome.accepted.labels, outcome.accepted.times});
+    if (outcome.failure) throw DataError(*outcome.failure);
   }
 
   void count_pending_as_taken() {
     const HostRows& held = filter_.held();
-    const auto hashes = hash_rows(held.values, held.times, held.size(schema_.width()));
+    const auto hashes = hash_rows(held.values, held.times, held.size(schema_.row_width()));
     for (TakenFile& file : files_) {
       const auto first = std::exchange(file.first_pending, 0);
       const auto rows = std::exchange(file.pending_rows, 0);
@@ -214,12 +278,6 @@ class StreamClusterer::Pipeline final : public RowSink {
       file.print.append(Fingerprint::of(std::span(hashes).subspan(first, rows)));
       file.rows += rows;
     }
-  }
-
-  void settle_held_rows(RowFilter& filter, TimeGuard::Outlook outlook, ScaledStream& stream,
-                        const Context& context) const {
-    const auto failure = give(filter.apply({}, outlook, schema_.time, context.diagnostics), stream);
-    if (failure) throw DataError(*failure);
   }
 
   /// Returns all of the state but that of the Stream.
@@ -230,6 +288,8 @@ class StreamClusterer::Pipeline final : public RowSink {
     record.input = filter.record();
     record.files = files_;
     record.pending = filter.held();
+    record.live_peaks = options_.live_peaks;
+    record.memory = tracker_.memory();
     return record;
   }
 
@@ -239,7 +299,11 @@ class StreamClusterer::Pipeline final : public RowSink {
   std::vector<TakenFile> files_;
   ScaledStream stream_;
   RowFilter filter_;
+  detail::Tracker tracker_;
+  StreamClustererOptions options_;
+  std::optional<detail::Watcher> watcher_;
   detail::RowUploader upload_;
+  detail::WeightColumn weights_;
   double online_seconds_ = 0;
 };
 
@@ -259,18 +323,30 @@ StreamClusterer::StreamClusterer(StreamClusterer&&) noexcept = default;
 StreamClusterer& StreamClusterer::operator=(StreamClusterer&&) noexcept = default;
 StreamClusterer::~StreamClusterer() = default;
 
-void StreamClusterer::measure(const RawRows& rows) {
-  if (pipeline_->needs_scaling()) pipeline_->measure_raw(rows);
+void StreamClusterer::measure(const RawRows& rows, const RawColumn<double>& weights) {
+  if (pipeline_->needs_scaling()) pipeline_->measure_raw(rows, weights);
 }
 
 void StreamClusterer::set_ranges(const RawRows& rows) {
-  pipeline_->measure_raw(rows);
+  pipeline_->measure_raw(rows, {});
   pipeline_->fit_scaling(ScalingSource::ranges);
 }
 
 void StreamClusterer::update(const RawRows& rows, const RowTags& tags) {
-  pipeline_->update(rows, tags);
+  pipeline_->update(rows, tags, nullptr);
 }
+
+Labels StreamClusterer::watch(const RawRows& rows, const RowTags& tags) {
+  Labels labels;
+  pipeline_->update(rows, tags, &labels);
+  return labels;
+}
+
+void StreamClusterer::observe_periods(std::function<void(const Period&)> observer) {
+  pipeline_->observe_periods(std::move(observer));
+}
+
+void StreamClusterer::keep_ids(const StreamResult& result) { pipeline_->keep_ids(result); }
 
 void StreamClusterer::flush() { pipeline_->flush_held_rows(); }
 

@@ -48,8 +48,10 @@ RegionResult settings_for(const ObjectTable& table, const RegionFinderOptions& o
   if (!table.parts.distances) {
     const auto sphere = find_sphere(result.columns, options.metric, context.diagnostics);
     result.scaling = Scaling::unscaled(table.coordinates.columns, sphere);
+    result.scaling.unit_length = options.metric == MetricKind::cosine;
     result.metric = sphere ? MetricKind::haversine : options.metric.value_or(MetricKind::euclidean);
   }
+  result.is_weighted = table.parts.weights;
   result.fitness = options.fitness_for(table.parts);
   result.options = options.search_for(result.fitness, table.rows.all_objects);
   if (options.spread_for(table.parts) == Spread::runs &&
@@ -193,9 +195,12 @@ RegionResult RegionFinder::search_table(ObjectTable& table, const Search& run) c
   const std::optional<int> constant_value = table.constant_value();
   result.rows = table.rows;
   result.sample = table.sample();
+  result.kept = std::move(table.kept);
 
   const Stopwatch watch;
   PreparedSearch search{exec_, {}, control_for(table, result), result};
+  const Vector<double> weights = detail::upload(exec_, "shoal::clever::weights", table.weights);
+  search.control.weights = {weights.data(), weights.size()};
   search.points = table.parts.distances ? detail::move_to_device(exec_, table.distances)
                                         : detail::scaled_points(exec_, options_.normalize, table,
                                                                 result, diagnostics);
@@ -205,6 +210,7 @@ RegionResult RegionFinder::search_table(ObjectTable& table, const Search& run) c
   RunRecord& record = result.run;
   record.seconds.total = record.seconds.search = watch.seconds();
   record.label = table.parts.labels ? "label" : "";
+  record.weight = table.parts.weights ? "weight" : "";
   record.skip_bad_rows = options_.skip_bad_rows;
   record.skipped_rows = table.rows.all_rows - table.rows.all_objects;
   record.quality = agreement(result, table.labels);

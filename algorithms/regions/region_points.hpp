@@ -21,6 +21,7 @@ auto with_named_metric(const RegionResult& result, const Use& use) {
       // Among other columns, or under a scaling, a place has become a Euclidean unit vector.
       if (result.on_globe()) return use(Haversine{});
       break;
+    case MetricKind::cosine:  // the points are unit vectors
     case MetricKind::euclidean:
     case MetricKind::given:
     case MetricKind::custom:

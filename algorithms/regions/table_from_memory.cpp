@@ -14,6 +14,7 @@ class HostObjects {
   HostObjects(const ExecutionSpace& exec, const RegionData& data, const ObjectTable& table)
       : size(table.parts.distances ? data.distances.size() : data.coordinates.size()),
         labels(data.labels.on_host(exec, spare_labels_)),
+        weights(data.weights.on_host(exec, spare_weights_)),
         coordinates_(host_copy(exec, data.coordinates)),
         values_(host_copy(exec, data.values)),
         distances_(host_copy(exec, data.distances)) {
@@ -26,6 +27,7 @@ class HostObjects {
     if (table.parts.values) require_length("values", data.values.size(), size);
     if (size > 0 && table.parts.values) require_dims(data.values.columns(), table.values.columns);
     if (table.parts.labels) require_length("labels", labels.size(), size);
+    if (table.parts.weights) require_length("weights", weights.size(), size);
     if (!labels.empty()) require_class(std::ranges::max(labels));
   }
 
@@ -39,10 +41,12 @@ class HostObjects {
 
  private:
   std::vector<int> spare_labels_;
+  std::vector<double> spare_weights_;
 
  public:
   std::int64_t size;
   std::span<const int> labels;
+  std::span<const double> weights;
 
  private:
   [[nodiscard]] std::span<const double> row(const std::vector<double>& all, std::int64_t i) const {
@@ -60,7 +64,7 @@ ObjectTable empty_table(const RegionData& data, const RegionFinderOptions& optio
                         const HostCommunicator& ranks) {
   ObjectTable table{.classes = data.classes};
   table.parts = {ranks.max_of(data.values.size() > 0), ranks.max_of(data.labels.size() > 0),
-                 ranks.max_of(data.distances.size() > 0)};
+                 ranks.max_of(data.distances.size() > 0), ranks.max_of(data.weights.size() > 0)};
   options.validate(table.parts);
   if (options.spread_for(table.parts) == Spread::objects) table.rows.shards = ranks;
   table.coordinates.columns = table.parts.distances ? 0 : ranks.max_of(data.coordinates.columns());
@@ -77,21 +81,24 @@ ObjectTable empty_table(const RegionData& data, const RegionFinderOptions& optio
 
 /// Returns the positions of the rows to skip. `first_row` is the number of rows on lower ranks.
 std::vector<std::int64_t> rows_to_skip(const HostObjects& objects, std::int64_t first_row,
-                                       std::optional<Sphere> sphere,
+                                       const RowRules& rules,
                                        const RegionFinderOptions& options) {
   std::vector<std::int64_t> skipped;
+  std::vector<double> row;
   for (std::int64_t i = 0; i < objects.size; ++i) {
-    RowFault fault = fault_of(objects.values(i), std::nullopt);
-    if (fault == RowFault::none) fault = fault_of(objects.coordinates(i), sphere);
+    row.assign(objects.coordinates(i).begin(), objects.coordinates(i).end());
+    row.insert(row.end(), objects.values(i).begin(), objects.values(i).end());
+    if (rules.weighted) row.push_back(objects.weights[i]);
+    const RowFault fault = fault_of(row, rules);
     if (fault == RowFault::none) continue;
     const std::int64_t number = first_row + i + 1;
     if (options.fitness == FitnessKind::custom) {
       throw DataError("row " + std::to_string(number) +
-                      " has a missing value or is off the globe; a fitness of your own knows the "
+                      " has a missing or impossible value; a fitness of your own knows the "
                       "objects by their rows, so leave it out of both");
     }
-    if (fault == RowFault::off_globe && !options.skip_bad_rows) {
-      throw DataError(off_globe_error(number, objects.coordinates(i), *sphere));
+    if (is_bad(fault) && !options.skip_bad_rows) {
+      throw DataError(fault_error(number, row, rules));
     }
     skipped.push_back(i);
   }
@@ -109,6 +116,7 @@ void keep_rows(const HostObjects& objects, const std::vector<std::int64_t>& skip
     }
     if (table.parts.values) table.values.append(objects.values(i));
     if (table.parts.labels) table.labels.push_back(objects.labels[i]);
+    if (table.parts.weights) table.weights.push_back(objects.weights[i]);
   }
 }
 
@@ -118,14 +126,13 @@ ObjectTable table_from_memory(const ExecutionSpace& exec, const RegionData& data
                               const RegionFinderOptions& options, const Context& context) {
   ObjectTable table = empty_table(data, options, context.ranks);
   const HostCommunicator& shards = table.rows.shards;
-  const std::optional<Sphere> sphere =
-      find_sphere(table.coordinate_columns, options.metric, context.diagnostics);
+  const RowRules rules = table.rules(options.metric, context.diagnostics);
   std::optional<HostObjects> objects;
   together(context.ranks, [&] { objects.emplace(exec, data, table); });
 
   const HostCommunicator::Share rows = shards.share(objects->size);
   std::vector<std::int64_t> skipped;
-  together(context.ranks, [&] { skipped = rows_to_skip(*objects, rows.first, sphere, options); });
+  together(context.ranks, [&] { skipped = rows_to_skip(*objects, rows.first, rules, options); });
   const HostCommunicator::Share kept = shards.share(objects->size - std::ssize(skipped));
   if (!options.skip_bad_rows) require_few_missing(rows.total - kept.total, rows.total);
   warn_of_skipped(rows.total - kept.total, rows.total, context.diagnostics);

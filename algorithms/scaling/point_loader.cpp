@@ -14,6 +14,8 @@ struct CountFaults {
   Points<T> rows;
   bool has_places;
   Sphere sphere;
+  int direction;
+  bool weighted;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& faults) const {
     // No finite float is over max_coordinate. With no branch in it, the loop is vectorised.
@@ -25,16 +27,19 @@ struct CountFaults {
       for (int k = 0; k < rows.dims; ++k) bad |= int{!(Kokkos::abs(rows(i, k)) <= most)};
     }
     if (has_places && !Sphere::holds(rows(i, sphere.latitude), rows(i, sphere.longitude))) bad = 1;
-    faults += bad;
+    if (weighted && !(rows(i, rows.dims - 1) >= 0 && rows(i, rows.dims - 1) <= max_weight)) bad = 1;
+    int zeros = 0;
+    while (zeros < direction && rows(i, zeros) == 0) ++zeros;
+    faults += direction > 0 && zeros == direction ? 1 : bad;
   }
 };
 
 template <class T>
 std::int64_t count_faults(const ExecutionSpace& exec, Points<T> rows,
-                          std::optional<Sphere> sphere) {
+                          const RowRules& rules) {
   std::int64_t faults = 0;
   Kokkos::parallel_reduce("shoal::count_faults", range(exec, rows.size),
-                          CountFaults<T>{rows, sphere.has_value(), sphere.value_or(Sphere{})},
+                          CountFaults<T>{rows, rules.sphere.has_value(), rules.sphere.value_or(Sphere{}), rules.direction, rules.weighted},
                           faults);
   return faults;
 }
@@ -76,6 +81,24 @@ std::vector<double> copy_to_host(const ExecutionSpace& exec, Points<T> from, boo
   return values;
 }
 
+template <class T>
+std::vector<double> gather_to_host(const ExecutionSpace& exec, Points<T> from, bool on_host,
+                                   const std::vector<std::int64_t>& positions) {
+  if (on_host) {
+    std::vector<double> values;
+    for (const std::int64_t i : positions) {
+      for (int k = 0; k < from.dims; ++k) values.push_back(from(i, k));
+    }
+    return values;
+  }
+  const auto rows = upload(exec, "shoal::gather::rows", positions);
+  const auto copy = allocate<Vector<double>>(exec, "shoal::gather", positions.size() * from.dims);
+  Kokkos::parallel_for(
+      "shoal::gather", range(for_light_work(exec), std::ssize(positions) * from.dims),
+      KOKKOS_LAMBDA(std::int64_t n) { copy(n) = from(rows(n / from.dims), static_cast<int>(n % from.dims)); });
+  return to_vector(exec, copy);
+}
+
 }  // namespace
 
 std::int64_t block_rows(int columns) { return std::max(Tuning::block_values / columns, 1); }
@@ -86,14 +109,16 @@ std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows,
       [&](const auto& all) { return copy_to_host(exec, every(stride, all), rows.on_host()); });
 }
 
+std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows,
+                              const std::vector<std::int64_t>& positions) {
+  if (positions.empty()) return {};
+  return rows.visit([&](const auto& all) { return gather_to_host(exec, all, rows.on_host(), positions); });
+}
+
 std::optional<std::int64_t> find_value(const ExecutionSpace& exec, const RawRows& rows, int column,
                                        double value) {
   if (rows.size() == 0) return {};
-  const std::vector<double> values = rows.visit([&](auto points) {
-    points.data += column * points.column_stride;
-    points.dims = 1;
-    return copy_to_host(exec, points, rows.on_host());
-  });
+  const std::vector<double> values = host_copy(exec, rows.columns(column, 1));
   const auto found = std::ranges::find(values, value);
   return found == values.end() ? std::nullopt : std::optional(found - values.begin());
 }
@@ -104,8 +129,8 @@ bool any_outside(const ExecutionSpace& exec, const RawRows& rows, std::int64_t s
              [&](const auto& all) { return count_outside(exec, every(stride, all), bounds); }) > 0;
 }
 
-bool are_faultless(const ExecutionSpace& exec, const RawRows& rows, std::optional<Sphere> sphere) {
-  return rows.visit([&](const auto& points) { return count_faults(exec, points, sphere); }) == 0;
+bool are_faultless(const ExecutionSpace& exec, const RawRows& rows, const RowRules& rules) {
+  return rows.visit([&](const auto& points) { return count_faults(exec, points, rules); }) == 0;
 }
 
 RawRows RowUploader::operator()(const RawRows& rows) {
@@ -113,6 +138,23 @@ RawRows RowUploader::operator()(const RawRows& rows) {
   return rows.visit([&]<class T>(const Points<T>& points) {
     return RawRows(std::get<Uploader<T>&>(std::tie(floats_, doubles_))(points));
   });
+}
+
+RawRows WeightColumn::appended(const RawRows& rows, std::span<const double> weights) {
+  const int width = rows.columns() + 1;
+  double* const to = reserve(exec_, values_, weights.size() * width);
+  if (!weights.empty()) {
+    upload_rows_(rows).visit([&](const auto& points) { copy_points(exec_, points, to, width); });
+    copy_points(exec_, Points<double>{upload_(weights).data(), rows.size(), 1, 1, 1}, to + width - 1, width);
+  }
+  return RawRows(Points<double>{to, rows.size(), width, width, 1});
+}
+
+Vector<const double> WeightColumn::last_of(const RawRows& rows) {
+  const auto count = static_cast<std::size_t>(rows.size());
+  double* const to = reserve(exec_, values_, count);
+  upload_rows_(rows.columns(rows.columns() - 1, 1)).visit([&](const auto& points) { copy_points(exec_, points, to, 1); });
+  return Vector<const double>(to, count);
 }
 
 PointLoader::PointLoader(const ExecutionSpace& exec, const Scaling& scaling)

@@ -5,6 +5,7 @@
 #include <shoal/detail/transfer.hpp>
 #include <shoal/raw_rows.hpp>
 #include <shoal/scaler.hpp>
+#include <shoal/row_rules.hpp>
 
 namespace shoal::detail {
 
@@ -15,6 +16,10 @@ namespace shoal::detail {
 /// `exec`.
 [[nodiscard]] std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows,
                                             std::int64_t stride = 1);
+
+/// Does the same for the rows at these positions.
+[[nodiscard]] std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows,
+                                            const std::vector<std::int64_t>& positions);
 
 /// Returns the position of the first row with that value in that column, if any. Waits for `exec`.
 [[nodiscard]] std::optional<std::int64_t> find_value(const ExecutionSpace& exec,
@@ -29,7 +34,7 @@ namespace shoal::detail {
 /// Tells whether fault_of() would find nothing wrong with any of these rows, which are on the
 /// device. Waits for `exec`.
 [[nodiscard]] bool are_faultless(const ExecutionSpace& exec, const RawRows& rows,
-                                 std::optional<Sphere> sphere);
+                                 const RowRules& rules);
 
 /// Brings rows to the device, unless they are there. Kernels that are queued before the next call
 /// may read the result.
@@ -42,6 +47,22 @@ class RowUploader {
  private:
   Uploader<float> floats_;
   Uploader<double> doubles_;
+};
+
+/// Puts each row's weight after its coordinates, and takes it off again. Kernels that are queued
+/// before the next call may read the result.
+class WeightColumn {
+ public:
+  explicit WeightColumn(const ExecutionSpace& exec) : exec_(exec), upload_(exec), upload_rows_(exec) {}
+
+  [[nodiscard]] RawRows appended(const RawRows& rows, std::span<const double> weights);
+  [[nodiscard]] Vector<const double> last_of(const RawRows& rows);
+
+ private:
+  ExecutionSpace exec_;
+  Vector<double> values_;
+  Uploader<double> upload_;
+  RowUploader upload_rows_;
 };
 
 /// Uploads and scales rows. Without a scaling, they keep their precision and are not copied again.

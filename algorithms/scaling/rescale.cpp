@@ -1,7 +1,6 @@
 #include "rescale.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace shoal::detail {
 namespace {
@@ -44,13 +43,10 @@ void rescale(StreamState& state, const Scaling& from, const Scaling& to) {
     shared = std::move(snapshot);
   }
   // The distances have changed, so every micro-cluster must find its partner again.
-  const StreamModel& model = state.model;
   MergeState& merging = state.merging;
   std::ranges::fill(merging.partners, -1);
   merging.seen = 0;
-  merging.pooled_variance =
-      std::accumulate(model.m2.begin(), model.m2.end(), 0.0) /
-      std::max(std::accumulate(model.weight.begin(), model.weight.end(), 0.0), 1.0);
+  merging.pooled_variance = state.model.pooled_variance();
 }
 
 }  // namespace shoal::detail

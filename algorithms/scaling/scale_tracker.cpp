@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <shoal/detail/message.hpp>
+#include <shoal/limits.hpp>
 
 #include "point_loader.hpp"
 #include "rescale.hpp"
@@ -58,7 +59,10 @@ std::vector<FarValue> sample_far_values(const ExecutionSpace& exec, const RawRow
 
 std::vector<ColumnSpread> spreads_of(const WaitingRows& waiting, const Scaling& scaling) {
   std::vector<double> points;
-  for (const std::int64_t row : spread_sample(std::ssize(waiting.labels))) {
+  std::vector<double> weights = waiting.weights;
+  for (double& weight : weights) weight = weight >= least_weight ? weight : 0;
+  for (const std::int64_t row : weights.empty() ? spread_sample(std::ssize(waiting.labels))
+                                                : weighted_sample(weights, spread_sample_rows)) {
     for (int k = 0; k < scaling.dims(); ++k) {
       points.push_back(waiting.values[row * scaling.dims() + k] * scaling.scale[k] +
                        scaling.offset[k]);

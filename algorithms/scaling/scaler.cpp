@@ -48,7 +48,7 @@ struct SumBlocks {
     const std::int64_t start = block * moment_block_rows - filled;
     const std::int64_t end = Kokkos::min(start + moment_block_rows, points.size);
     for (std::int64_t i = start < 0 ? 0 : start; i < end; ++i) {
-      const Doubles read = values(i, k);
+      const Doubles read = gather_row(points, i, k);
       const auto usable = Greater{}(read, -read) <= splat(max_coordinate);
       // The origin stands in for a value that is left out, as it changes no sum and no bound.
       const Doubles value = usable ? read : origin;
@@ -63,11 +63,6 @@ struct SumBlocks {
       const auto of = [&](const Doubles& pack) { return element<double>(pack, e); };
       blocks(block, k + e) = {of(count), of(origin), of(sum), of(squares), of(min), of(max)};
     }
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION Doubles values(std::int64_t i, int k) const {
-    if (points.column_stride == 1) return load_row(points, i, k);
-    return generate_pack<double>([&](int e) { return k + e < points.dims ? points(i, k + e) : 0; });
   }
 };
 
@@ -89,6 +84,7 @@ struct ScaleRows {
   Matrix<double> points;
   bool spherical;
   Sphere sphere;
+  bool unit_length;
   Vector<const double> offset, scale, low, high;
   Vector<std::int64_t> far_rows;
 
@@ -96,6 +92,7 @@ struct ScaleRows {
     double* point = &points(i, 0);
     for (int k = 0; k < rows.dims; ++k) point[k] = rows(i, k);
     if (spherical) to_unit_vector(point);
+    if (unit_length) to_direction(point);
     const int dims = points.extent_int(1);
     int far = 0;
     for (int k = 0; k < dims; ++k) {
@@ -103,6 +100,20 @@ struct ScaleRows {
       point[k] = (point[k] - offset(k)) / scale(k);
     }
     if (far != 0) Kokkos::atomic_inc(&far_rows(0));
+  }
+
+  /// A row of zeros becomes NaNs. The greatest value is divided out first, so no square underflows.
+  KOKKOS_FUNCTION void to_direction(double* point) const {
+    double greatest = 0;
+    for (int k = 0; k < rows.dims; ++k) greatest = Greater{}(Kokkos::abs(point[k]), greatest);
+    const double per_greatest = 1 / Greater{}(greatest, 1e-300);
+    double squares = 0;
+    for (int k = 0; k < rows.dims; ++k) {
+      point[k] *= per_greatest;
+      squares += point[k] * point[k];
+    }
+    const double per_length = greatest <= max_coordinate ? 1 / Kokkos::sqrt(squares) : Kokkos::nan("");
+    for (int k = 0; k < rows.dims; ++k) point[k] *= per_length;
   }
 
   KOKKOS_FUNCTION void to_unit_vector(double* point) const {
@@ -159,6 +170,7 @@ Scaler::Scaler(const ExecutionSpace& exec, const Scaling& scaling)
     : exec_(exec),
       columns_(scaling.columns()),
       sphere_(scaling.sphere),
+      unit_length_(scaling.unit_length),
       far_rows_(detail::zeros<Vector<std::int64_t>>(exec, "shoal::scaler::far_rows", 1)) {
   scaling.validate();
   offset_ = detail::upload(exec, "shoal::scaler::offset", scaling.offset);
@@ -174,7 +186,7 @@ void Scaler::scale(Points<T> rows, const Matrix<double>& points) {
   detail::require_length("the output", points.extent(0), rows.size);
   Kokkos::parallel_for(
       "shoal::scaler::apply", detail::range(exec_, rows.size),
-      detail::ScaleRows<T>{rows, points, sphere_.has_value(), sphere_.value_or(Sphere{}), offset_,
+      detail::ScaleRows<T>{rows, points, sphere_.has_value(), sphere_.value_or(Sphere{}), unit_length_, offset_,
                            scale_, low_, high_, far_rows_});
 }
 

@@ -26,7 +26,7 @@ Schedule divide(const ExecutionSpace& exec, int rows, int clusters, int most_rep
 }
 
 std::int64_t replica_words(int capacity, int dims) {
-  return std::int64_t{capacity} * RowSums::record_size(PaddedRows::width_for(dims));
+  return std::int64_t{capacity} * (RowSums::long_head + 2 * PaddedRows::width_for(dims));
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ RowSums Absorber::sums_of(const StepRows<T>& step, const ClusterStorage& storage
           storage.view().centroid.width(),
           divide(exec_, step.rows.size, storage.count(), replicas_).replicas,
           FixedPoint(step.rank_share.rows),
-          step.times};
+          step.times, step.weights};
 }
 
 template <class T>
@@ -90,11 +90,11 @@ void Absorber::add(const StepRows<T>& step, const ClusterStorage& storage) {
           if (first + worker.lane() < end &&
               static_cast<unsigned>(cluster - lowest) < static_cast<unsigned>(range_size)) {
             const double squared = found.squared_distance[row];
-            if (cluster >= 0 && squared <= clusters.reach[cluster]) {
+            if (Kokkos::isnan(squared) || !step.weights.is_usable(row)) {
+              Kokkos::atomic_inc(rejected);
+            } else if (cluster >= 0 && squared <= clusters.reach[cluster]) {
               entry = {row, cluster, exponent_above_root(clusters.reach[cluster])};
               count(replica, row, cluster);
-            } else if (Kokkos::isnan(squared)) {
-              Kokkos::atomic_inc(rejected);
             } else {
               Kokkos::atomic_or(marks + row / word_bits, std::uint64_t{1} << row % word_bits);
             }
@@ -108,7 +108,7 @@ void Absorber::add(const StepRows<T>& step, const ClusterStorage& storage) {
 
 template <class T>
 void Absorber::commit(const StepRows<T>& step, const ClusterStorage& storage, int first,
-                      Boundary boundary, Screen screen) {
+                      Boundary boundary, Screen screen, int mark) {
   const Clusters clusters = storage.view();
   const RowSums sums = sums_of(step, storage);
   if (step.rank_share.shared()) exchange_.add_up(*step.rank_share.ranks, sums, storage, first);
@@ -119,8 +119,11 @@ void Absorber::commit(const StepRows<T>& step, const ClusterStorage& storage, in
   for_each_worker(
       "shoal::stream::move_centroids", exec_, storage.count() - first,
       KOKKOS_LAMBDA(const Worker& worker, int i) {
-        sums.commit(worker, clusters, by_column ? screen.in_order(first + i) : first + i, boundary,
-                    screen);
+        const int cluster = by_column ? screen.in_order(first + i) : first + i;
+        if (mark >= 0 && worker.leads()) {
+          clusters.marks_of(cluster)[mark] = clusters.header[cluster].arrivals.count;
+        }
+        sums.commit(worker, clusters, cluster, boundary, screen);
       });
 }
 
@@ -129,9 +132,9 @@ template RowCounter Absorber::row_counter(const StepRows<double>&, const Cluster
 template void Absorber::add(const StepRows<float>&, const ClusterStorage&);
 template void Absorber::add(const StepRows<double>&, const ClusterStorage&);
 template void Absorber::commit(const StepRows<float>&, const ClusterStorage&, int, Boundary,
-                               Screen);
+Screen, int);
 template void Absorber::commit(const StepRows<double>&, const ClusterStorage&, int, Boundary,
-                               Screen);
+Screen, int);
 
 void Absorber::collect(int rows) {
   std::uint64_t* const marks = marks_.data();

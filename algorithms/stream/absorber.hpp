@@ -6,6 +6,7 @@
 #include <shoal/detail/centre_search.hpp>
 #include <shoal/detail/solo_team.hpp>
 
+#include "row_weights.hpp"
 #include "sum_exchange.hpp"
 
 namespace shoal::detail {
@@ -30,6 +31,7 @@ struct StepRows {
   std::int64_t first_row;  ///< rows in the stream before this step
   RankShare rank_share;
   int total;  ///< rows.size, summed over the ranks
+  RowWeights weights;
 };
 
 struct RowCounter;
@@ -59,10 +61,11 @@ class Absorber {
 
   /// Moves the sums into the clusters from `first` on, which must include all that took a row. It
   /// updates their centroids, their reach, and their entries in the screen (the copy of the
-  /// centroids in float that the nearest-centre search reads).
+  /// centroids in float that the nearest-centre search reads). Unless `mark` is negative, each
+  /// cluster first notes its number of rows in that slot.
   template <class T>
   void commit(const StepRows<T>& step, const ClusterStorage& storage, int first, Boundary boundary,
-              Screen screen);
+              Screen screen, int mark = -1);
 
   /// Lists the marked rows among the first `rows`, in order. unabsorbed() waits for the count.
   void collect(int rows);

@@ -15,6 +15,8 @@ struct Arrivals {
   double mean = 0;
   double m2 = 0;
   double last = 0;
+  /// The weight of those rows. The moments of the times do not heed it.
+  double weight = 0;
 
   /// Adds the rows of `other`, which must not be empty.
   KOKKOS_FORCEINLINE_FUNCTION void join(const Arrivals& other) {
@@ -22,6 +24,7 @@ struct Arrivals {
         .join(mean, m2, other.mean, other.m2);
     last = count == 0 || other.last > last ? other.last : last;
     count += other.count;
+    weight += other.weight;
   }
 };
 

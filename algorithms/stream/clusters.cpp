@@ -33,7 +33,8 @@ ClusterStorage::ClusterStorage(const ExecutionSpace& exec, int capacity, int dim
                                               entries(capacity, keeps_recent))),
       centroid_(exec, "shoal::stream::centroids", entries(capacity, keeps_recent), dims),
       m2_(exec, "shoal::stream::m2", entries(capacity, keeps_recent), dims),
-      reach_(zeros<Vector<double>>(exec, "shoal::stream::reach", capacity)) {}
+      reach_(zeros<Vector<double>>(exec, "shoal::stream::reach", capacity)),
+ marked_counts_(zeros<Matrix<std::int64_t>>(exec, "shoal::stream::marked_counts", keeps_recent ? capacity : 0, int{Mark::slots})) {}
 
 Clusters ClusterStorage::view() const {
   return {header_.data(),
@@ -42,7 +43,7 @@ Clusters ClusterStorage::view() const {
           reach_.data(),
           class_counts_.data(),
           classes(),
-          header_.extent_int(0) - capacity()};
+          header_.extent_int(0) - capacity(), marked_counts_.data()};
 }
 
 void ClusterStorage::reserve_classes(int classes) {
@@ -93,7 +94,34 @@ void ClusterStorage::load(const StreamModel& model, const std::vector<int>& part
       });
 }
 
-void ClusterStorage::load_recent(const StreamModel& recent) { upload(recent, {}, view().recent); }
+void ClusterStorage::load_recent(const HistoryState& history) {
+  upload(history.recent, {}, view().recent);
+  from_vector(exec_, marked_counts_, history.marked_counts);
+}
+
+void ClusterStorage::fade(double factor, Boundary boundary) const {
+  const Clusters clusters = view();
+  for_each_worker(
+      "shoal::stream::fade", exec_, count_, KOKKOS_LAMBDA(const Worker& worker, int i) {
+        double* const m2 = clusters.m2.row(i);
+        Pack<double> squares{};
+        for_packs(worker, clusters.m2.dims, [&](int k) {
+          const Pack<double> faded = detail::load<double>(m2 + k) * factor;
+          store(m2 + k, faded);
+        });
+        // A second loop sums the stored values, as load() does, so that nothing is fused.
+        for_packs(worker, clusters.m2.dims, [&](int k) { squares += detail::load<double>(m2 + k); });
+        const double total = worker.sum<double>(squares);
+        if (!worker.leads()) return;
+        clusters.header[i].squares = total;
+        clusters.header[i].arrivals.weight *= factor;
+        clusters.reach[i] = boundary.squared(clusters.header[i]);
+      });
+}
+
+std::vector<std::int64_t> ClusterStorage::marked_counts() const {
+  return to_vector(exec_, marked_counts_, std::size_t(count_) * Mark::slots);
+}
 
 std::vector<ClusterHeader> ClusterStorage::headers() const {
   return to_vector(exec_, header_, count_);
@@ -120,12 +148,12 @@ StreamModel ClusterStorage::to_model(ExportedRows exported) const {
   return model;
 }
 
-MicroClusters ClusterStorage::to_micro_clusters() const {
+MicroClusters ClusterStorage::to_micro_clusters(std::optional<double> mean_weight) const {
   MicroClusters result{allocate<Vector<std::int64_t>>(exec_, "shoal::stream::ids", count_),
                        allocate<Matrix<double>>(exec_, "shoal::stream::centroids", count_, dims()),
                        allocate<Vector<double>>(exec_, "shoal::stream::weights", count_),
                        allocate<Vector<double>>(exec_, "shoal::stream::radii", count_),
-                       allocate<Matrix<double>>(exec_, "shoal::stream::variances", count_, dims())};
+                       allocate<Matrix<double>>(exec_, "shoal::stream::variances", count_, dims()), std::min(mean_weight.value_or(1), 1.0)};
   copy_points(exec_, centroid_.rows().points(count_), result.centroids.data(), dims());
   const ClusterHeader* const header = header_.data();
   const PaddedRows m2 = m2_.rows();
@@ -148,7 +176,7 @@ MicroClusters to_device(const ExecutionSpace& exec, const StreamModel& model) {
   model.validate();
   detail::ClusterStorage storage(exec, static_cast<int>(model.size()), model.dims);
   storage.load(model, {}, {});
-  return storage.to_micro_clusters();
+  return storage.to_micro_clusters(model.mean_weight);
 }
 
 }  // namespace shoal

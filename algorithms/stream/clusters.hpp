@@ -1,6 +1,6 @@
 #pragma once
 
-// The micro-clusters of the online phase, as they are stored on the device. Each keeps a count, a
+// The micro-clusters of the online phase, as they are stored on the device. Each keeps a weight, a
 // centroid and a vector m2, which holds the sum of squared deviations in each dimension.
 
 #include <shoal/detail/rows.hpp>
@@ -18,9 +18,7 @@ struct ClusterHeader {
   double squares = 0;  ///< the sum of its m2 vector
   int partner = -1;    ///< the best cluster to merge into, or -1 if that must be searched for
 
-  [[nodiscard]] KOKKOS_FUNCTION double weight() const {
-    return static_cast<double>(arrivals.count);
-  }
+  [[nodiscard]] KOKKOS_FUNCTION double weight() const { return arrivals.weight; }
 };
 
 /// The rule for a micro-cluster's reach: the distance from its centroid within which it absorbs
@@ -32,7 +30,8 @@ struct Boundary {
   double pooled_variance = 0;
 
   [[nodiscard]] KOKKOS_FUNCTION double squared(const ClusterHeader& cluster) const {
-    const double variance = cluster.squares / Kokkos::max(cluster.weight() - 1, 1.0);
+    const double of_row = cluster.weight() / static_cast<double>(cluster.arrivals.count);
+    const double variance = cluster.squares / Kokkos::max(cluster.weight() - of_row, of_row);
     return factor * factor * Kokkos::max(variance, pooled_variance);
   }
 };
@@ -54,6 +53,11 @@ struct Clusters {
   /// If this is not zero, entry i + recent summarises the rows that cluster i took since the last
   /// snapshot.
   int recent;
+  std::int64_t* marked_counts;  ///< as in HistoryState; null without snapshots
+
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t* marks_of(int i) const {
+    return marked_counts + std::int64_t{i} * Mark::slots;
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t* classes_of(int i) const {
     return class_counts + std::int64_t{i} * classes;
@@ -72,7 +76,9 @@ struct Clusters {
                              std::int64_t created) const {
     clear_entry(worker, i, {id, created});
     if (worker.leads()) reach[i] = 0;
-    if (recent != 0) clear_recent(worker, i);
+    if (recent == 0) return;
+    clear_recent(worker, i);
+    worker.each(Mark::slots, [&](int slot) { marks_of(i)[slot] = 0; });
   }
 
   KOKKOS_FUNCTION void clear_recent(const Worker& worker, int i) const {
@@ -109,13 +115,16 @@ class ClusterStorage {
 
   /// Replaces the clusters by those of a model. `partners` may be empty if they are not known.
   void load(const StreamModel& model, const std::vector<int>& partners, Boundary boundary);
-  /// Loads each cluster's rows since the last snapshot.
-  void load_recent(const StreamModel& recent);
+  /// Loads each cluster's rows since the last snapshot, and its numbers at the marks.
+  void load_recent(const HistoryState& history);
+  /// Multiplies the weight of every cluster by `factor`. Its recent rows keep theirs.
+  void fade(double factor, Boundary boundary) const;
 
-  /// These three wait for the device. The caller must fill in a model's counts and clock.
+  /// These wait for the device. The caller must fill in a model's counts and clock.
   [[nodiscard]] std::vector<ClusterHeader> headers() const;
   [[nodiscard]] StreamModel to_model(ExportedRows exported = ExportedRows::whole) const;
-  [[nodiscard]] MicroClusters to_micro_clusters() const;
+  [[nodiscard]] MicroClusters to_micro_clusters(std::optional<double> mean_weight) const;
+  [[nodiscard]] std::vector<std::int64_t> marked_counts() const;
 
  private:
   void upload(const StreamModel& model, const std::vector<int>& partners, int first);
@@ -127,6 +136,7 @@ class ClusterStorage {
   PaddedStorage m2_;
   Vector<double> reach_;
   Matrix<std::int64_t> class_counts_;
+  Matrix<std::int64_t> marked_counts_;
 };
 
 }  // namespace shoal::detail

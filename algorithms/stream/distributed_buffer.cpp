@@ -74,7 +74,7 @@ void DistributedBuffer::step(OnlinePhase& online) {
   if (must_gather(online)) {
     const WaitingRows rows = gathered();
     own_.load({ranks_.list_of(0, rows.values), ranks_.list_of(0, rows.labels),
-               ranks_.list_of(0, rows.times)});
+               ranks_.list_of(0, rows.times), ranks_.list_of(0, rows.weights)});
     online.step(own_.input(), {.rows = size_});
   } else {
     online.step(own_.input(), rank_share());
@@ -91,13 +91,14 @@ WaitingRows DistributedBuffer::gathered() const {
   const std::vector<std::size_t> rows = order_of(keys);
   return {reordered(on_first_rank(ranks_, own.values), rows),
           reordered(on_first_rank(ranks_, own.labels), rows),
-          reordered(on_first_rank(ranks_, own.times), rows)};
+          reordered(on_first_rank(ranks_, own.times), rows),
+ reordered(on_first_rank(ranks_, own.weights), rows)};
 }
 
 void DistributedBuffer::load(const WaitingRows& rows, std::int64_t before) {
   const std::int64_t count = std::ssize(rows.labels);
   own_.load({scatter_rows(ranks_, rows.values, count), scatter_rows(ranks_, rows.labels, count),
-             scatter_rows(ranks_, rows.times, count)});
+             scatter_rows(ranks_, rows.times, count), scatter_rows(ranks_, rows.weights, count)});
   enter(before, ranks_.share(own_.size()));
 }
 

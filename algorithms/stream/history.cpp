@@ -32,7 +32,7 @@ Snapshot snapshot_of(const StartRows& rows, std::int64_t first, std::int64_t las
     const ClusterHeader& header = headers[rows.cluster[i]];
     parts.push_back({{header.id,
                       header.created,
-                      {1, rows.times[i], 0, rows.times[i]},
+                      {1, rows.times[i], 0, rows.times[i], rows.weights.empty() ? 1 : rows.weights[i]},
                       &rows.values[i * rows.dims],
                       no_spread.data(),
                       &one_hot[classes - label],
@@ -51,6 +51,7 @@ History::History(const ExecutionSpace& exec, const StreamOptions& options, int c
       options_(options),
       ticks_(options.snapshots.value(), 0, {}),
       pyramid_(options, {}),
+      marks_(options.buffer, {}),
       heirs_(allocate<Vector<int>>(exec, "shoal::stream::heirs", capacity)) {}
 
 void History::begin(const ClusterStorage& storage, const StreamModel& model) {
@@ -111,7 +112,12 @@ void History::cut(const ClusterStorage& storage, const Cut& cut, std::int64_t ne
 
 Window History::window(const ClusterStorage& storage, const WindowOptions& options, double origin,
                        double now) const {
-  return pyramid_.window(options, since_last_cut(storage, storage.headers()), origin, now);
+  Window window = pyramid_.window(options, since_last_cut(storage, storage.headers()), origin, now);
+  const double horizon = options.horizon.value_or(INFINITY);
+  if (const double at = options.at.value_or(now); at >= now && at - window.from > 2 * horizon) {
+    marks_.narrow(window, at - horizon, storage);
+  }
+  return window;
 }
 
 Snapshot History::since_last_cut(const ClusterStorage& storage,
@@ -146,7 +152,7 @@ void History::restart(const ClusterStorage& storage, const std::vector<ClusterHe
 
 HistoryState History::state(const ClusterStorage& storage) const {
   return {pyramid_.snapshots(), open_, storage.to_model(ClusterStorage::ExportedRows::recent),
-          ancestors_, to_vector(exec_, heirs_, ancestors_.size())};
+          ancestors_, to_vector(exec_, heirs_, ancestors_.size()), marks_.all(), storage.marked_counts()};
 }
 
 void History::load(const StreamState& state, ClusterStorage& storage) {
@@ -155,7 +161,8 @@ void History::load(const StreamState& state, ClusterStorage& storage) {
   open_ = state.history.open;
   ancestors_ = state.history.ancestors;
   from_vector(exec_, heirs_, state.history.heirs);
-  storage.load_recent(state.history.recent);
+  marks_ = Marks(options_.buffer, state.history.marks);
+  storage.load_recent(state.history);
 }
 
 }  // namespace shoal::detail

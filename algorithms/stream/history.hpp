@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "clusters.hpp"
+#include "marks.hpp"
 #include "pyramid.hpp"
 #include "ticks.hpp"
 
@@ -19,6 +19,7 @@ struct StartRows {
   std::vector<int> labels;   ///< empty for none
   std::vector<int> cluster;  ///< -1 for a rejected row
   std::vector<double> times;
+  std::vector<double> weights;  ///< empty if all are 1
 };
 
 /// Makes snapshots of the rows that micro-clusters took recently, and keeps them in a pyramid.
@@ -33,6 +34,7 @@ class History {
   void begin(const ClusterStorage& storage, const StartRows& rows, double origin,
              std::int64_t next_id);
 
+  [[nodiscard]] Marks& marks() { return marks_; }
   [[nodiscard]] Ticks& ticks() { return ticks_; }
   [[nodiscard]] const Ticks& ticks() const { return ticks_; }
 
@@ -63,6 +65,7 @@ class History {
   StreamOptions options_;
   Ticks ticks_;
   Pyramid pyramid_;
+  Marks marks_;
   Snapshot open_;  ///< the part of the current snapshot that is already on the host
   std::vector<std::int64_t> ancestors_;  ///< cluster ids
   Vector<int> heirs_;

@@ -40,12 +40,12 @@ struct MergePlanner {
           if (header[i].partner < 0) table.stale[position] = plan.slot[i];
         });
 
-    // The real part sums the squared deviations, and the imaginary part the rows.
+    // The real part sums the squared deviations, and the imaginary part the weights.
     const auto pooled = team.sum<Kokkos::complex<double>>(count, [&](int i) {
       return Kokkos::complex<double>(table.weight[i] > 0 ? header[i].squares : 0, table.weight[i]);
     });
     if (team.leads()) {
-      const double variance = pooled.real() / Kokkos::max(pooled.imag(), 1.0);
+      const double variance = pooled.imag() > 0 ? pooled.real() / pooled.imag() : 0;
       *plan.pooled_variance = variance;
       post(outcome, {staying % high_word, stale, staying / high_word, variance});
     }

@@ -40,11 +40,15 @@ KOKKOS_FUNCTION ClusterHeader gather(const Worker& worker, const MergePlan& plan
       worker, to.centroid.dims, [&](int k) { return from.moments(source, k); },
       [&](int k, MomentPack moments) { to.set_moments(target, k, moments); });
   worker.each(to.classes, [&](int c) { to.classes_of(target)[c] = from.classes_of(source)[c]; });
+  const bool has_marks = offset == 0 && from.recent != 0;
+  const int marks = has_marks ? Mark::slots : 0;
+  worker.each(marks, [&](int slot) { to.marks_of(target)[slot] = from.marks_of(source)[slot]; });
 
   // After each join, the lanes search in parallel for the next cluster that moves into i.
   const int last = plan.last_mover[i];
   for (int mover = -plan.first_mover[i]; mover <= last;) {
     join(worker, from, mover + offset, to, target, header);
+    worker.each(marks, [&](int slot) { to.marks_of(target)[slot] += from.marks_of(mover)[slot]; });
     int next = mover + 1 + worker.lane();
     while (next < last && plan.into[next] != i) next += Worker::lanes;
     const bool found = next <= last && plan.into[next] == i;

@@ -13,7 +13,8 @@ StreamModel empty_model(int dims, int classes, std::size_t size) {
 void append(StreamModel& model, const ClusterRow& row) {
   model.id.push_back(row.id);
   model.created.push_back(row.created);
-  model.weight.push_back(row.arrivals.count);
+  model.count.push_back(row.arrivals.count);
+  model.weight.push_back(row.arrivals.weight);
   model.time_mean.push_back(row.arrivals.mean);
   model.time_m2.push_back(row.arrivals.m2);
   model.last_time.push_back(row.arrivals.last);
@@ -29,8 +30,7 @@ void append(StreamModel& model, const ClusterRow& row) {
 void join_to_last(StreamModel& model, const ClusterRow& row) {
   const std::size_t last = model.size() - 1;
   Arrivals arrivals = row_of(model, last).arrivals;
-  const MomentUpdate weights(static_cast<double>(arrivals.count),
-                             static_cast<double>(row.arrivals.count));
+  const MomentUpdate weights(arrivals.weight, row.arrivals.weight);
   double* const centroid = &model.centroid[last * model.dims];
   double* const m2 = &model.m2[last * model.dims];
   for (int k = 0; k < model.dims; ++k) weights.join(centroid[k], m2[k], row.centroid[k], row.m2[k]);
@@ -38,7 +38,8 @@ void join_to_last(StreamModel& model, const ClusterRow& row) {
     model.class_counts[last * model.classes + c] += row.class_counts[c];
   }
   arrivals.join(row.arrivals);
-  model.weight[last] = arrivals.count;
+  model.count[last] = arrivals.count;
+  model.weight[last] = arrivals.weight;
   model.time_mean[last] = arrivals.mean;
   model.time_m2[last] = arrivals.m2;
   model.last_time[last] = arrivals.last;

@@ -22,7 +22,7 @@ struct ClusterRow {
 inline ClusterRow row_of(const StreamModel& model, std::size_t i) {
   return {model.id[i],
           model.created[i],
-          {model.weight[i], model.time_mean[i], model.time_m2[i], model.last_time[i]},
+          {model.count[i], model.time_mean[i], model.time_m2[i], model.last_time[i], model.weight[i]},
           model.centroid.data() + i * model.dims,
           model.m2.data() + i * model.dims,
           model.class_counts.data() + i * model.classes,
@@ -33,7 +33,7 @@ inline ClusterRow row_of(const StreamModel& model, std::size_t i) {
 StreamModel empty_model(int dims, int classes, std::size_t size);
 
 /// append() adds a cluster, and join_to_last() adds rows to the last one. Both keep counts.rows
-/// equal to the sum of the weights, and counts.next_id above the ids.
+/// equal to the sum of the counts, and counts.next_id above the ids.
 void append(StreamModel& model, const ClusterRow& row);
 void join_to_last(StreamModel& model, const ClusterRow& row);
 

@@ -50,7 +50,7 @@ void empty_idle(const ExecutionSpace& exec, const ClusterStorage& storage, doubl
         const auto expired = team.sum<std::int64_t>(count, [&](int i) {
           Arrivals& arrivals = header[i].arrivals;
           const std::int64_t lost = arrivals.last < deadline ? arrivals.count : 0;
-          arrivals.count -= lost;
+          if (lost > 0) arrivals.count = 0, arrivals.weight = 0;
           return lost;
         });
         if (team.leads()) *rows = expired;
@@ -81,9 +81,13 @@ template <class T>
 void OnlinePhase::step(const Input<T>& input, const RankShare& rank_share) {
   const Kokkos::Profiling::ScopedRegion region("shoal::stream::step");
   if (rank_share.shared()) require_same_count(*rank_share.ranks, clusters_.count());
+  const double before = now();
   const StepRows<T> step = advance_clock(input, rank_share);
+  fade(before);
   find_nearest(step);
-  StepRows<T> leftovers = absorb(step);
+  const bool marks = history_ && step.first_row > 0;
+  StepRows<T> leftovers =
+      absorb(step, marks ? history_->marks().add(step.first_row, before, step.times.least) : -1);
   if (step.first_row == 0) {
     start_by_k_means(leftovers);
     begin_history(input);
@@ -97,7 +101,7 @@ void OnlinePhase::step(const Input<T>& input, const RankShare& rank_share) {
   }
   placements_.report(clusters_, absorber_.nearest().index, step.first_row, step.rows.size,
                      std::span<const int>(leftovers.rows.list, leftovers.rows.size), rank_share);
-  expire();
+  expire(before);
   merge_if_due();
   // The report draws the absorption rate over time from these counts.
   absorption_.mark(counts_.rows, counts_.points() - counts_.initial, counts_.absorbed, now());
@@ -121,7 +125,21 @@ StepRows<T> OnlinePhase::advance_clock(const Input<T>& input, const RankShare& r
   const double width = span.second - span.first;
   const RowTimes times{clock_.timed ? input.times : rank_share.numbers, span.first,
                        power_of_two(exponent_above_root(width * width))};
-  return {{input.points}, input.labels, times, first_row, rank_share, rank_share.rows};
+  RowWeights weights;
+  if (mean_weight_) {
+    weights = measure_weights(exec_, input.weights, static_cast<int>(input.points.size), rank_share);
+  }
+  if (options_.half_life) weights.fade_rate = 1 / *options_.half_life;
+  weights.now = now() - span.first;
+  return {{input.points}, input.labels, times, first_row, rank_share, rank_share.rows, weights};
+}
+
+/// Fades the clusters for the time that has passed. No weight becomes 0, which would mean no rows.
+void OnlinePhase::fade(double since) const {
+  constexpr double most_half_lives = 64;
+  if (!options_.half_life || now() <= since) return;
+  clusters_.fade(std::exp2(-std::min((now() - since) / *options_.half_life, most_half_lives)),
+                 boundary_);
 }
 
 template <class T>
@@ -131,21 +149,26 @@ void OnlinePhase::find_nearest(const StepRows<T>& step) {
 
 /// Adds the rows that are within reach to their clusters, and returns the leftovers.
 template <class T>
-StepRows<T> OnlinePhase::absorb(const StepRows<T>& step) {
+StepRows<T> OnlinePhase::absorb(const StepRows<T>& step, int mark) {
   absorber_.add(step, clusters_);
   absorber_.collect(step.rows.size);
-  absorber_.commit(step, clusters_, 0, boundary_, search_.screen());
+  absorber_.commit(step, clusters_, 0, boundary_, search_.screen(), mark);
   const Absorber::Unabsorbed own = absorber_.unabsorbed();
   const int leftovers = step.rank_share.sum_of(own.leftovers);
   const int rejected = step.rank_share.sum_of(own.rejected);
   counts_.absorbed += step.total - leftovers - rejected;
   counts_.rejected += rejected;
+  if (mean_weight_ && step.total > rejected) {
+    const double usable = step.total - rejected;
+    const double earlier = static_cast<double>(counts_.points()) - usable;
+    mean_weight_ = (earlier * *mean_weight_ + usable * step.weights.mean) / (earlier + usable);
+  }
   return {{step.rows.points, absorber_.leftovers(), own.leftovers},
           step.labels,
           step.times,
           step.first_row,
           step.rank_share,
-          leftovers};
+          leftovers, step.weights};
 }
 
 /// Starts new clusters: one for each leftover if there are at most `seed_all_up_to`, and otherwise
@@ -212,7 +235,8 @@ void OnlinePhase::begin_history(const Input<T>& input) {
   StartRows rows{dims, to_vector(exec_, values),
                  to_vector(exec_, Vector<const int>(input.labels, input.labels ? count : 0)),
                  to_vector(exec_, Vector<const int>(absorber_.nearest().index, count)),
-                 std::vector<double>(count)};
+                 std::vector<double>(count),
+ to_vector(exec_, Vector<const double>(input.weights, input.weights ? count : 0))};
   if (clock_.timed) {
     std::copy_n(input.host_times, count, rows.times.begin());
   } else {
@@ -229,9 +253,15 @@ void OnlinePhase::take_snapshot(double next_time) {
 /// The paper expires a cluster by its relevance stamp, an estimate of when its latest rows came.
 /// That is never later than the cluster's newest row, and a cluster with a recent row must stay, so
 /// the newest row alone decides.
-void OnlinePhase::expire() {
-  if (!options_.expire_after) return;
-  empty_idle(exec_, clusters_, now() - *options_.expire_after, expired_.slot());
+void OnlinePhase::expire(double since) {
+  double idle = options_.expire_after.value_or(INFINITY);
+  // An expiry costs a copy of the recent rows, so faded clusters go only once in each half-life.
+  if (const auto half_life = options_.half_life) {
+    const auto half_lives = [&](double time) { return std::floor((time - clock_.origin()) / *half_life); };
+    if (half_lives(now()) != half_lives(since)) idle = std::min(idle, idle_half_lives * *half_life);
+  }
+  if (std::isinf(idle)) return;
+  empty_idle(exec_, clusters_, now() - idle, expired_.slot());
   const std::int64_t rows = expired_.await(exec_);
   if (rows == 0) return;
   counts_.expired += rows;

@@ -16,10 +16,11 @@ struct Input {
   /// On the device and on the host; null if the stream is not timed.
   const double* times;
   const double* host_times;
+  const double* weights = nullptr;  ///< on the device; null if all are 1
 
   [[nodiscard]] Input slice(std::int64_t first, std::int64_t count) const {
     const auto from = [&](const auto* all) { return all == nullptr ? all : all + first; };
-    return {points.slice(first, count), from(labels), from(times), from(host_times)};
+    return {points.slice(first, count), from(labels), from(times), from(host_times), from(weights)};
   }
 };
 
@@ -67,10 +68,13 @@ class OnlinePhase {
     placements_.set(std::move(observer));
   }
   void reserve_classes(int classes) { clusters_.reserve_classes(classes); }
+  /// Makes the steps from now on heed the weights of their rows.
+  void expect_weights() { mean_weight_ = mean_weight_.value_or(1); }
+  [[nodiscard]] bool is_weighted() const { return mean_weight_.has_value(); }
 
   [[nodiscard]] const StreamCounts& counts() const { return counts_; }
   [[nodiscard]] const StreamClock& clock() const { return clock_; }
-  [[nodiscard]] MicroClusters micro_clusters() const { return clusters_.to_micro_clusters(); }
+  [[nodiscard]] MicroClusters micro_clusters() const { return clusters_.to_micro_clusters(mean_weight_); }
   [[nodiscard]] StreamModel model() const;
   [[nodiscard]] StreamState state() const;
   [[nodiscard]] Window window(const WindowOptions& options) const;
@@ -81,7 +85,7 @@ class OnlinePhase {
   template <class T>
   void find_nearest(const StepRows<T>& step);
   template <class T>
-  StepRows<T> absorb(const StepRows<T>& step);
+  StepRows<T> absorb(const StepRows<T>& step, int mark);
   template <class T>
   void create(const StepRows<T>& leftovers, int seed_all_up_to, SeedingPlan plan);
   template <class T>
@@ -90,7 +94,8 @@ class OnlinePhase {
   void start_by_k_means(const StepRows<T>& rows);
   template <class T>
   void begin_history(const Input<T>& input);
-  void expire();
+  void fade(double since) const;
+  void expire(double since);
   void merge_if_due();
   void merge(MergeQuota quota);
   [[nodiscard]] SeedingPlan running_plan(int rows) const;
@@ -104,6 +109,7 @@ class OnlinePhase {
   StreamClock clock_;
   AbsorptionSeries absorption_;
   Boundary boundary_;
+  std::optional<double> mean_weight_;
   std::int64_t last_review_ = 0;  ///< the row count at the last search for all partners
   bool has_empty_clusters_ = false;
   bool settled_ = true;

@@ -1,7 +1,5 @@
 // Loads and exports the state of the online phase.
 
-#include <numeric>
-
 #include "online_phase.hpp"
 
 namespace shoal::detail {
@@ -14,6 +12,7 @@ void OnlinePhase::load_clusters(const StreamModel& model, const MergeState& merg
   counts_ = model.counts;
   clock_ = model.clock;
   absorption_ = model.absorption;
+  mean_weight_ = model.mean_weight;
   settled_ = merging.settled;
   last_review_ = merging.last_review;
   boundary_.pooled_variance = merging.pooled_variance;
@@ -22,10 +21,7 @@ void OnlinePhase::load_clusters(const StreamModel& model, const MergeState& merg
 }
 
 void OnlinePhase::load(const StreamModel& model) {
-  const double squares = std::accumulate(model.m2.begin(), model.m2.end(), 0.0);
-  const double rows = std::accumulate(model.weight.begin(), model.weight.end(), 0.0);
-  load_clusters(
-      model, {.last_review = model.counts.rows, .pooled_variance = squares / std::max(rows, 1.0)});
+  load_clusters(model, {.last_review = model.counts.rows, .pooled_variance = model.pooled_variance()});
   if (history_ && counts_.rows > 0) history_->begin(clusters_, model);
 }
 
@@ -39,6 +35,7 @@ StreamModel OnlinePhase::model() const {
   model.counts = counts_;
   model.clock = clock_;
   model.absorption = absorption_;
+  model.mean_weight = mean_weight_;
   return model;
 }
 
@@ -61,6 +58,7 @@ Window OnlinePhase::window(const WindowOptions& options) const {
   Window window = history_->window(clusters_, options, clock_.origin(), now());
   window.clusters.clock = clock_;
   window.clusters.absorption = absorption_;
+  window.clusters.mean_weight = mean_weight_;
   return window;
 }
 

@@ -157,7 +157,7 @@ void Partners::update(const ClusterStorage& storage) const {
                   [&](int e) { return Kokkos::sqrt(element<double>(m2, e)); });
             });
         const double deviations =
-            worker.sum<double>(roots) / Kokkos::sqrt(Kokkos::max(header.weight(), 1.0));
+            worker.sum<double>(roots) / Kokkos::sqrt(header.weight() > 0 ? header.weight() : 1);
         if (worker.leads()) {
           own.weight[i] = weights[column] = header.weight();
           own.margin[i] = margins[column] = factor * deviations;

@@ -15,7 +15,7 @@ class RowBuffer {
   [[nodiscard]] Input<double> input() const {
     const bool timed = !host_times_.empty();
     return {as_points(values_).slice(0, size_), labels_.data(), timed ? times_.data() : nullptr,
-            timed ? host_times_.data() : nullptr};
+            timed ? host_times_.data() : nullptr, weights_.data()};
   }
 
   void clear() {
@@ -31,10 +31,12 @@ class RowBuffer {
     copy_points(exec_, input.points, values_.data() + std::int64_t{size_} * dims_, dims_);
     int* const labels = labels_.data() + size_;
     double* const times = times_.data() + size_;
+    double* const weights = weights_.data() + size_;
     Kokkos::parallel_for(
         "shoal::stream::hold_rows", range(exec_, count), KOKKOS_LAMBDA(std::int64_t i) {
           labels[i] = input.labels == nullptr ? -1 : input.labels[i];
           if (input.times != nullptr) times[i] = input.times[i];
+          weights[i] = input.weights == nullptr ? 1 : input.weights[i];
         });
     if (input.times != nullptr) {
       host_times_.insert(host_times_.end(), input.host_times, input.host_times + count);
@@ -44,7 +46,7 @@ class RowBuffer {
 
   [[nodiscard]] WaitingRows to_host() const {
     return {to_vector(exec_, values_, std::size_t(size_) * dims_), to_vector(exec_, labels_, size_),
-            host_times_};
+            host_times_, to_vector(exec_, weights_, size_)};
   }
 
   void load(const WaitingRows& rows) {
@@ -56,6 +58,7 @@ class RowBuffer {
     from_vector(exec_, values_, rows.values);
     from_vector(exec_, labels_, rows.labels);
     from_vector(exec_, times_, rows.times);
+    from_vector(exec_, weights_, rows.weights.empty() ? std::vector<double>(size_, 1) : rows.weights);
   }
 
  private:
@@ -70,6 +73,7 @@ class RowBuffer {
     if (labels_.size() != 0) return;
     labels_ = allocate<Vector<int>>(exec_, "shoal::stream::buffer_labels", capacity_);
     times_ = allocate<Vector<double>>(exec_, "shoal::stream::buffer_times", capacity_);
+    weights_ = allocate<Vector<double>>(exec_, "shoal::stream::buffer_weights", capacity_);
   }
 
   ExecutionSpace exec_;
@@ -79,6 +83,7 @@ class RowBuffer {
   Matrix<double> values_;
   Vector<int> labels_;
   Vector<double> times_;
+  Vector<double> weights_;
   std::vector<double> host_times_;
 };
 

@@ -11,12 +11,15 @@
 namespace shoal::detail {
 
 /// Holds what one buffer adds to each micro-cluster, as integers, in one or more replicas (copies
-/// that spread out the threads' writes). A record holds the count, the sums of the rows' time
-/// offsets and of their squares, and then the sums of the rows' offsets from the centroid and of
+/// that spread out the threads' writes). A record begins with its *tallies*: the count, the sums of
+/// the rows' time offsets and of their squares and, unless the weights are plain, the weight as
+/// given and as faded. Then come the weighted sums of the rows' offsets from the centroid and of
 /// their squares. Everything is zero between buffers.
 struct RowSums {
-  /// The count and the two sums of times are padded to this many words, to keep packs aligned.
-  static constexpr int head = pack_size<std::int64_t> < 4 ? 4 : pack_size<std::int64_t>;
+  /// The tallies are padded to one of these lengths, to keep packs aligned.
+  static constexpr int short_head = pack_size<std::int64_t> < 4 ? 4 : pack_size<std::int64_t>;
+  static constexpr int long_head = pack_size<std::int64_t> < 8 ? 8 : pack_size<std::int64_t>;
+  static constexpr int most_tallies = 5;
 
   std::int64_t* records;
   std::int64_t* newest;  ///< the bits of the greatest time offset
@@ -25,14 +28,22 @@ struct RowSums {
   int replicas;
   FixedPoint fixed;
   RowTimes times;
+  RowWeights weights;
   double per_time_unit = 1 / times.unit;
+  double per_weight_unit = 1 / weights.unit;
+  int tallies = weights.are_plain() ? 3 : most_tallies;
+  int head = weights.are_plain() ? short_head : long_head;
 
-  KOKKOS_FUNCTION static int record_size(int width) { return head + 2 * width; }
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t slot(int replica, int cluster) const {
     return std::int64_t{replica} * capacity + cluster;
   }
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t* record(int replica, int cluster) const {
-    return records + slot(replica, cluster) * record_size(width);
+    return records + slot(replica, cluster) * (head + 2 * width);
+  }
+
+  /// Returns a weight in fixed point. No row weighs nothing, however heavy the others are.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t weight_steps(double weight) const {
+    return Kokkos::max<std::int64_t>(fixed.encode_one(weight * per_weight_unit), 1);
   }
 
   /// Pairs a row with the cluster that absorbs it, or with -1 if none does.
@@ -53,6 +64,7 @@ struct RowSums {
       Pack<double> centroid;
       std::int64_t* sums;
       int exponent;
+      double weight;
     };
     const int end = count * width;
     fetch_ahead<4>(
@@ -67,17 +79,19 @@ struct RowSums {
           if (Worker::is_spare(n >= end || entry.cluster < 0)) return OffsetTerm{};
           return OffsetTerm{load_row(points, entry.row, k),
                             load<double>(centroids.row(entry.cluster) + k),
-                            record(replica, entry.cluster) + head + k, entry.reach_exponent};
+                            record(replica, entry.cluster) + head + k, entry.reach_exponent,
+ weights.are_given ? fixed.decode_one(weight_steps(weights[entry.row])) : 1};
         },
         [&](int /*n*/, const OffsetTerm& term) {
           if (Worker::is_spare(term.sums == nullptr)) return;
           const Pack<double> offset = (term.x - term.centroid) * power_of_two(-term.exponent);
-          ReplicatedSum::add_pack(term.sums, fixed.encode(offset));
-          ReplicatedSum::add_pack(term.sums + width, fixed.encode(offset * offset));
+          const Pack<double> weighted = offset * term.weight;
+          ReplicatedSum::add_pack(term.sums, fixed.encode(weighted));
+          ReplicatedSum::add_pack(term.sums + width, fixed.encode(weighted * offset));
         });
   }
 
-  /// Counts a row, and adds its time. Only one lane calls this for each row.
+  /// Counts a row, and adds its time and weight. Only one lane calls this for each row.
   KOKKOS_FORCEINLINE_FUNCTION void add_arrival(int replica, int row, int cluster) const {
     std::int64_t* const sums = record(replica, cluster);
     const double time = times.offset(row);
@@ -86,22 +100,31 @@ struct RowSums {
     ReplicatedSum::add(sums + 1, fixed.encode_one(fraction));
     ReplicatedSum::add(sums + 2, fixed.encode_one(fraction * fraction));
     ReplicatedSum::raise(newest[slot(replica, cluster)], exact_key(time));
+    if (weights.are_plain()) return;
+    ReplicatedSum::add(sums + 3, weight_steps(weights[row]));
+    ReplicatedSum::add(sums + 4, weight_steps(weights[row] * weights.fading(time)));
   }
 
   /// Moves the sums into the cluster's statistics, and updates the screen to match.
   KOKKOS_FORCEINLINE_FUNCTION void commit(const Worker& worker, const Clusters& clusters,
                                           int cluster, Boundary rule, const Screen& screen) const {
-    const Arrivals arrivals = arrivals_of(cluster);
+    Arrivals arrivals = arrivals_of(cluster);
     if (arrivals.count == 0) return;
+    Arrivals faded = arrivals;
+    if (!weights.are_plain()) {
+      arrivals.weight = weight_in(cluster, 3);
+      faded.weight = weight_in(cluster, 4);
+    }
     ClusterHeader header = clusters.header[cluster];
-    header.arrivals.join(arrivals);
+    header.arrivals.join(faded);
     const int recent = cluster + clusters.recent;
-    const auto rows = static_cast<double>(arrivals.count);
-    const double per_new_row = 1 / rows;
-    const MomentUpdate to_recent(clusters.header[recent].weight(), rows);
+    const double per_new_row = 1 / arrivals.weight;
+    const MomentUpdate to_recent(clusters.header[recent].weight(), arrivals.weight);
+    // Each row's weight fades exactly. Its offset fades as those of the cluster's other new rows do.
+    const double kept = weights.are_plain() ? 1 : faded.weight * per_new_row;
 
     // S1 and S2 are the sums of the offsets from the old centroid and of their squares. With the
-    // new count n, the update is mean += S1 / n and M2 += S2 - S1^2 / n.
+    // new weight n, the update is mean += S1 / n and M2 += S2 - S1^2 / n.
     const double unit = power_of_two(exponent_above_root(clusters.reach[cluster]));
     const double per_row = 1 / header.weight();
     Pack<double> squares{};
@@ -112,16 +135,18 @@ struct RowSums {
     };
     for_packs<4>(worker, clusters.centroid.dims, fetch, [&](int k, CommitInputs old) {
       clear(cluster, k);
-      const Pack<double> s1 = fixed.decode(old.sums.first) * unit;
-      const Pack<double> s2 = fixed.decode(old.sums.second) * unit * unit;
+      const Pack<double> s1 = fixed.decode(old.sums.first) * (unit * weights.unit);
+      const Pack<double> s2 = fixed.decode(old.sums.second) * (unit * weights.unit) * unit;
       if (clusters.recent != 0) {
         const Pack<double> shift = s1 * per_new_row;
         to_recent.join(old.recent.mean, old.recent.m2, old.whole.mean + shift,
                        Greater{}(s2 - s1 * shift, splat(0.0)));
         clusters.set_moments(recent, k, old.recent);
       }
-      const MomentPack next{old.whole.mean + s1 * per_row,
-                            old.whole.m2 + Greater{}(s2 - s1 * s1 * per_row, splat(0.0))};
+      const Pack<double> f1 = s1 * kept;
+      const Pack<double> f2 = s2 * kept;
+      const MomentPack next{old.whole.mean + f1 * per_row,
+                            old.whole.m2 + Greater{}(f2 - f1 * f1 * per_row, splat(0.0))};
       clusters.set_moments(cluster, k, next);
       steps += (next.mean - old.whole.mean) * (next.mean - old.whole.mean);
       squares += next.m2;
@@ -196,7 +221,14 @@ struct RowSums {
     const double mean = total / static_cast<double>(count);
     const double m2 = fixed.decode_one(squares) * times.unit * times.unit - mean * total;
     return {count, times.least + mean, Kokkos::max(m2, 0.0),
-            times.least + Kokkos::bit_cast<double>(last)};
+            times.least + Kokkos::bit_cast<double>(last), static_cast<double>(count)};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double weight_in(int cluster, int tally) const {
+    std::int64_t sum = 0;
+    SHOAL_KEEP_LOOP
+    for (int replica = 0; replica < replicas; ++replica) sum += record(replica, cluster)[tally];
+    return fixed.decode_one(sum) * weights.unit;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void clear_heads(const Worker& worker, int cluster) const {
@@ -204,6 +236,7 @@ struct RowSums {
       std::int64_t* const sums = record(replica, cluster);
       if (ReplicatedSum::skips(sums)) continue;
       sums[0] = sums[1] = sums[2] = 0;
+      if (!weights.are_plain()) sums[3] = sums[4] = 0;
       newest[slot(replica, cluster)] = 0;
     }
   }

@@ -8,8 +8,8 @@
 namespace shoal::detail {
 namespace {
 
-/// Draws seeds by priority sampling: it takes the rows with the least u / d^2, for uniform u. First
-/// it posts the sum of the d^2 to the host, as a fraction of the tolerance. That sum is in fixed
+/// Draws seeds by priority sampling: it takes the rows with the least u / (w d^2), for uniform u. First
+/// it posts the sum of the w d^2 to the host, as a fraction of the tolerance. That sum is in fixed
 /// point, so it is the same on any number of ranks.
 struct SeedDraw {
   static constexpr std::int64_t whole = std::int64_t{1}
@@ -29,10 +29,18 @@ struct SeedDraw {
   int* chosen;
   int* chosen_keys;
   std::int64_t* tolerance_used;
+  RowWeights weights;
+
+  /// Returns w d^2, where the mean weight w is 1.
+  [[nodiscard]] KOKKOS_FUNCTION double cost(int row) const {
+    constexpr double most_squared = 1e250;  // keeps a quotient by it from underflowing
+    const double squared = Kokkos::min(squared_distance[row], most_squared);
+    return weights.are_given ? squared * (weights[row] / weights.mean) : squared;
+  }
 
   KOKKOS_FUNCTION void operator()(const SoloTeam& team) const {
     const auto sum = team.sum<std::int64_t>(count, [&](int i) {
-      const double squared = squared_distance[rows[i]];
+      const double squared = cost(rows[i]);
       if (squared >= tolerance) return squared > 0 ? whole : 0;
       return static_cast<std::int64_t>(squared / tolerance * whole);
     });
@@ -43,9 +51,7 @@ struct SeedDraw {
       const std::int64_t before = numbers == nullptr
                                       ? first_row + rows[i]
                                       : static_cast<std::int64_t>(numbers[rows[i]]) - 1;
-      constexpr double most_squared = 1e250;  // keeps the quotient from underflowing
-      keys[i] = order_key(random.uniform(before, round) /
-                          Kokkos::min(squared_distance[rows[i]], most_squared));
+      keys[i] = order_key(random.uniform(before, round) / cost(rows[i]));
     });
     team.take_least(count, keys, wanted, [&](int i, int position) {
       chosen[position] = rows[i];
@@ -159,7 +165,7 @@ int Seeder::seed_some(const StepRows<T>& leftovers, const Nearest& nearest, Seed
              SeedDraw{rows.list, rows.size, leftovers.first_row, rank_share.numbers,
                       nearest.squared_distance, plan.tolerance, round > 0 && !rank_share.shared(),
                       Random(seed_), round, own, keys_.data(), chosen_.data(), chosen_keys_.data(),
-                      tolerance_used_.expect()});
+                      tolerance_used_.expect(), leftovers.weights});
     const auto is_tolerable = [&] {
       return rank_share.sum_of(tolerance_used_.receive(exec_)) < SeedDraw::whole;
     };

@@ -40,7 +40,7 @@ void drop_lightest_expired(std::size_t max_expired, Snapshot& snapshot) {
   std::vector<std::uint8_t> flags;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (std::ranges::binary_search(expired, i)) {
-      snapshot.missing_points += all.weight[i];
+      snapshot.missing_points += all.count[i];
     } else {
       append(kept, row_of(all, i));
       flags.push_back(snapshot.expired[i]);

@@ -21,13 +21,14 @@ int greatest_label(const ExecutionSpace& exec, const Vector<const int>& labels) 
   return greatest;
 }
 
-/// Holds the labels and times of one call. Kernels need them on the device. The host needs the
+/// Holds the labels, times and weights of one call. Kernels need them on the device. The host needs the
 /// times too, because it ends a step where a snapshot is due.
 struct Tags {
   Vector<const int> labels;
   Vector<const double> times;
   int greatest_label;
   std::span<const double> host_times;
+  Vector<const double> weights;
 };
 
 const StreamOptions& checked(int dims, const StreamOptions& options) {
@@ -85,33 +86,35 @@ class Stream::Buffered {
   [[nodiscard]] StreamState state() const {
     StreamState state = online_->state();
     state.waiting = waiting_.gathered();
+    if (!online_->is_weighted()) state.waiting.weights.clear();
     return state;
   }
 
   template <class T>
   void update(Points<T> points, bool pinned, const Vector<const int>& labels,
-              const Vector<const double>& times) {
+              const Vector<const double>& times, const Vector<const double>& weights) {
     const std::vector<double> host_times =
         times.size() == 0 ? std::vector<double>() : detail::to_vector(exec_, times);
-    take(points, pinned, {labels, times, greatest_label(exec_, labels), host_times});
+    take(points, pinned, {labels, times, greatest_label(exec_, labels), host_times, weights});
   }
 
   template <class T>
-  void update(Points<T> points, std::span<const int> labels, std::span<const double> times) {
+  void update(Points<T> points, std::span<const int> labels, std::span<const double> times, const Vector<const double>& weights) {
     take(points, false,
          {upload_labels_(labels), upload_times_(times),
-          labels.empty() ? -1 : std::ranges::max(labels), times});
+          labels.empty() ? -1 : std::ranges::max(labels), times, weights});
   }
 
   template <class T>
   void take(Points<T> points, bool pinned, const Tags& tags) {
     const bool labelled = tags.labels.size() != 0;
     const Call own{points.size, std::max(std::min(tags.greatest_label, max_classes) + 1, 0),
-                   tags.times.size() != 0};
+                   tags.times.size() != 0, tags.weights.size() != 0};
     detail::together(ranks_.communicator, [&] {
       detail::require_dims(points.dims, dims_);
       if (labelled) detail::require_length("labels", tags.labels.size(), points.size);
       if (own.timed) detail::require_length("times", tags.times.size(), points.size);
+      if (own.weighted) detail::require_length("weights", tags.weights.size(), points.size);
       if (!std::ranges::all_of(tags.host_times,
                                [](double time) { return std::abs(time) <= max_coordinate; })) {
         throw DataError("a time is a NaN, an infinity or of a magnitude over 1e100");
@@ -122,7 +125,7 @@ class Stream::Buffered {
 
     const detail::Input<T> input{points, labelled ? tags.labels.data() : nullptr,
                                  own.timed ? tags.times.data() : nullptr,
-                                 own.timed ? tags.host_times.data() : nullptr};
+                                 own.timed ? tags.host_times.data() : nullptr, own.weighted ? tags.weights.data() : nullptr};
     const bool prefetches = pinned && points.has_contiguous_rows();
     if (prefetches && !prefetcher_) prefetcher_.emplace(exec_, options_.buffer);
     if (prefetches) prefetcher_->forget();
@@ -162,6 +165,7 @@ class Stream::Buffered {
     std::int64_t rows;
     int classes;
     bool timed;
+    bool weighted;
   };
 
   [[nodiscard]] std::int64_t rows() const { return online_->counts().rows + waiting_.size(); }
@@ -193,6 +197,7 @@ class Stream::Buffered {
     if (rows() > 0) timed = online_->counts().rows > 0 ? online_->clock().timed : timed_;
     std::vector<std::int64_t> counts;
     int classes = 0;
+    bool weighted = false;
     for (const Call& call : ranks_.communicator.each(own)) {
       counts.push_back(call.rows);
       if (call.rows == 0) continue;
@@ -204,7 +209,9 @@ class Stream::Buffered {
       }
       timed = call.timed;
       classes = std::max(classes, call.classes);
+      weighted = weighted || call.weighted;
     }
+    if (weighted) online_->expect_weights();
     timed_ = timed.value_or(false);
     online_->reserve_classes(classes);
     return {ranks_.communicator, ranks_.order, std::move(counts),
@@ -247,25 +254,23 @@ Stream::~Stream() = default;
 
 template <class T>
 void Stream::take(Points<T> points, bool pinned, const Vector<const int>& labels,
-                  const Vector<const double>& times) {
-  buffered_->update(points, pinned, labels, times);
+                  const Reals& times, const Reals& weights) {
+  buffered_->update(points, pinned, labels, times, weights);
 }
 
-template void Stream::take(Points<float>, bool, const Vector<const int>&,
-                           const Vector<const double>&);
-template void Stream::take(Points<double>, bool, const Vector<const int>&,
-                           const Vector<const double>&);
+template void Stream::take(Points<float>, bool, const Vector<const int>&, const Reals&, const Reals&);
+template void Stream::take(Points<double>, bool, const Vector<const int>&, const Reals&, const Reals&);
 
 template <class T>
 void Stream::update_with_host_tags(Points<T> points, std::span<const int> labels,
-                                   std::span<const double> times) {
-  buffered_->update(points, labels, times);
+                                   std::span<const double> times, const Reals& weights) {
+  buffered_->update(points, labels, times, weights);
 }
 
 template void Stream::update_with_host_tags(Points<float>, std::span<const int>,
-                                            std::span<const double>);
+                                            std::span<const double>, const Reals&);
 template void Stream::update_with_host_tags(Points<double>, std::span<const int>,
-                                            std::span<const double>);
+                                            std::span<const double>, const Reals&);
 
 void Stream::flush() { buffered_->flush(); }
 

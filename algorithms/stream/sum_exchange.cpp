@@ -8,8 +8,6 @@ namespace {
 /// Lays out the sums for sending. Each cluster has its record of RowSums without the padding,
 /// followed by its label counts.
 struct PackedSums {
-  static constexpr int head = 3;
-
   RowSums sums;
   Clusters clusters;
   int first;
@@ -17,26 +15,28 @@ struct PackedSums {
   std::int64_t* words;
   std::int64_t* newest;
 
-  KOKKOS_FUNCTION static int size(const Clusters& clusters) {
-    return head + 2 * clusters.centroid.dims + clusters.classes;
+  KOKKOS_FUNCTION static int size(const Clusters& clusters, int tallies) {
+    return tallies + 2 * clusters.centroid.dims + clusters.classes;
   }
+  [[nodiscard]] KOKKOS_FUNCTION int size() const { return size(clusters, sums.tallies); }
 
   /// Calls transfer(own, packed) for each word of a record and its place among the packed words.
   template <class Transfer>
   KOKKOS_FUNCTION void pair_up(const Worker& worker, int replica, int i,
                                const Transfer& transfer) const {
     std::int64_t* const record = sums.record(replica, first + i);
-    std::int64_t* const packed = words + std::int64_t{i} * size(clusters);
+    std::int64_t* const packed = words + std::int64_t{i} * size();
+    const int head = sums.tallies;
     const int dims = clusters.centroid.dims;
     worker.each(head, [&](int k) { transfer(record[k], packed[k]); });
-    worker.each(dims, [&](int k) { transfer(record[RowSums::head + k], packed[head + k]); });
+    worker.each(dims, [&](int k) { transfer(record[sums.head + k], packed[head + k]); });
     worker.each(dims, [&](int k) {
-      transfer(record[RowSums::head + sums.width + k], packed[head + dims + k]);
+      transfer(record[sums.head + sums.width + k], packed[head + dims + k]);
     });
   }
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t* packed_labels(int i) const {
-    return words + std::int64_t{i + 1} * size(clusters) - clusters.classes;
+    return words + std::int64_t{i + 1} * size() - clusters.classes;
   }
 };
 
@@ -86,7 +86,7 @@ Clusters SumExchange::label_counter(const ClusterStorage& storage) {
     labels_ =
         zeros<Matrix<std::int64_t>>(exec_, "shoal::stream::own_labels", capacity, counter.classes);
     words_ = allocate<Vector<std::int64_t>>(exec_, "shoal::stream::sent_sums",
-                                            capacity * PackedSums::size(counter));
+                                            capacity * PackedSums::size(counter, RowSums::most_tallies));
     newest_ = allocate<Vector<std::int64_t>>(exec_, "shoal::stream::sent_times", capacity);
   }
   counter.class_counts = labels_.data();
@@ -99,7 +99,7 @@ void SumExchange::add_up(const Communicator& ranks, const RowSums& sums,
   const PackedSums all{sums, storage.view(), first, labels_.data(), words_.data(), newest_.data()};
   const int count = storage.count() - first;
   pack(exec_, all, count);
-  ranks.sum(exec_, {all.words, std::size_t(count) * PackedSums::size(all.clusters)});
+  ranks.sum(exec_, {all.words, std::size_t(count) * all.size()});
   ranks.max(exec_, std::span(all.newest, count));
   unpack(exec_, all, count);
 }

@@ -32,12 +32,13 @@ ClusterTotals cluster_totals(const StreamModel& model, const MacroClusters& macr
   validate(model, macro);
   const std::size_t clusters = macro.centres.size();
   const std::vector<std::int64_t> zeros(clusters);
-  ClusterTotals totals = {zeros, zeros, zeros, std::vector<double>(clusters * model.dims),
-                          std::vector<std::int64_t>(clusters * model.classes)};
+  ClusterTotals totals = {std::vector<double>(clusters), std::vector<double>(clusters), zeros, std::vector<double>(clusters * model.dims),
+                          std::vector<std::int64_t>(clusters * model.classes), zeros};
   for (std::size_t i = 0; i < model.size(); ++i) {
     const std::size_t cluster = macro.cluster[i];
-    const MomentUpdate update(static_cast<double>(totals.weight[cluster]),
-                              static_cast<double>(model.weight[i]));
+    const MomentUpdate update(totals.weight[cluster], model.weight[i]);
+    totals.rows[cluster] += model.count[i];
+    totals.outlier_rows += macro.outlier[i] != 0 ? model.count[i] : 0;
     totals.weight[cluster] += model.weight[i];
     totals.outlier_weight[cluster] += macro.outlier[i] != 0 ? model.weight[i] : 0;
     totals.micro_clusters[cluster] += 1;

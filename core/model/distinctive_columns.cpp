@@ -57,7 +57,7 @@ std::vector<std::vector<DistinctiveColumn>> distinctive_columns(const StreamMode
   std::vector<GroupMoments> clusters(count, GroupMoments(model.dims));
   for (std::size_t i = 0; i < model.size(); ++i) {
     if (macro.outlier[i] != 0) continue;
-    clusters[macro.cluster[i]].add(static_cast<double>(model.weight[i]),
+    clusters[macro.cluster[i]].add(model.weight[i],
                                    &model.centroid[i * model.dims], &model.m2[i * model.dims]);
   }
   // The others are those before a cluster and those after it, so nothing is subtracted.

@@ -4,6 +4,7 @@
 #include <shoal/limits.hpp>
 #include <shoal/macro_clusters.hpp>
 #include <shoal/stream_model.hpp>
+#include <shoal/labels.hpp>
 
 namespace shoal {
 namespace {
@@ -26,6 +27,7 @@ void StreamOptions::validate() const {
   require(is_not_negative(merging_factor) && merging_factor <= 100,
           "the merging factor must be from 0 to 100");
   require(is_positive(expire_after.value_or(1)), "the expiry time must be above 0");
+  require(is_positive(half_life.value_or(1)), "the half-life must be above 0");
   if (!snapshots) return;
   require(snapshots->alpha >= 2 && snapshots->level >= 1 &&
               std::pow(snapshots->alpha, snapshots->level) <= 4096,
@@ -47,6 +49,11 @@ void PeaksOptions::validate() const {
   require(is_positive(cutoff.value_or(1)), "the cutoff distance must be above 0");
   require(cutoff_quantile > 0 && cutoff_quantile <= 1,
           "the cutoff quantile must be above 0 and at most 1");
+}
+
+void AssignOptions::validate() const {
+  require(!alarm_rate || (*alarm_rate > 0 && *alarm_rate < 1),
+          "the alarm rate is a share, above 0 and below 1, such as 0.001");
 }
 
 int GenerateOptions::cluster_count() const {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <shoal/errors.hpp>
 #include <shoal/region_options.hpp>
+#include <tuple>
 
 namespace shoal {
 namespace {
@@ -85,6 +86,7 @@ void RegionFinderOptions::validate(ObjectParts parts) const {
   }
   if (metric == MetricKind::given) throw InvalidArgument("the metric \"given\" needs --distances");
   if (!(time_limit.value_or(0) >= 0)) throw InvalidArgument("--time-limit cannot be negative");
+  std::ignore = normalization_for(metric, normalize);
   search.validate();
   reward.validate();
   check_fitness(*this, parts);

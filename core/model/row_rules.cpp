@@ -11,10 +11,18 @@ namespace {
 
 using Verdict = TimeGuard::Verdict;
 
-std::string off_globe_text(std::int64_t number, std::span<const double> row, Sphere sphere) {
+std::string fault_text(std::int64_t number, std::span<const double> row, const RowRules& rules) {
+  const RowFault fault = fault_of(row, rules);
   std::ostringstream text;
-  text << "row " << number << ": latitude " << row[sphere.latitude] << ", longitude "
-       << row[sphere.longitude] << " is not a place on the globe";
+  text << "row " << number << ": ";
+  if (fault == RowFault::off_globe) {
+    text << "latitude " << row[rules.sphere->latitude] << ", longitude "
+         << row[rules.sphere->longitude] << " is not a place on the globe";
+  } else if (fault == RowFault::bad_weight) {
+    text << "the weight " << row.back() << " is not from 0 to " << max_weight;
+  } else {
+    text << "all its values are 0, so it has no direction";
+  }
   return text.str();
 }
 
@@ -37,21 +45,24 @@ bool calls_for_warning(std::int64_t count) {
 
 }  // namespace
 
-RowFault fault_of(std::span<const double> row, std::optional<Sphere> sphere) {
+RowFault fault_of(std::span<const double> row, const RowRules& rules) {
   if (!std::ranges::all_of(row, [](double x) { return std::abs(x) <= max_coordinate; })) {
     return RowFault::missing_value;
   }
-  const bool is_place = !sphere || Sphere::holds(row[sphere->latitude], row[sphere->longitude]);
-  return is_place ? RowFault::none : RowFault::off_globe;
+  const std::optional<Sphere>& sphere = rules.sphere;
+  if (sphere && !Sphere::holds(row[sphere->latitude], row[sphere->longitude])) return RowFault::off_globe;
+  if (rules.weighted && (row.back() < 0 || row.back() > max_weight)) return RowFault::bad_weight;
+  const bool is_zero = std::ranges::all_of(row.first(rules.direction), [](double x) { return x == 0; });
+  return rules.direction > 0 && is_zero ? RowFault::no_direction : RowFault::none;
 }
 
 std::vector<std::int64_t> drop_faulty_rows(std::vector<double>& values, int columns,
-                                           std::optional<Sphere> sphere) {
+                                           const RowRules& rules) {
   std::vector<std::int64_t> dropped;
   std::size_t end = 0;
   for (std::int64_t i = 0; i < std::ssize(values) / columns; ++i) {
     const auto row = std::span(values).subspan(i * columns, columns);
-    if (fault_of(row, sphere) != RowFault::none) {
+    if (fault_of(row, rules) != RowFault::none) {
       dropped.push_back(i);
       continue;
     }
@@ -62,13 +73,14 @@ std::vector<std::int64_t> drop_faulty_rows(std::vector<double>& values, int colu
   return dropped;
 }
 
-std::string off_globe_note(std::int64_t number, std::span<const double> row, Sphere sphere) {
-  return "skipped " + off_globe_text(number, row, sphere);
+std::string fault_note(std::int64_t number, std::span<const double> row, const RowRules& rules) {
+  return "skipped " + fault_text(number, row, rules);
 }
 
-std::string off_globe_error(std::int64_t number, std::span<const double> row, Sphere sphere) {
-  return off_globe_text(number, row, sphere) +
-         "; pass --skip-bad-rows, or `stream --metric euclidean` if these are no degrees";
+std::string fault_error(std::int64_t number, std::span<const double> row, const RowRules& rules) {
+  const bool is_place = fault_of(row, rules) == RowFault::off_globe;
+  return fault_text(number, row, rules) + "; pass --skip-bad-rows" +
+         (is_place ? ", or `stream --metric euclidean` if these are no degrees" : "");
 }
 
 bool are_too_many(std::int64_t skipped, std::int64_t rows) {

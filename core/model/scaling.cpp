@@ -42,6 +42,20 @@ Scaling Scaling::unscaled(int columns, std::optional<Sphere> sphere) {
   return scaling;
 }
 
+Scaling Scaling::without_scales() const {
+  Scaling plain = unscaled(columns(), sphere);
+  plain.unit_length = unit_length;
+  return plain;
+}
+
+Normalization normalization_for(std::optional<MetricKind> metric,
+                                std::optional<Normalization> asked, Normalization usual) {
+  using enum Normalization;
+  if (metric != MetricKind::cosine) return asked.value_or(usual);
+  if (asked.value_or(none) == none || asked == automatic) return none;
+  throw InvalidArgument("--metric cosine gives each row a length of 1, so leave out --normalize");
+}
+
 Scaling Scaling::fit(Normalization method, std::span<const Moments> moments,
                      std::optional<Sphere> sphere) {
   Scaling scaling = unscaled(static_cast<int>(moments.size()) - (sphere ? 1 : 0), sphere);

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 #include <shoal/spread.hpp>
+#include <numeric>
 
 namespace shoal {
 namespace {
@@ -91,6 +92,11 @@ ColumnSpread spread_of(Parts& parts, double noise) {
   }
 }
 
+/// The golden ratio picks a row within each stretch, so that no period of the input is favoured.
+double place_in_stretch(std::int64_t stretch) {
+  return std::fmod(static_cast<double>(stretch) * std::numbers::phi, 1);
+}
+
 /// fill(k, parts) describes coordinate k, and returns its noise.
 template <class Fill>
 std::vector<ColumnSpread> measure(int dims, const Fill& fill) {
@@ -118,12 +124,22 @@ std::vector<std::int64_t> spread_sample(std::int64_t rows) {
   const std::int64_t size = std::min(rows, spread_sample_rows);
   std::vector<std::int64_t> sample;
   for (std::int64_t i = 0; i < size; ++i) {
-    // The golden ratio picks a row within each stretch, so that no period of the input is favoured.
     const std::int64_t first = rows * i / size;
-    const double place = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
     const std::int64_t end = rows * (i + 1) / size;
     const auto length = static_cast<double>(end - first);
-    sample.push_back(first + static_cast<std::int64_t>(place * length));
+    sample.push_back(first + static_cast<std::int64_t>(place_in_stretch(i) * length));
+  }
+  return sample;
+}
+
+std::vector<std::int64_t> weighted_sample(std::span<const double> weights, std::int64_t size) {
+  std::vector<double> ends(weights.size());
+  std::partial_sum(weights.begin(), weights.end(), ends.begin());
+  std::vector<std::int64_t> sample;
+  for (std::int64_t i = 0; i < size && !ends.empty() && ends.back() > 0; ++i) {
+    const double place = static_cast<double>(i) + place_in_stretch(i);
+    const auto row = std::ranges::upper_bound(ends, ends.back() * place / static_cast<double>(size));
+    sample.push_back(std::min(row - ends.begin(), std::ssize(ends) - 1));
   }
   return sample;
 }
@@ -146,13 +162,19 @@ std::vector<ColumnSpread> spreads_of(const StreamModel& micro, const Scaling& sc
   std::ranges::sort(radii);
   const double rounding = 1e-10 * radii[radii.size() * 3 / 4];
 
+  // Parts count whole rows, so weights that may be fractions are put in a fine unit.
+  const double weight = std::reduce(micro.weight.begin(), micro.weight.end());
+  const double per_weight = std::ranges::equal(micro.weight, micro.count) ? 1 : 0x1p40 / weight;
+
   return measure(micro.dims, [&](int k, Parts& parts) {
     parts.resize(micro.size());
     const double scale = scaling.scale[k];
     for (std::size_t i = 0; i < parts.size(); ++i) {
       const double mean = micro.centroid[i * micro.dims + k] * scale + scaling.offset[k];
       Moments& part = parts[i];
-      part = {micro.weight[i], mean, mean, mean, micro.m2[i * micro.dims + k] * scale * scale};
+      const std::int64_t rows = std::max(std::llround(micro.weight[i] * per_weight), 1LL);
+      const double squares = micro.m2[i * micro.dims + k] * (static_cast<double>(rows) / micro.weight[i]);
+      part = {rows, mean, mean, mean, squares * scale * scale};
       // The rows of a micro-cluster are taken to be spread evenly.
       part.min -= std::numbers::sqrt3 * part.deviation();
       part.max += std::numbers::sqrt3 * part.deviation();

@@ -53,26 +53,43 @@ void AbsorptionSeries::mark(std::int64_t all_rows, std::int64_t all_tested,
 }
 
 bool StreamModel::shapes_agree() const {
-  const std::size_t count = size();
-  return dims >= 1 && classes >= 0 && classes <= max_classes && weight.size() == count &&
-         centroid.size() == count * dims && m2.size() == count * dims &&
-         time_mean.size() == count && time_m2.size() == count && last_time.size() == count &&
-         created.size() == count && class_counts.size() == count * classes &&
+  const std::size_t rows = size();
+  return dims >= 1 && classes >= 0 && classes <= max_classes && weight.size() == rows && count.size() == rows &&
+         centroid.size() == rows * dims && m2.size() == rows * dims &&
+         time_mean.size() == rows && time_m2.size() == rows && last_time.size() == rows &&
+         created.size() == rows && class_counts.size() == rows * classes &&
          absorption.shapes_agree();
+}
+
+double StreamModel::pooled_variance() const {
+  if (size() == 0) return 0;
+  return std::accumulate(m2.begin(), m2.end(), 0.0) / std::accumulate(weight.begin(), weight.end(), 0.0);
 }
 
 double StreamModel::radius(std::size_t cluster) const {
   const auto squares = row(m2, dims, cluster);
   return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0) /
-                   static_cast<double>(weight[cluster]));
+                   weight[cluster]);
 }
 
 double StreamModel::relevance_stamp(std::size_t cluster, std::int64_t recent) const {
-  if (weight[cluster] < 2 * recent) return time_mean[cluster];
-  const auto rows = static_cast<double>(weight[cluster]);
+  if (count[cluster] < 2 * recent) return time_mean[cluster];
+  const auto rows = static_cast<double>(count[cluster]);
   const double deviation = std::sqrt(time_m2[cluster] / rows);
   const double z = upper_normal_quantile(static_cast<double>(recent) / (2 * rows));
   return std::min(time_mean[cluster] + deviation * z, last_time[cluster]);
+}
+
+void StreamModel::fade_by_age(double half_life) {
+  constexpr double least_factor = 0x1p-64;
+  for (std::size_t i = 0; i < size(); ++i) {
+    const double span = 2 * (last_time[i] - time_mean[i]) / half_life * std::numbers::ln2;
+    const double of_newest = std::exp2((last_time[i] - clock.now(counts.rows)) / half_life);
+    const double of_rest = span > 0 ? -std::expm1(-span) / span : 1;
+    const double factor = std::max(of_newest * std::max(of_rest, 1 / static_cast<double>(count[i])), least_factor);
+    weight[i] *= factor;
+    for (double& squares : std::span(m2).subspan(i * dims, dims)) squares *= factor;
+  }
 }
 
 void StreamModel::validate() const {
@@ -80,22 +97,24 @@ void StreamModel::validate() const {
   // A mean of rows at the limit may round to just over it.
   const auto is_coordinate = [](double x) { return std::abs(x) <= 2 * max_coordinate; };
   const auto is_square = [](double x) { return std::isfinite(x) && x >= 0; };
+  const auto is_weight = [](double x) { return std::isfinite(x) && x > 0; };
   if (!std::ranges::all_of(centroid, is_coordinate) || !std::ranges::all_of(m2, is_square) ||
-      !std::ranges::all_of(weight, [](std::int64_t n) { return n > 0; })) {
+      !std::ranges::all_of(count, [](std::int64_t n) { return n > 0; }) ||
+ !std::ranges::all_of(weight, is_weight) || !is_weight(mean_weight.value_or(1))) {
     throw DataError("the model holds a centroid, a deviation or a weight that is out of range");
   }
   if (std::ranges::adjacent_find(id, std::greater_equal()) != id.end() ||
       (!id.empty() && id.back() >= counts.next_id)) {
     throw DataError("the model's ids do not rise to below its next id");
   }
-  if (std::accumulate(weight.begin(), weight.end(), counts.expired + counts.rejected) !=
+  if (std::accumulate(count.begin(), count.end(), counts.expired + counts.rejected) !=
       counts.rows) {
-    throw DataError("the model's weights do not add up to its rows");
+    throw DataError("the model's counts do not add up to its rows");
   }
 }
 
 ClusterFeature cluster_feature(const StreamModel& model, std::size_t cluster) {
-  const auto n = static_cast<double>(model.weight[cluster]);
+  const double n = model.weight[cluster];
   const auto mean = row(model.centroid, model.dims, cluster);
   const auto m2 = row(model.m2, model.dims, cluster);
   ClusterFeature feature;
@@ -103,9 +122,9 @@ ClusterFeature cluster_feature(const StreamModel& model, std::size_t cluster) {
     feature.cf1x.push_back(n * mean[k]);
     feature.cf2x.push_back(m2[k] + n * mean[k] * mean[k]);
   }
-  feature.cf1t = n * model.time_mean[cluster];
+  feature.cf1t = static_cast<double>(model.count[cluster]) * model.time_mean[cluster];
   feature.cf2t = model.time_m2[cluster] + feature.cf1t * model.time_mean[cluster];
-  feature.n = model.weight[cluster];
+  feature.n = model.count[cluster];
   return feature;
 }
 

@@ -3,6 +3,7 @@
 #include <shoal/limits.hpp>
 #include <shoal/stream_setup.hpp>
 #include <shoal/text.hpp>
+#include <shoal/labels.hpp>
 
 namespace shoal {
 namespace {
@@ -31,7 +32,7 @@ void fail_to_change(const std::string& what, const std::string& earlier) {
 }
 
 StreamOptions StreamClustererOptions::for_new_stream(int ranks) const {
-  StreamOptions options{.snapshots = SnapshotOptions{}};
+  StreamOptions options{.snapshots = SnapshotOptions{}, .half_life = half_life};
   // Every rank repeats the merges of a step, so a step must bring each of them many rows.
   if (ranks > 1) {
     options.buffer = static_cast<int>(std::min<std::int64_t>(ranks * rows_of_a_rank, max_buffer));
@@ -41,6 +42,11 @@ StreamOptions StreamClustererOptions::for_new_stream(int ranks) const {
   });
   options.validate();
   if (!(max_lateness.value_or(0) >= 0)) throw InvalidArgument("--max-lateness cannot be negative");
+  if (const double period = track_every.value_or(1); !(period > 0) || std::isinf(period)) {
+    throw InvalidArgument("--track-every must be above 0");
+  }
+  AssignOptions{.alarm_rate = alarm_rate}.validate();
+  live_peaks.validate();
   return options;
 }
 
@@ -52,7 +58,9 @@ void ClustererState::validate() const {
       model.dims != scaling.dims() || std::ssize(schema.classes) < model.classes) {
     throw DataError("its columns, scaling, classes and options do not fit its micro-clusters");
   }
-  const std::int64_t rows = pending.size(schema.width());
+  memory.validate(model.dims);
+  live_peaks.validate();
+  const std::int64_t rows = pending.size(schema.row_width());
   const auto is_per_row = [&](const auto& all) { return all.empty() || std::ssize(all) == rows; };
   const auto is_held = [&](const TakenFile& file) {
     return file.first_pending >= 0 && file.pending_rows >= 0 && file.print.rows >= 0 &&
@@ -61,7 +69,7 @@ void ClustererState::validate() const {
   const auto is_column = [&](const FarValue& far) {
     return far.column >= 0 && far.column < schema.width();
   };
-  if (std::ssize(pending.values) != rows * schema.width() || !is_per_row(pending.labels) ||
+  if (std::ssize(pending.values) != rows * schema.row_width() || !is_per_row(pending.labels) ||
       !is_per_row(pending.times) || !std::ranges::all_of(files, is_held) ||
       !std::ranges::all_of(far_values, is_column)) {
     throw DataError("its pending rows do not fit its columns and files");
@@ -76,23 +84,27 @@ StreamOptions StreamSetup::stream_options(int ranks) const {
   pair_options(options, kept, [](const char* name, const auto& given, const auto& option) {
     if (given && given != option) fail_to_change(name, text_of(option));
   });
+  if (options.half_life) kept.half_life = options.half_life;
   return kept;
 }
 
-std::optional<Sphere> StreamSetup::sphere(const Diagnostics& diagnostics) const {
+Scaling StreamSetup::geometry(const Diagnostics& diagnostics) const {
   if (options.metric && !suits_streams(*options.metric)) {
-    throw InvalidArgument("the metric of a stream must be euclidean or haversine");
+    throw InvalidArgument("the metric of a stream must be euclidean, cosine or haversine");
   }
-  if (earlier && !options.metric) return earlier->scaling.sphere;
-  const std::optional<Sphere> found = find_sphere(schema.columns, options.metric, diagnostics);
-  if (earlier && found != earlier->scaling.sphere) {
+  if (earlier && !options.metric) return earlier->scaling.without_scales();
+  if (schema.width() == 0) throw InvalidArgument("a stream needs at least one column");
+  Scaling found = Scaling::unscaled(schema.width(), find_sphere(schema.columns, options.metric, diagnostics));
+  found.unit_length = options.metric == MetricKind::cosine;
+  if (earlier && found != earlier->scaling.without_scales()) {
     fail_to_change("--metric", std::string(name_of(earlier->scaling.metric())));
   }
   return found;
 }
 
 Normalization StreamSetup::normalization() const {
-  if (!earlier) return options.normalize.value_or(Normalization::automatic);
+  if (!earlier) return normalization_for(options.metric, options.normalize);
+  if (earlier->scaling.unit_length) return normalization_for(MetricKind::cosine, options.normalize);
   const Normalization applied = earlier->scaling.method;
   const Normalization kept = earlier->scaling_chosen ? applied : Normalization::automatic;
   // The automatic choice may be fixed at what it has come to.
@@ -108,6 +120,15 @@ InputRecord StreamSetup::input() const {
   record.skip_bad_rows = record.skip_bad_rows || options.skip_bad_rows;
   record.guard.max_lateness = options.max_lateness.value_or(record.guard.max_lateness);
   return record;
+}
+
+ClusterMemory StreamSetup::memory() const {
+  ClusterMemory memory = earlier ? earlier->memory : ClusterMemory{};
+  if (options.track_every && options.track_every != memory.track_every) {
+    memory.track_every = options.track_every;
+    memory.sample.end.reset();
+  }
+  return memory;
 }
 
 }  // namespace shoal

@@ -1,24 +1,32 @@
 #include "console/describe.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <shoal/cluster_totals.hpp>
 #include <shoal/io/count_advice.hpp>
 #include <shoal/io/option_names.hpp>
 #include <shoal/quality.hpp>
 #include <sstream>
+#include <cmath>
+#include <iomanip>
 
 namespace shoal::cli {
 namespace {
 
 std::string percent(double share) { return fixed(100 * share, 1) + '%'; }
 
-std::string largest(std::vector<std::int64_t> weights) {
+std::string weight_text(double weight) {
+  if (weight >= 100 && weight < 1e15) return grouped(std::llround(weight));
+  std::ostringstream text;
+  text << std::setprecision(3) << weight;
+  return text.str();
+}
+
+std::string largest(std::vector<double> weights) {
   constexpr std::size_t most = 8;
   std::ranges::sort(weights, std::greater());
   std::string text;
   for (std::size_t c = 0; c < std::min(most, weights.size()); ++c) {
-    text += (c > 0 ? "  " : "") + grouped(weights[c]);
+    text += (c > 0 ? "  " : "") + weight_text(weights[c]);
   }
   return text + (weights.size() > most ? "  ..." : "");
 }
@@ -47,11 +55,14 @@ std::string describe_result(const StreamResult& result) {
       << counted(std::ssize(result.micro.id), "micro-cluster") << " and "
       << counted(std::ssize(totals.weight), "cluster") << '\n'
       << "  window    " << result.time.span_text(result.coverage.from, result.coverage.to) << '\n'
-      << "  sizes     " << largest(totals.weight) << '\n'
+      << (result.is_weighted() ? "  weights   " : "  sizes     ") << largest(totals.weight) << '\n'
       << "  outliers  "
-      << grouped(std::reduce(totals.outlier_weight.begin(), totals.outlier_weight.end())) << '\n';
+      << grouped(totals.outlier_rows) << '\n';
   if (counts.expired > 0) out << "  expired   " << grouped(counts.expired) << '\n';
   if (const auto rate = counts.absorption_rate()) out << "  absorbed  " << percent(*rate) << '\n';
+  if (result.run.track_every) {
+    out << "  tracked   " << counted(result.history.event_count, "event") << " in " << counted(result.history.periods, "period") << '\n';
+  }
   if (const auto quality = measure_quality(result)) {
     out << "  purity    " << fixed(quality->purity, 3) << " of micro-clusters, "
         << fixed(quality->cluster_purity, 3) << " of clusters\n"
@@ -60,6 +71,7 @@ std::string describe_result(const StreamResult& result) {
   if (const auto advice = io::count_advice(result.macro.tree)) {
     out << "  note      " << *advice << '\n';
   }
+  if (const auto advice = io::change_advice(result)) out << "  note      " << *advice << '\n';
   return out.str();
 }
 

@@ -21,12 +21,13 @@ void add_data_options(CommandLine& line, StreamCall& call) {
   line.option("columns", "LIST", read.columns,
               "names, numbers from 1 and ranges, such as 1,5-8,depth (default: the numeric ones)");
   line.option("label", "COL", read.label, "a column of classes, for purity and ARI");
+  line.option("weight", "COL", read.weight, "a column that says how many rows each stands for");
   line.choice("normalize", stream.normalize,
               "auto (the default: robust if the units differ), none, robust, minmax or zscore");
   line.option("ranges", "FILE", call.run.ranges,
               "fit the scaling to this table, such as a row of lows and a row of highs");
   line.choice("metric", stream.metric,
-              "euclidean, or haversine (the default for columns named latitude and longitude)",
+              "euclidean, cosine, or haversine (the default for latitude and longitude)",
               suits_streams);
 }
 
@@ -58,6 +59,8 @@ void add_time_options(CommandLine& line, StreamCall& call) {
             "the files cover the same times, side by side (default: they follow each other)");
   line.option("max-lateness", "T", call.max_lateness,
               "how far a time may lie behind the newest so far (default 0)");
+  line.option("half-life", "T", call.half_life, "weights halve in this time, so the clusters are those of now (default: never)");
+  line.option("track-every", "T", call.track_every, "follow the clusters of each such period, in events.csv and tracks.csv");
   line.option("expire-after", "T", call.expire_after,
               "drop a micro-cluster that has taken no row for this long (default: never)");
   line.option("snapshot-every", "T", call.snapshot_every,
@@ -108,9 +111,13 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
               "skip or take the taken rows of an input that has changed (default: refuse)");
   line.option("checkpoint-every", "S", checkpoint_every,
               "seconds between checkpoints (default: from 1 to 60, as the run ages)");
+  line.section("Each row as it arrives");
+  line.flag("watch", call.run.watch, "print row,cluster,score,outlier on stdout; a higher score is stranger");
+  line.option("alarm-rate", "R", call.clusterer.alarm_rate, "flag about this share of ordinary rows");
+  line.option("keep", "LIST", call.run.read.keep, "columns to copy to those lines, such as an id or a time");
   line.flag("print-rows", call.run.print_rows,
-            "print row,micro_cluster,absorbed on stdout for each row as it arrives");
-  add_peaks_options(line, call.peaks);
+            "print row,micro_cluster,absorbed on stdout instead");
+  add_peaks_options(line, call.clusterer.live_peaks);
   add_text_options(line, call.run.read);
   if (!parse_with_common(line, arguments, call.common)) return {};
 
@@ -118,7 +125,8 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   if (call.run.inputs.empty()) throw InvalidArgument("name an input file, or - for stdin");
   require_folder(call.run.folder);
   require_same_options(arguments, call.run.inputs);
-  call.peaks.validate();
+  call.clusterer.live_peaks.validate();
+  if (line.was_given("alarm-rate") && !call.run.watch) throw InvalidArgument("--alarm-rate needs --watch");
   if (resume && call.common.force) {
     throw InvalidArgument("--resume carries on, and --force starts afresh: give one of them");
   }
@@ -131,7 +139,7 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   using Options = StreamClustererOptions;
   for (const auto& [given, option] : {std::pair(call.max_lateness, &Options::max_lateness),
                                       std::pair(call.expire_after, &Options::expire_after),
-                                      std::pair(call.snapshot_every, &Options::snapshot_every)}) {
+                                      std::pair(call.snapshot_every, &Options::snapshot_every), std::pair(call.half_life, &Options::half_life), std::pair(call.track_every, &Options::track_every)}) {
     call.clusterer.*option = value_of(given);
     if (given && !given->has_unit) call.run.plain_durations.push_back(option);
   }
@@ -142,8 +150,10 @@ void StreamCall::check_against(const StreamSetup& setup) const {
   check_unit("--max-lateness", max_lateness, setup.schema.time);
   check_unit("--expire-after", expire_after, setup.schema.time);
   check_unit("--snapshot-every", snapshot_every, setup.schema.time);
+  check_unit("--half-life", half_life, setup.schema.time);
+  check_unit("--track-every", track_every, setup.schema.time);
   const int most = setup.stream_options(job_ranks().size()).micro_clusters;
-  if (peaks.clusters.value_or(1) > most) {
+  if (clusterer.live_peaks.clusters.value_or(1) > most) {
     throw InvalidArgument("--clusters cannot be above --micro-clusters, which is " + grouped(most));
   }
 }

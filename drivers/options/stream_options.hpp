@@ -11,9 +11,8 @@ namespace shoal::cli {
 struct StreamCall {
   io::StreamRunOptions run;
   StreamClustererOptions clusterer;
-  PeaksOptions peaks;
   CommonOptions common;
-  std::optional<Duration> max_lateness, expire_after, snapshot_every;
+  std::optional<Duration> max_lateness, expire_after, snapshot_every, half_life, track_every;
 
   /// Throws InvalidArgument for what can be seen to be wrong only once the input is open.
   void check_against(const StreamSetup& setup) const;

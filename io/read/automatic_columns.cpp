@@ -7,6 +7,7 @@
 #include <shoal/io/messages.hpp>
 #include "read/advice.hpp"
 #include "read/columns.hpp"
+#include "micro_cluster_columns.hpp"
 
 namespace shoal::io {
 namespace {
@@ -94,6 +95,14 @@ bool looks_like_time(const std::string& name, const ColumnProfile& profile) {
                      all_numbers(profile, is_epoch) || all_numbers(profile, is_yyyymmdd));
 }
 
+/// Returns how many columns come before the centroids if this is a micro_clusters.csv, or else 0.
+int describing_columns(const FileSchema& schema) {
+  const std::vector<std::string>& names = schema.names;
+  const auto fixed = static_cast<int>(micro_cluster_columns.size());
+  if (schema.width() <= fixed || !std::ranges::equal(micro_cluster_columns, std::span(names).first(fixed))) return 0;
+  return names[fixed] == count_column ? fixed + 1 : fixed;
+}
+
 /// Returns the --columns that leaves out, and names, the columns with many gaps or with text.
 std::string advise_columns(std::vector<int> columns, const FileSchema& schema,
                            const std::vector<ColumnProfile>& profiles) {
@@ -150,7 +159,7 @@ bool is_row_counter(const FileSchema& schema, int column, const ColumnProfile& p
          (has_id_name(schema, column) || numbers.size() >= least_ordered_rows);
 }
 
-std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vector<int>& values) {
+std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vector<int>& values, const std::vector<int>& kept) {
   const FileSchema& schema = decoder.schema;
   const std::vector<ColumnProfile> profiles = decoder.profile();
   std::vector<int> used;
@@ -159,7 +168,8 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   std::vector<int> others;
   std::vector<int> empty;
   std::vector<int> unfit;
-  for (int k = 0; k < schema.width(); ++k) {
+  const int described = describing_columns(schema);
+  for (int k = described; k < schema.width(); ++k) {
     if (k == label || std::ranges::count(values, k) > 0) continue;
     if (!profiles[k].numeric) {
       others.push_back(k);
@@ -171,7 +181,7 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
       empty.push_back(k);
     } else if (!profiles[k].numbers.empty() && (looks_like_time(schema.names[k], profiles[k]) ||
                                                 looks_like_id(schema, k, profiles[k]))) {
-      unfit.push_back(k);
+      if (std::ranges::count(kept, k) == 0) unfit.push_back(k);
     } else {
       used.push_back(k);
     }
@@ -187,6 +197,7 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   if (!classes.empty()) note += "; left out as classes: " + schema.titles(classes);
   if (!empty.empty()) note += "; left out as mostly empty: " + schema.titles(empty);
   if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
+  if (described > 0 && std::ranges::count(values, 1) == 0) note += "; these are micro-clusters, so --weight weight counts their rows";
   decoder.notes.push_back(note);
   decoder.empty_columns = empty;
   return used;

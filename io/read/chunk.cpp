@@ -27,26 +27,26 @@ void erase_rows(std::vector<T>& items, std::span<const std::int64_t> gone, std::
 
 }  // namespace
 
-std::int64_t Chunk::position(std::int64_t kept) const {
+std::int64_t Chunk::position(std::int64_t row) const {
   // skipped[i] - i rows are kept before the i-th skipped one.
   const auto after = std::ranges::partition_point(
-      skipped, [&](const std::int64_t& row) { return row - (&row - skipped.data()) <= kept; });
-  return kept + (after - skipped.begin());
+      skipped, [&](const std::int64_t& gap) { return gap - (&gap - skipped.data()) <= row; });
+  return row + (after - skipped.begin());
 }
 
 Chunk Chunk::split_off(std::int64_t count) {
   const std::int64_t all = rows();
   const auto later = std::ranges::lower_bound(skipped, count);
-  const std::int64_t kept = count - (later - skipped.begin());
+  const std::int64_t head = count - (later - skipped.begin());
   Chunk tail = {input,
                 input_rows - count,
-                take_tail(values, kept, all),
-                take_tail(labels, kept, all),
-                take_tail(times, kept, all),
+                take_tail(values, head, all),
+                take_tail(labels, head, all),
+                take_tail(times, head, all),
                 {later, skipped.end()},
                 {},
                 owner,
-                std::exchange(ends_in_line, false)};
+                std::exchange(ends_in_line, false), take_tail(kept, count, input_rows)};
   for (std::int64_t& row : tail.skipped) row -= count;
   skipped.erase(later, skipped.end());
   input_rows = count;
@@ -54,13 +54,13 @@ Chunk Chunk::split_off(std::int64_t count) {
   return tail;
 }
 
-void Chunk::skip(std::span<const std::int64_t> kept) {
-  if (kept.empty()) return;
-  erase_rows(values, kept, rows());
-  erase_rows(labels, kept, rows());
-  erase_rows(times, kept, rows());
+void Chunk::skip(std::span<const std::int64_t> rows_to_skip) {
+  if (rows_to_skip.empty()) return;
+  erase_rows(values, rows_to_skip, rows());
+  erase_rows(labels, rows_to_skip, rows());
+  erase_rows(times, rows_to_skip, rows());
   std::vector<std::int64_t> all = skipped;
-  for (const std::int64_t row : kept) all.push_back(position(row));
+  for (const std::int64_t row : rows_to_skip) all.push_back(position(row));
   std::ranges::sort(all);
   skipped = std::move(all);
   known_fingerprint.reset();

@@ -119,7 +119,12 @@ std::vector<int> place_model_columns(const std::vector<Column>& model, Decoder& 
   const FileSchema& schema = decoder.schema;
   std::vector<int> own;
   own.reserve(model.size());
-  for (const Column& column : model) own.push_back(column.number - 1);
+  for (const Column& column : model) {
+    // A model that was made from a micro_clusters.csv knows such columns by their titles.
+    constexpr std::string_view title = "column_";
+    const auto number = column.name.starts_with(title) ? parse_count(column.name.substr(title.size())) : std::nullopt;
+    own.push_back(static_cast<int>(std::min<std::uint64_t>(number.value_or(column.number), max_columns)) - 1);
+  }
   std::vector<int> all = first_columns(schema.names.size());
   std::erase(all, label);
   const auto is_there = [&](int k) { return std::binary_search(all.begin(), all.end(), k); };
@@ -212,6 +217,8 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
   selection.is_for_model = !model.empty();
   std::vector<int> values;
   if (!options.values.empty()) values = resolve_list("--values", options.values, schema, index);
+  if (!options.keep.empty()) selection.kept = resolve_list("--keep", options.keep, schema, index);
+  const int weight = resolve_one("--weight", options.weight, schema, index);
   require_distinct<InvalidArgument>({values, selection.label}, schema);
   if (!options.columns.empty()) {
     selection.columns = resolve_list("--columns", options.columns, schema, index);
@@ -220,7 +227,8 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
   } else if (options.unlisted == Unlisted::automatic) {
     std::vector<int> taken = selection.time_columns();
     taken.insert(taken.end(), values.begin(), values.end());
-    selection.columns = automatic_columns(decoder, selection.label, taken);
+    taken.push_back(weight);
+    selection.columns = automatic_columns(decoder, selection.label, taken, selection.kept);
   } else if (options.unlisted == Unlisted::all) {
     selection.columns = all_but_row_names(decoder);
   }
@@ -230,6 +238,10 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
                           ", but the model has " + std::to_string(model.size()));
   }
   add_values(values, selection);
+  if (std::ranges::count(selection.columns, weight) > 0) {
+    throw InvalidArgument(schema.input + ": column " + schema.title(weight) + " cannot be the weight, and be among the --columns or --values too");
+  }
+  if (weight >= 0) selection.columns.push_back(weight);
   require_distinct<InvalidArgument>(selection, schema);
   return selection;
 }
@@ -246,6 +258,7 @@ Selection match_columns(const FileSchema& first, const Selection& selection,
   const auto match = [&](int k) { return index.find<DataError>(first.names[k], k); };
   Selection matched = selection;
   for (int& k : matched.columns) k = match(k);
+  for (int& k : matched.kept) k = match(k);
   for (int& k : matched.time_parts) k = match(k);
   if (selection.label >= 0) matched.label = match(selection.label);
   if (selection.time >= 0) matched.time = match(selection.time);

@@ -55,7 +55,7 @@ struct ColumnProfile {
 
 /// Says which columns of an input are read, and for what. An index of -1 means none.
 struct Selection {
-  std::vector<int> columns;  ///< the coordinates, and then any other value columns
+  std::vector<int> columns;  ///< the coordinates, then any other value columns, then the weight
   int label = -1;
   int coordinates = 0;      ///< how many of `columns` are coordinates
   std::vector<int> values;  ///< positions in `columns`
@@ -64,6 +64,7 @@ struct Selection {
   std::string time_format;      ///< that of dates in text, as DateParser takes it
   std::vector<int> time_parts;  ///< the columns that continue a date, such as its time of day
   bool is_for_model = false;    ///< whether a model prescribes the coordinates
+  std::vector<int> kept;
 
   /// Returns `time` and `time_parts`.
   [[nodiscard]] std::vector<int> time_columns() const;
@@ -91,6 +92,7 @@ struct Block {
   std::string bytes;
   std::vector<std::string> labels;  ///< used if the format keeps text apart from its rows
   std::vector<std::string> dates;   ///< likewise
+  std::vector<std::vector<std::string>> kept;  ///< likewise, for each kept column
   std::int64_t first = 0;           ///< the line or row where the block starts, from 1
   std::int64_t rows = 0;            ///< set only by binary formats
   FileSlice slice;                  ///< if set, decode() reads the bytes itself

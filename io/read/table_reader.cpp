@@ -188,6 +188,12 @@ const std::vector<int>& TableReader::value_positions() const {
 
 const std::vector<Column>& TableReader::columns() const { return pipeline_->inputs.columns(); }
 
+std::vector<Column> TableReader::kept_columns() const {
+  std::vector<Column> columns;
+  for (const int k : pipeline_->inputs.selection().kept) columns.push_back({pipeline_->inputs.schema().names[k], k + 1});
+  return columns;
+}
+
 bool TableReader::has_dates() const { return pipeline_->inputs.selection().dates; }
 
 std::string TableReader::time_format() const {

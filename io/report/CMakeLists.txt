@@ -1,5 +1,6 @@
 # The page's sources become one string in the program.
-set(parts page.html style.css elements.js plot.js layout.js tree.js stream.js regions.js main.js)
+set(parts page.html style.css elements.js plot.js layout.js tree.js stream.js watch.js
+  regions.js main.js)
 foreach(part IN LISTS parts)
   file(READ page/${part} ${part})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})

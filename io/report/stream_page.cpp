@@ -59,16 +59,16 @@ Json drawn_micro_clusters(const StreamResult& result) {
   for (const std::int64_t i : drawn) {
     if (is_centre(macro, i)) centres.push_back(weights.size());
     std::ranges::copy(in_input_units(result, micro.centroid, i), std::back_inserter(rows));
-    weights.push_back(static_cast<double>(micro.weight[i]));
+    weights.push_back(micro.weight[i]);
   }
   const auto of_drawn = [&](const auto& values) {
     return first_of(drawn, drawn.size(), [&](std::int64_t i) { return values[i]; });
   };
   return {{"id", of_drawn(micro.id)},
-          {"weight", of_drawn(micro.weight)},
+          {"weight", result.is_weighted() ? of_drawn(micro.weight) : of_drawn(micro.count)},
           {"density", of_drawn(macro.density)},
           {"distance", of_drawn(macro.distance)},
-          {"cluster", of_drawn(macro.cluster)},
+          {"cluster", first_of(drawn, drawn.size(), [&](std::int64_t i) { return result.id_of(macro.cluster[i]); })},
           {"outlier", of_drawn(macro.outlier)},
           {"centres", centres},
           {"plane", plane_json(lay_out(rows, weights, result.scaling))}};
@@ -86,7 +86,7 @@ Json heaviest_clusters(const StreamResult& result, const ClusterTotals& totals) 
   };
   int listed = 0;
   return first_of(heaviest, heaviest.size(), [&](std::int64_t c) {
-    Json row = {{"cluster", c},
+    Json row = {{"cluster", result.id_of(static_cast<int>(c))},
                 {"weight", totals.weight[c]},
                 {"outlier_weight", totals.outlier_weight[c]},
                 {"micro_clusters", totals.micro_clusters[c]},
@@ -103,12 +103,42 @@ Json heaviest_clusters(const StreamResult& result, const ClusterTotals& totals) 
   });
 }
 
-Json top_of_tree(const ClusterTree& tree) {
+Json top_of_tree(const StreamResult& result) {
+  const ClusterTree& tree = result.macro.tree;
   if (tree.divided.empty()) return {};
   return {{"divided", first_of(tree.divided, most_splits, std::identity())},
           {"evidence", first_of(tree.evidence, most_splits, std::identity())},
-          {"clusters", first_of(tree.clusters, most_splits + 1, std::identity())},
+          {"clusters", first_of(tree.clusters, most_splits + 1, [&](int c) { return result.id_of(c); })},
           {"alternative", or_null(tree.alternative)}};
+}
+
+Json strangest_rows(const StreamResult& result) {
+  const auto describe = [&](const StrangeRows::Cause& cause) {
+    return Json{{"name", short_name(column_title(result.columns[cause.column]))}, {"value", cause.value}, {"usual", cause.usual}};
+  };
+  return first_of(result.strangest, result.strangest.size(), [&](const StrangeRows& rows) {
+    const int i = rows.micro_cluster;
+    return Json{{"score", rows.score},
+                {"rows", result.micro.count[i]},
+                {"time", result.micro.last_time[i]},
+                {"cluster", result.id_of(result.macro.cluster[i])},
+                {"columns", first_of(rows.causes, rows.causes.size(), describe)}};
+  });
+}
+
+Json tracks_of(const TrackHistory& history) {
+  if (history.points.empty()) return {};
+  const auto of_points = [&](auto field) {
+    return first_of(history.points, most_drawn, [&](const TrackPoint& point) { return point.*field; });
+  };
+  return {{"time", of_points(&TrackPoint::time)},
+          {"cluster", of_points(&TrackPoint::cluster)},
+          {"weight", of_points(&TrackPoint::weight)},
+          {"stride", history.stride},
+          {"event_count", history.event_count},
+          {"events", first_of(history.events, history.events.size(), [](const ClusterEvent& event) {
+             return Json{{"time", event.time}, {"event", name_of(event.kind)}, {"cluster", event.cluster}, {"other", event.other}};
+           })}};
 }
 
 /// Returns the options that make `shoal macro` draw the same decision graph.
@@ -131,8 +161,13 @@ void write_report(const StreamResult& result, OutputFile& out) {
   const AbsorptionSeries& series = micro.absorption;
   Json data = {
       {"method", "stream"},
-      {"points", std::reduce(totals.weight.begin(), totals.weight.end())},
-      {"outlier_points", std::reduce(totals.outlier_weight.begin(), totals.outlier_weight.end())},
+      {"points", std::reduce(totals.rows.begin(), totals.rows.end())},
+      {"outlier_points", totals.outlier_rows},
+      {"weighted", result.is_weighted()},
+      {"weight", std::reduce(totals.weight.begin(), totals.weight.end())},
+      {"strangest", strangest_rows(result)},
+      {"tracks", tracks_of(result.history)},
+      {"change", or_null(change_advice(result))},
       {"expired_points", micro.counts.expired},
       {"micro_cluster_count", micro.size()},
       {"cluster_count", totals.weight.size()},
@@ -143,7 +178,7 @@ void write_report(const StreamResult& result, OutputFile& out) {
       {"window", run.horizon || run.at ? Json{result.coverage.from, result.coverage.to} : Json()},
       {"micro_clusters", drawn_micro_clusters(result)},
       {"clusters", heaviest_clusters(result, totals)},
-      {"tree", top_of_tree(result.macro.tree)},
+      {"tree", top_of_tree(result)},
       {"advice", or_null(count_advice(result.macro.tree))},
       {"absorption",
        {{"timed", micro.clock.timed},

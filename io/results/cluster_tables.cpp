@@ -5,6 +5,7 @@
 #include <shoal/io/csv_writer.hpp>
 
 #include "reports.hpp"
+#include "micro_cluster_columns.hpp"
 
 namespace shoal::io {
 namespace {
@@ -54,12 +55,15 @@ void write_micro_clusters(const StreamResult& result, OutputFile& out) {
   const StreamModel& micro = result.micro;
   const MacroClusters& macro = result.macro;
   CsvWriter csv(out);
-  write_header(csv, {"id", "weight", "radius", "density", "distance", "cluster", "outlier"},
-               result.columns, "centroid_");
+  std::vector<std::string> names(micro_cluster_columns.begin(), micro_cluster_columns.end());
+  const bool has_counts = result.is_weighted();
+  if (has_counts) names.emplace_back(count_column);
+  write_header(csv, names, result.columns, "centroid_");
   for (std::size_t i = 0; i < micro.size(); ++i) {
-    csv.integer(micro.id[i]).integer(micro.weight[i]).number(micro.radius(i));
+    csv.integer(micro.id[i]).weight(micro.weight[i]).number(micro.radius(i));
     csv.number(macro.density[i]).number(macro.distance[i]);
-    csv.integer(macro.cluster[i]).integer(macro.outlier[i]);
+    csv.integer(result.id_of(macro.cluster[i])).integer(macro.outlier[i]);
+    if (has_counts) csv.integer(micro.count[i]);
     end_with_centroid(csv, result.scaling, row_of(micro.centroid, micro.dims, i));
   }
 }
@@ -71,16 +75,22 @@ void write_clusters(const StreamResult& result, OutputFile& out) {
   std::vector<std::string> names = {"cluster", "weight",  "outlier_weight", "micro_clusters",
                                     "peak_id", "density", "distance"};
   if (micro.classes > 0) names.insert(names.end(), {"label", "purity"});
+  const bool has_counts = result.is_weighted();
+  if (has_counts) names.emplace_back(count_column);
   CsvWriter csv(out);
   write_header(csv, names, result.columns, "centroid_");
-  for (int c = 0; c < std::ssize(macro.centres); ++c) {
+  std::vector<int> by_id(macro.centres.size());
+  std::iota(by_id.begin(), by_id.end(), 0);
+  std::ranges::sort(by_id, {}, [&](int c) { return result.id_of(c); });
+  for (const int c : by_id) {
     const int peak = macro.centres[c];
-    csv.integer(c).integer(totals.weight[c]).integer(totals.outlier_weight[c]);
+    csv.integer(result.id_of(c)).weight(totals.weight[c]).weight(totals.outlier_weight[c]);
     csv.integer(totals.micro_clusters[c]).integer(micro.id[peak]);
     csv.number(macro.density[peak]).number(macro.distance[peak]);
     if (micro.classes > 0) {
       write_commonest_class(csv, result.classes, row_of(totals.class_counts, micro.classes, c));
     }
+    if (has_counts) csv.integer(totals.rows[c]);
     end_with_centroid(csv, result.scaling, row_of(totals.centroid, micro.dims, c));
   }
 }

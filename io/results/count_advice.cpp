@@ -1,6 +1,7 @@
 #include <shoal/io/count_advice.hpp>
 
 #include <shoal/io/messages.hpp>
+#include <shoal/text.hpp>
 
 namespace shoal::io {
 
@@ -23,6 +24,12 @@ std::optional<std::string> count_advice(const ClusterTree& tree) {
     return "no valley of density parts the rows; to divide them anyway, try --clusters 2 or more";
   }
   return {};
+}
+
+std::optional<std::string> change_advice(const StreamResult& result) {
+  if (!result.recent) return {};
+  return "the rows have changed over time, and the last " + grouped(result.recent->rows) + " form " +
+         counted(result.recent->clusters, "cluster") + " of their own; --half-life T gives the clusters of now";
 }
 
 }  // namespace shoal::io

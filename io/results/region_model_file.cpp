@@ -8,8 +8,8 @@
 namespace shoal::io {
 namespace {
 
-constexpr Format format = {"shoal clever model", 1};
-constexpr Format checkpoint_format = {"shoal clever checkpoint", 1};
+constexpr Format format = {"shoal clever model", 2};
+constexpr Format checkpoint_format = {"shoal clever checkpoint", 2};
 
 /// A checkpoint has the layout of a model, but is valid without regions.
 struct Checkpoint : RegionResult {
@@ -22,7 +22,7 @@ struct Arrays {
   std::vector<std::string> value_names;
   std::vector<int> value_numbers;
   std::vector<std::int64_t> representative, size;
-  std::vector<double> reward, statistics;
+  std::vector<double> reward, statistics, weight;
   std::vector<std::int64_t> run_regions, run_length, run_neighbours, run_representatives;
   std::vector<std::uint8_t> run_state;
   std::vector<double> run_history;
@@ -43,6 +43,7 @@ Arrays arrays_of(const RegionResult& result) {
     a.representative.push_back(region.representative);
     a.size.push_back(region.size);
     a.reward.push_back(region.reward);
+    if (result.is_weighted) a.weight.push_back(region.weight);
     append(a.statistics, region.statistics);
   }
   for (const CleverRun& run : result.model.runs) {
@@ -74,13 +75,16 @@ void restore_arrays(const Arrays& a, RegionResult& result) {
           a.representative.size() == a.reward.size() &&
           a.run_regions.size() == a.run_state.size() && a.run_length.size() == a.run_state.size() &&
           a.run_neighbours.size() == a.run_state.size());
+  result.is_weighted = !a.weight.empty();
+  require(!result.is_weighted || a.weight.size() == a.size.size());
   for (std::size_t k = 0; k < a.value_names.size(); ++k) {
     result.values.push_back({a.value_names[k], a.value_numbers[k]});
   }
   std::span statistics(a.statistics);
   for (std::size_t r = 0; r < a.reward.size(); ++r) {
     result.model.regions.push_back({a.representative[r], a.size[r], a.reward[r],
-                                    take(statistics, result.statistic_names.size())});
+                                    take(statistics, result.statistic_names.size()),
+ result.is_weighted ? a.weight[r] : static_cast<double>(a.size[r])});
   }
   std::span representatives(a.run_representatives);
   std::span history(a.run_history);
@@ -92,7 +96,7 @@ void restore_arrays(const Arrays& a, RegionResult& result) {
 }
 
 /// Writes or reads the whole file, so that its layout is stated only once.
-void transfer(auto& file, auto& result, auto& flat, auto& a) {
+void transfer(auto& file, auto& result, auto& flat, int version, auto& a) {
   transfer_columns(file, result.classes, result.scaling, flat);
 
   file.enter("values");
@@ -102,13 +106,13 @@ void transfer(auto& file, auto& result, auto& flat, auto& a) {
   file.enter("options");
   for_each_clever_option(result, [&](const char* name, auto& option) { file.value(name, option); });
   // These texts are stored as an array, because an HDF5 attribute cannot be long.
-  std::vector<std::string> lists = {result.request.columns, result.request.values,
-                                    result.request.label, result.request.distances};
+  auto& request = result.request;
+  const std::array texts = {&request.columns, &request.values, &request.label, &request.distances, &request.weight, &request.keep};
+  std::vector<std::string> lists;
+  for (const std::string* text : texts) lists.push_back(*text);
   file.array("as_given", lists);
   if constexpr (!std::is_const_v<std::remove_reference_t<decltype(result)>>) {
-    lists.resize(4);
-    std::tie(result.request.columns, result.request.values, result.request.label,
-             result.request.distances) = std::tie(lists[0], lists[1], lists[2], lists[3]);
+    for (std::size_t i = 0; i < std::min(lists.size(), texts.size()); ++i) *texts[i] = lists[i];
   }
 
   file.enter("regions");
@@ -116,6 +120,7 @@ void transfer(auto& file, auto& result, auto& flat, auto& a) {
   file.array("input_row", result.input_rows);
   file.array("size", a.size);
   file.array("reward", a.reward);
+  if (version > 1) file.array("weight", a.weight);
   file.array("statistic_name", result.statistic_names);
   file.array("statistics", a.statistics, a.reward.size());
   file.array("point", result.points, a.reward.size());
@@ -136,7 +141,7 @@ void transfer(auto& file, auto& result, auto& flat, auto& a) {
 void write_model(const RegionResult& result, const OutputFile& out, const std::string& name) {
   const Arrays arrays = arrays_of(result);
   write_model_file(result, format, out, name,
-                   [&](auto& file, auto& flat) { transfer(file, result, flat, arrays); });
+                   [&](auto& file, auto& flat, int version) { transfer(file, result, flat, version, arrays); });
 }
 
 RegionResult read_region_model(const std::string& path) {
@@ -150,7 +155,7 @@ void write_region_checkpoint(const RegionResult& search, const std::string& path
   const Arrays arrays = arrays_of(search);
   OutputFile out(path);
   write_model_file(Checkpoint{search}, checkpoint_format, out, path,
-                   [&](auto& file, auto& flat) { transfer(file, search, flat, arrays); });
+                   [&](auto& file, auto& flat, int version) { transfer(file, search, flat, version, arrays); });
   out.commit();
 }
 

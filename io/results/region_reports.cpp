@@ -16,11 +16,13 @@ std::vector<double> coordinates_of(const RegionResult& result, std::size_t regio
 void write_region_table(const RegionResult& result, OutputFile& out) {
   CsvWriter csv(out);
   std::vector<std::string> names = {"region", "representative_row", "size", "reward"};
+  if (result.is_weighted) names.emplace_back("weight");
   names.insert(names.end(), result.statistic_names.begin(), result.statistic_names.end());
   write_header(csv, names, result.columns, "representative_");
   for (const int r : result.ranking()) {
     const Region& region = result.model.regions[r];
     csv.integer(r).integer(result.input_rows[r]).integer(region.size).number(region.reward);
+    if (result.is_weighted) csv.number(region.weight);
     for (std::size_t s = 0; s < region.statistics.size(); ++s) {
       const auto name = result.class_name(region, s);
       name ? csv.text(*name) : csv.number(region.statistics[s]);

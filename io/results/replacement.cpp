@@ -9,6 +9,7 @@
 
 #include "descriptor.hpp"
 #include "store/folder_lock.hpp"
+#include "store/track_files.hpp"
 
 namespace shoal::io {
 namespace {
@@ -63,6 +64,7 @@ void finish_replacement(const std::string& folder) {
   }
   const std::string checkpoint = SnapshotStore(folder).checkpoint_path();
   move_if_there(SnapshotStore(folder, SnapshotStore::Head::next).checkpoint_path(), checkpoint);
+  TrackFiles::drop_earlier(folder);
   for (const std::string& file : files) move_if_there(staged_path(file), target_of(file));
   sync_folder_of(checkpoint, "cannot replace " + printable(checkpoint));
   move_if_there(staged_path(summary), target_of(summary));

@@ -81,7 +81,8 @@ void ResultFolder::write(const StreamResult& result) const {
 void ResultFolder::write(const RegionResult& result, const LabelSource& labels) const {
   publish([&](std::span<OutputFile, 5> files) {
     write_model(result, files[0], Paths(path_, method_).model);
-    LabelWriter writer(files[1], false);
+    LabelWriter writer([&](std::string_view text) { files[1].write(text); }, {}, result.kept.names);
+    writer.keep(result.kept.cells);
     labels(writer);
     write_region_table(result, files[2]);
     write_report(result, files[3]);

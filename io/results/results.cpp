@@ -82,7 +82,7 @@ ClustererState load_state(const std::string& folder, const Diagnostics& diagnost
                      ", since the one that --force began is unfinished; `shoal stream --resume` "
                      "finishes that");
   }
-  return store.load();
+  return load_with_ids(store);
 }
 
 }  // namespace shoal::io

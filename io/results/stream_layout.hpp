@@ -36,7 +36,7 @@ void transfer_absorption(auto& file, auto& series) {
 
 /// Transfers a StreamModel as the groups "counts", "clock" and "micro_clusters", each with `prefix`
 /// in front. It leaves the last as the current group.
-void transfer_micro_clusters(auto& file, auto& micro, const std::string& prefix = "") {
+void transfer_micro_clusters(auto& file, auto& micro, int version, const std::string& prefix = "") {
   file.enter((prefix + "counts").c_str());
   file.value("rows", micro.counts.rows);
   file.value("initial", micro.counts.initial);
@@ -54,7 +54,13 @@ void transfer_micro_clusters(auto& file, auto& micro, const std::string& prefix 
   file.value("dims", micro.dims);
   file.value("classes", micro.classes);
   file.array("id", micro.id);
-  file.array("weight", micro.weight);
+  // In format 1, every weight was a count.
+  file.array(version < 2 ? "weight" : "count", micro.count);
+  if (version >= 2) {
+    file.array("weight", micro.weight);
+  } else if constexpr (!std::is_const_v<std::remove_reference_t<decltype(micro)>>) {
+    micro.weight.assign(micro.count.begin(), micro.count.end());
+  }
   file.array("centroid", micro.centroid, micro.size());
   file.array("m2", micro.m2, micro.size());
   file.array("time_mean", micro.time_mean);

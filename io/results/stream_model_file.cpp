@@ -8,7 +8,7 @@
 namespace shoal::io {
 namespace {
 
-constexpr Format format = {"shoal stream model", 1};
+constexpr Format format = {"shoal stream model", 2};
 
 /// Transfers the cluster tree. A file may lack one, as it does under the paper's rule.
 template <class File>
@@ -37,7 +37,7 @@ void transfer_missing(File& file, auto& missing) {
 }
 
 /// Writes or reads the whole file, so that its layout is stated only once.
-void transfer(auto& file, auto& result, auto& flat) {
+void transfer(auto& file, auto& result, auto& flat, int version) {
   transfer_columns(file, result.classes, result.scaling, flat);
 
   transfer_stream_options(file, result);
@@ -50,7 +50,8 @@ void transfer(auto& file, auto& result, auto& flat) {
   file.value("to", result.coverage.to);
   file.value("missing_points", result.coverage.missing_points);
 
-  transfer_micro_clusters(file, result.micro);
+  transfer_micro_clusters(file, result.micro, version);
+  file.value("mean_weight", result.micro.mean_weight);
   transfer_absorption(file, result.micro.absorption);
 
   file.enter("peaks");
@@ -62,13 +63,16 @@ void transfer(auto& file, auto& result, auto& flat) {
   file.array("reach", result.macro.reach);
   file.array("centres", result.macro.centres);
   transfer_tree(file, result.macro.tree);
+  if (version < 2) return;
+  file.array("id", result.ids);
+  file.value("next_id", result.next_id);
 }
 
 }  // namespace
 
 void write_model(const StreamResult& result, const OutputFile& out, const std::string& name) {
   write_model_file(result, format, out, name,
-                   [&](auto& file, auto& flat) { transfer(file, result, flat); });
+                   [&](auto& file, auto& flat, int version) { transfer(file, result, flat, version); });
 }
 
 StreamResult read_stream_model(const std::string& path) {

@@ -27,6 +27,7 @@ Json options_in_force(const StreamResult& result, const RunRecord& run) {
   options["ranges"] = or_null(run.files.ranges);
   options["time"] = or_null(result.time.name);
   options["max_lateness"] = or_null(run.max_lateness);
+  options["track_every"] = or_null(run.track_every);
   options["horizon"] = or_null(run.horizon);
   options["at"] = run.at ? time_of(result, *run.at) : Json();
   options["metric"] = name_of(result.scaling.metric());
@@ -67,17 +68,20 @@ void write_summary(const StreamResult& result, OutputFile& out) {
       {"micro_clusters", result.micro.size()},
       {"clusters", result.macro.centres.size()},
       {"count", describe_count(result.macro.tree)},
-      {"outlier_points", total(cluster_totals(result.micro, result.macro).outlier_weight)},
+      {"outlier_points", cluster_totals(result.micro, result.macro).outlier_rows},
       {"expired_points", counts.expired},
       {"absorption_rate", or_null(counts.absorption_rate())},
       {"cutoff", result.macro.cutoff},
       {"window",
        {{"from", time_of(result, result.coverage.from)},
         {"to", time_of(result, result.coverage.to)},
-        {"points", total(result.micro.weight)},
+        {"points", total(result.micro.count)},
         {"missing_points", result.coverage.missing_points}}},
       {"scaling_source", or_null(std::string(name_of(run.scaling_source)))},
-      {"far_rows", run.far_rows}};
+      {"far_rows", run.far_rows},
+      {"weight", std::reduce(result.micro.weight.begin(), result.micro.weight.end())},
+      {"recent", result.recent ? Json{{"points", result.recent->rows}, {"clusters", result.recent->clusters}} : Json()}};
+  if (run.track_every) summary.update({{"periods", result.history.periods}, {"events", result.history.event_count}});
   if (!run.label.empty()) add_quality(result, run, summary);
   write_with_run(summary, run, options_in_force(result, run),
                  {{"read", seconds.read},

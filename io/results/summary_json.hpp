@@ -29,6 +29,7 @@ inline Json input_options(const std::vector<Column>& columns, const Scaling& sca
   return {{"inputs", read.paths},
           {"columns", column_titles(columns)},
           {"label", or_null(run.label)},
+          {"weight", or_null(run.weight)},
           {"skip_bad_rows", run.skip_bad_rows},
           {"delimiter", or_null(read.delimiter)},
           {"decimal", or_null(read.decimal)},

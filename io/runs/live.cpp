@@ -5,6 +5,8 @@
 
 #include <climits>
 #include <shoal/io/messages.hpp>
+#include <sys/stat.h>
+#include <utility>
 namespace shoal::io {
 
 bool FlushTimer::is_due(std::int64_t rows, double waited) {
@@ -53,24 +55,26 @@ void RowPrinter::print() {
     }
     is_skipped ? skipped_.pop_front() : placed_.pop_front();
   }
-  write_out();
+  write_to_stdout(std::exchange(text_, {}), interrupted_);
 }
 
 /// A pipe that has room takes PIPE_BUF bytes without blocking, so no write can outlast a signal.
-void RowPrinter::write_out() {
+void write_to_stdout(std::string_view text, const std::atomic<bool>* interrupted) {
   constexpr int patience_ms = 250;
-  for (std::string_view left = text_; !left.empty();) {
+  struct stat status {};
+  const bool is_file = ::fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+  const std::size_t most = is_file ? text.size() : PIPE_BUF;
+  for (std::string_view left = text; !left.empty();) {
     pollfd request{STDOUT_FILENO, POLLOUT, 0};
     const int ready = ::poll(&request, 1, patience_ms);
-    if (ready == 0 && interrupted_ != nullptr && *interrupted_)
+    if (ready == 0 && interrupted != nullptr && *interrupted)
       throw IoError("stopped by a signal");
     if (ready <= 0) continue;
     const ssize_t done =
-        ::write(STDOUT_FILENO, left.data(), std::min<std::size_t>(left.size(), PIPE_BUF));
+        ::write(STDOUT_FILENO, left.data(), std::min(left.size(), most));
     if (done < 0 && errno != EINTR && errno != EAGAIN) fail_with_errno("cannot write to stdout");
     left.remove_prefix(std::max<ssize_t>(done, 0));
   }
-  text_.clear();
 }
 
 }  // namespace shoal::io

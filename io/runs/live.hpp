@@ -24,6 +24,10 @@ class FlushTimer {
   double mark_ = 0;
 };
 
+/// Writes to stdout. Throws IoError if that is closed, or if the run has been interrupted and nobody
+/// reads it.
+void write_to_stdout(std::string_view text, const std::atomic<bool>* interrupted);
+
 /// Prints `row,micro_cluster,absorbed` on stdout for every input row, in order.
 class RowPrinter {
  public:
@@ -36,13 +40,10 @@ class RowPrinter {
   /// Takes what a RowSink::Observer is given. It prints nothing, and so cannot fail.
   void place(std::int64_t first_row, std::span<const std::int64_t> ids,
              std::span<const std::uint8_t> absorbed);
-  /// Prints the rows that are settled. Throws IoError if stdout is closed, or if the run has been
-  /// interrupted and nobody reads them.
+  /// Prints the rows that are settled, by write_to_stdout().
   void print();
 
  private:
-  void write_out();
-
   const std::atomic<bool>* interrupted_;
   std::string text_ = "row,micro_cluster,absorbed\n";
   std::int64_t earlier_rows_;  ///< of the stream

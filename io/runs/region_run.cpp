@@ -23,12 +23,12 @@ bool holds_checkpoint(const std::string& folder) {
 }
 
 ObjectParts parts_of(const RegionRunOptions& options) {
-  return {!options.read.values.empty(), !options.read.label.empty(), !options.distances.empty()};
+  return {!options.read.values.empty(), !options.read.label.empty(), !options.distances.empty(), !options.read.weight.empty()};
 }
 
 RegionRunOptions checked(RegionRunOptions options, const RegionFinderOptions& finder) {
   const ObjectParts parts = parts_of(options);
-  const bool reads_columns = !parts.distances || parts.labels || parts.values;
+  const bool reads_columns = !parts.distances || parts.labels || parts.values || parts.weights || !options.read.keep.empty();
   if (options.inputs.empty() && reads_columns) {
     throw InvalidArgument("name an input file, or - for stdin");
   }
@@ -36,7 +36,7 @@ RegionRunOptions checked(RegionRunOptions options, const RegionFinderOptions& fi
     throw InvalidArgument("--distances takes the place of --columns, --metric and --normalize");
   }
   if (!options.inputs.empty() && !reads_columns) {
-    throw InvalidArgument("beside --distances, an input serves only --label and --values");
+    throw InvalidArgument("beside --distances, an input serves only --label, --values, --weight and --keep");
   }
   if (!(options.checkpoint_every.value_or(0) >= 0)) {
     throw InvalidArgument("the time between checkpoints must not be negative");
@@ -60,6 +60,8 @@ void RegionRunOptions::read_like(const RegionResult& earlier) {
   read.values = earlier.request.values;
   read.label = earlier.request.label;
   distances = earlier.request.distances;
+  read.weight = earlier.request.weight;
+  read.keep = earlier.request.keep;
 }
 
 std::optional<RegionResult> load_earlier_regions(const std::string& folder,
@@ -106,7 +108,7 @@ ObjectTable RegionRun::read() {
 }
 
 ColumnRequest RegionRun::request() const {
-  return {options_.read.columns, options_.read.values, options_.read.label, options_.distances};
+  return {options_.read.columns, options_.read.values, options_.read.label, options_.distances, options_.read.weight, options_.read.keep};
 }
 
 Checkpoints<RegionResult> RegionRun::checkpoints() const {
@@ -133,6 +135,7 @@ void RegionRun::save(RegionResult& result) const {
   result.request = request();
   result.run.files = input_files(options_.inputs, read);
   result.run.label = read.label;
+  result.run.weight = read.weight;
   result.run.skip_bad_rows = read.skip_bad_rows;
   result.run.seconds.read = read_seconds_;
   result.run.seconds.total = age_.seconds();

@@ -20,7 +20,7 @@ struct Decision {
 
 }  // namespace
 
-StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t saved_rows,
+StreamFeed::StreamFeed(const StreamRunOptions& options, const StreamSetup& setup,
                        InputSet& inputs, RowSource& source, RowSink& sink,
                        std::optional<StreamFolder>& folder, Context context)
     : inputs_(inputs),
@@ -30,11 +30,20 @@ StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t
       context_(std::move(context)),
       is_live_(!inputs.repeatable()),
       prints_rows_(options.print_rows),
-      saved_rows_(saved_rows),
+      watches_(options.watch), saved_rows_(setup.earlier ? setup.earlier->rows() : 0),
       checkpoints_(options.checkpoint_every, source.record().rows),
-      flushes_(buffer, options.print_rows ? printing_patience : flush_patience) {
-  if (!prints_rows_) return;
+      flushes_(setup.stream_options(context_.ranks.size()).buffer, options.print_rows ? printing_patience : flush_patience) {
+  if (const ClusterMemory memory = setup.memory(); memory.track_every) {
+    on_first_rank(context_.ranks, [&] { periods_ = folder_->open_track_files(setup.schema, memory.history); });
+    if (periods_) sink_.observe_periods([this](const Period& period) { periods_->add(period); });
+  }
   const InputRecord earlier = source.record();
+  if (watches_ && context_.ranks.rank() == 0) {
+    using enum LabelWriter::Field;
+    watched_.emplace([this](std::string_view text) { watched_text_ += text; }, std::vector{score, outlier},
+                     column_titles(inputs.own().front().reader().kept_columns()), earlier.rows);
+  }
+  if (!prints_rows_) return;
   if (context_.ranks.rank() == 0) {
     printer_.emplace(earlier.rows, earlier.rows - earlier.skipped_rows, context_.interrupted);
   }
@@ -45,9 +54,10 @@ StreamFeed::StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t
 
 StreamFeed::~StreamFeed() {
   if (prints_rows_) sink_.observe(nullptr);
+  sink_.observe_periods(nullptr);
 }
 
-void StreamFeed::run() {
+std::optional<std::string> StreamFeed::run() {
   context_.diagnostics.begin(Activity::clustering);
   take_rows(true);
   std::optional<SourceFailure> failure = first_failure();
@@ -68,20 +78,38 @@ void StreamFeed::run() {
   sink_.flush();
   print();
   if (!failure) failure = first_failure();
-  if (!failure) return;
+  if (!failure) on_first_rank(context_.ranks, [&] { if (periods_) periods_->flush(); });
+  if (!failure) return {};
   if (saved_rows_ == 0) throw Error(failure->message);
-  throw Error(failure->message + "; the checkpoint holds " + counted(saved_rows_, "row") +
-              ", and --resume carries on from there" +
+  const std::string rows = counted(saved_rows_, "row");
+  if (failure->cause == Cause::signal && is_live_ && last.rows() > last.input.skipped_rows) {
+    context_.diagnostics.warn("a signal has ended the input, after " + rows);
+    return failure->message + "; the result and the checkpoint hold " + rows + ", and --resume carries on from there";
+  }
+  throw Error(failure->message + "; the checkpoint holds " + rows + ", and --resume carries on from there" +
               (failure->cause == Cause::signal ? "" : ", or --force starts afresh"));
+}
+
+void StreamFeed::take(const Chunk& chunk) {
+  const FilteredRows rows{chunk.values, chunk.labels, chunk.times};
+  if (printer_) printer_->expect(chunk);
+  if (!watches_) {
+    if (chunk.rows() > 0) sink_.take(rows);
+    return;
+  }
+  const Labels labels = chunk.rows() > 0 ? sink_.watch(rows) : Labels{};
+  if (!watched_) return;
+  watched_->keep(chunk.kept);
+  watched_->write({labels.cluster, chunk.skipped, labels.outlier, labels.score});
 }
 
 void StreamFeed::take_rows(bool may_save) {
   while (const Chunk* chunk = source_.next()) {
-    if (printer_) printer_->expect(*chunk);
-    if (chunk->rows() > 0) sink_.take({chunk->values, chunk->labels, chunk->times});
+    take(*chunk);
     if (is_live_ && may_save &&
         context_.ranks.value_of(0, flushes_.is_due(chunk->rows(), inputs_.seconds()))) {
       sink_.flush();
+      has_waited_ = true;
     }
     print();
     const Decision decision =
@@ -92,11 +120,21 @@ void StreamFeed::take_rows(bool may_save) {
   }
 }
 
+void StreamFeed::write_periods() try {
+  if (periods_) periods_->flush();
+} catch (const IoError& error) {
+  // The lines wait for the next try, and the end of the run fails if they are still not written.
+  if (!std::exchange(has_warned_, true)) context_.diagnostics.warn(std::string(error.what()) + "; the run goes on, and will try again");
+}
+
 void StreamFeed::print() try {
+  write_periods();
   if (printer_) printer_->print();
+  if (!watched_text_.empty()) write_to_stdout(std::exchange(watched_text_, {}), context_.interrupted);
 } catch (const IoError& error) {
   print_failure_ = error.what();
   printer_.reset();
+  watched_.reset();
   // The rows that have left a pipe are still to be taken.
   for (CheckedReader& reader : inputs_.own()) reader.end_early();
 }
@@ -137,6 +175,9 @@ void StreamFeed::save(const ClustererState& state, bool keeps) {
 }
 
 void StreamFeed::save_on_the_way() try {
+  // Whoever reads a live stream's checkpoints should find the same ids in each. The ids of a stream
+  // that never waits do not depend on when its checkpoints fall.
+  if (has_waited_) sink_.keep_present_ids();
   save(checkpoint(), true);
   has_warned_ = false;
 } catch (const IoError& error) {

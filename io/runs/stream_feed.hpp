@@ -6,6 +6,7 @@
 #include "source/row_source.hpp"
 #include "store/checkpoint_timer.hpp"
 #include "store/stream_folder.hpp"
+#include "results/label_writer.hpp"
 
 namespace shoal::io {
 
@@ -13,23 +14,26 @@ namespace shoal::io {
 /// ranks run it together. Whatever depends on a clock is decided by rank 0.
 class StreamFeed {
  public:
-  /// Only rank 0 has a `folder`. Its checkpoint holds `saved_rows` already.
-  StreamFeed(const StreamRunOptions& options, int buffer, std::int64_t saved_rows, InputSet& inputs,
+  /// Only rank 0 has a `folder`.
+  StreamFeed(const StreamRunOptions& options, const StreamSetup& setup, InputSet& inputs,
              RowSource& source, RowSink& sink, std::optional<StreamFolder>& folder,
              Context context);
   StreamFeed(const StreamFeed&) = delete;
   StreamFeed& operator=(const StreamFeed&) = delete;
   ~StreamFeed();
 
-  /// Takes the source to its end, as StreamRun::feed() describes.
-  void run();
+  /// Takes the source to its end, as StreamRun::feed() describes, and returns its interruption.
+  [[nodiscard]] std::optional<std::string> run();
 
   [[nodiscard]] double checkpoint_seconds() const { return checkpoints_.seconds(); }
 
  private:
   /// Takes rows until the source ends, or until stdout is closed.
   void take_rows(bool may_save);
+  void take(const Chunk& chunk);
+  /// Writes out the lines of rows and of periods that have come up.
   void print();
+  void write_periods();
   [[nodiscard]] std::optional<SourceFailure> first_failure() const;
   [[nodiscard]] bool is_worth_saving(const SourceFailure& failure,
                                      const ClustererState& state) const;
@@ -46,13 +50,18 @@ class StreamFeed {
   Context context_;
   bool is_live_;  ///< whether the input cannot be read again
   bool prints_rows_;
+  bool watches_;
   std::int64_t saved_rows_;  ///< in the store's checkpoint
   bool has_saved_ = false;
+  bool has_waited_ = false;  ///< whether the stream has outrun its input
   bool has_warned_ = false;   ///< of a checkpoint that could not be saved
   double state_seconds_ = 0;  ///< that the last call of checkpoint() took
   CheckpointTimer checkpoints_;
   FlushTimer flushes_;
   std::optional<RowPrinter> printer_;
+  std::optional<LabelWriter> watched_;
+  std::string watched_text_;
+  std::optional<TrackFiles> periods_;
   std::string print_failure_;
 };
 

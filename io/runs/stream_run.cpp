@@ -18,6 +18,7 @@ void read_like(const ClustererState& earlier, ReadOptions& read) {
     column = before;
   };
   inherit("--label", read.label, earlier.schema.label);
+  inherit("--weight", read.weight, earlier.schema.weight);
   inherit("--time", read.time, earlier.schema.time.name);
   if (read.time_format.empty()) read.time_format = earlier.schema.time.format;
   // Earlier releases took times such as 20240309 for numbers, and such a stream goes on so.
@@ -145,25 +146,30 @@ struct StreamRun::State {
     read.outlast_bad_rows = true;
     if (read.sort_by_time && read.time.empty())
       throw InvalidArgument("--sort-by-time needs --time");
-    if (read.sort_by_time && options.print_rows) {
-      throw InvalidArgument(
-          "--print-rows does not go with --sort-by-time; `shoal assign` labels rows");
+    const bool prints = options.print_rows || options.watch;
+    if (read.sort_by_time && prints) {
+      throw InvalidArgument(std::string(options.watch ? "--watch" : "--print-rows") + " does not go with --sort-by-time; `shoal assign` labels rows");
+    }
+    if (options.watch && options.print_rows) throw InvalidArgument("--watch and --print-rows both print on stdout; give one of them");
+    if (!read.keep.empty() && !options.watch) {
+      throw InvalidArgument("--keep copies columns to the labels, which `shoal stream --watch` and `shoal assign` write");
     }
     read.interrupted = context.interrupted;
     // A silent pipe must not keep the run from its checkpoints, or from flushing.
     read.patience = std::chrono::milliseconds(50);
-    buffer = (setup.earlier ? setup.earlier->stream_options
+    const int buffer = (setup.earlier ? setup.earlier->stream_options
                             : setup.options.for_new_stream(context.ranks.size()))
                  .buffer;
     inputs.emplace(options.inputs, read,
-                   InputSet::Plan{options.merge_by_time, options.print_rows, buffer}, context);
-    setup.schema.columns = inputs->columns();
+                   InputSet::Plan{options.merge_by_time, prints, buffer}, context);
+    setup.schema.columns = inputs->without_weight();
     setup.schema.time = {read.time, inputs->has_dates(), inputs->time_format()};
     const double unit = plain_duration_unit(setup.schema.time.format);
     for (const auto duration : options.plain_durations) {
       if (auto& value = setup.options.*duration) *value *= unit;
     }
     setup.schema.label = read.label;
+    setup.schema.weight = read.weight;
     setup.schema.missing = read.missing;
     if (inputs->mode() == InputSet::Mode::merged) setup.order = RowOrder::by_time;
     if (setup.options.max_lateness && read.time.empty()) {
@@ -183,9 +189,9 @@ struct StreamRun::State {
   std::optional<StreamFolder> folder;  ///< on rank 0
   bool has_begun = false;
   bool has_finished = false;
-  int buffer = 0;
   std::optional<InputSet> inputs;
   PhaseSeconds seconds;
+  std::optional<std::string> interruption;
 };
 
 StreamRun::StreamRun(StreamRunOptions options, const StreamClustererOptions& clusterer,
@@ -215,18 +221,19 @@ void StreamRun::feed(RowSink& sink) {
   InputSet& inputs = *run.inputs;
   const Stopwatch watch;
   const double read_before = inputs.seconds();
-  for (CheckedReader& reader : inputs.own()) reader.expect_places(sink.sphere());
+  for (CheckedReader& reader : inputs.own()) reader.expect(sink.rules());
   const SourceStart start = run.plan_source();
   const std::unique_ptr<RowSource> source =
       make_source(inputs, first_pass(sink, inputs, run.options.ranges, run.context), start);
-  StreamFeed feed(run.options, run.buffer, run.setup.earlier ? run.setup.earlier->rows() : 0,
-                  inputs, *source, sink, run.folder, run.context);
-  feed.run();
+  StreamFeed feed(run.options, run.setup, inputs, *source, sink, run.folder, run.context);
+  run.interruption = feed.run();
   run.has_finished = true;
   run.seconds.read = inputs.seconds();
   run.seconds.checkpoints = feed.checkpoint_seconds();
   run.seconds.online = watch.seconds() - (inputs.seconds() - read_before) - run.seconds.checkpoints;
 }
+
+const std::optional<std::string>& StreamRun::interruption() const { return state_->interruption; }
 
 void StreamRun::save(StreamResult& result) const {
   State& run = *state_;

@@ -23,7 +23,7 @@ void CheckedReader::restart() {
   for (const std::string& warning : reader_->take_warnings()) {
     if (is_first_pass && ranks().rank() == 0) context_.diagnostics.warn(warning);
   }
-  rows_ = off_globe_ = 0;
+  rows_ = faulty_ = 0;
   seconds_ += watch.seconds();
 }
 
@@ -48,7 +48,7 @@ bool CheckedReader::read() {
   for (const std::string& note : reader_->take_notes()) context_.diagnostics.note(note);
   if (!more) return false;
   if (chunk_.owner + 1 == ranks().size()) interrupted_ = ranks().max_of(context_.is_interrupted());
-  if (sphere_) filter_places();
+  if (rules_.any()) filter_rows();
   rows_ += chunk_.input_rows;
   if (shows_progress_) context_.diagnostics.progress(rows_, reader_->progress());
   return true;
@@ -58,29 +58,29 @@ bool CheckedReader::is_interrupted() const {
   return ranks().alone() ? context_.is_interrupted() : interrupted_;
 }
 
-void CheckedReader::filter_places() {
-  std::string note = owns(chunk_) ? skip_off_globe_rows() : "";
-  detail::adopt(ranks(), chunk_.owner, note, failure_, off_globe_);
+void CheckedReader::filter_rows() {
+  std::string note = owns(chunk_) ? skip_faulty_rows() : "";
+  detail::adopt(ranks(), chunk_.owner, note, failure_, faulty_);
   share_outline(ranks(), chunk_);
   if (!note.empty()) context_.diagnostics.note(note);
   if (!failure_.empty() && chunk_.input_rows == 0) throw DataError(failure_);
 }
 
-std::string CheckedReader::skip_off_globe_rows() {
+std::string CheckedReader::skip_faulty_rows() {
   std::string note;
   std::vector<std::int64_t> skipped;
   for (std::int64_t row = 0; row < chunk_.rows(); ++row) {
     const auto values = std::span(chunk_.values).subspan(row * columns(), columns());
-    if (Sphere::holds(values[sphere_->latitude], values[sphere_->longitude])) continue;
-    skipped.push_back(row);
-    if (off_globe_++ > 0) continue;
+    const RowFault fault = fault_of(values, rules_);
+    if (fault == RowFault::none) continue;
     const std::int64_t number = rows_ + chunk_.position(row) + 1;
-    if (!options_.skip_bad_rows && !(options_.outlast_bad_rows && !reader_->repeatable())) {
-      failure_ = off_globe_error(number, values, *sphere_);
+    if (is_bad(fault) && !options_.skip_bad_rows && !(options_.outlast_bad_rows && !reader_->repeatable())) {
+      failure_ = fault_error(number, values, rules_);
       chunk_.split_off(chunk_.position(row));
-      return note;
+      break;
     }
-    note = off_globe_note(number, values, *sphere_);
+    skipped.push_back(row);
+    if (faulty_++ == 0) note = fault_note(number, values, rules_);
   }
   chunk_.skip(skipped);
   return note;

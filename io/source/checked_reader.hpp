@@ -1,13 +1,13 @@
 #pragma once
 
-#include <shoal/geometry.hpp>
+#include <shoal/row_rules.hpp>
 #include <shoal/io/table_reader.hpp>
 
 #include "sorted_rows.hpp"
 
 namespace shoal::io {
 
-/// A TableReader that also checks places on the globe, sorts by time, passes its notes and its
+/// A TableReader that also applies RowRules, sorts by time, passes its notes and its
 /// progress on to the caller's Diagnostics, and measures how long its caller waits.
 class CheckedReader {
  public:
@@ -29,8 +29,8 @@ class CheckedReader {
 
   /// Keeps an input that is one of several from reporting progress.
   void hide_progress() { shows_progress_ = false; }
-  /// Makes a row whose place is not on the globe a bad row.
-  void expect_places(std::optional<Sphere> sphere) { sphere_ = sphere; }
+  /// Has it skip or refuse the rows that break these rules.
+  void expect(const RowRules& rules) { rules_ = rules; }
 
   /// Returns the next rows, which stay valid until the next call, or null at the end. A bad row
   /// throws once the rows before it are delivered, and again at each later call.
@@ -40,16 +40,16 @@ class CheckedReader {
 
   /// Returns the number of input rows so far, skipped ones included.
   [[nodiscard]] std::int64_t rows() const { return rows_; }
-  [[nodiscard]] std::int64_t skipped_rows() const { return reader_->skipped_rows() + off_globe_; }
+  [[nodiscard]] std::int64_t skipped_rows() const { return reader_->skipped_rows() + faulty_; }
   /// Returns the time spent waiting for the reader.
   [[nodiscard]] double seconds() const { return seconds_; }
 
  private:
   /// Reads the next rows into `chunk_` as the inputs have them, and returns false at the end.
   bool read();
-  void filter_places();
+  void filter_rows();
   /// Returns a note for the user, or an empty text.
-  std::string skip_off_globe_rows();
+  std::string skip_faulty_rows();
 
   std::vector<std::string> paths_;
   ReadOptions options_;
@@ -58,12 +58,12 @@ class CheckedReader {
   bool shows_progress_ = true;
   bool interrupted_ = false;
   std::optional<TableReader> reader_;
-  std::optional<Sphere> sphere_;
+  RowRules rules_;
   std::optional<SortedRows> sorted_;
   Chunk chunk_;
   std::string failure_;
   std::int64_t rows_ = 0;
-  std::int64_t off_globe_ = 0;
+  std::int64_t faulty_ = 0;
   double seconds_ = 0;
 };
 

@@ -6,9 +6,11 @@ namespace shoal::io {
 namespace {
 
 void measure_ranges(RowSink& sink, const std::string& path, const InputSet& inputs) try {
-  CheckedReader ranges({path}, {.model_columns = inputs.columns()}, {});
-  ranges.expect_places(sink.sphere());
-  while (const Chunk* chunk = ranges.next()) sink.measure(chunk->values);
+  CheckedReader ranges({path}, {.model_columns = inputs.without_weight()}, {});
+  RowRules rules = sink.rules();
+  rules.weighted = false;
+  ranges.expect(rules);
+  while (const Chunk* chunk = ranges.next()) sink.measure(chunk->values, ranges.columns());
   if (ranges.rows() - ranges.skipped_rows() < 2) throw DataError(path + " has only one row");
 } catch (const DataError& error) {
   throw DataError(
@@ -31,7 +33,7 @@ void measure_files(RowSink& sink, CheckedReader& reader, RowCache* cache) {
       fits = static_cast<double>(cache->bytes()) <= max_waiting_bytes * share;
       fits ? cache->append(*chunk) : cache->clear();
     }
-    sink.measure(chunk->values);
+    sink.measure(chunk->values, reader.columns());
   }
   if (reader.ranks().min_of(fits)) return;
   if (cache != nullptr) cache->clear();

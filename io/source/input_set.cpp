@@ -8,7 +8,7 @@ namespace shoal::io {
 
 InputSet::InputSet(const std::vector<std::string>& paths, const ReadOptions& options, Plan plan,
                    Context context)
-    : context_(std::move(context)) {
+    : context_(std::move(context)), is_weighted_(!options.weight.empty()) {
   const HostCommunicator& ranks = context_.ranks;
   const bool same_paths = same_on_all_ranks(ranks, paths);
   // Sorting puts the rows of files that lie side by side in order too.
@@ -16,7 +16,7 @@ InputSet::InputSet(const std::vector<std::string>& paths, const ReadOptions& opt
     const std::string what = same_paths ? "--merge-by-time" : "a file for each rank";
     if (options.time.empty()) throw InvalidArgument(what + " needs --time");
     if (options.sort_by_time) throw InvalidArgument("--sort-by-time does not go with " + what);
-    if (plan.read_on_one_rank) throw InvalidArgument("--print-rows does not go with " + what);
+    if (plan.read_on_one_rank) throw InvalidArgument("--watch and --print-rows do not go with " + what);
     std::deque<std::string> own;
     // Each rank gets a run of consecutive files, so that the order of the ranks is that of the
     // files.
@@ -62,7 +62,7 @@ void InputSet::open_side_by_side(std::deque<std::string> paths, ReadOptions opti
     });
     adopt_columns(first);
   }
-  options.model_columns = columns_;
+  options.model_columns = without_weight();
   options.time_format = time_format_;
   on_each_rank(ranks, [&] {
     while (!paths.empty()) open_next(paths, options);

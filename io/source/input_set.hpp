@@ -34,6 +34,7 @@ class InputSet {
   [[nodiscard]] const std::vector<std::string>& own_paths() const { return own_paths_; }
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] std::vector<Column> without_weight() const { return {columns_.begin(), columns_.end() - (is_weighted_ ? 1 : 0)}; }
   [[nodiscard]] int width() const { return static_cast<int>(columns_.size()); }
   [[nodiscard]] bool has_dates() const { return has_dates_; }
   [[nodiscard]] const std::string& time_format() const { return time_format_; }
@@ -48,6 +49,7 @@ class InputSet {
   void adopt_columns(int rank);
 
   Context context_;
+  bool is_weighted_;
   Mode mode_ = Mode::scattered;
   std::deque<CheckedReader> own_;
   std::vector<std::string> own_paths_;

@@ -31,12 +31,14 @@ void keep(RowRange range, const Chunk& chunk, const RowLayout& layout, ObjectTab
     values.clear();
     for (const int position : layout.value_positions) values.push_back(row[position]);
     if (!values.empty()) table.values.append(values);
+    if (table.parts.weights) table.weights.push_back(row.back());
   }
 }
 
 void keep_own_chunks(CheckedReader& input, const RowLayout& layout, ObjectTable& table) {
   while (const Chunk* chunk = input.next()) {
     RowRange range = table.rows.count_rows(chunk->input_rows, chunk->skipped);
+    std::ranges::copy(chunk->kept, std::back_inserter(table.kept.cells));
     if (input.owns(*chunk)) keep(std::move(range), *chunk, layout, table);
   }
 }
@@ -53,6 +55,7 @@ void scatter_chunks(InputSet& input, const RowLayout& layout, ObjectTable& table
         more = chunk != nullptr;
         if (!more) break;
         chunks[rank] = *chunk;
+        std::ranges::copy(chunk->kept, std::back_inserter(table.kept.cells));
         const RowRange range = table.rows.count_rows(chunk->input_rows, chunk->skipped);
         ranges[rank].write(range.first_row, range.first_object, range.objects, range.skipped);
       }
@@ -78,7 +81,7 @@ void scatter_chunks(InputSet& input, const RowLayout& layout, ObjectTable& table
 void read_input(const ObjectRequest& request, ObjectTable& table) {
   const Context& context = request.context;
   const HostCommunicator& ranks = context.ranks;
-  const InputSet::Plan plan{.read_on_one_rank = table.rows.shards.alone(),
+  const InputSet::Plan plan{.read_on_one_rank = table.rows.shards.alone() || !request.options.read.keep.empty(),
                             .buffer = turn_rows * ranks.size()};
   InputSet inputs(request.options.inputs, request.options.read, plan, context);
   const std::vector<Column>& columns = inputs.columns();
@@ -92,8 +95,8 @@ void read_input(const ObjectRequest& request, ObjectTable& table) {
   table.coordinate_columns.assign(columns.begin(), columns.begin() + layout.coordinates);
   for (const int position : layout.value_positions)
     table.value_columns.push_back(columns[position]);
-  const auto sphere = find_sphere(table.coordinate_columns, request.metric, context.diagnostics);
-  for (CheckedReader& own : inputs.own()) own.expect_places(sphere);
+  const RowRules rules = table.rules(request.metric, context.diagnostics);
+  for (CheckedReader& own : inputs.own()) own.expect(rules);
 
   context.diagnostics.begin(Activity::reading);
   if (inputs.mode() == InputSet::Mode::split) {
@@ -106,6 +109,7 @@ void read_input(const ObjectRequest& request, ObjectTable& table) {
   on_first_rank(ranks, [&] {
     const CheckedReader& own = inputs.own().front();
     table.classes = own.reader().classes();
+    table.kept.names = column_titles(own.reader().kept_columns());
     if (own.reader().classes_overflowed()) {
       throw DataError("--label has over " + counted(std::ssize(table.classes), "distinct value"));
     }
@@ -152,6 +156,7 @@ void copy_to_all(const HostCommunicator& ranks, ObjectTable& table) {
     for (std::vector<double>& block : rows->blocks) block = ranks.list_of(0, std::move(block));
   }
   table.labels = ranks.list_of(0, std::move(table.labels));
+  table.weights = ranks.list_of(0, std::move(table.weights));
   detail::adopt(ranks, 0, table.rows.all_rows, table.rows.all_objects);
   if (ranks.rank() > 0) table.rows.ranges = {{.objects = table.rows.all_objects}};
 }

@@ -28,7 +28,7 @@ void RowCache::append(const Chunk& chunk) {
   Block& block = blocks_.emplace_back();
   block.size = chunk.values.size();
   block.rest = {chunk.input,   chunk.input_rows,        {},          chunk.labels,      chunk.times,
-                chunk.skipped, chunk.known_fingerprint, chunk.owner, chunk.ends_in_line};
+                chunk.skipped, chunk.known_fingerprint, chunk.owner, chunk.ends_in_line, chunk.kept};
   rows_ += chunk.rows();
   if (block.size == 0) return;
   block.changed.reserve(block.size / word_bits + 1);
@@ -43,6 +43,7 @@ void RowCache::append(const Chunk& chunk) {
   block.values.assign(scratch_.data(), kept);
   block.bytes = std::span(block.changed).size_bytes() + std::span(block.values).size_bytes() +
                 std::span(chunk.labels).size_bytes() + std::span(chunk.times).size_bytes();
+  for (const std::string& cell : chunk.kept) block.bytes += sizeof cell + cell.size();
   bytes_ += block.bytes;
 }
 

@@ -12,8 +12,8 @@ namespace {
 /// Fills in the surveys, one for each input of the reader.
 void read_through(CheckedReader& reader, const ClustererState& earlier,
                   const std::vector<InputSurvey*>& surveys) {
-  RowMatcher matcher(earlier.files, earlier.pending, earlier.schema.width());
-  reader.expect_places(earlier.scaling.sphere);
+  RowMatcher matcher(earlier.files, earlier.pending, earlier.schema.row_width());
+  reader.expect(RowRules(earlier.scaling, !earlier.schema.weight.empty()));
   InputSurvey* current = nullptr;
   while (const Chunk* chunk = reader.next()) {
     if (reader.is_interrupted()) throw Error("stopped by a signal, before any row was clustered");

@@ -132,4 +132,26 @@ class StackReader {
   std::tuple<Columns<double>, Columns<std::int64_t>, Columns<std::string>> columns_;
 };
 
+/// Writes the records in stacked form; the overload below reads them. `count` names the attribute
+/// of the root group that holds their number.
+template <class T>
+void transfer_stack(ArchiveWriter& file, const char* count, const std::vector<T>& records,
+                    auto transfer) {
+  file.enter("/");
+  file.value(count, static_cast<std::int64_t>(records.size()));
+  StackWriter stack;
+  for (const T& record : records) transfer(stack, record);
+  stack.write(file);
+}
+
+template <class T>
+void transfer_stack(ArchiveReader& file, const char* count, std::vector<T>& records,
+                    auto transfer) {
+  std::int64_t size = 0;
+  file.enter("/");
+  file.value(count, size);
+  StackReader stack(file, file.failure());
+  while (std::ssize(records) < size) transfer(stack, records.emplace_back());
+}
+
 }  // namespace shoal::io

@@ -5,6 +5,7 @@
 #include "results/model_file.hpp"
 #include "results/stream_layout.hpp"
 #include "store/stacked.hpp"
+#include "store/memory_layout.hpp"
 
 namespace shoal::io {
 namespace {
@@ -12,29 +13,7 @@ namespace {
 constexpr Format pyramid_format = {"shoal pyramid", 2};
 constexpr Format checkpoint_format = {"shoal checkpoint", 2};
 
-/// Writes the records in stacked form; the overload below reads them. `count` names the attribute
-/// of the root group that holds their number.
-template <class T>
-void transfer_stack(ArchiveWriter& file, const char* count, const std::vector<T>& records,
-                    auto transfer) {
-  file.enter("/");
-  file.value(count, static_cast<std::int64_t>(records.size()));
-  StackWriter stack;
-  for (const T& record : records) transfer(stack, record);
-  stack.write(file);
-}
-
-template <class T>
-void transfer_stack(ArchiveReader& file, const char* count, std::vector<T>& records,
-                    auto transfer) {
-  std::int64_t size = 0;
-  file.enter("/");
-  file.value(count, size);
-  StackReader stack(file, file.failure());
-  while (std::ssize(records) < size) transfer(stack, records.emplace_back());
-}
-
-void transfer_snapshot(auto& file, auto& snapshot, const std::string& prefix) {
+void transfer_snapshot(auto& file, auto& snapshot, int version, const std::string& prefix) {
   file.enter((prefix + "snapshot").c_str());
   file.value("first_row", snapshot.first_row);
   file.value("end_row", snapshot.end.rows);
@@ -46,7 +25,7 @@ void transfer_snapshot(auto& file, auto& snapshot, const std::string& prefix) {
   file.value("interval", snapshot.end.interval);
   file.value("first_tick", snapshot.end.first_tick);
   file.value("last_tick", snapshot.end.last_tick);
-  transfer_micro_clusters(file, snapshot.clusters, prefix);
+  transfer_micro_clusters(file, snapshot.clusters, version, prefix);
   file.array("expired", snapshot.expired);
 }
 
@@ -74,19 +53,21 @@ void transfer_lineage(auto& file, auto& lineage, const std::string& prefix) {
   }
 }
 
-void transfer_whole(auto& file, auto& snapshot, const std::string& prefix = "") {
-  transfer_snapshot(file, snapshot, prefix);
+void transfer_whole(auto& file, auto& snapshot, int version, const std::string& prefix = "") {
+  transfer_snapshot(file, snapshot, version, prefix);
   transfer_lineage(file, snapshot.lineage, prefix);
 }
 
-void transfer_state(auto& file, auto& state) {
-  transfer_micro_clusters(file, state.model);
+void transfer_state(auto& file, auto& state, int version) {
+  transfer_micro_clusters(file, state.model, version);
+  file.value("mean_weight", state.model.mean_weight);
   transfer_absorption(file, state.model.absorption);
 
   file.enter("waiting");
   file.array("values", state.waiting.values, state.waiting.labels.size());
   file.array("labels", state.waiting.labels);
   file.array("times", state.waiting.times);
+  if (version > 1) file.array("weights", state.waiting.weights);
 
   file.enter("merging");
   file.array("partners", state.merging.partners);
@@ -101,8 +82,17 @@ void transfer_state(auto& file, auto& state) {
   file.value("last_flush", state.schedule.last_flush);
   file.array("ancestors", state.history.ancestors);
   file.array("heirs", state.history.heirs);
-  transfer_whole(file, state.history.open, "history/open_");
-  transfer_micro_clusters(file, state.history.recent, "history/recent_");
+  if (version > 1) file.array("marked_counts", state.history.marked_counts, state.model.size());
+  transfer_whole(file, state.history.open, version, "history/open_");
+  transfer_micro_clusters(file, state.history.recent, version, "history/recent_");
+  if (version < 2) return;
+  transfer_stack(file, "marks", state.history.marks, [](auto& stack, auto& mark) {
+    stack.enter("marks");
+    stack.value("rows", mark.rows);
+    stack.value("last_time", mark.last);
+    stack.value("next_time", mark.next);
+    stack.value("slot", mark.slot);
+  });
 }
 
 /// Writes or reads the hashes of a fingerprint as one array.
@@ -165,6 +155,7 @@ void transfer_input(auto& file, auto& saved, int version) {
 
   if (version > 1) {
     file.value("failed_attempt", saved.input.failed_attempt);
+    file.value("weight", saved.schema.weight);
     file.value("missing", saved.schema.missing);
     file.value("time_format", saved.schema.time.format);
   }
@@ -187,11 +178,13 @@ void transfer_input(auto& file, auto& saved, int version) {
 void transfer(auto& file, auto& saved, auto& flat, auto& places, int version) {
   transfer_columns(file, saved.schema.classes, saved.scaling, flat);
   transfer_stream_options(file, saved);
+  if (version > 1) for_each_peaks_option(saved.live_peaks, [&](const char* name, auto& option) { file.value(name, option); });
   transfer_time_column(file, saved.schema.time);
   transfer_input(file, saved, version);
   transfer_files(file, saved, version);
   if (version > 1) transfer_unsettled(file, saved);
-  transfer_state(file, saved.stream);
+  if (version > 1) transfer_memory(file, saved.memory);
+  transfer_state(file, saved.stream, version);
   transfer_stack(file, "snapshots", places, [](auto& stack, auto& place) {
     stack.enter("pyramid");
     stack.value("file", place.file);
@@ -206,17 +199,17 @@ void write_pyramid(const Snapshots& snapshots, const OutputFile& out, const std:
   ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
   write_format(file, pyramid_format);
   transfer_stack(file, "snapshots", snapshots,
-                 [](auto& stack, const auto& snapshot) { transfer_whole(stack, *snapshot); });
+                 [](auto& stack, const auto& snapshot) { transfer_whole(stack, *snapshot, pyramid_format.version); });
   file.close();
 }
 
 Snapshots read_pyramid(const std::string& path) {
   ArchiveReader file(path, printable(path) + " is damaged");
-  check_format(file, pyramid_format, printable(path));
+  const int version = check_format(file, pyramid_format, printable(path));
   Snapshots snapshots;
-  transfer_stack(file, "snapshots", snapshots, [](auto& stack, auto& shared) {
+  transfer_stack(file, "snapshots", snapshots, [&](auto& stack, auto& shared) {
     Snapshot snapshot;
-    transfer_whole(stack, snapshot);
+    transfer_whole(stack, snapshot, version);
     shared = std::make_shared<const Snapshot>(std::move(snapshot));
   });
   return snapshots;
@@ -242,11 +235,9 @@ void write_checkpoint(const ClustererState& checkpoint, const std::vector<Snapsh
 
 ClustererState read_checkpoint(const std::string& path, std::vector<SnapshotPlace>& places) {
   ArchiveReader file(path, printable(path) + " is damaged");
-  check_format(file, checkpoint_format, printable(path));
+  const int version = check_format(file, checkpoint_format, printable(path));
   ClustererState checkpoint;
   Flattened flat;
-  int version = 0;
-  file.value("format_version", version);
   transfer(file, checkpoint, flat, places, version);
   if (version < 2) {
     // Such a stream was not scaled unless its user asked, and stays as it is.

@@ -56,10 +56,24 @@ Head head_for(const std::string& folder, Existing existing) {
 
 }  // namespace
 
+ClustererState load_with_ids(SnapshotStore& store) {
+  ClustererState state = store.load();
+  if (store.head() != Head::current || !holds_model(store.folder(), Method::stream)) return state;
+  try {
+    const StreamResult result = load_clusters(store.folder());
+    const bool is_its_own = result.columns == state.schema.columns && result.micro.dims == state.scaling.dims();
+    if (is_its_own && result.micro.counts.rows >= state.memory.known_at) state.memory.remember(result);
+  } catch (const Error&) {
+    // A damaged result must not keep a sound checkpoint from making a new one.
+    return state;
+  }
+  return state;
+}
+
 CheckpointOutline::CheckpointOutline(const ClustererState& checkpoint)
     : columns_(checkpoint.schema.columns),
       rows_(checkpoint.stream.model.counts.rows + std::ssize(checkpoint.stream.waiting.labels)),
-      pending_rows_(checkpoint.pending.size(checkpoint.schema.width())) {
+      pending_rows_(checkpoint.pending.size(checkpoint.schema.row_width())) {
   if (!checkpoint.scaling_follows_rows()) fixed_scaling_ = checkpoint.scaling;
 }
 
@@ -89,13 +103,30 @@ StreamFolder::StreamFolder(const std::string& path, Existing existing,
 }
 
 StreamFolder::~StreamFolder() {
-  if (replaces() && saved_ && !keeps_ && !result_.is_staged()) store_.discard();
+  if (!replaces() || keeps_ || result_.is_staged()) return;
+  if (saved_) store_.discard();
+  if (has_set_aside_) TrackFiles::restore(store_.folder(), true);
 }
 
-void StreamFolder::resume_earlier_stream() { store_ = SnapshotStore(store_.folder()); }
+void StreamFolder::resume_earlier_stream() {
+  store_ = SnapshotStore(store_.folder());
+  TrackFiles::restore(store_.folder(), true);
+}
+
+void StreamFolder::begin_replacing() {
+  if (replaces() && !resumes_ && !std::exchange(has_set_aside_, true)) TrackFiles::set_aside(store_.folder());
+}
+
+TrackFiles StreamFolder::open_track_files(const Schema& schema, const TrackHistory& history) {
+  begin_replacing();
+  // A run that was to replace this stream may have been killed before its first checkpoint.
+  if (!replaces()) TrackFiles::restore(store_.folder(), false);
+  return {store_.folder(), schema, history};
+}
 
 void StreamFolder::save_checkpoint(const ClustererState& checkpoint, bool keeps) {
   if (!replaces()) SnapshotStore(store_.folder(), Head::next).discard();
+  begin_replacing();
   store_.save(checkpoint);
   saved_.emplace(checkpoint);
   keeps_ = keeps_ || keeps;

@@ -4,6 +4,7 @@
 
 #include "folder_lock.hpp"
 #include "results/result_folder.hpp"
+#include "track_files.hpp"
 
 namespace shoal::io {
 
@@ -21,6 +22,10 @@ class CheckpointOutline {
   std::int64_t rows_;
   std::int64_t pending_rows_;
 };
+
+/// Loads a store's checkpoint. A result is written after its checkpoint, so the ids of its clusters
+/// are added here.
+[[nodiscard]] ClustererState load_with_ids(SnapshotStore& store);
 
 /// The right to write a stream's store and its result, which only one process has at a time. A
 /// stream that replaces another has a checkpoint of its own beside the other's, until its result
@@ -41,10 +46,12 @@ class StreamFolder {
   [[nodiscard]] bool resumes() const { return resumes_; }
   /// Tells whether this stream is to replace another, which is still there.
   [[nodiscard]] bool replaces() const { return store_.head() == SnapshotStore::Head::next; }
-  [[nodiscard]] ClustererState load_checkpoint() { return store_.load(); }
+  [[nodiscard]] ClustererState load_checkpoint() { return load_with_ids(store_); }
   /// Turns from the unfinished replacement to the stream that it was to replace. The first
   /// checkpoint then removes the replacement.
   void resume_earlier_stream();
+
+  [[nodiscard]] TrackFiles open_track_files(const Schema& schema, const TrackHistory& history);
 
   /// `keeps` says that the checkpoint is worth having even if a replacement fails after it.
   void save_checkpoint(const ClustererState& checkpoint, bool keeps);
@@ -52,12 +59,15 @@ class StreamFolder {
   void save_result(const StreamResult& result);
 
  private:
+  void begin_replacing();
+
   FolderLock lock_;
   std::uint64_t attempt_;
   Existing existing_;
   SnapshotStore store_;
   bool resumes_;
   bool keeps_;
+  bool has_set_aside_ = false;
   ResultFolder result_;
   std::optional<CheckpointOutline> saved_;
 };

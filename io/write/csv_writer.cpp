@@ -41,6 +41,13 @@ CsvWriter& CsvWriter::digits(T value) {
 
 CsvWriter& CsvWriter::number(double value) { return digits(value); }
 
+CsvWriter& CsvWriter::short_number(float value) { return digits(value); }
+
+CsvWriter& CsvWriter::weight(double value) {
+  const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;
+  return is_whole ? digits(static_cast<std::int64_t>(value)) : digits(value);
+}
+
 CsvWriter& CsvWriter::integer(std::int64_t value) { return digits(value); }
 
 CsvWriter& CsvWriter::text(std::string_view value) {

@@ -13,8 +13,8 @@ namespace shoal {
 /// device, so make one for many calls.
 class Assigner {
  public:
-  /// A row gets the cluster of its nearest micro-cluster.
-  Assigner(const ExecutionSpace& exec, const StreamResult& result);
+  /// A row gets the id of the cluster of its nearest micro-cluster.
+  Assigner(const ExecutionSpace& exec, const StreamResult& result, const AssignOptions& options = {});
   /// A row gets the region of its nearest representative. Throws InvalidArgument if the result's
   /// metric has no name: assign_regions() takes a metric of the caller's.
   Assigner(const ExecutionSpace& exec, const RegionResult& result);
@@ -31,6 +31,10 @@ class Assigner {
 template <class Result>
 [[nodiscard]] Labels assign(const ExecutionSpace& exec, const Result& result, const RawRows& rows) {
   return Assigner(exec, result)(rows);
+}
+[[nodiscard]] inline Labels assign(const ExecutionSpace& exec, const StreamResult& result,
+                                   const RawRows& rows, const AssignOptions& options) {
+  return Assigner(exec, result, options)(rows);
 }
 
 }  // namespace shoal

@@ -37,12 +37,8 @@ DensityPeaks density_peaks(const ExecutionSpace& exec, Points<T> points, const P
 
 /// Groups micro-clusters into clusters of any shape, in O(q d) memory for q micro-clusters of d
 /// dimensions. Throws DataError if there are none, or fewer distinct ones than options.clusters.
-inline DensityPeaks density_peaks(const ExecutionSpace& exec, const MicroClusters& micro_clusters,
-                                  const PeaksOptions& options = {}) {
-  return detail::density_peaks(
-      exec, as_points(micro_clusters.centroids),
-      {micro_clusters.weights, micro_clusters.radii, micro_clusters.variances}, options);
-}
+DensityPeaks density_peaks(const ExecutionSpace& exec, const MicroClusters& micro_clusters,
+                           const PeaksOptions& options = {});
 
 /// Clusters plain points in the same way, giving each a weight of one.
 template <PointView V>

@@ -18,6 +18,9 @@
 //
 // A reward is any finite number. No region is empty.
 //
+// If the objects have weights, each term is multiplied by its object's, and a region's size is its
+// weight. Only the first form takes weights.
+//
 // An object is known by its index on this rank. If the objects are sharded, all ranks call
 // prepare() together, and must come to the same bounds and rewards. They can combine what they find
 // through FitnessData::ranks.
@@ -27,6 +30,19 @@
 #include <vector>
 
 namespace shoal {
+
+/// The weights of a search's objects. By default each weighs 1.
+struct ObjectWeights {
+  const double* weights = nullptr;  ///< on the device, for each object of this rank
+  bool are_given = false;
+  /// These hold over all ranks. No object weighs less than `lightest`, so that no region weighs 0.
+  double heaviest = 1;
+  double lightest = 1;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double operator[](std::int64_t object) const {
+    return are_given ? Kokkos::max(weights[object], lightest) : 1;
+  }
+};
 
 /// Tells a fitness's prepare() about the objects and the search.
 struct FitnessData {
@@ -42,13 +58,14 @@ struct FitnessData {
   /// them.
   Communicator ranks;
   std::int64_t all_objects = 0;
+  ObjectWeights weights;
 };
 
 /// Takes one object's terms. They become integers, whose sums are exact in any order.
 class Terms {
  public:
-  KOKKOS_FUNCTION Terms(std::int64_t* first, int stride, const double* scales)
-      : first_(first), stride_(stride), scales_(scales) {}
+  KOKKOS_FUNCTION Terms(std::int64_t* first, int stride, const double* scales, double weight = 1)
+      : first_(first), stride_(stride), scales_(scales), weight_(weight) {}
   /// Makes a Terms that only flags, in `used`, which statistics get a term.
   KOKKOS_FUNCTION explicit Terms(std::int64_t* used) : first_(used) {}
 
@@ -59,7 +76,7 @@ class Terms {
     }
     // NaN and terms far past their bound become the limit, which the search reports.
     constexpr double limit = 0x1p62;
-    const double scaled = term * scales_[statistic];
+    const double scaled = term * weight_ * scales_[statistic];
     first_[std::int64_t{statistic} * stride_] +=
         static_cast<std::int64_t>(Kokkos::abs(scaled) < limit ? scaled : limit);
   }
@@ -68,16 +85,20 @@ class Terms {
   std::int64_t* first_;
   int stride_ = 0;
   const double* scales_ = nullptr;
+  double weight_ = 1;
 };
 
 /// Reads the sums of a region's terms.
 class Sums {
  public:
-  /// A record is the region's size, and then its sums.
-  KOKKOS_FUNCTION Sums(const std::int64_t* record, const double* scales)
-      : record_(record), scales_(scales) {}
+  /// A record is the region's number of objects, and then its sums. If the objects have weights,
+  /// `of_weight` is the statistic that sums those.
+  KOKKOS_FUNCTION Sums(const std::int64_t* record, const double* scales, int of_weight = -1)
+      : record_(record), scales_(scales), of_weight_(of_weight) {}
 
-  [[nodiscard]] KOKKOS_FUNCTION double size() const { return static_cast<double>(record_[0]); }
+  [[nodiscard]] KOKKOS_FUNCTION double objects() const { return static_cast<double>(record_[0]); }
+  /// Returns the weight of the objects, which is their number unless they have weights.
+  [[nodiscard]] KOKKOS_FUNCTION double size() const { return of_weight_ < 0 ? objects() : (*this)[of_weight_]; }
   KOKKOS_FUNCTION double operator[](int statistic) const {
     return static_cast<double>(record_[1 + statistic]) / scales_[statistic];
   }
@@ -99,6 +120,7 @@ class Sums {
  private:
   const std::int64_t* record_;
   const double* scales_;
+  int of_weight_;
 };
 
 /// Lists the objects of a region, in rising order.

@@ -110,7 +110,7 @@ class Colocation : public RewardedFitness, public ZScores {
   }
   [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
     const double interest = sums.mean(sums.greatest(1 << columns()));
-    return sums.size() < min_size ? 0 : form.above(interest, sums.size());
+    return sums.objects() < min_size ? 0 : form.above(interest, sums.size());
   }
   [[nodiscard]] std::vector<double> describe(Sums sums) const;
 
@@ -181,7 +181,7 @@ struct Correlation : RewardedFitness, Comoments {
 
   std::vector<double> prepare(const FitnessData& data);
   [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
-    return sums.size() < min_size ? 0 : form.above(interest(sums), sums.size());
+    return sums.objects() < min_size ? 0 : form.above(interest(sums), sums.size());
   }
   [[nodiscard]] std::vector<double> describe(Sums sums) const;
 
@@ -210,13 +210,13 @@ struct Regression : RewardedFitness, Comoments {
   std::vector<double> prepare(const FitnessData& data);
   /// A region needs five objects for each coefficient.
   [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
-    return sums.size() < 5 * columns() ? 0 : form.above(interest(sums), sums.size());
+    return sums.objects() < 5 * columns() ? 0 : form.above(interest(sums), sums.size());
   }
   [[nodiscard]] std::vector<double> describe(Sums sums) const;
 
   [[nodiscard]] KOKKOS_FUNCTION double interest(Sums sums) const {
     Triangle triangle;
-    return 1 - (1 - eliminate(sums, triangle)) * (sums.size() - 1) / (sums.size() - columns());
+    return 1 - (1 - eliminate(sums, triangle)) * (sums.objects() - 1) / (sums.objects() - columns());
   }
 
  private:

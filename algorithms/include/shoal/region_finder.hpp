@@ -21,6 +21,8 @@ struct RegionData {
   std::vector<std::string> classes;
   /// A square matrix, in place of the coordinates.
   RawRows distances;
+  /// A weight says how many objects this one stands for, in the fitness. It may be a fraction.
+  RawColumn<double> weights;
 };
 
 namespace detail {

@@ -65,6 +65,7 @@ class Scaler {
   ExecutionSpace exec_;
   int columns_;
   std::optional<Sphere> sphere_;
+  bool unit_length_;
   Vector<double> offset_, scale_, low_, high_;
   Vector<std::int64_t> far_rows_;
 };

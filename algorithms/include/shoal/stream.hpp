@@ -18,6 +18,8 @@ struct MicroClusters {
   Vector<double> weights;
   Vector<double> radii;      ///< RMS deviations
   Matrix<double> variances;  ///< the variance of each micro-cluster's rows in each coordinate
+  /// If this is above 0, it is the weight that counts as one row, and weights may be lighter.
+  double row_weight = 0;
 };
 
 /// Copies the micro-clusters of a model or a window to the device, for density_peaks().
@@ -48,6 +50,8 @@ struct StreamRanks {
 /// of micro-clusters. Rows are clustered a buffer at a time, and the result does not depend on how
 /// they are split among calls of update().
 class Stream {
+  using Reals = Vector<const double>;
+
  public:
   Stream(const ExecutionSpace& exec, int dims, const StreamOptions& options = {},
          const StreamRanks& ranks = {});
@@ -72,26 +76,27 @@ class Stream {
   ///
   /// `labels` is empty, or holds each row's class. A class is below max_classes, and a negative one
   /// stands for none. `times` must be given in every call or in none. The clock is the greatest
-  /// time so far, so a late row counts in the windows that cover its arrival.
+  /// time so far, so a late row counts in the windows that cover its arrival. `weights` is empty,
+  /// or says how many rows each stands for.
   template <PointView V>
   void update(const V& points, const Vector<const int>& labels = {},
-              const Vector<const double>& times = {}) {
-    take(as_points(points), detail::is_pinned<typename V::memory_space>, labels, times);
+              const Reals& times = {}, const Reals& weights = {}) {
+    take(as_points(points), detail::is_pinned<typename V::memory_space>, labels, times, weights);
   }
   void update(Points<float> points, const Vector<const int>& labels = {},
-              const Vector<const double>& times = {}) {
-    take(points, false, labels, times);
+              const Reals& times = {}, const Reals& weights = {}) {
+    take(points, false, labels, times, weights);
   }
   void update(Points<double> points, const Vector<const int>& labels = {},
-              const Vector<const double>& times = {}) {
-    take(points, false, labels, times);
+              const Reals& times = {}, const Reals& weights = {}) {
+    take(points, false, labels, times, weights);
   }
 
   /// Works like update(), but takes labels and times in host memory, which saves two waits for a
   /// GPU.
   template <class T>
   void update_with_host_tags(Points<T> points, std::span<const int> labels,
-                             std::span<const double> times);
+                             std::span<const double> times, const Reals& weights = {});
 
   /// Makes update() and flush() call `observer` for each buffer, in order. The observer must not
   /// throw. Every rank is shown all rows, which costs two words of traffic for each row.
@@ -118,7 +123,7 @@ class Stream {
  private:
   template <class T>
   void take(Points<T> points, bool pinned, const Vector<const int>& labels,
-            const Vector<const double>& times);
+const Reals& times, const Reals& weights);
 
   class Buffered;
   std::unique_ptr<Buffered> buffered_;

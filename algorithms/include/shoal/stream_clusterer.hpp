@@ -13,6 +13,9 @@ struct RowTags {
   RawColumn<int> labels;
   /// Either every row of a stream has a time, or none has.
   RawColumn<double> times;
+  /// A weight says how many rows this one stands for, and may be a fraction. If the first rows have
+  /// weights, later ones without any weigh 1.
+  RawColumn<double> weights;
 };
 
 /// PaStream from raw rows to clusters, with the defaults and the results of `shoal stream`. It
@@ -42,17 +45,28 @@ class StreamClusterer {
   /// Shows rows to minmax or zscore before the first update(), as the program's first pass over a
   /// file does. Otherwise the scaling follows the stream, as for a pipe. Under any other method it
   /// does nothing.
-  void measure(const RawRows& rows);
+  void measure(const RawRows& rows, const RawColumn<double>& weights = {});
 
   /// Fits the scaling to these rows instead, such as a row of lows and a row of highs. It must come
   /// before the first update(). The method is minmax unless the options name another.
   void set_ranges(const RawRows& rows);
 
   /// Takes the next rows. One with a missing value, or with a time far in the future of the rest,
-  /// is skipped and counted. At a row that is late or off the globe it throws DataError, once it
+  /// is skipped and counted. At a row that is late, off the globe or of negative weight it throws DataError, once it
   /// has taken the rows before that one. Work on device Views may still be queued on the execution
   /// space when it returns.
   void update(const RawRows& rows, const RowTags& tags = {});
+
+  /// Does as update() does, and returns each row's cluster, score and alarm by the model as it was
+  /// before that row. The first hundred rows of a stream have no model yet, and so no cluster.
+  [[nodiscard]] Labels watch(const RawRows& rows, const RowTags& tags = {});
+
+  /// Has update() and watch() call `observer` at the end of each period of options.track_every.
+  void observe_periods(std::function<void(const Period&)> observer);
+
+  /// Has later results give the clusters of this one the same ids. Watching and tracking do so by
+  /// themselves, as does io::load_state() for the result that it finds.
+  void keep_ids(const StreamResult& result);
 
   /// Clusters the rows of a part-filled buffer now. That ends the buffer early, so it changes the
   /// result. It also settles rows whose times wait for later ones, if a few of those have come.

@@ -180,6 +180,14 @@ void BinaryDecoder::select(const Selection& selection) {
                       (k == selection.label ? " or text" : ""));
     }
   }
+  for (const int k : selection.kept) {
+    using Kind = Element::Kind;
+    const Element& element = fields_[k].element;
+    if (!element.is_number() && element.kind != Kind::bytes && element.kind != Kind::utf32 && element.kind != Kind::date) {
+      throw DataError(schema.input + ": column " + schema.title(k) + " holds no numbers, dates or text to keep");
+    }
+    columns.push_back(k);
+  }
   find_runs();
   packing_ = pack(columns);
   // Each part is a read of its own, so a block of many parts is made longer.
@@ -205,6 +213,8 @@ bool BinaryDecoder::fetch(Block& block) {
   };
   block.labels = text_apart(selection_.label);
   block.dates = text_apart(selection_.time);
+  block.kept.clear();
+  for (const int k : selection_.kept) block.kept.push_back(text_apart(k));
   fetched_ += block.rows;
   return true;
 }
@@ -254,6 +264,28 @@ void BinaryDecoder::add_labels(const Block& block, ParsedBlock& parsed) const {
   }
 }
 
+void BinaryDecoder::keep_cells(const Block& block, Chunk& chunk) const {
+  const std::size_t width = selection_.kept.size();
+  chunk.kept.resize(block.rows * width);
+  for (std::size_t k = 0; k < width; ++k) {
+    const Field& field = fields_[selection_.kept[k]];
+    const bool is_date = field.element.kind == Element::Kind::date || field.counts_time();
+    for (std::int64_t row = 0; row < block.rows; ++row) {
+      std::string& cell = chunk.kept[row * width + k];
+      if (!block.kept[k].empty()) {
+        cell = block.kept[k][row];
+        continue;
+      }
+      const char* const bytes = address(packing_, block, selection_.kept[k]) + row * row_bytes_[field.part];
+      if (!is_date) {
+        cell = field.to_label(bytes);
+      } else if (const double date = field.to_date(bytes); !std::isnan(date)) {
+        cell = TimeColumn{.dates = true}.text(date);
+      }
+    }
+  }
+}
+
 void BinaryDecoder::decode(const Block& block, ParsedBlock& parsed) const {
   const std::size_t dims = decoded_.size();
   std::vector<double>& values = parsed.chunk.values;
@@ -275,6 +307,7 @@ void BinaryDecoder::decode(const Block& block, ParsedBlock& parsed) const {
   if (selection_.dates) decode_dates(block, values);
   keep_rows(block, parsed);
   if (selection_.label >= 0) add_labels(block, parsed);
+  if (!selection_.kept.empty()) keep_cells(block, parsed.chunk);
   if (selection_.time >= 0) parsed.extract_times(dims);
 }
 

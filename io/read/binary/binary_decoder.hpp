@@ -83,6 +83,7 @@ class BinaryDecoder : public Decoder {
   void decode_dates(const Block& block, std::vector<double>& values) const;
   /// Drops the rows that hold a missing value or one out of range.
   void keep_rows(const Block& block, ParsedBlock& parsed) const;
+  void keep_cells(const Block& block, Chunk& chunk) const;
   /// Labels the rows that are kept.
   void add_labels(const Block& block, ParsedBlock& parsed) const;
 

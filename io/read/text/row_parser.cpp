@@ -70,6 +70,7 @@ void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
   const char* const end = block.bytes.data() + block.bytes.size();
   for (const char* p = block.bytes.data(); p < end && !parsed.error;) {
     if (values.size() < used + dims) values.resize(used + dims + used / 8);
+    const char* const start = p;
     if (repeats(above, {p, end})) {
       std::copy_n(&values[used - dims], dims, &values[used]);
       p += above.size();
@@ -87,6 +88,7 @@ void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
       }
       if (fault.kind != Fault::Kind::none) {
         report(fault, record, block, parsed);
+        if (!selection_.kept.empty()) keep_cells({start, end}, record, parsed.chunk);
         continue;
       }
       if (selection_.label >= 0) texts.label = record.cells[selection_.label];
@@ -98,9 +100,26 @@ void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
     } else if (selection_.label >= 0) {
       parsed.add_label(texts.label.text);
     }
+    if (!selection_.kept.empty()) keep_cells({start, end}, record, parsed.chunk);
   }
   values.resize(used);
   if (selection_.time >= 0) parsed.extract_times(dims);
+}
+
+/// Adds the kept cells of the record at the start of `text`, if the chunk has counted it as a row.
+void RowParser::keep_cells(std::string_view text, Record& record, Chunk& chunk) const {
+  if (std::ssize(chunk.kept) == chunk.input_rows * std::ssize(selection_.kept)) return;
+  layout_->scanner.record(text, record);
+  expand_sparse_row(*layout_, record);
+  for (const int k : selection_.kept) {
+    if (k >= std::ssize(record.cells)) {
+      chunk.kept.emplace_back();
+    } else if (const Cell& cell = record.cells[k]; cell.quote != 0) {
+      chunk.kept.emplace_back(layout_->scanner.unescaped(cell));
+    } else {
+      chunk.kept.emplace_back(trimmed(cell.text));
+    }
+  }
 }
 
 /// Returns the start of the next line, or null if this one is not an ordinary row.

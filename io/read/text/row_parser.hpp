@@ -41,6 +41,7 @@ class RowParser {
   Fault::Kind read_time(const Record& record, double* values, TextCells& texts) const;
   [[nodiscard]] bool repeats_header(const Record& record) const;
   [[nodiscard]] bool swallows_rows(const Record& record, TextCells& texts) const;
+  void keep_cells(std::string_view text, Record& record, Chunk& chunk) const;
   void count_gaps(const Record& record, TextCells& texts, ParsedBlock& parsed) const;
   void report(Fault fault, const Record& record, const Block& block, ParsedBlock& parsed) const;
 

@@ -28,9 +28,12 @@ function drawMicroClusters(plot, pixels, micro, radiusOf) {
   return [[-1, outliers], ...groups, ...marks];
 }
 
+const weightText = (weight) =>
+  Number.isInteger(weight) ? counted(weight, "row") : `weight ${number(weight)}`;
+
 function describeMicroCluster(micro, i) {
   if (i < 0) return null;
-  return `micro-cluster ${micro.id[i]}: ${counted(micro.weight[i], "row")}
+  return `micro-cluster ${micro.id[i]}: ${weightText(micro.weight[i])}
 ${micro.outlier[i] ? "an outlier, nearest to " : ""}cluster ${micro.cluster[i]}
 density ${number(micro.density[i])}, distance ${number(micro.distance[i])}`;
 }
@@ -110,7 +113,7 @@ function decisionPanel(data, groups) {
 const spanText = (data, span) => span.map(data.dates ? dateText : number).join(" to ");
 
 function absorptionPanel(data) {
-  const { timed, origin, time, tested, absorbed } = data.absorption;
+  const { origin, time, tested, absorbed } = data.absorption;
   const rise = (counts, i) => counts[i] - (counts[i - 1] ?? 0);
   const steps = indices(time).filter((i) => rise(tested, i) > 0).map((i) => (
     { from: time[i - 1] ?? origin, to: time[i], rate: rise(absorbed, i) / rise(tested, i) }));
@@ -120,8 +123,7 @@ function absorptionPanel(data) {
   }
   const height = wide ? 150 : 310;
   const span = padded([origin, time.at(-1)], 0);
-  const plot = new Plot("Absorption", wide, height,
-    data.dates ? dateAxis(...span) : linearAxis(timed ? "time" : "row", ...span),
+  const plot = new Plot("Absorption", wide, height, timeAxis(data, span),
     linearAxis("absorbed", 0, 1.04, (share) => `${Math.round(100 * share)}%`));
   const line = steps.flatMap(({ from, to, rate }) => plot.pixels([from, to], [rate, rate]));
   const floor = [[line.at(-1)[0], height], [line[0][0], height]];
@@ -137,18 +139,18 @@ function absorptionPanel(data) {
   });
   const caption = "The share of rows that fell in a micro-cluster, " +
     `${percent(absorbed.at(-1) / tested.at(-1))} of the whole stream. A dip is new structure.` +
-    (data.window ? " The box is the window." : "");
+    (data.window ? " The box is the window." : "") + (data.change ? ` Note: ${data.change}.` : "");
   return panel("Absorption", caption, wide, plot.node);
 }
 
 function clusterPanel(data, groups) {
   const labelled = data.clusters.some((c) => "label" in c);
   const labelCells = (c) => ("label" in c ? [c.label, percent(c.purity)] : ["", ""]);
-  const titles = ["cluster", "rows", "share", "in outliers", "micro-clusters",
+  const titles = ["cluster", data.weighted ? "weight" : "rows", "share", "in outliers", "micro-clusters",
     ...(labelled ? ["label", "purity"] : []), ...data.columns];
   const rows = data.clusters.map((c) => [
-    swatch(clusterColour(c.cluster), String(c.cluster)), whole(c.weight),
-    percent(c.weight / data.points), whole(c.outlier_weight), whole(c.micro_clusters),
+    swatch(clusterColour(c.cluster), String(c.cluster)), number(c.weight),
+    percent(c.weight / data.weight), number(c.outlier_weight), whole(c.micro_clusters),
     ...(labelled ? labelCells(c) : []), ...c.mean.map(number)]);
   const caption = "The largest first, with the mean of each column." +
     shownOf(rows.length, data.cluster_count, "cluster") +
@@ -183,7 +185,8 @@ function streamReport(data) {
   if (data.expired_points > 0) figures.push([whole(data.expired_points), "expired"]);
   if (data.window) figures.push([spanText(data, data.window), "window"]);
   const panels = [microClusterPanel, decisionPanel, absorptionPanel,
+    ...(data.tracks ? [trackPanel, eventPanel] : []),
     ...(data.tree ? [treePanel] : []), ...(data.cluster_count > 1 ? [distinctionPanel] : []),
-    clusterPanel];
+    clusterPanel, ...(data.strangest.length > 0 ? [strangePanel] : [])];
   return [figures, panels.map((make) => make(data, groups))];
 }

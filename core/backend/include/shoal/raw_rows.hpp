@@ -60,6 +60,17 @@ class RawRows {
     return part;
   }
 
+  /// Returns some of the columns of all rows.
+  [[nodiscard]] RawRows columns(int first, int count) const {
+    RawRows part = *this;
+    visit([&](auto points) {
+      if (points.size > 0) points.data += first * points.column_stride;
+      points.dims = count;
+      part.points_ = points;
+    });
+    return part;
+  }
+
  private:
   template <class T>
   static Points<T> rows_of(std::span<const T> values, int columns) {
@@ -94,7 +105,7 @@ class RawColumn {
         on_host_(
             Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename V::memory_space>::accessible) {
     if (view.size() > 1 && view.stride(0) != 1) {
-      throw InvalidArgument("a View of labels or times must be contiguous");
+      throw InvalidArgument("a View of labels, times or weights must be contiguous");
     }
   }
 

@@ -120,6 +120,8 @@ struct CleverControl {
   std::function<bool()> must_stop;
   /// The runs that it saves are fit for `resume`.
   Checkpoints<std::vector<CleverRun>> checkpoints;
+  /// This is empty, or has the weight of each of this rank's objects, in device memory.
+  std::span<const double> weights;
 };
 
 /// A region consists of the objects that are nearest to one representative.
@@ -128,6 +130,7 @@ struct Region {
   std::int64_t size = 0;
   double reward = 0;
   std::vector<double> statistics;  ///< from the fitness's describe(), or else its sums
+  double weight = 0;  ///< of its objects, which is their number unless they have weights
 
   bool operator==(const Region&) const = default;
 };

@@ -9,11 +9,13 @@ namespace shoal {
 
 /// Holds, for each macro-cluster, the totals of its micro-clusters, outliers included.
 struct ClusterTotals {
-  std::vector<std::int64_t> weight;
-  std::vector<std::int64_t> outlier_weight;  ///< the part of the weight that is in outliers
+  std::vector<double> weight;
+  std::vector<double> outlier_weight;  ///< the part of the weight that is in outliers
   std::vector<std::int64_t> micro_clusters;
   std::vector<double> centroid;            ///< clusters x dims
   std::vector<std::int64_t> class_counts;  ///< clusters x classes
+  std::vector<std::int64_t> rows;
+  std::int64_t outlier_rows = 0;  ///< of all clusters
 };
 
 /// Throws DataError unless `macro` is a clustering of the micro-clusters of `model`.

@@ -11,14 +11,15 @@ namespace shoal {
 
 /// The metrics that can be chosen by name. A result has `given` if its distances came as a matrix,
 /// and `custom` if they came from a type of the caller's.
-enum class MetricKind : std::uint8_t { euclidean, manhattan, haversine, given, custom };
+enum class MetricKind : std::uint8_t { euclidean, manhattan, haversine, given, custom, cosine };
 
 constexpr auto names_of(MetricKind /*any*/) {
   using enum MetricKind;
   return std::to_array<EnumName<MetricKind>>({{euclidean, "euclidean"},
                                               {manhattan, "manhattan"},
                                               {haversine, "haversine"},
-                                              {given, "given"},
+                                              {cosine, "cosine"},
+ {given, "given"},
                                               {custom, "custom"}});
 }
 
@@ -28,7 +29,7 @@ constexpr auto names_of(MetricKind /*any*/) {
 
 /// Micro-clusters are Euclidean sums, so a stream takes only metrics that can be mapped to those.
 [[nodiscard]] constexpr bool suits_streams(MetricKind metric) {
-  return metric == MetricKind::euclidean || metric == MetricKind::haversine;
+  return metric == MetricKind::euclidean || metric == MetricKind::haversine || metric == MetricKind::cosine;
 }
 
 /// Two columns, from 0, that hold a place on the globe in degrees.

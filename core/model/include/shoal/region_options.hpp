@@ -45,6 +45,7 @@ struct ObjectParts {
   bool values = false;
   bool labels = false;
   bool distances = false;  ///< a matrix, in place of coordinates
+  bool weights = false;
 };
 
 /// The options of `shoal clever`, with the same defaults.

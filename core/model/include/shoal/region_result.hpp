@@ -4,13 +4,14 @@
 #include <shoal/region_options.hpp>
 #include <shoal/row_map.hpp>
 #include <shoal/run_record.hpp>
+#include <shoal/labels.hpp>
 
 namespace shoal {
 
 /// The lists of columns and the path of a matrix as a user wrote them, so that a resumed search can
 /// read its files in the same way. They are empty for objects that came from memory.
 struct ColumnRequest {
-  std::string columns, values, label, distances;
+  std::string columns, values, label, distances, weight, keep;
 };
 
 /// CLEVER's regions, with all that it takes to label new rows and to resume the search. It is plain
@@ -32,11 +33,14 @@ struct RegionResult {
   std::vector<std::int64_t> input_rows;
   std::vector<double> points;
 
-  // The next four describe the objects and the run. A result that was loaded lacks them.
+  bool is_weighted = false;
+
+  // The next five describe the objects and the run. A result that was loaded lacks them.
   RowMap rows;
   std::vector<int> object_regions;  ///< for each object of this rank
   ObjectSample sample;
   RunRecord run;
+  KeptColumns kept;  ///< on rank 0
 
   /// Returns the region of each input row that this rank holds, or -1 for one that was skipped.
   [[nodiscard]] std::vector<int> labels() const;

@@ -4,29 +4,45 @@
 
 #include <cmath>
 #include <functional>
-#include <shoal/geometry.hpp>
+#include <shoal/scaling.hpp>
 #include <shoal/time_guard.hpp>
 #include <span>
 
 namespace shoal {
 
-/// A row with a missing value is skipped. One that is off the globe is a bad row, which is an error
-/// unless bad rows are to be skipped too.
-enum class RowFault : std::uint8_t { none, missing_value, off_globe };
+/// Says what a row must be, besides finite.
+struct RowRules {
+  RowRules() = default;
+  explicit RowRules(const Scaling& scaling, bool has_weight = false)
+      : sphere(scaling.sphere),
+        direction(scaling.unit_length ? scaling.columns() : 0),
+        weighted(has_weight) {}
+
+  [[nodiscard]] bool any() const { return sphere || direction > 0 || weighted; }
+
+  std::optional<Sphere> sphere;
+  int direction = 0;      ///< this many first values give a direction, so they cannot all be 0
+  bool weighted = false;  ///< whether the last value is the row's weight
+};
+
+enum class RowFault : std::uint8_t { none, missing_value, no_direction, off_globe, bad_weight };
+
+/// A row with a fault is skipped. A bad one is an error, unless bad rows are to be skipped too.
+[[nodiscard]] constexpr bool is_bad(RowFault fault) { return fault >= RowFault::off_globe; }
 
 /// A NaN, an infinity or a magnitude over max_coordinate counts as a missing value.
-[[nodiscard]] RowFault fault_of(std::span<const double> row, std::optional<Sphere> sphere);
+[[nodiscard]] RowFault fault_of(std::span<const double> row, const RowRules& rules);
 
 /// Removes the rows that have a fault from row-major values, and returns their positions.
 std::vector<std::int64_t> drop_faulty_rows(std::vector<double>& values, int columns,
-                                           std::optional<Sphere> sphere);
+                                           const RowRules& rules);
 
-/// These return the note for a row that is skipped for lying off the globe, and the error for one
-/// that is not skipped. Its number counts from 1.
-[[nodiscard]] std::string off_globe_note(std::int64_t number, std::span<const double> row,
-                                         Sphere sphere);
-[[nodiscard]] std::string off_globe_error(std::int64_t number, std::span<const double> row,
-                                          Sphere sphere);
+/// These return the note for a finite row that is skipped for breaking the rules, and the error for
+/// a bad one that is not skipped. Its number counts from 1.
+[[nodiscard]] std::string fault_note(std::int64_t number, std::span<const double> row,
+                                     const RowRules& rules);
+[[nodiscard]] std::string fault_error(std::int64_t number, std::span<const double> row,
+                                      const RowRules& rules);
 
 /// Tells whether so many rows were skipped that the rest cannot stand for the input.
 [[nodiscard]] bool are_too_many(std::int64_t skipped, std::int64_t rows);

@@ -39,9 +39,10 @@ struct InputFiles {
 struct RunRecord {
   InputFiles files;
   std::string label;  ///< the name of the column of classes
+  std::string weight;  ///< of the column of weights
   bool skip_bad_rows = false;
   /// These are as they were asked for, in the units of the times.
-  std::optional<double> max_lateness, horizon, at;
+  std::optional<double> max_lateness, horizon, at, track_every;
   ScalingSource scaling_source = ScalingSource::none;
   std::int64_t skipped_rows = 0;
   std::int64_t far_rows = 0;  ///< far outside the range that the scaling was fitted to

@@ -52,6 +52,12 @@ constexpr auto names_of(ScalingSource /*any*/) {
                                                  {rows_so_far, "rows so far"}});
 }
 
+/// Returns the method that is asked for, or else `usual`. Rows are compared by their angles as they
+/// are, so the cosine metric takes `none`, and throws InvalidArgument for any other but `automatic`.
+[[nodiscard]] Normalization normalization_for(std::optional<MetricKind> metric,
+                                              std::optional<Normalization> asked,
+                                              Normalization usual = Normalization::automatic);
+
 /// Rows that wait for the scaling to be fitted may take at most this much memory.
 inline constexpr std::int64_t max_waiting_bytes = 256 << 20;
 
@@ -63,6 +69,7 @@ inline constexpr std::int64_t max_waiting_bytes = 256 << 20;
 
 /// Describes how input rows become the points that are clustered. First a place on the globe
 /// becomes a unit vector: z replaces the latitude, x the longitude, and y follows the last column.
+/// For the cosine metric, the whole row becomes a unit vector instead.
 /// Then each coordinate v becomes (v - offset) / scale. Every vector has one entry for each
 /// coordinate.
 struct Scaling {
@@ -73,6 +80,7 @@ struct Scaling {
   /// A value outside [low, high] counts as far from the rows that the scaling was fitted to.
   std::vector<double> low;
   std::vector<double> high;
+  bool unit_length = false;  ///< for the cosine metric, whose method is `none`
 
   /// Returns a scaling that changes nothing, except that places on the globe become unit vectors.
   [[nodiscard]] static Scaling unscaled(int columns, std::optional<Sphere> sphere = {});
@@ -84,10 +92,14 @@ struct Scaling {
 
   [[nodiscard]] int dims() const { return static_cast<int>(offset.size()); }
   [[nodiscard]] int columns() const { return dims() - (sphere ? 1 : 0); }
-  [[nodiscard]] bool is_identity() const { return method == Normalization::none && !sphere; }
+  [[nodiscard]] bool is_identity() const { return method == Normalization::none && !sphere && !unit_length; }
   [[nodiscard]] MetricKind metric() const {
+    if (unit_length) return MetricKind::cosine;
     return sphere ? MetricKind::haversine : MetricKind::euclidean;
   }
+
+  /// Returns the scaling that maps places and directions as this one does, but scales nothing.
+  [[nodiscard]] Scaling without_scales() const;
 
   /// Converts a point, such as a centroid, back to the input's units. A longitude comes back
   /// between -180 and 180.

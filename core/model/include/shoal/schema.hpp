@@ -51,12 +51,15 @@ struct Schema {
   Schema(std::initializer_list<std::string> names) : Schema(std::vector(names)) {}
 
   [[nodiscard]] int width() const { return static_cast<int>(columns.size()); }
+  /// Where rows are held as they were read, a weight follows the coordinates.
+  [[nodiscard]] int row_width() const { return width() + (weight.empty() ? 0 : 1); }
 
   std::vector<Column> columns;  ///< the coordinates
   TimeColumn time;
   std::string label;                 ///< the name of the column of classes, if there is one
   std::vector<std::string> classes;  ///< the name of class 0, of class 1 and so on
   std::string missing;  ///< the values that a file has for missing ones, as --missing takes them
+  std::string weight;  ///< the name of the column of weights, if there is one
 };
 
 }  // namespace shoal

@@ -26,6 +26,11 @@ struct ColumnSpread {
 /// Returns the positions of an even sample of `rows` rows, in rising order.
 [[nodiscard]] std::vector<std::int64_t> spread_sample(std::int64_t rows);
 
+/// Returns the positions of `size` rows, in rising order, among which each occurs in proportion to
+/// its weight. It is empty if no weight is above 0.
+[[nodiscard]] std::vector<std::int64_t> weighted_sample(std::span<const double> weights,
+                                                        std::int64_t size);
+
 /// Measures each coordinate of row-major points.
 [[nodiscard]] std::vector<ColumnSpread> spreads_of(std::span<const double> points, int dims);
 /// Measures the rows that micro-clusters sum up. The spreads are those before `scaling`.

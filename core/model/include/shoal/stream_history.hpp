@@ -42,7 +42,7 @@ struct Snapshot {
   std::int64_t first_row = 0;     ///< the number of rows before the snapshot
   std::int64_t first_new_id = 0;  ///< clusters from this id on began within the snapshot
   Cut end;
-  /// In this model, counts.rows is the sum of the weights.
+  /// In this model, counts.rows is the sum of the counts, and no weight has faded.
   StreamModel clusters;
   std::vector<std::uint8_t> expired;  ///< for each cluster, whether it has expired
   std::vector<Lineage> lineage;       ///< in order of id
@@ -50,6 +50,20 @@ struct Snapshot {
   std::int64_t missing_points = 0;
 
   bool operator==(const Snapshot&) const = default;
+};
+
+/// A mark is a place between two recent buffers at which each micro-cluster has noted its number of
+/// rows. Marks cost far less than snapshots, and serve short windows that end now.
+struct Mark {
+  /// A stream keeps this many.
+  static constexpr int slots = 24;
+
+  std::int64_t rows = 0;  ///< these three are as in a Cut
+  double last = 0;
+  double next = 0;
+  int slot = 0;  ///< where the micro-clusters keep their numbers
+
+  bool operator==(const Mark&) const = default;
 };
 
 struct WindowOptions {
@@ -66,8 +80,8 @@ struct WindowOptions {
 struct Window {
   double from = 0;
   double to = 0;
-  /// `points` is the sum of the weights. `missing_points` counts the rows in the window that the
-  /// weights leave out.
+  /// `points` is the number of rows in the micro-clusters. `missing_points` counts the rows in the
+  /// window that they leave out.
   std::int64_t points = 0;
   std::int64_t missing_points = 0;
   StreamModel clusters;

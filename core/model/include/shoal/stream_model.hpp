@@ -13,6 +13,9 @@ namespace shoal {
 /// The k-means start takes at least this many rows, unless the stream is flushed sooner.
 inline constexpr int least_start_rows = 10'000;
 
+/// After this many half-lives, a row is left with 3% of its weight.
+inline constexpr double idle_half_lives = 5;
+
 /// Configures the pyramidal time frame, which keeps fewer snapshots the older they are. Snapshots
 /// are taken at numbered ticks, and order i keeps the last alpha^level + 1 ticks that alpha^i
 /// divides.
@@ -43,6 +46,9 @@ struct StreamOptions {
   std::uint64_t seed = 1;
   /// If this is set, the stream keeps snapshots, and can answer queries for a window of time.
   std::optional<SnapshotOptions> snapshots;
+  /// A row's weight halves each time this much time passes. A micro-cluster then expires after
+  /// idle_half_lives without a row. Snapshots keep the weights as they were given.
+  std::optional<double> half_life;
 
   /// Returns how many micro-clusters may exist within a step: the cap, plus room for those that a
   /// buffer adds.
@@ -55,7 +61,7 @@ struct StreamOptions {
 };
 
 /// Counts where the rows of a stream went. `rows` always equals the sum of the micro-clusters'
-/// weights, plus `expired`, plus `rejected`.
+/// counts, plus `expired`, plus `rejected`.
 struct StreamCounts {
   /// Counts all rows that were given to the stream.
   std::int64_t rows = 0;
@@ -65,7 +71,8 @@ struct StreamCounts {
   std::int64_t absorbed = 0;
   /// Counts the rows of micro-clusters that have expired.
   std::int64_t expired = 0;
-  /// Counts the rows with a NaN, an infinity or a magnitude over max_coordinate.
+  /// Counts the rows with a NaN, an infinity or a magnitude over max_coordinate, and those whose
+  /// weight is not from least_weight to max_weight.
   std::int64_t rejected = 0;
   /// The next micro-cluster gets this id. Ids are never reused.
   std::int64_t next_id = 0;
@@ -104,7 +111,7 @@ struct StreamModel {
   StreamCounts counts;
 
   std::vector<std::int64_t> id;
-  std::vector<std::int64_t> weight;
+  std::vector<double> weight;  ///< of its rows; the same as `count`, unless they are weighted or fade
   std::vector<double> centroid;            ///< size() x dims
   std::vector<double> m2;                  ///< size() x dims: sums of squared deviations
   std::vector<double> time_mean;           ///< mean time of arrival
@@ -114,8 +121,14 @@ struct StreamModel {
   std::vector<std::int64_t> class_counts;  ///< size() x classes
   StreamClock clock;
   AbsorptionSeries absorption;  ///< covers the whole stream, even in the model of a window
+  std::vector<std::int64_t> count;  ///< of its rows
+  /// If rows have weights of their own, this is their mean over the whole stream.
+  std::optional<double> mean_weight;
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
+
+  /// Returns the sum of squared deviations of all micro-clusters, divided by their weight.
+  [[nodiscard]] double pooled_variance() const;
 
   /// Returns the RMS distance of a micro-cluster's rows from its centroid.
   [[nodiscard]] double radius(std::size_t cluster) const;
@@ -123,6 +136,10 @@ struct StreamModel {
   /// Estimates the mean arrival time of a micro-cluster's newest `recent` rows, assuming that its
   /// arrival times are normally distributed.
   [[nodiscard]] double relevance_stamp(std::size_t cluster, std::int64_t recent = 100) const;
+
+  /// Fades weights that have not faded so far, as if they always had. Each micro-cluster's rows are
+  /// taken to have come evenly, up to its newest.
+  void fade_by_age(double half_life);
 
   [[nodiscard]] bool shapes_agree() const;
 
@@ -134,6 +151,7 @@ struct StreamModel {
 
 /// Holds a micro-cluster as the paper's clustering feature: the sums (cf1) and sums of squares
 /// (cf2) of its coordinates (x) and times (t), and its number of rows.
+/// The sums of the coordinates are weighted.
 struct ClusterFeature {
   std::vector<double> cf2x, cf1x;
   double cf2t = 0, cf1t = 0;

@@ -9,6 +9,8 @@
 #include <shoal/scaling.hpp>
 #include <shoal/stream_state.hpp>
 #include <shoal/time_guard.hpp>
+#include <shoal/cluster_memory.hpp>
+#include <shoal/macro_clusters.hpp>
 
 namespace shoal {
 
@@ -18,7 +20,7 @@ namespace shoal {
 struct StreamClustererOptions {
   /// The default is `automatic`.
   std::optional<Normalization> normalize;
-  /// Euclidean or haversine. The second is the default for columns named latitude and longitude.
+  /// Euclidean, cosine or haversine. The last is the default for columns named latitude and longitude.
   std::optional<MetricKind> metric;
   std::optional<int> micro_clusters;
   /// With several ranks, the default is rows_of_a_rank for each.
@@ -32,8 +34,16 @@ struct StreamClustererOptions {
   std::optional<int> alpha;
   std::optional<int> level;
   std::optional<std::uint64_t> seed;
-  /// Skips late rows and places that are off the globe, and allows any share of missing values.
+  /// Skips late rows, places that are off the globe and negative weights, and allows any share of
+  /// missing values.
   bool skip_bad_rows = false;
+  /// These two are in the units of the times too. A resumed stream may add or change them.
+  std::optional<double> half_life;
+  std::optional<double> track_every;
+  /// StreamClusterer::watch() flags about this share of ordinary rows.
+  double alarm_rate = 0.001;
+  /// Says how watching and tracking choose their clusters.
+  PeaksOptions live_peaks;
 
   /// Returns the options of the online phase for a new stream on this many ranks. Throws
   /// InvalidArgument if one is out of range.
@@ -100,6 +110,8 @@ struct ClustererState {
   /// have leapt ahead, or the last is an unfinished line. `input` does not count them yet. A result
   /// takes them as if the input ended here, and a resumed stream judges them afresh.
   HostRows pending;
+  ClusterMemory memory;
+  PeaksOptions live_peaks;  ///< those of the run that has saved it
 
   /// Tells whether the scaling is fitted again as more rows come.
   [[nodiscard]] bool scaling_follows_rows() const {
@@ -107,7 +119,7 @@ struct ClustererState {
            !(scaling_chosen && scaling.method == Normalization::none);
   }
   /// Returns the number of input rows so far, skipped and pending ones included.
-  [[nodiscard]] std::int64_t rows() const { return input.rows + pending.size(schema.width()); }
+  [[nodiscard]] std::int64_t rows() const { return input.rows + pending.size(schema.row_width()); }
 
   /// Throws an Error unless the schema, the scaling and the options fit the micro-clusters.
   void validate() const;
@@ -124,9 +136,11 @@ struct StreamSetup {
   /// These return what is in force. They throw InvalidArgument if an option is out of range, or
   /// contradicts the earlier stream.
   [[nodiscard]] StreamOptions stream_options(int ranks) const;
-  [[nodiscard]] std::optional<Sphere> sphere(const Diagnostics& diagnostics) const;
+  /// This one maps places or directions, but scales nothing.
+  [[nodiscard]] Scaling geometry(const Diagnostics& diagnostics) const;
   [[nodiscard]] Normalization normalization() const;
   [[nodiscard]] InputRecord input() const;
+  [[nodiscard]] ClusterMemory memory() const;
 };
 
 /// Throws InvalidArgument to say that a resumed stream must keep what it has for that option.

@@ -45,6 +45,10 @@ struct HistoryState {
   /// gives, for each of them, the index of the micro-cluster that now holds its rows.
   std::vector<std::int64_t> ancestors;
   std::vector<int> heirs;
+  std::vector<Mark> marks;  ///< the oldest first
+  /// For each micro-cluster, its number of rows at the mark in each slot. It may be empty if there
+  /// are no marks.
+  std::vector<std::int64_t> marked_counts;
 };
 
 /// Holds the rows that a stream has taken, but has not yet clustered.
@@ -52,6 +56,7 @@ struct WaitingRows {
   std::vector<double> values;  ///< row-major
   std::vector<int> labels;     ///< one for each row
   std::vector<double> times;   ///< one for each row, if the stream is timed
+  std::vector<double> weights;  ///< one for each row, if the stream is weighted
 
   bool operator==(const WaitingRows&) const = default;
 };

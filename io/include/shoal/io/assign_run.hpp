@@ -19,6 +19,7 @@ struct AssignRunOptions {
   bool may_replace = false;
   /// The result's columns are found by name, unless `columns` says where they are.
   ReadOptions read;
+  AssignOptions labels;
 };
 
 /// The side of `shoal assign` that touches files.
@@ -29,6 +30,9 @@ class AssignRun {
   ~AssignRun();
 
   [[nodiscard]] const std::variant<StreamResult, RegionResult>& result() const;
+  /// Returns the checkpoint of a stream that is still running, or has stopped without a result. The
+  /// rows are to be labelled by its clusters, and result() has only its columns and micro-clusters.
+  [[nodiscard]] const std::optional<ClustererState>& running() const;
 
   /// Writes a line for every input row, and returns their number. `label` is given row-major values
   /// and the number of their columns, and does what an Assigner of the result does. Call it once.

@@ -5,6 +5,7 @@
 #include <shoal/fingerprint.hpp>
 #include <span>
 #include <vector>
+#include <string>
 
 namespace shoal::io {
 
@@ -31,17 +32,19 @@ struct Chunk {
   int owner = 0;
   /// Tells whether the last row ends its input without a line break, so that it may yet grow.
   bool ends_in_line = false;
+  /// Holds the cells of ReadOptions::keep for each input row, skipped ones included.
+  std::vector<std::string> kept;
 
   [[nodiscard]] std::int64_t rows() const {
     return input_rows - static_cast<std::int64_t>(skipped.size());
   }
 
   /// Returns the position of a kept row among the input rows.
-  [[nodiscard]] std::int64_t position(std::int64_t kept) const;
+  [[nodiscard]] std::int64_t position(std::int64_t row) const;
   /// Keeps the first `count` input rows, and returns the others.
   Chunk split_off(std::int64_t count);
   /// Turns kept rows, given in rising order, into skipped ones.
-  void skip(std::span<const std::int64_t> kept);
+  void skip(std::span<const std::int64_t> rows_to_skip);
   [[nodiscard]] Fingerprint fingerprint() const;
   /// Works the fingerprint out now, as the threads that parse do.
   void update_digest() { known_fingerprint = fingerprint(); }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <shoal/macro_clusters.hpp>
 #include <string>
+#include <shoal/stream_result.hpp>
 
 namespace shoal::io {
 
@@ -10,5 +11,8 @@ namespace shoal::io {
 /// help. There is none under the paper's rule, and usually none for an automatic count with no
 /// alternative.
 [[nodiscard]] std::optional<std::string> count_advice(const ClusterTree& tree);
+
+/// Returns what a user should know if the latest rows have other clusters than the whole stream.
+[[nodiscard]] std::optional<std::string> change_advice(const StreamResult& result);
 
 }  // namespace shoal::io

@@ -17,6 +17,10 @@ class CsvWriter {
 
   /// Writes the shortest digits that read back as the same double.
   CsvWriter& number(double value);
+  /// Does the same for a float, and so takes about half as many.
+  CsvWriter& short_number(float value);
+  /// Writes a whole number without an exponent, and any other as number() does.
+  CsvWriter& weight(double value);
   CsvWriter& integer(std::int64_t value);
   /// Writes text, in quotes where needed. Text that a spreadsheet would run as a formula gets a
   /// leading apostrophe.

@@ -31,6 +31,7 @@ void for_each_stream_option(auto& options, auto visit) {
   visit("expanding_factor", options.expanding_factor);
   visit("merging_factor", options.merging_factor);
   visit("expire_after", options.expire_after);
+  visit("half_life", options.half_life);
   visit("seed", options.seed);
   if (!options.snapshots) return;
   visit("alpha", options.snapshots->alpha);

@@ -38,6 +38,9 @@ struct StreamRunOptions {
   Overlap overlap = Overlap::refuse;
   /// These durations were given without a unit, and so count in plain_duration_unit().
   std::vector<std::optional<double> StreamClustererOptions::*> plain_durations;
+  /// Prints `row,cluster,score,outlier` and the kept columns on stdout, as StreamClusterer::watch()
+  /// gives them, for each row as it arrives.
+  bool watch = false;
 };
 
 /// The side of `shoal stream` that touches files. It takes a StreamClusterer through its inputs
@@ -62,7 +65,10 @@ class StreamRun {
 
   /// Gives the sink all rows, and leaves a checkpoint of them. If the rows end early, at a bad row
   /// or an interruption, it saves a checkpoint of those before and throws an Error. Call it once.
+  /// Only a pipe that is interrupted ends like any other input, since nothing else may ever end it.
   void feed(RowSink& sink);
+  /// Returns the message for such a pipe, once feed() has returned.
+  [[nodiscard]] const std::optional<std::string>& interruption() const;
 
   /// Adds the files and the times of this run to `result.run`, and writes the result, which must
   /// be that of the rows that feed() gave.

@@ -86,6 +86,11 @@ struct ReadOptions {
   std::optional<bool> header;
   /// --skip-lines gives the number of lines above the table in each file.
   std::optional<std::int64_t> skip_lines;
+
+  /// Gives the name or number of a column of weights, which comes last in each row.
+  std::string weight;
+  /// Lists columns whose cells are delivered as text, in Chunk::kept.
+  std::string keep;
 };
 
 /// Describes one input.
@@ -116,6 +121,9 @@ class TableReader {
   [[nodiscard]] int coordinates() const;
   /// Returns the positions among columns() of those that ReadOptions::values lists.
   [[nodiscard]] const std::vector<int>& value_positions() const;
+
+  /// Returns the columns that ReadOptions::keep lists.
+  [[nodiscard]] std::vector<Column> kept_columns() const;
 
   /// Tells whether the time column holds dates, judging by the first rows.
   [[nodiscard]] bool has_dates() const;

@@ -20,12 +20,12 @@ template <class M, class F>
 class Engine final : public Climber {
  public:
   Engine(const ExecutionSpace& exec, const Objects& objects, const M& metric, F& fitness,
-         const CleverOptions& options)
+         const CleverOptions& options, const ObjectWeights& weights = {})
       : exec_(exec),
         coordinates_(objects.coordinates),
         rows_(objects.shard.rows()),
         metric_(metric),
-        scorer_(fitness, fitness_data_of(exec, objects, metric, options)),
+        scorer_(fitness, fitness_data_of(exec, objects, metric, options, weights)),
         tiling_(exec, coordinates_),
         selector_(exec, objects, ownership_of(tiling_.tiles()), options, scorer_.width(),
                   scorer_.max_batch()) {}
@@ -81,7 +81,7 @@ class Engine final : public Climber {
     for (int r = 0; r < current.size; ++r) {
       const std::int64_t* const record = &records[r * width];
       placed += record[0];
-      regions.push_back({rows[r], record[0], rewards[r], scorer_.describe(record)});
+      regions.push_back({rows[r], record[0], rewards[r], scorer_.describe(record), scorer_.weight_of(record)});
     }
     if (placed != objects()) throw DataError("the metric gave a distance that is not finite");
     return regions;

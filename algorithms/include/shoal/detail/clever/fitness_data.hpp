@@ -27,9 +27,16 @@ inline double resolution_for(std::int64_t objects) {
 
 /// Returns the moments of each column over the rows of all ranks. They are summed in fixed point,
 /// so they do not depend on how the rows are sharded. The values must pass require_usable().
+/// With weights, m2 is still the variance times the number of rows.
 [[nodiscard]] std::vector<Moments> moments_of(const ExecutionSpace& exec,
                                               const Matrix<const double>& values,
-                                              const Communicator& ranks);
+                                              const Communicator& ranks, const ObjectWeights& weights = {});
+
+/// Checks the weights, which are on the device and may be none, and finds their range.
+[[nodiscard]] ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects, std::span<const double> weights);
+
+/// Adds the bound on the sum of the weights, if there are any, and makes room for them in the others.
+[[nodiscard]] std::vector<double> weighted_bounds(std::vector<double> bounds, const ObjectWeights& weights);
 
 /// Takes a distance for each object, and returns the mean and the greatest over all ranks. Throws
 /// unless all are finite and at least zero.
@@ -60,7 +67,7 @@ struct DistancesTo {
 /// Gathers what a fitness is told of the objects, from their distances to one central object.
 template <class M>
 FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, const M& metric,
-                            const CleverOptions& options) {
+                            const CleverOptions& options, const ObjectWeights& weights = {}) {
   const auto measure = [&](const Coordinates& from, Points<double> to) {
     const std::int64_t count = from.size * to.size;
     auto distances = allocate<Vector<double>>(exec, "shoal::clever::distances_to_centres", count);
@@ -80,8 +87,11 @@ FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, 
   for (std::size_t i = 0; i < trial.size(); ++i) totals[i / sample.extent(0)] += trial[i];
   const std::int64_t centre = std::min_element(totals.begin(), totals.end()) - totals.begin();
 
-  const auto [mean, max] = mean_and_max(
-      exec, objects, measure(objects.coordinates, as_points(centres).slice(centre, 1)));
+  const Vector<double> distances = measure(objects.coordinates, as_points(centres).slice(centre, 1));
+  auto [mean, max] = mean_and_max(exec, objects, distances);
+  if (weights.are_given) {
+    mean = moments_of(exec, Matrix<const double>(distances.data(), distances.size(), 1), objects.shard.ranks(), weights).front().mean;
+  }
   // By the triangle inequality, no distance exceeds twice the greatest from one object. Four times
   // also covers the square of a metric.
   const double bound = std::max(4 * max, objects.max_distance);
@@ -93,7 +103,7 @@ FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, 
           resolution_for(shard.rows()),
           options.regions.has_value(),
           shard.ranks(),
-          shard.rows()};
+          shard.rows(), weights};
 }
 
 }  // namespace SHOAL_ABI

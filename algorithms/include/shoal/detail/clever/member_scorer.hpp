@@ -150,7 +150,11 @@ class MemberScorer {
                                                   max_batch_ * data.objects)),
         members_(allocate<Vector<int>>(exec_, "shoal::clever::members", memberships_.size())),
         distances_(
-            allocate<Vector<double>>(exec_, "shoal::clever::distances", memberships_.size())) {}
+            allocate<Vector<double>>(exec_, "shoal::clever::distances", memberships_.size())) {
+    if (data.weights.are_given) throw InvalidArgument("only a fitness of sums takes weights");
+  }
+
+  [[nodiscard]] static double weight_of(const std::int64_t* record) { return static_cast<double>(record[0]); }
 
   [[nodiscard]] static int width() { return 1; }
   [[nodiscard]] int max_batch() const { return max_batch_; }

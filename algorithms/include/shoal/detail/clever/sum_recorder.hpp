@@ -39,6 +39,8 @@ struct SumRecorder {
   std::int64_t term_limit;
   /// The batch's records are the first replica of the sums, and these are the others.
   std::int64_t* replicas;
+  /// If there are weights, the last statistic is their sum.
+  ObjectWeights weights;
 
   /// Keeps the terms of a tile's objects in scratch memory, where all neighbours reuse them.
   struct TermCache {
@@ -114,6 +116,12 @@ struct SumRecorder {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION void add_terms(const TermCache& cache, int row, const double* distance, std::int64_t* first) const {
+    const Terms terms(first, pitch, scales, weights[row]);
+    add_statistics(fitness, row, distance, terms);
+    if (weights.are_given) terms.add(cache.statistics - 1, 1);
+  }
+
   /// Lists the statistics to which the tile's objects add terms. Where there are many, such as one
   /// for each class, a tile often uses only a few.
   template <class M>
@@ -126,6 +134,7 @@ struct SumRecorder {
     if (probes) tile.each_object([&](int, int i) { fitness.statistics(rows[i], Terms(used)); });
     tile.worker.barrier();
     if (tile.worker.leads()) {
+      if (weights.are_given) used[cache.statistics - 1] = 1;
       int count = 0;
       for (int s = 0; s < cache.statistics; ++s) {
         if (used[s] != 0) used[count++] = s;
@@ -152,7 +161,7 @@ struct SumRecorder {
     });
     const int* const rows = tile.rows();
     tile.each_object([&](int slot, int i) {
-      add_statistics(fitness, rows[i], distances + slot, Terms(terms + i, pitch, scales));
+      add_terms(cache, rows[i], distances + slot, terms + i);
     });
   }
 
@@ -163,7 +172,7 @@ struct SumRecorder {
     if constexpr (UsesDistance<F>) {
       const double distance = distance_of(tile.metric, TileArray::pick(tile.after.keys, slot));
       cache.each_in_use([&](int s) { cache.new_terms[s * pitch + i] = 0; });
-      fitness.statistics(tile.rows()[i], distance, Terms(cache.new_terms + i, pitch, scales));
+      add_terms(cache, tile.rows()[i], &distance, cache.new_terms + i);
     }
     const auto add_to = [&](Owner owner, const std::int64_t* terms, int sign) {
       if (owner == nobody) return;

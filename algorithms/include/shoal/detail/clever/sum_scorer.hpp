@@ -31,6 +31,7 @@ struct RewardSums {
   const double* scales;
   Solution current;
   Batch batch;
+  int of_weight;
 
   KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
     const Neighbour neighbour{current.size, batch.edits[number]};
@@ -51,7 +52,7 @@ struct RewardSums {
         }
       }
       rewards[index] =
-          record[0] == 0 ? double{ruled_out} : checked_reward(fitness.reward(Sums(record, scales)));
+          record[0] == 0 ? double{ruled_out} : checked_reward(fitness.reward(Sums(record, scales, of_weight)));
     });
     if (worker.leads()) batch.fitness[number] = total_reward(rewards, neighbour.size());
   }
@@ -64,7 +65,8 @@ class SumScorer {
   SumScorer(F& fitness, const FitnessData& data)
       : exec_(data.exec),
         ranks_(data.ranks),
-        host_scales_(agreed_scales(fitness.prepare(data), data)),
+        host_scales_(agreed_scales(weighted_bounds(fitness.prepare(data), data.weights), data)),
+ weights_(data.weights),
         fitness_(fitness),
         scales_(upload(exec_, "shoal::clever::scales", host_scales_)),
         term_limit_(static_cast<std::int64_t>(2 / data.resolution)) {}
@@ -89,7 +91,7 @@ class SumScorer {
           zeros<Vector<std::int64_t>>(exec_, "shoal::clever::replicas", further * records.size());
     }
     const SumRecorder<Statistics> recorder{statistics, scales_.data(), term_limit_,
-                                           replicas_.data()};
+                                           replicas_.data(), weights_};
     FormNeighbours<M, SumRecorder<Statistics>>{metric, coordinates, tiles,   current,
                                                batch,  plan,        recorder}
         .launch(exec_);
@@ -99,24 +101,31 @@ class SumScorer {
     }
     ranks_.sum(exec_, records);
     for_each_worker("shoal::clever::reward", exec_, batch.count,
-                    RewardSums<F>{fitness_, scales_.data(), current, batch});
+                    RewardSums<F>{fitness_, scales_.data(), current, batch, of_weight()});
   }
 
   [[nodiscard]] std::vector<double> describe(const std::int64_t* record) const {
-    const Sums sums(record, host_scales_.data());
+    const Sums sums(record, host_scales_.data(), of_weight());
     if constexpr (requires { fitness_.describe(sums); }) {
       return fitness_.describe(sums);
     } else {
       std::vector<double> values;
-      for (int s = 0; s + 1 < width(); ++s) values.push_back(sums[s]);
+      for (int s = 0; s + (weights_.are_given ? 2 : 1) < width(); ++s) values.push_back(sums[s]);
       return values;
     }
   }
 
+  [[nodiscard]] double weight_of(const std::int64_t* record) const {
+    return Sums(record, host_scales_.data(), of_weight()).size();
+  }
+
  private:
+  [[nodiscard]] int of_weight() const { return weights_.are_given ? width() - 2 : -1; }
+
   ExecutionSpace exec_;
   Communicator ranks_;
   std::vector<double> host_scales_;
+  ObjectWeights weights_;
   F fitness_;
   Vector<double> scales_;
   std::int64_t term_limit_;

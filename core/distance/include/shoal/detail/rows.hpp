@@ -62,6 +62,13 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<double> load_row(const Points<T>& points, std::
   return RowReader<T>(points, i).from(k, points.dims);
 }
 
+/// Does the same for points of any layout.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Pack<double> gather_row(const Points<T>& points, std::int64_t i, int k) {
+  if (points.column_stride == 1) return load_row(points, i, k);
+  return generate_pack<double>([&](int e) { return k + e < points.dims ? points(i, k + e) : 0; });
+}
+
 template <class Lanes, class T>
 KOKKOS_FORCEINLINE_FUNCTION double squared_distance(const Lanes& lanes, const Points<T>& points,
                                                     std::int64_t i, const double* padded_row) {
