@@ -43,10 +43,13 @@ void run_assign(const Arguments& arguments) {
   line.option("output,o", "FILE", options.output, "CSV, gzipped if it ends in .gz; - for stdout");
   line.option("columns", "LIST", options.read.columns,
               "where the result's columns are, in its order (default: found by name)");
-  line.option("keep", "LIST", options.read.keep, "columns to copy to the labels, such as an id or a time");
+  line.option("keep", "LIST", options.read.keep,
+              "columns to copy to the labels, such as an id or a time");
   line.section("Anomalies");
-  line.flag("score", options.labels.score, "add a column, score: about 1 is ordinary, and higher is stranger");
-  line.option("alarm-rate", "R", options.labels.alarm_rate, "call a row an outlier by its score, for about this share of ordinary rows");
+  line.flag("score", options.labels.score,
+            "add a column, score: about 1 is ordinary, and higher is stranger");
+  line.option("alarm-rate", "R", options.labels.alarm_rate,
+              "call a row an outlier by its score, for about this share of ordinary rows");
   add_text_options(line, options.read);
   if (!parse_with_common(line, arguments, common)) return;
 

@@ -40,6 +40,7 @@ add_library(shoal_results
   runs/region_run.cpp
   runs/stream_feed.cpp
   runs/stream_run.cpp
+  runs/watch_printer.cpp
   source/checked_reader.cpp
   source/first_pass.cpp
   source/fresh_rows.cpp

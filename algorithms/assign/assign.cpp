@@ -11,21 +11,24 @@ namespace {
 
 class ClusterLabeller {
  public:
-  ClusterLabeller(const ExecutionSpace& exec, const StreamResult& result, const AssignOptions& options)
+  ClusterLabeller(const ExecutionSpace& exec, const StreamResult& result,
+                  const AssignOptions& options)
       : macro_(result.macro), gives_scores_(options.score) {
     options.validate();
     for (int& cluster : macro_.cluster) cluster = result.id_of(cluster);
     std::optional<detail::Surroundings> around;
     if (options.score || options.alarm_rate) around = detail::surroundings_of(exec, result.micro);
-    if (options.alarm_rate) threshold_.emplace(*options.alarm_rate).start_from(result.micro, *around);
+    if (options.alarm_rate)
+      threshold_.emplace(*options.alarm_rate).start_from(result.micro, *around);
     search_.emplace(exec, result.micro, result.scaling, around ? &*around : nullptr);
   }
 
   void label(const RawRows& rows, Labels& labels) {
     const auto [nearest, squares, scores] = (*search_)(rows);
     for (std::size_t i = 0; i < nearest.size(); ++i) {
-      const bool is_outlier = nearest[i] >= 0 && (threshold_ ? threshold_->is_alarm(scores[i])
-                                                             : macro_.is_outlier(nearest[i], squares[i]));
+      const bool is_outlier =
+          nearest[i] >= 0 && (threshold_ ? threshold_->is_alarm(scores[i])
+                                         : macro_.is_outlier(nearest[i], squares[i]));
       labels.cluster.push_back(nearest[i] < 0 ? -1 : macro_.cluster[nearest[i]]);
       labels.outlier.push_back(is_outlier ? 1 : 0);
     }
@@ -80,7 +83,8 @@ auto block_labeller(const ExecutionSpace& exec, const Result& result, const auto
 
 }  // namespace
 
-Assigner::Assigner(const ExecutionSpace& exec, const StreamResult& result, const AssignOptions& options)
+Assigner::Assigner(const ExecutionSpace& exec, const StreamResult& result,
+                   const AssignOptions& options)
     : columns_(result.scaling.columns()),
       label_block_(block_labeller<ClusterLabeller>(exec, result, options)) {}
 

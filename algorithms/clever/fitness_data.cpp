@@ -1,7 +1,7 @@
+#include <shoal/detail/checks.hpp>
 #include <shoal/detail/clever/fitness_data.hpp>
 #include <shoal/detail/message.hpp>
 #include <shoal/limits.hpp>
-#include <shoal/detail/checks.hpp>
 
 namespace shoal::detail::climb {
 namespace {
@@ -75,7 +75,8 @@ std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
         std::int64_t fractions = 0;
         for (std::int64_t i = first; i < end; ++i) {
           const double offset = values(i, k) - scaling.origin;
-          const double scaled = (squares ? offset * offset : offset) * scaling.scale * (weights[i] / weights.heaviest);
+          const double scaled = (squares ? offset * offset : offset) * scaling.scale *
+                                (weights[i] / weights.heaviest);
           const auto whole = static_cast<std::int64_t>(scaled);
           wholes += whole;
           fractions += static_cast<std::int64_t>((scaled - static_cast<double>(whole)) * fine);
@@ -94,18 +95,22 @@ std::vector<double> sums_of(const ExecutionSpace& exec, Points<double> values,
 }
 
 /// Returns the sum of the weights, over the heaviest.
-double weight_of(const ExecutionSpace& exec, std::int64_t objects, const Communicator& ranks, double resolution, const ObjectWeights& weights) {
+double weight_of(const ExecutionSpace& exec, std::int64_t objects, const Communicator& ranks,
+                 double resolution, const ObjectWeights& weights) {
   std::int64_t total = 0;
   Kokkos::parallel_reduce(
       "shoal::clever::total_weight", range(exec, objects),
-      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) { sum += static_cast<std::int64_t>(weights[i] / weights.heaviest / resolution); },
+      KOKKOS_LAMBDA(std::int64_t i, std::int64_t & sum) {
+        sum += static_cast<std::int64_t>(weights[i] / weights.heaviest / resolution);
+      },
       total);
   return static_cast<double>(ranks.sum_of(total)) * resolution;
 }
 
 }  // namespace
 
-ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects, std::span<const double> weights) {
+ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects,
+                         std::span<const double> weights) {
   const Communicator& ranks = objects.shard.ranks();
   if (!ranks.max_of(!weights.empty())) return {};
   const std::vector<double> own = download(exec, weights.data(), weights.size());
@@ -149,7 +154,8 @@ std::vector<Moments> moments_of(const ExecutionSpace& exec, const Matrix<const d
     scalings.push_back(
         {moments[k].min, scales_for({moments[k].max - moments[k].min}, resolution)[0]});
   }
-  const std::vector<double> sums = sums_of(exec, points, ranks, scalings, false, resolution, weights);
+  const std::vector<double> sums =
+      sums_of(exec, points, ranks, scalings, false, resolution, weights);
   auto weight = static_cast<double>(rows);
   if (weights.are_given) weight = weight_of(exec, points.size, ranks, resolution, weights);
   for (std::size_t k = 0; k < moments.size(); ++k) {
@@ -157,8 +163,10 @@ std::vector<Moments> moments_of(const ExecutionSpace& exec, const Matrix<const d
     moments[k].mean = moments[k].min + sums[k] / weight;
     scalings[k] = {moments[k].mean, scales_for({width * width}, resolution)[0]};
   }
-  const std::vector<double> squares = sums_of(exec, points, ranks, scalings, true, resolution, weights);
-  for (std::size_t k = 0; k < moments.size(); ++k) moments[k].m2 = squares[k] * (static_cast<double>(rows) / weight);
+  const std::vector<double> squares =
+      sums_of(exec, points, ranks, scalings, true, resolution, weights);
+  for (std::size_t k = 0; k < moments.size(); ++k)
+    moments[k].m2 = squares[k] * (static_cast<double>(rows) / weight);
   return moments;
 }
 

@@ -18,7 +18,8 @@ class WholeData {
   template <class F>
   WholeData(const F& fitness, const FitnessData& data, const std::vector<double>& bounds)
       : scales_(climb::scales_for(climb::weighted_bounds(bounds, data.weights), data.resolution)),
-        record_(1 + scales_.size()), of_weight_(data.weights.are_given ? static_cast<int>(bounds.size()) : -1) {
+        record_(1 + scales_.size()),
+        of_weight_(data.weights.are_given ? static_cast<int>(bounds.size()) : -1) {
     const int parts = static_cast<int>(std::min<std::int64_t>(divide_up(data.objects, 64), 2048));
     const auto scales = upload(data.exec, "shoal::clever::scales", scales_);
     const auto sums =
@@ -161,7 +162,8 @@ std::vector<double> Comoments::prepare_sums(const FitnessData& data, const char*
                                             int most) {
   std::vector<double> bounds = standardize(data, name, least, most);
   for (int a = 0; a < columns(); ++a) {
-    noise_[a] = 8 * data.resolution * bounds[a] * bounds[a] * (data.weights.heaviest / data.weights.lightest);
+    noise_[a] = 8 * data.resolution * bounds[a] * bounds[a] *
+                (data.weights.heaviest / data.weights.lightest);
     for (int b = 0; b <= a; ++b) bounds.push_back(bounds[a] * bounds[b]);
   }
   return bounds;

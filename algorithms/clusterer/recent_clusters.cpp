@@ -28,7 +28,8 @@ bool has_silent_cluster(const StreamResult& result, double since, double share) 
   std::vector<double> expected;
   for (const std::int64_t rows : totals.rows) expected.push_back(static_cast<double>(rows) * share);
   for (std::size_t i = 0; i < result.micro.size(); ++i) {
-    if (result.micro.last_time[i] > since && result.macro.outlier[i] == 0) expected[result.macro.cluster[i]] = 0;
+    if (result.micro.last_time[i] > since && result.macro.outlier[i] == 0)
+      expected[result.macro.cluster[i]] = 0;
   }
   return std::ranges::max(expected) >= many_rows;
 }
@@ -45,10 +46,14 @@ std::optional<RecentClusters> recent_clusters(const ExecutionSpace& exec, const 
   const double now = micro.clock.now(micro.counts.rows);
   const double horizon = (now - micro.clock.origin()) * rows / all;
   if (result.stream_options.half_life || rows < least_rows || !(horizon > 0)) return {};
-  if (share_of_time_explained(micro) < much_explained && !has_silent_cluster(result, now - horizon, rows / all)) return {};
+  if (share_of_time_explained(micro) < much_explained &&
+      !has_silent_cluster(result, now - horizon, rows / all))
+    return {};
   const Window window = stream.window({horizon});
   if (static_cast<double>(window.points) < least_rows) return {};
-  return RecentClusters{window.points, static_cast<int>(group_micro_clusters(exec, window.clusters, {}).clusters.centres.size())};
+  return RecentClusters{
+      window.points,
+      static_cast<int>(group_micro_clusters(exec, window.clusters, {}).clusters.centres.size())};
 } catch (const DataError&) {
   // No row of that window could be used.
   return {};

@@ -106,7 +106,8 @@ Window window_of(const ResultSource& source, const WindowOptions& options) try {
 
 }  // namespace
 
-Grouping group_micro_clusters(const ExecutionSpace& exec, const StreamModel& micro, PeaksOptions options) {
+Grouping group_micro_clusters(const ExecutionSpace& exec, const StreamModel& micro,
+                              PeaksOptions options) {
   const MicroClusters micro_clusters = to_device(exec, micro);
   try {
     return {to_host(exec, density_peaks(exec, micro_clusters, options)), options};

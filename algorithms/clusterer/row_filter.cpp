@@ -91,8 +91,7 @@ RowFilter::Verdicts RowFilter::judge_values(const HostRows& own, const Diagnosti
   Verdicts verdicts{ranks_.share(std::ssize(faults)).first, ranks_.joined(faults)};
   verdicts.end = std::ssize(verdicts.faults);
 
-  const std::int64_t bad =
-      std::ranges::find_if(verdicts.faults, is_bad) - verdicts.faults.begin();
+  const std::int64_t bad = std::ranges::find_if(verdicts.faults, is_bad) - verdicts.faults.begin();
   if (bad < verdicts.end && !noted_bad_row_) {
     const std::int64_t i = bad - verdicts.first_own;
     const auto describe = input_.skip_bad_rows ? fault_note : fault_error;

@@ -15,8 +15,8 @@ class RowFilter {
     std::optional<std::string> failure;
   };
 
-  RowFilter(HostCommunicator ranks, int width, const RowRules& rules,
-            const InputRecord& start, const HostRows& pending);
+  RowFilter(HostCommunicator ranks, int width, const RowRules& rules, const InputRecord& start,
+            const HostRows& pending);
 
   [[nodiscard]] InputRecord record() const;
 

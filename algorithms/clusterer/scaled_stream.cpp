@@ -152,13 +152,16 @@ void ScaledStream::take(TaggedRows rows) {
     const std::int64_t room = first_rows(row_width()) - held_rows_;
     const std::int64_t count = std::min(ranks_.sum_of(rows.size()), room);
     const auto [values, labels, times] = rows.take_first(own_among(count, rows));
-    held_.push_back({host_copy(exec_, values), {labels.begin(), labels.end()}, {times.begin(), times.end()}});
+    held_.push_back(
+        {host_copy(exec_, values), {labels.begin(), labels.end()}, {times.begin(), times.end()}});
     held_rows_ += count;
     if (count < room) return;
   }
   start();
   while (tracker_) {
-    const auto count = tracker_->rows_until_review(exec_, rows.rows.columns(0, record_.scaling.columns()), rows_, record_.scaling, has_clustered_);
+    const auto count =
+        tracker_->rows_until_review(exec_, rows.rows.columns(0, record_.scaling.columns()), rows_,
+                                    record_.scaling, has_clustered_);
     if (!count) break;
     cluster(rows.take_first(own_among(*count, rows)));
     review();
@@ -187,7 +190,8 @@ void ScaledStream::cluster(const TaggedRows& rows) {
                      ->warning("row " + std::to_string(rows_ + row + 1), columns_, method_);
     }
   }
-  const Vector<const double> weights = is_weighted_ && rows.size() > 0 ? weights_.last_of(rows.rows) : Vector<const double>();
+  const Vector<const double> weights =
+      is_weighted_ && rows.size() > 0 ? weights_.last_of(rows.rows) : Vector<const double>();
   (*load_)(rows.rows.columns(0, record_.scaling.columns())).visit([&](const auto& points) {
     stream_->update_with_host_tags(points, rows.labels, rows.times, weights);
   });

@@ -16,8 +16,8 @@ using detail::RowFilter;
 using detail::ScaledStream;
 using detail::TaggedRows;
 
-/// Rows from memory go through the filter, and then by the tracker to the stream. Those from a source in io/ have
-/// been filtered there.
+/// Rows from memory go through the filter, and then by the tracker to the stream. Those from a
+/// source in io/ have been filtered there.
 class StreamClusterer::Pipeline final : public RowSink {
  public:
   Pipeline(const ExecutionSpace& exec, const StreamSetup& setup, const Context& context)
@@ -28,7 +28,10 @@ class StreamClusterer::Pipeline final : public RowSink {
         stream_(exec, setup, context),
         filter_(context.ranks, schema_.row_width(), stream_.rules(), setup.input(),
                 setup.earlier ? setup.earlier->pending : HostRows{}),
-        tracker_(exec, context.ranks, setup), options_(setup.options), upload_(exec), weights_(exec) {}
+        tracker_(exec, context.ranks, setup),
+        options_(setup.options),
+        upload_(exec),
+        weights_(exec) {}
 
   void require_setup(const StreamSetup& setup) const override {
     const Schema& schema = setup.earlier ? setup.earlier->schema : setup.schema;
@@ -43,7 +46,9 @@ class StreamClusterer::Pipeline final : public RowSink {
 
   [[nodiscard]] RowRules rules() const override { return stream_.rules(); }
   [[nodiscard]] bool needs_scaling() const override { return stream_.needs_scaling(); }
-  void measure(std::span<const double> values, int columns) override { stream_.measure({values, columns}); }
+  void measure(std::span<const double> values, int columns) override {
+    stream_.measure({values, columns});
+  }
   void fit_scaling(ScalingSource source) override { stream_.fit_scaling(source); }
   void flush() override {
     stream_.flush();
@@ -51,7 +56,9 @@ class StreamClusterer::Pipeline final : public RowSink {
   }
   void observe(Observer observer) override { stream_.observe(std::move(observer)); }
 
-  void observe_periods(std::function<void(const Period&)> observer) override { tracker_.observe(std::move(observer)); }
+  void observe_periods(std::function<void(const Period&)> observer) override {
+    tracker_.observe(std::move(observer));
+  }
 
   void take(const FilteredRows& rows) override { tracker_.give(tagged(rows), stream_); }
 
@@ -65,7 +72,8 @@ class StreamClusterer::Pipeline final : public RowSink {
 
   void keep_ids(const StreamResult& result) {
     result.validate();
-    if (result.columns != schema_.columns) throw InvalidArgument("that result is not of this stream");
+    if (result.columns != schema_.columns)
+      throw InvalidArgument("that result is not of this stream");
     tracker_.memory().remember(result);
   }
 
@@ -78,8 +86,8 @@ class StreamClusterer::Pipeline final : public RowSink {
   }
 
   void record_position(const SourcePosition& position) override {
-    filter_ = RowFilter(context_.ranks, schema_.row_width(), rules(), position.input,
-                        position.pending);
+    filter_ =
+        RowFilter(context_.ranks, schema_.row_width(), rules(), position.input, position.pending);
     schema_.classes = position.classes;
     files_ = position.files;
   }
@@ -118,7 +126,8 @@ class StreamClusterer::Pipeline final : public RowSink {
     const Stopwatch clock;
     std::vector<int> spare_labels;
     std::array<std::vector<double>, 2> spare;
-    const TaggedRows all{rows, tags.labels.on_host(exec_, spare_labels), tags.times.on_host(exec_, spare[0])};
+    const TaggedRows all{rows, tags.labels.on_host(exec_, spare_labels),
+                         tags.times.on_host(exec_, spare[0])};
     const std::span<const double> weights = tags.weights.on_host(exec_, spare[1]);
     if (context_.ranks.sum_of(rows.size()) == 0) return;
     admit(all, weights);
@@ -150,7 +159,8 @@ class StreamClusterer::Pipeline final : public RowSink {
     if (!stream_.has_started() || filter.holds_rows()) {
       copy = stream_.copy();
       if (filter.holds_rows()) {
-        const auto [rows, failure] = filter.apply({}, {.ended = true}, schema_.time, context.diagnostics);
+        const auto [rows, failure] =
+            filter.apply({}, {.ended = true}, schema_.time, context.diagnostics);
         copy->take(tagged({rows.values, rows.labels, rows.times}));
         if (failure) throw DataError(*failure);
       }
@@ -197,7 +207,8 @@ class StreamClusterer::Pipeline final : public RowSink {
         throw InvalidArgument("either every row of a stream has a time, or none has");
       }
       if (!weighted && !weights.empty()) {
-        throw InvalidArgument("the first rows had no weights; give them some, or name Schema::weight");
+        throw InvalidArgument(
+            "the first rows had no weights; give them some, or name Schema::weight");
       }
       if (!all.labels.empty()) detail::require_class(std::ranges::max(all.labels));
     });
@@ -212,15 +223,19 @@ class StreamClusterer::Pipeline final : public RowSink {
   /// Calls use(block) with rows on the device, which end with their weights if they are `weighted`.
   /// Ranks must all make the same calls, so theirs are not cut.
   template <class Use>
-  void for_each_block(TaggedRows rows, std::span<const double> weights, bool weighted, const Use& use) {
+  void for_each_block(TaggedRows rows, std::span<const double> weights, bool weighted,
+                      const Use& use) {
     if (rows.size() == 0) rows.rows = {std::span<const double>(), schema_.width()};
     const std::vector<double> ones(weighted && weights.empty() ? rows.size() : 0, 1);
     if (weights.empty()) weights = ones;
-    const auto length = std::max<std::int64_t>(detail::block_rows(schema_.width()), stream_.buffer());
+    const auto length =
+        std::max<std::int64_t>(detail::block_rows(schema_.width()), stream_.buffer());
     do {
-      TaggedRows block = rows.take_first(context_.ranks.alone() ? std::min(length, rows.size()) : rows.size());
+      TaggedRows block =
+          rows.take_first(context_.ranks.alone() ? std::min(length, rows.size()) : rows.size());
       if (weighted) {
-        block.rows = weights_.appended(block.rows, std::exchange(weights, weights.subspan(block.size())).first(block.size()));
+        block.rows = weights_.appended(
+            block.rows, std::exchange(weights, weights.subspan(block.size())).first(block.size()));
       }
       block.rows = upload_(block.rows);
       use(block);
@@ -232,9 +247,12 @@ class StreamClusterer::Pipeline final : public RowSink {
   template <class Take>
   void watch(TaggedRows rows, bool of_all_ranks, Labels& labels, const Take& take) {
     if (!watcher_) watcher_.emplace(exec_, context_.ranks, options_);
-    for (auto share = context_.ranks.share(rows.size()); share.total > 0; share = context_.ranks.share(rows.size())) {
-      const std::int64_t count = std::min(watcher_->prepare(stream_, tracker_.memory()), share.total);
-      const TaggedRows part = rows.take_first(std::clamp<std::int64_t>(count - share.first, 0, share.count));
+    for (auto share = context_.ranks.share(rows.size()); share.total > 0;
+         share = context_.ranks.share(rows.size())) {
+      const std::int64_t count =
+          std::min(watcher_->prepare(stream_, tracker_.memory()), share.total);
+      const TaggedRows part =
+          rows.take_first(std::clamp<std::int64_t>(count - share.first, 0, share.count));
       const Labels found = watcher_->label(part.rows.columns(0, schema_.width()));
       const auto append = [&](auto& to, const auto& from) {
         const auto first = from.begin() + (of_all_ranks ? 0 : std::min(share.first, count));
@@ -253,11 +271,14 @@ class StreamClusterer::Pipeline final : public RowSink {
     const auto& [rows, labels, times] = all;
     // The rows are counted only once the stream has taken them, since it may refuse them.
     RowFilter filter = filter_;
-    if (context_.ranks.min_of(detail::are_faultless(exec_, rows, rules())) && filter.accept_all(rows.size(), times)) {
+    if (context_.ranks.min_of(detail::are_faultless(exec_, rows, rules())) &&
+        filter.accept_all(rows.size(), times)) {
       tracker_.give(all, stream_);
       filter_ = std::move(filter);
     } else {
-      const HostRows copy{detail::host_copy(exec_, rows), {labels.begin(), labels.end()}, {times.begin(), times.end()}};
+      const HostRows copy{detail::host_copy(exec_, rows),
+                          {labels.begin(), labels.end()},
+                          {times.begin(), times.end()}};
       give(filter_.apply(copy, {}, schema_.time, context_.diagnostics));
     }
   }

@@ -15,7 +15,9 @@ struct TaggedRows {
 
   /// Removes and returns the first rows.
   TaggedRows take_first(std::int64_t count) {
-    const auto split = [&](auto& tags) { return tags.empty() ? tags : std::exchange(tags, tags.subspan(count)).first(count); };
+    const auto split = [&](auto& tags) {
+      return tags.empty() ? tags : std::exchange(tags, tags.subspan(count)).first(count);
+    };
     const RawRows all = std::exchange(rows, rows.slice(count, size() - count));
     return {all.slice(0, count), split(labels), split(times)};
   }

@@ -38,7 +38,11 @@ double end_after(double time, double length) {
 }  // namespace
 
 Tracker::Tracker(const ExecutionSpace& exec, HostCommunicator ranks, const StreamSetup& setup)
-    : exec_(exec), ranks_(std::move(ranks)), order_(setup.order), peaks_(setup.options.live_peaks), memory_(setup.memory()) {}
+    : exec_(exec),
+      ranks_(std::move(ranks)),
+      order_(setup.order),
+      peaks_(setup.options.live_peaks),
+      memory_(setup.memory()) {}
 
 void Tracker::give(TaggedRows rows, ScaledStream& stream) {
   if (!memory_.track_every) return stream.take(rows);
@@ -59,7 +63,8 @@ void Tracker::give(TaggedRows rows, ScaledStream& stream) {
 
 Tracker::Cut Tracker::cut_by_number(const TaggedRows& rows, std::int64_t before) const {
   const HostCommunicator::Share share = ranks_.share(rows.size());
-  const double room = std::max(std::ceil(memory_.sample.end.value_or(0)) - static_cast<double>(before), 0.0);
+  const double room =
+      std::max(std::ceil(memory_.sample.end.value_or(0)) - static_cast<double>(before), 0.0);
   if (room > static_cast<double>(share.total)) return {share.count};
   return {std::clamp<std::int64_t>(static_cast<std::int64_t>(room) - share.first, 0, share.count),
           static_cast<double>(before) + room};
@@ -89,7 +94,8 @@ void Tracker::sample(const TaggedRows& rows, const ScaledStream& stream) {
     chosen.push_back(i);
     if (sample.cloud.size() + std::ssize(chosen) <= most_sampled) continue;
     halve(sample);
-    std::erase_if(chosen, [&](std::int64_t row) { return !is_sampled(before + row, sample.halvings); });
+    std::erase_if(chosen,
+                  [&](std::int64_t row) { return !is_sampled(before + row, sample.halvings); });
   }
   sample.rows += share.total;
   if (chosen.empty()) return;
@@ -99,17 +105,20 @@ void Tracker::sample(const TaggedRows& rows, const ScaledStream& stream) {
   for (const std::int64_t row : chosen) {
     if (row < share.first || row >= share.first + share.count) continue;
     own.push_back(row - share.first);
-    times.push_back(rows.times.empty() ? static_cast<double>(before + row) : rows.times[own.back()]);
+    times.push_back(rows.times.empty() ? static_cast<double>(before + row)
+                                       : rows.times[own.back()]);
   }
   const int width = stream.row_width();
   const std::vector<double> values = ranks_.joined(host_copy(exec_, rows.rows, own));
   times = ranks_.joined(times);
   const Scaling geometry = stream.geometry();
   if (!load_) load_.emplace(exec_, geometry);
-  const std::vector<double> points = host_copy(exec_, (*load_)(RawRows(values, width).columns(0, geometry.columns())));
+  const std::vector<double> points =
+      host_copy(exec_, (*load_)(RawRows(values, width).columns(0, geometry.columns())));
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const double weight = width > geometry.columns() ? values[(i + 1) * width - 1] : 1;
-    sample.cloud.append(std::span(points).subspan(i * geometry.dims(), geometry.dims()), std::max(weight, least_weight));
+    sample.cloud.append(std::span(points).subspan(i * geometry.dims(), geometry.dims()),
+                        std::max(weight, least_weight));
     sample.times.push_back(times[i]);
     sample.numbers.push_back(before + chosen[i]);
   }
@@ -117,7 +126,8 @@ void Tracker::sample(const TaggedRows& rows, const ScaledStream& stream) {
 
 void Tracker::close_period(const ScaledStream& stream) {
   if (memory_.sample.cloud.size() < least_rows) return;
-  const Period period = end_period(exec_, *memory_.sample.end, stream.present_scaling(), peaks_, memory_);
+  const Period period =
+      end_period(exec_, *memory_.sample.end, stream.present_scaling(), peaks_, memory_);
   memory_.sample = {};
   if (observer_) observer_(period);
 }

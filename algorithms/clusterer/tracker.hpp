@@ -20,7 +20,7 @@ class Tracker {
  private:
   /// Says how the next rows fall into periods.
   struct Cut {
-    std::int64_t own = 0;  ///< the number of this rank's rows in the period that is under way
+    std::int64_t own = 0;        ///< the number of this rank's rows in the period that is under way
     std::optional<double> next;  ///< if that period is then over, a time in the next
   };
 

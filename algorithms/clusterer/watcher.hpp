@@ -8,12 +8,14 @@
 
 namespace shoal::detail {
 
-/// Labels and scores rows before a stream takes them, by a *reference*: a copy of the stream's model
-/// as it was a little earlier. A new one is made when the model has taken a quarter as many rows
-/// again, and as soon as many rows raise alarms. All ranks make its calls together.
+/// Labels and scores rows before a stream takes them, by a *reference*: a copy of the stream's
+/// model as it was earlier. Making one costs as much as scoring many buffers, so a new one is made
+/// when the rows begin to score higher, and otherwise only when the model has doubled. All ranks
+/// make its calls together.
 class Watcher {
  public:
-  Watcher(const ExecutionSpace& exec, HostCommunicator ranks, const StreamClustererOptions& options);
+  Watcher(const ExecutionSpace& exec, HostCommunicator ranks,
+          const StreamClustererOptions& options);
 
   /// Makes a new reference if one is due. Returns how many rows, over all ranks, may be labelled
   /// before the stream must take them and this is called again.
@@ -24,6 +26,14 @@ class Watcher {
   void expire();
 
  private:
+  struct ScoreSums {
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+  };
+
+  /// Tells whether the rows since the last check show that the reference is out of date.
+  [[nodiscard]] bool check();
   void renew(const ScaledStream& stream, ClusterMemory& memory, bool regroups);
 
   ExecutionSpace exec_;
@@ -37,11 +47,13 @@ class Watcher {
   std::int64_t span_ = 0;
   /// These count rows: those that have been labelled, and those at some events.
   std::int64_t rows_ = 0;
-  std::int64_t last_check_ = 0;
   std::int64_t next_check_ = 0;
-  std::int64_t renewed_ = 0;
   std::int64_t regrouped_ = 0;
-  std::int64_t alarms_ = 0;      ///< since the last check
+  /// These describe the rows since the last check, and the mean score of those before the first
+  /// check of this reference. No score counts for more than a few ordinary ones.
+  std::int64_t alarms_ = 0;
+  ScoreSums scores_;
+  std::optional<double> first_mean_;
   bool was_surprised_ = false;  ///< since the clusters were last found
   bool has_expired_ = false;
 };

@@ -19,7 +19,8 @@ Matrix<double> rows_at(const ExecutionSpace& exec, const Matrix<double>& all,
   const std::size_t width = all.extent(1);
   const std::vector<double> values = to_vector(exec, all);
   std::vector<double> chosen;
-  for (const int i : rows) chosen.insert(chosen.end(), &values[i * width], &values[i * width] + width);
+  for (const int i : rows)
+    chosen.insert(chosen.end(), &values[i * width], &values[i * width] + width);
   return upload_rows(exec, "shoal::peaks::heavy_points", chosen, width);
 }
 
@@ -47,10 +48,17 @@ DensityPeaks spread_to_all(const ExecutionSpace& exec, const DensityPeaks& found
     all.reach.push_back(few.reach[h]);
   }
   for (const int h : few.centres) all.centres.push_back(heavy[h]);
-  const auto on_device = [&](const auto& values) { return upload(exec, "shoal::peaks::result", values); };
-  return {found.cutoff,           on_device(all.density), on_device(all.distance),
-          on_device(all.cluster), on_device(all.outlier), on_device(all.centres),
-          on_device(all.reach),   found.tree};
+  const auto on_device = [&](const auto& values) {
+    return upload(exec, "shoal::peaks::result", values);
+  };
+  return {found.cutoff,
+          on_device(all.density),
+          on_device(all.distance),
+          on_device(all.cluster),
+          on_device(all.outlier),
+          on_device(all.centres),
+          on_device(all.reach),
+          found.tree};
 }
 
 }  // namespace

@@ -67,7 +67,9 @@ Matrix<double> scaled_points(const ExecutionSpace& exec, std::optional<Normaliza
                              ObjectTable& table, RegionResult& result,
                              const Diagnostics& diagnostics) {
   // A metric of the caller's knows the units of its columns.
-  const Normalization method = normalization_for(result.metric, normalize, result.metric == MetricKind::custom ? Normalization::none : Normalization::automatic);
+  const Normalization method = normalization_for(
+      result.metric, normalize,
+      result.metric == MetricKind::custom ? Normalization::none : Normalization::automatic);
   RowBlocks& rows = table.coordinates;
   const Scaling unscaled = result.scaling;
   std::vector<ColumnSpread> spreads;

@@ -81,8 +81,7 @@ ObjectTable empty_table(const RegionData& data, const RegionFinderOptions& optio
 
 /// Returns the positions of the rows to skip. `first_row` is the number of rows on lower ranks.
 std::vector<std::int64_t> rows_to_skip(const HostObjects& objects, std::int64_t first_row,
-                                       const RowRules& rules,
-                                       const RegionFinderOptions& options) {
+                                       const RowRules& rules, const RegionFinderOptions& options) {
   std::vector<std::int64_t> skipped;
   std::vector<double> row;
   for (std::int64_t i = 0; i < objects.size; ++i) {

@@ -35,12 +35,13 @@ struct CountFaults {
 };
 
 template <class T>
-std::int64_t count_faults(const ExecutionSpace& exec, Points<T> rows,
-                          const RowRules& rules) {
+std::int64_t count_faults(const ExecutionSpace& exec, Points<T> rows, const RowRules& rules) {
   std::int64_t faults = 0;
-  Kokkos::parallel_reduce("shoal::count_faults", range(exec, rows.size),
-                          CountFaults<T>{rows, rules.sphere.has_value(), rules.sphere.value_or(Sphere{}), rules.direction, rules.weighted},
-                          faults);
+  Kokkos::parallel_reduce(
+      "shoal::count_faults", range(exec, rows.size),
+      CountFaults<T>{rows, rules.sphere.has_value(), rules.sphere.value_or(Sphere{}),
+                     rules.direction, rules.weighted},
+      faults);
   return faults;
 }
 
@@ -95,7 +96,9 @@ std::vector<double> gather_to_host(const ExecutionSpace& exec, Points<T> from, b
   const auto copy = allocate<Vector<double>>(exec, "shoal::gather", positions.size() * from.dims);
   Kokkos::parallel_for(
       "shoal::gather", range(for_light_work(exec), std::ssize(positions) * from.dims),
-      KOKKOS_LAMBDA(std::int64_t n) { copy(n) = from(rows(n / from.dims), static_cast<int>(n % from.dims)); });
+      KOKKOS_LAMBDA(std::int64_t n) {
+        copy(n) = from(rows(n / from.dims), static_cast<int>(n % from.dims));
+      });
   return to_vector(exec, copy);
 }
 
@@ -112,7 +115,8 @@ std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows,
 std::vector<double> host_copy(const ExecutionSpace& exec, const RawRows& rows,
                               const std::vector<std::int64_t>& positions) {
   if (positions.empty()) return {};
-  return rows.visit([&](const auto& all) { return gather_to_host(exec, all, rows.on_host(), positions); });
+  return rows.visit(
+      [&](const auto& all) { return gather_to_host(exec, all, rows.on_host(), positions); });
 }
 
 std::optional<std::int64_t> find_value(const ExecutionSpace& exec, const RawRows& rows, int column,
@@ -145,7 +149,8 @@ RawRows WeightColumn::appended(const RawRows& rows, std::span<const double> weig
   double* const to = reserve(exec_, values_, weights.size() * width);
   if (!weights.empty()) {
     upload_rows_(rows).visit([&](const auto& points) { copy_points(exec_, points, to, width); });
-    copy_points(exec_, Points<double>{upload_(weights).data(), rows.size(), 1, 1, 1}, to + width - 1, width);
+    copy_points(exec_, Points<double>{upload_(weights).data(), rows.size(), 1, 1, 1},
+                to + width - 1, width);
   }
   return RawRows(Points<double>{to, rows.size(), width, width, 1});
 }
@@ -153,7 +158,9 @@ RawRows WeightColumn::appended(const RawRows& rows, std::span<const double> weig
 Vector<const double> WeightColumn::last_of(const RawRows& rows) {
   const auto count = static_cast<std::size_t>(rows.size());
   double* const to = reserve(exec_, values_, count);
-  upload_rows_(rows.columns(rows.columns() - 1, 1)).visit([&](const auto& points) { copy_points(exec_, points, to, 1); });
+  upload_rows_(rows.columns(rows.columns() - 1, 1)).visit([&](const auto& points) {
+    copy_points(exec_, points, to, 1);
+  });
   return Vector<const double>(to, count);
 }
 

@@ -4,8 +4,8 @@
 
 #include <shoal/detail/transfer.hpp>
 #include <shoal/raw_rows.hpp>
-#include <shoal/scaler.hpp>
 #include <shoal/row_rules.hpp>
+#include <shoal/scaler.hpp>
 
 namespace shoal::detail {
 
@@ -53,7 +53,8 @@ class RowUploader {
 /// before the next call may read the result.
 class WeightColumn {
  public:
-  explicit WeightColumn(const ExecutionSpace& exec) : exec_(exec), upload_(exec), upload_rows_(exec) {}
+  explicit WeightColumn(const ExecutionSpace& exec)
+      : exec_(exec), upload_(exec), upload_rows_(exec) {}
 
   [[nodiscard]] RawRows appended(const RawRows& rows, std::span<const double> weights);
   [[nodiscard]] Vector<const double> last_of(const RawRows& rows);

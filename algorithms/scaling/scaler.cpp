@@ -112,7 +112,8 @@ struct ScaleRows {
       point[k] *= per_greatest;
       squares += point[k] * point[k];
     }
-    const double per_length = greatest <= max_coordinate ? 1 / Kokkos::sqrt(squares) : Kokkos::nan("");
+    const double per_length =
+        greatest <= max_coordinate ? 1 / Kokkos::sqrt(squares) : Kokkos::nan("");
     for (int k = 0; k < rows.dims; ++k) point[k] *= per_length;
   }
 
@@ -186,8 +187,8 @@ void Scaler::scale(Points<T> rows, const Matrix<double>& points) {
   detail::require_length("the output", points.extent(0), rows.size);
   Kokkos::parallel_for(
       "shoal::scaler::apply", detail::range(exec_, rows.size),
-      detail::ScaleRows<T>{rows, points, sphere_.has_value(), sphere_.value_or(Sphere{}), unit_length_, offset_,
-                           scale_, low_, high_, far_rows_});
+      detail::ScaleRows<T>{rows, points, sphere_.has_value(), sphere_.value_or(Sphere{}),
+                           unit_length_, offset_, scale_, low_, high_, far_rows_});
 }
 
 void Scaler::apply(Points<float> rows, const Matrix<double>& points) { scale(rows, points); }

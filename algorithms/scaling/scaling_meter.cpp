@@ -20,26 +20,31 @@ ScalingMeter::ScalingMeter(const ExecutionSpace& exec, int columns, std::optiona
     : exec_(exec),
       unscaled_(Scaling::unscaled(columns, sphere)),
       counter_(for_light_work(exec), unscaled_.dims()),
-      load_(exec, unscaled_), weighted_(unscaled_.dims()) {}
+      load_(exec, unscaled_),
+      weighted_(unscaled_.dims()) {}
 
 void ScalingMeter::add(const RawRows& rows) {
   const std::int64_t block = block_rows(unscaled_.columns());
   for (std::int64_t first = 0; first < rows.size(); first += block) {
     const RawRows part = rows.slice(first, std::min(block, rows.size() - first));
     const RawRows points = load_(part.columns(0, unscaled_.columns()));
-    if (const std::int64_t wanted = spread_sample_rows - std::ssize(first_points_) / unscaled_.dims(); wanted > 0) {
+    if (const std::int64_t wanted =
+            spread_sample_rows - std::ssize(first_points_) / unscaled_.dims();
+        wanted > 0) {
       const auto values = host_copy(exec_, points.slice(0, std::min(wanted, points.size())));
       first_points_.insert(first_points_.end(), values.begin(), values.end());
     }
     if (rows.columns() > unscaled_.columns()) {
-      add_weighted(host_copy(exec_, points), host_copy(exec_, part.columns(unscaled_.columns(), 1)));
+      add_weighted(host_copy(exec_, points),
+                   host_copy(exec_, part.columns(unscaled_.columns(), 1)));
     } else {
       points.visit([&](const auto& typed) { counter_.add(typed); });
     }
   }
 }
 
-void ScalingMeter::add_weighted(const std::vector<double>& points, const std::vector<double>& weights) {
+void ScalingMeter::add_weighted(const std::vector<double>& points,
+                                const std::vector<double>& weights) {
   auto next = points.begin();
   for (const double weight : weights) {
     const auto point = std::exchange(next, next + unscaled_.dims());

@@ -13,7 +13,8 @@ constexpr int bin_count = 32 * bins_per_doubling;
 
 }  // namespace
 
-AlarmThreshold::AlarmThreshold(double rate) : rate_(rate), bins_(bin_count), limit_(bin_count - 1) {}
+AlarmThreshold::AlarmThreshold(double rate)
+    : rate_(rate), bins_(bin_count), limit_(bin_count - 1) {}
 
 /// The bits of a float grow with its logarithm, nearly evenly.
 int AlarmThreshold::bin_of(double score) {
@@ -66,15 +67,19 @@ void AlarmThreshold::start_from(const StreamModel& micro, const Surroundings& su
   std::uint64_t counter = 0;
   std::vector<double> deviation(micro.dims);
   for (std::size_t i = 0; i < micro.size(); ++i) {
-    for (int k = 0; k < micro.dims; ++k) deviation[k] = std::sqrt(micro.m2[i * micro.dims + k] / micro.weight[i]);
+    for (int k = 0; k < micro.dims; ++k)
+      deviation[k] = std::sqrt(micro.m2[i * micro.dims + k] / micro.weight[i]);
     const double share = micro.weight[i] / weight;
     const double draws = std::ceil(all_draws * (share + 1 / static_cast<double>(micro.size())) / 2);
+    // A micro-cluster of few rows fits those better than it will fit new ones.
+    const double unseen = 1 + 0.25 / (static_cast<double>(micro.count[i]) + 3);
     for (int draw = 0; draw < draws; ++draw, ++counter) {
       double squared = surroundings.base[i];
       for (int k = 0; k < micro.dims; ++k) {
-        squared += surroundings.term(i, k, micro.centroid[i * micro.dims + k] + deviation[k] * random.normal(counter, k));
+        squared += surroundings.term(
+            i, k, micro.centroid[i * micro.dims + k] + deviation[k] * random.normal(counter, k));
       }
-      add(std::sqrt(squared), weight_ * seen_ / 3 * share / draws);
+      add(std::sqrt(unseen * squared), weight_ * seen_ / 3 * share / draws);
     }
   }
 }

@@ -25,8 +25,8 @@ class AlarmThreshold {
 
   double rate_;
   std::vector<double> bins_;
-  int limit_;          ///< the highest bin that raises no alarm
-  double above_ = 0;   ///< the weight in the higher bins
+  int limit_;         ///< the highest bin that raises no alarm
+  double above_ = 0;  ///< the weight in the higher bins
   double total_ = 0;
   double weight_ = 1;  ///< of the next score, which grows in place of all others fading
   double seen_ = 0;

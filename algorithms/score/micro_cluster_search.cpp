@@ -52,7 +52,8 @@ MicroClusterSearch::Found MicroClusterSearch::operator()(const RawRows& rows) {
     search_.find(points, index, Vector<double>(numbers, count));
     if (!centre_) return;
     for_each_worker("shoal::score::rows", exec_, static_cast<int>(count),
-                    ScoreRows<T>{points, index.data(), centre_->rows(), factor_->rows(), base_.data(), numbers + count});
+                    ScoreRows<T>{points, index.data(), centre_->rows(), factor_->rows(),
+                                 base_.data(), numbers + count});
   });
   const std::span<const double> host = download_numbers_(numbers, size);
   return {download_nearest_(index.data(), count), host.first(count), host.subspan(count)};

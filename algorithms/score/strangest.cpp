@@ -18,11 +18,13 @@ std::vector<StrangeRows::Cause> causes_of(const Surroundings& around, const Stre
     terms[k < scaling.columns() ? k : scaling.sphere->longitude] += around.term(i, k, centroid[k]);
   }
   const std::vector<double> values = scaling.to_input(centroid);
-  const std::vector<double> usual = scaling.to_input(std::span(around.centre).subspan(i * micro.dims, micro.dims));
+  const std::vector<double> usual =
+      scaling.to_input(std::span(around.centre).subspan(i * micro.dims, micro.dims));
   const std::vector<std::size_t> order = order_of(terms);
   std::vector<StrangeRows::Cause> causes;
   for (auto k = order.rbegin(); k != order.rend() && causes.size() < most; ++k) {
-    if (terms[*k] > terms[order.back()] / 10) causes.push_back({static_cast<int>(*k), values[*k], usual[*k]});
+    if (terms[*k] > terms[order.back()] / 10)
+      causes.push_back({static_cast<int>(*k), values[*k], usual[*k]});
   }
   return causes;
 }

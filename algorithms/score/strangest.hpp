@@ -7,6 +7,7 @@ namespace shoal::detail {
 
 /// Returns the micro-clusters with the highest scores, the highest first.
 [[nodiscard]] std::vector<StrangeRows> strangest_rows(const ExecutionSpace& exec,
-                                                      const StreamModel& micro, const Scaling& scaling);
+                                                      const StreamModel& micro,
+                                                      const Scaling& scaling);
 
 }  // namespace shoal::detail

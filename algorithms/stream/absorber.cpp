@@ -55,7 +55,8 @@ RowSums Absorber::sums_of(const StepRows<T>& step, const ClusterStorage& storage
           storage.view().centroid.width(),
           divide(exec_, step.rows.size, storage.count(), replicas_).replicas,
           FixedPoint(step.rank_share.rows),
-          step.times, step.weights};
+          step.times,
+          step.weights};
 }
 
 template <class T>
@@ -131,10 +132,10 @@ template RowCounter Absorber::row_counter(const StepRows<float>&, const ClusterS
 template RowCounter Absorber::row_counter(const StepRows<double>&, const ClusterStorage&);
 template void Absorber::add(const StepRows<float>&, const ClusterStorage&);
 template void Absorber::add(const StepRows<double>&, const ClusterStorage&);
-template void Absorber::commit(const StepRows<float>&, const ClusterStorage&, int, Boundary,
-Screen, int);
+template void Absorber::commit(const StepRows<float>&, const ClusterStorage&, int, Boundary, Screen,
+                               int);
 template void Absorber::commit(const StepRows<double>&, const ClusterStorage&, int, Boundary,
-Screen, int);
+                               Screen, int);
 
 void Absorber::collect(int rows) {
   std::uint64_t* const marks = marks_.data();

@@ -34,7 +34,8 @@ ClusterStorage::ClusterStorage(const ExecutionSpace& exec, int capacity, int dim
       centroid_(exec, "shoal::stream::centroids", entries(capacity, keeps_recent), dims),
       m2_(exec, "shoal::stream::m2", entries(capacity, keeps_recent), dims),
       reach_(zeros<Vector<double>>(exec, "shoal::stream::reach", capacity)),
- marked_counts_(zeros<Matrix<std::int64_t>>(exec, "shoal::stream::marked_counts", keeps_recent ? capacity : 0, int{Mark::slots})) {}
+      marked_counts_(zeros<Matrix<std::int64_t>>(exec, "shoal::stream::marked_counts",
+                                                 keeps_recent ? capacity : 0, int{Mark::slots})) {}
 
 Clusters ClusterStorage::view() const {
   return {header_.data(),
@@ -43,7 +44,8 @@ Clusters ClusterStorage::view() const {
           reach_.data(),
           class_counts_.data(),
           classes(),
-          header_.extent_int(0) - capacity(), marked_counts_.data()};
+          header_.extent_int(0) - capacity(),
+          marked_counts_.data()};
 }
 
 void ClusterStorage::reserve_classes(int classes) {
@@ -110,7 +112,8 @@ void ClusterStorage::fade(double factor, Boundary boundary) const {
           store(m2 + k, faded);
         });
         // A second loop sums the stored values, as load() does, so that nothing is fused.
-        for_packs(worker, clusters.m2.dims, [&](int k) { squares += detail::load<double>(m2 + k); });
+        for_packs(worker, clusters.m2.dims,
+                  [&](int k) { squares += detail::load<double>(m2 + k); });
         const double total = worker.sum<double>(squares);
         if (!worker.leads()) return;
         clusters.header[i].squares = total;
@@ -153,7 +156,8 @@ MicroClusters ClusterStorage::to_micro_clusters(std::optional<double> mean_weigh
                        allocate<Matrix<double>>(exec_, "shoal::stream::centroids", count_, dims()),
                        allocate<Vector<double>>(exec_, "shoal::stream::weights", count_),
                        allocate<Vector<double>>(exec_, "shoal::stream::radii", count_),
-                       allocate<Matrix<double>>(exec_, "shoal::stream::variances", count_, dims()), std::min(mean_weight.value_or(1), 1.0)};
+                       allocate<Matrix<double>>(exec_, "shoal::stream::variances", count_, dims()),
+                       std::min(mean_weight.value_or(1), 1.0)};
   copy_points(exec_, centroid_.rows().points(count_), result.centroids.data(), dims());
   const ClusterHeader* const header = header_.data();
   const PaddedRows m2 = m2_.rows();

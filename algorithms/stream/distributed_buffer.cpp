@@ -92,7 +92,7 @@ WaitingRows DistributedBuffer::gathered() const {
   return {reordered(on_first_rank(ranks_, own.values), rows),
           reordered(on_first_rank(ranks_, own.labels), rows),
           reordered(on_first_rank(ranks_, own.times), rows),
- reordered(on_first_rank(ranks_, own.weights), rows)};
+          reordered(on_first_rank(ranks_, own.weights), rows)};
 }
 
 void DistributedBuffer::load(const WaitingRows& rows, std::int64_t before) {

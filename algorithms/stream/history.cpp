@@ -30,14 +30,15 @@ Snapshot snapshot_of(const StartRows& rows, std::int64_t first, std::int64_t las
     if (rows.cluster[i] < 0) continue;
     const int label = rows.labels.empty() || rows.labels[i] < 0 ? classes : rows.labels[i];
     const ClusterHeader& header = headers[rows.cluster[i]];
-    parts.push_back({{header.id,
-                      header.created,
-                      {1, rows.times[i], 0, rows.times[i], rows.weights.empty() ? 1 : rows.weights[i]},
-                      &rows.values[i * rows.dims],
-                      no_spread.data(),
-                      &one_hot[classes - label],
-                      classes},
-                     false});
+    parts.push_back(
+        {{header.id,
+          header.created,
+          {1, rows.times[i], 0, rows.times[i], rows.weights.empty() ? 1 : rows.weights[i]},
+          &rows.values[i * rows.dims],
+          no_spread.data(),
+          &one_hot[classes - label],
+          classes},
+         false});
   }
   Snapshot snapshot{.first_row = first};
   sum_parts(parts, rows.dims, classes, 0, snapshot);
@@ -151,8 +152,13 @@ void History::restart(const ClusterStorage& storage, const std::vector<ClusterHe
 }
 
 HistoryState History::state(const ClusterStorage& storage) const {
-  return {pyramid_.snapshots(), open_, storage.to_model(ClusterStorage::ExportedRows::recent),
-          ancestors_, to_vector(exec_, heirs_, ancestors_.size()), marks_.all(), storage.marked_counts()};
+  return {pyramid_.snapshots(),
+          open_,
+          storage.to_model(ClusterStorage::ExportedRows::recent),
+          ancestors_,
+          to_vector(exec_, heirs_, ancestors_.size()),
+          marks_.all(),
+          storage.marked_counts()};
 }
 
 void History::load(const StreamState& state, ClusterStorage& storage) {

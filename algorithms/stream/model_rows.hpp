@@ -20,13 +20,14 @@ struct ClusterRow {
 };
 
 inline ClusterRow row_of(const StreamModel& model, std::size_t i) {
-  return {model.id[i],
-          model.created[i],
-          {model.count[i], model.time_mean[i], model.time_m2[i], model.last_time[i], model.weight[i]},
-          model.centroid.data() + i * model.dims,
-          model.m2.data() + i * model.dims,
-          model.class_counts.data() + i * model.classes,
-          model.classes};
+  return {
+      model.id[i],
+      model.created[i],
+      {model.count[i], model.time_mean[i], model.time_m2[i], model.last_time[i], model.weight[i]},
+      model.centroid.data() + i * model.dims,
+      model.m2.data() + i * model.dims,
+      model.class_counts.data() + i * model.classes,
+      model.classes};
 }
 
 /// Returns a model with no clusters, and with room for `size` of them.

@@ -127,7 +127,8 @@ StepRows<T> OnlinePhase::advance_clock(const Input<T>& input, const RankShare& r
                        power_of_two(exponent_above_root(width * width))};
   RowWeights weights;
   if (mean_weight_) {
-    weights = measure_weights(exec_, input.weights, static_cast<int>(input.points.size), rank_share);
+    weights =
+        measure_weights(exec_, input.weights, static_cast<int>(input.points.size), rank_share);
   }
   if (options_.half_life) weights.fade_rate = 1 / *options_.half_life;
   weights.now = now() - span.first;
@@ -168,7 +169,8 @@ StepRows<T> OnlinePhase::absorb(const StepRows<T>& step, int mark) {
           step.times,
           step.first_row,
           step.rank_share,
-          leftovers, step.weights};
+          leftovers,
+          step.weights};
 }
 
 /// Starts new clusters: one for each leftover if there are at most `seed_all_up_to`, and otherwise
@@ -232,11 +234,12 @@ void OnlinePhase::begin_history(const Input<T>& input) {
   const int dims = input.points.dims;
   const auto values = allocate<Matrix<double>>(exec_, "shoal::stream::start", count, dims);
   copy_points(exec_, input.points, values.data(), dims);
-  StartRows rows{dims, to_vector(exec_, values),
+  StartRows rows{dims,
+                 to_vector(exec_, values),
                  to_vector(exec_, Vector<const int>(input.labels, input.labels ? count : 0)),
                  to_vector(exec_, Vector<const int>(absorber_.nearest().index, count)),
                  std::vector<double>(count),
- to_vector(exec_, Vector<const double>(input.weights, input.weights ? count : 0))};
+                 to_vector(exec_, Vector<const double>(input.weights, input.weights ? count : 0))};
   if (clock_.timed) {
     std::copy_n(input.host_times, count, rows.times.begin());
   } else {
@@ -257,7 +260,9 @@ void OnlinePhase::expire(double since) {
   double idle = options_.expire_after.value_or(INFINITY);
   // An expiry costs a copy of the recent rows, so faded clusters go only once in each half-life.
   if (const auto half_life = options_.half_life) {
-    const auto half_lives = [&](double time) { return std::floor((time - clock_.origin()) / *half_life); };
+    const auto half_lives = [&](double time) {
+      return std::floor((time - clock_.origin()) / *half_life);
+    };
     if (half_lives(now()) != half_lives(since)) idle = std::min(idle, idle_half_lives * *half_life);
   }
   if (std::isinf(idle)) return;

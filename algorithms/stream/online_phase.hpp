@@ -74,7 +74,9 @@ class OnlinePhase {
 
   [[nodiscard]] const StreamCounts& counts() const { return counts_; }
   [[nodiscard]] const StreamClock& clock() const { return clock_; }
-  [[nodiscard]] MicroClusters micro_clusters() const { return clusters_.to_micro_clusters(mean_weight_); }
+  [[nodiscard]] MicroClusters micro_clusters() const {
+    return clusters_.to_micro_clusters(mean_weight_);
+  }
   [[nodiscard]] StreamModel model() const;
   [[nodiscard]] StreamState state() const;
   [[nodiscard]] Window window(const WindowOptions& options) const;

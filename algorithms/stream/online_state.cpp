@@ -21,7 +21,8 @@ void OnlinePhase::load_clusters(const StreamModel& model, const MergeState& merg
 }
 
 void OnlinePhase::load(const StreamModel& model) {
-  load_clusters(model, {.last_review = model.counts.rows, .pooled_variance = model.pooled_variance()});
+  load_clusters(model,
+                {.last_review = model.counts.rows, .pooled_variance = model.pooled_variance()});
   if (history_ && counts_.rows > 0) history_->begin(clusters_, model);
 }
 

@@ -58,7 +58,8 @@ class RowBuffer {
     from_vector(exec_, values_, rows.values);
     from_vector(exec_, labels_, rows.labels);
     from_vector(exec_, times_, rows.times);
-    from_vector(exec_, weights_, rows.weights.empty() ? std::vector<double>(size_, 1) : rows.weights);
+    from_vector(exec_, weights_,
+                rows.weights.empty() ? std::vector<double>(size_, 1) : rows.weights);
   }
 
  private:

@@ -77,10 +77,10 @@ struct RowSums {
                                     Worker::of_lane(own.cluster, lane),
                                     Worker::of_lane(own.reach_exponent, lane)};
           if (Worker::is_spare(n >= end || entry.cluster < 0)) return OffsetTerm{};
-          return OffsetTerm{load_row(points, entry.row, k),
-                            load<double>(centroids.row(entry.cluster) + k),
-                            record(replica, entry.cluster) + head + k, entry.reach_exponent,
- weights.are_given ? fixed.decode_one(weight_steps(weights[entry.row])) : 1};
+          return OffsetTerm{
+              load_row(points, entry.row, k), load<double>(centroids.row(entry.cluster) + k),
+              record(replica, entry.cluster) + head + k, entry.reach_exponent,
+              weights.are_given ? fixed.decode_one(weight_steps(weights[entry.row])) : 1};
         },
         [&](int /*n*/, const OffsetTerm& term) {
           if (Worker::is_spare(term.sums == nullptr)) return;
@@ -120,7 +120,8 @@ struct RowSums {
     const int recent = cluster + clusters.recent;
     const double per_new_row = 1 / arrivals.weight;
     const MomentUpdate to_recent(clusters.header[recent].weight(), arrivals.weight);
-    // Each row's weight fades exactly. Its offset fades as those of the cluster's other new rows do.
+    // Each row's weight fades exactly. Its offset fades as those of the cluster's other new rows
+    // do.
     const double kept = weights.are_plain() ? 1 : faded.weight * per_new_row;
 
     // S1 and S2 are the sums of the offsets from the old centroid and of their squares. With the

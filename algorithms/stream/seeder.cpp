@@ -8,9 +8,9 @@
 namespace shoal::detail {
 namespace {
 
-/// Draws seeds by priority sampling: it takes the rows with the least u / (w d^2), for uniform u. First
-/// it posts the sum of the w d^2 to the host, as a fraction of the tolerance. That sum is in fixed
-/// point, so it is the same on any number of ranks.
+/// Draws seeds by priority sampling: it takes the rows with the least u / (w d^2), for uniform u.
+/// First it posts the sum of the w d^2 to the host, as a fraction of the tolerance. That sum is in
+/// fixed point, so it is the same on any number of ranks.
 struct SeedDraw {
   static constexpr std::int64_t whole = std::int64_t{1}
                                         << 32;  ///< the whole tolerance, in fixed point

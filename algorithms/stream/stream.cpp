@@ -21,8 +21,8 @@ int greatest_label(const ExecutionSpace& exec, const Vector<const int>& labels) 
   return greatest;
 }
 
-/// Holds the labels, times and weights of one call. Kernels need them on the device. The host needs the
-/// times too, because it ends a step where a snapshot is due.
+/// Holds the labels, times and weights of one call. Kernels need them on the device. The host needs
+/// the times too, because it ends a step where a snapshot is due.
 struct Tags {
   Vector<const int> labels;
   Vector<const double> times;
@@ -99,7 +99,8 @@ class Stream::Buffered {
   }
 
   template <class T>
-  void update(Points<T> points, std::span<const int> labels, std::span<const double> times, const Vector<const double>& weights) {
+  void update(Points<T> points, std::span<const int> labels, std::span<const double> times,
+              const Vector<const double>& weights) {
     take(points, false,
          {upload_labels_(labels), upload_times_(times),
           labels.empty() ? -1 : std::ranges::max(labels), times, weights});
@@ -123,9 +124,9 @@ class Stream::Buffered {
     });
     detail::RowQueue queue = admit(own, tags.host_times);
 
-    const detail::Input<T> input{points, labelled ? tags.labels.data() : nullptr,
-                                 own.timed ? tags.times.data() : nullptr,
-                                 own.timed ? tags.host_times.data() : nullptr, own.weighted ? tags.weights.data() : nullptr};
+    const detail::Input<T> input{
+        points, labelled ? tags.labels.data() : nullptr, own.timed ? tags.times.data() : nullptr,
+        own.timed ? tags.host_times.data() : nullptr, own.weighted ? tags.weights.data() : nullptr};
     const bool prefetches = pinned && points.has_contiguous_rows();
     if (prefetches && !prefetcher_) prefetcher_.emplace(exec_, options_.buffer);
     if (prefetches) prefetcher_->forget();
@@ -258,8 +259,10 @@ void Stream::take(Points<T> points, bool pinned, const Vector<const int>& labels
   buffered_->update(points, pinned, labels, times, weights);
 }
 
-template void Stream::take(Points<float>, bool, const Vector<const int>&, const Reals&, const Reals&);
-template void Stream::take(Points<double>, bool, const Vector<const int>&, const Reals&, const Reals&);
+template void Stream::take(Points<float>, bool, const Vector<const int>&, const Reals&,
+                           const Reals&);
+template void Stream::take(Points<double>, bool, const Vector<const int>&, const Reals&,
+                           const Reals&);
 
 template <class T>
 void Stream::update_with_host_tags(Points<T> points, std::span<const int> labels,

@@ -85,8 +85,9 @@ Clusters SumExchange::label_counter(const ClusterStorage& storage) {
     const std::size_t capacity = storage.capacity();
     labels_ =
         zeros<Matrix<std::int64_t>>(exec_, "shoal::stream::own_labels", capacity, counter.classes);
-    words_ = allocate<Vector<std::int64_t>>(exec_, "shoal::stream::sent_sums",
-                                            capacity * PackedSums::size(counter, RowSums::most_tallies));
+    words_ =
+        allocate<Vector<std::int64_t>>(exec_, "shoal::stream::sent_sums",
+                                       capacity * PackedSums::size(counter, RowSums::most_tallies));
     newest_ = allocate<Vector<std::int64_t>>(exec_, "shoal::stream::sent_times", capacity);
   }
   counter.class_counts = labels_.data();

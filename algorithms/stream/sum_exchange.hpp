@@ -8,8 +8,8 @@ namespace shoal::detail {
 struct RowSums;
 
 /// Sums over all ranks what their rows add to the micro-clusters. In d dimensions, each cluster
-/// takes 4 + 2 d words, two more for weights, and one for each class. The words are integers, so every rank gets the
-/// same bits.
+/// takes 4 + 2 d words, two more for weights, and one for each class. The words are integers, so
+/// every rank gets the same bits.
 class SumExchange {
  public:
   explicit SumExchange(const ExecutionSpace& exec) : exec_(exec) {}

@@ -12,7 +12,8 @@ namespace {
 double spacing_of(const ExecutionSpace& exec, const Cloud& rows) {
   constexpr int most = 256;
   Cloud few;
-  for (const std::int64_t i : weighted_sample(std::vector<double>(rows.size(), 1), std::min(rows.size(), most))) {
+  for (const std::int64_t i :
+       weighted_sample(std::vector<double>(rows.size(), 1), std::min(rows.size(), most))) {
     few.append(rows.point(static_cast<int>(i)), 1);
   }
   const std::size_t count = few.size();
@@ -57,7 +58,8 @@ std::vector<double> remove_common_drift(const ExecutionSpace& exec, Cloud& rows,
   constexpr double least_gain = 0.95;
   const auto first = std::ranges::min_element(times) - times.begin();
   const auto last = std::ranges::max_element(times) - times.begin();
-  std::vector<std::vector<double>> basis = {std::vector<double>(rows.size(), 1 / std::sqrt(rows.size()))};
+  std::vector<std::vector<double>> basis = {
+      std::vector<double>(rows.size(), 1 / std::sqrt(rows.size()))};
   Cloud still = rows;
   std::vector<double> drift(rows.dims);
   std::vector<double> removed = drift;

@@ -15,7 +15,8 @@ void inherit_ids(const ExecutionSpace& exec, const Grouped& clusters,
   for (int e = 0; e < before.groups; ++e) {
     const int c = overlap.destination(e);
     if (c < 0 || ids[c] >= 0 || std::ranges::count(ids, earlier[e]->id) > 0) continue;
-    if (heir_of[c] < 0 || overlap.weight_from(c, e) > overlap.weight_from(c, heir_of[c])) heir_of[c] = e;
+    if (heir_of[c] < 0 || overlap.weight_from(c, e) > overlap.weight_from(c, heir_of[c]))
+      heir_of[c] = e;
   }
   for (int c = 0; c < clusters.groups; ++c) {
     if (heir_of[c] >= 0) ids[c] = earlier[heir_of[c]]->id;
@@ -32,7 +33,8 @@ void name_clusters(const ExecutionSpace& exec, const ClusterMemory& memory, Stre
     claims[cluster.standing == KnownCluster::Standing::current ? 1 : 2].push_back(&cluster);
   }
   result.ids.assign(clusters.groups, -1);
-  for (const auto& earlier : claims) inherit_ids(exec, clusters, earlier, result.scaling, result.ids);
+  for (const auto& earlier : claims)
+    inherit_ids(exec, clusters, earlier, result.scaling, result.ids);
   result.next_id = memory.next_id;
   for (int& id : result.ids) id = id < 0 ? result.next_id++ : id;
 }

@@ -7,9 +7,11 @@ namespace shoal::detail {
 namespace {
 
 /// Returns the share of a cloud's weight whose positions are in [from, to).
-double share_within(const Cloud& cloud, const std::vector<double>& positions, double from, double to) {
+double share_within(const Cloud& cloud, const std::vector<double>& positions, double from,
+                    double to) {
   double weight = 0;
-  for (int i = 0; i < cloud.size(); ++i) weight += positions[i] >= from && positions[i] < to ? cloud.weights[i] : 0;
+  for (int i = 0; i < cloud.size(); ++i)
+    weight += positions[i] >= from && positions[i] < to ? cloud.weights[i] : 0;
   return weight / cloud.weight();
 }
 
@@ -19,7 +21,8 @@ struct Extent {
   double error = 0;  ///< the expected squared error of the mean
 };
 
-Extent extent_of(const Cloud& cloud, const std::vector<double>& mean, const std::vector<double>& direction) {
+Extent extent_of(const Cloud& cloud, const std::vector<double>& mean,
+                 const std::vector<double>& direction) {
   Extent extent;
   const double weight = cloud.weight();
   for (int i = 0; i < cloud.size(); ++i) {
@@ -62,12 +65,14 @@ double evidence_of_difference(double first, double of_first, double second, doub
     const auto term = [&](double part) { return part > 0 ? part * std::log(part / of) : 0; };
     return term(count) + term(of - count);
   };
-  return likelihood(first, of_first) + likelihood(second, of_second) - likelihood(first + second, of_first + of_second);
+  return likelihood(first, of_first) + likelihood(second, of_second) -
+         likelihood(first + second, of_first + of_second);
 }
 
 Line::Line(const Cloud& from, const Cloud& to) : origin_(from.mean()), step_(to.mean()) {
   const double squared = squared_distance(origin_, step_);
-  for (std::size_t k = 0; k < step_.size(); ++k) step_[k] = squared > 0 ? (step_[k] - origin_[k]) / squared : 0;
+  for (std::size_t k = 0; k < step_.size(); ++k)
+    step_[k] = squared > 0 ? (step_[k] - origin_[k]) / squared : 0;
   Cloud both = from;
   both.append(to);
   const std::vector<double> along = positions(both);

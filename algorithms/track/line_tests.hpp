@@ -13,7 +13,8 @@ namespace shoal::detail {
 
 /// Returns the log-likelihood ratio of two counts of rows differing in rate, when they were drawn
 /// from these two numbers of rows.
-[[nodiscard]] double evidence_of_difference(double first, double of_first, double second, double of_second);
+[[nodiscard]] double evidence_of_difference(double first, double of_first, double second,
+                                            double of_second);
 
 /// The line from the mean of one cloud to that of another.
 class Line {

@@ -16,7 +16,8 @@ struct Grouped {
   void add(const Cloud& part);
   [[nodiscard]] std::vector<Cloud> parts() const { return cloud.divided(group, groups); }
   /// Returns, for each of the points, the group of the nearest one here.
-  [[nodiscard]] std::vector<int> nearest_groups(const ExecutionSpace& exec, const Cloud& points) const;
+  [[nodiscard]] std::vector<int> nearest_groups(const ExecutionSpace& exec,
+                                                const Cloud& points) const;
 };
 
 /// Relates the clusters of now to earlier ones, by the weight that they share. Each point of now

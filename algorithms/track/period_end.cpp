@@ -20,7 +20,8 @@ PeriodClusters clusters_of(const ExecutionSpace& exec, Cloud rows, PeaksOptions 
   const bool are_equal = std::ranges::count(rows.weights, rows.weights.front()) == rows.size();
   const Matrix<double> points = upload_rows(exec, "shoal::track::rows", rows.points, rows.dims);
   Stream stream(exec, rows.dims);
-  stream.update(points, {}, {}, are_equal ? Vector<double>() : upload(exec, "shoal::track::weights", counts));
+  stream.update(points, {}, {},
+                are_equal ? Vector<double>() : upload(exec, "shoal::track::weights", counts));
   stream.flush();
   const StreamModel micro = stream.model();
   const MacroClusters macro = group_micro_clusters(exec, micro, peaks).clusters;
@@ -31,18 +32,22 @@ PeriodClusters clusters_of(const ExecutionSpace& exec, Cloud rows, PeaksOptions 
   std::vector<int> used = found.rows.group;
   std::ranges::sort(used);
   used.erase(std::unique(used.begin(), used.end()), used.end());
-  for (int& group : found.rows.group) group = static_cast<int>(std::ranges::lower_bound(used, group) - used.begin());
+  for (int& group : found.rows.group)
+    group = static_cast<int>(std::ranges::lower_bound(used, group) - used.begin());
   found.rows.groups = static_cast<int>(used.size());
 
   constexpr double certain = 2.5;
-  const auto splits = std::span(macro.tree.evidence).first(macro.tree.empty() ? 0 : macro.centres.size() - 1);
-  found.are_certain = std::ranges::all_of(splits, [](double evidence) { return evidence >= certain; });
+  const auto splits =
+      std::span(macro.tree.evidence).first(macro.tree.empty() ? 0 : macro.centres.size() - 1);
+  found.are_certain =
+      std::ranges::all_of(splits, [](double evidence) { return evidence >= certain; });
   return found;
 }
 
-/// Gives the tracks from `first` on their ids. One that a result has shown keeps the id that it had.
-void name_new_tracks(const ExecutionSpace& exec, const std::vector<Cloud>& clouds, std::size_t first,
-                     const Scaling& scaling, ClusterMemory& memory) {
+/// Gives the tracks from `first` on their ids. One that a result has shown keeps the id that it
+/// had.
+void name_new_tracks(const ExecutionSpace& exec, const std::vector<Cloud>& clouds,
+                     std::size_t first, const Scaling& scaling, ClusterMemory& memory) {
   Grouped all;
   std::vector<int> ids;
   for (std::size_t t = 0; t < clouds.size(); ++t) {
@@ -113,11 +118,13 @@ Period end_period(const ExecutionSpace& exec, double time, const Scaling& scalin
   const double rows_of_each = static_cast<double>(sample.rows) / sample.cloud.size();
   for (int t = 0; t < count; ++t) {
     if (clouds[t].size() == 0) continue;
-    period.clusters.push_back({time, tracks[t].id, as_given[t].weight() * rows_of_each, geometry.to_input(as_given[t].mean())});
+    period.clusters.push_back({time, tracks[t].id, as_given[t].weight() * rows_of_each,
+                               geometry.to_input(as_given[t].mean())});
     clouds[t].shift(drift);
     carry_on(tracks[t], clouds[t].unscaled(scaling), had_event[t]);
   }
-  std::erase_if(tracks, [&](const Track& track) { return std::ranges::count(ended, track.id) > 0; });
+  std::erase_if(tracks,
+                [&](const Track& track) { return std::ranges::count(ended, track.id) > 0; });
   std::ranges::sort(period.clusters, {}, &TrackPoint::cluster);
   memory.history.add(period);
   return period;

@@ -14,20 +14,24 @@ constexpr double enough_for_birth = 10;
 constexpr double enough_for_death = 12;
 
 int nearest_of(std::span<const double> point, const std::vector<std::vector<double>>& means) {
-  const auto distance = [&](const std::vector<double>& mean) { return squared_distance(point, mean); };
+  const auto distance = [&](const std::vector<double>& mean) {
+    return squared_distance(point, mean);
+  };
   return static_cast<int>(std::ranges::min_element(means, {}, distance) - means.begin());
 }
 
 /// Tells whether nearly every point is nearest to the mean of its own group.
 bool are_compact(const Grouped& groups, const std::vector<std::vector<double>>& means) {
   int strays = 0;
-  for (int i = 0; i < groups.cloud.size(); ++i) strays += nearest_of(groups.cloud.point(i), means) == groups.group[i] ? 0 : 1;
+  for (int i = 0; i < groups.cloud.size(); ++i)
+    strays += nearest_of(groups.cloud.point(i), means) == groups.group[i] ? 0 : 1;
   return strays <= groups.cloud.size() / 10;
 }
 
 /// Divides rows among the earlier groups that they continue. Compact groups may have moved, so
 /// k-means follows them. Those of other shapes keep the rows that are nearest to their own.
-std::vector<int> divide_among(const ExecutionSpace& exec, const Cloud& rows, const Grouped& earlier) {
+std::vector<int> divide_among(const ExecutionSpace& exec, const Cloud& rows,
+                              const Grouped& earlier) {
   constexpr int iterations = 4;
   std::vector<std::vector<double>> means;
   for (const Cloud& part : earlier.parts()) means.push_back(part.mean());
@@ -68,7 +72,8 @@ class Follower {
     std::vector<std::vector<int>> heirs(period_.rows.groups);
     for (int t = 0; t < earlier_; ++t) {
       const int c = overlap_.destination(t);
-      if (c >= 0 && (overlap_.source(c) == t || overlap_.weight_from(c, t) >= least_share * tracks_[t].share)) {
+      if (c >= 0 && (overlap_.source(c) == t ||
+                     overlap_.weight_from(c, t) >= least_share * tracks_[t].share)) {
         heirs[c].push_back(t);
       }
     }
@@ -121,7 +126,8 @@ class Follower {
     return among[nearest_of(cloud.mean(), means)];
   }
 
-  /// Divides a cluster among the tracks that go to it, and merges those with no valley between them.
+  /// Divides a cluster among the tracks that go to it, and merges those with no valley between
+  /// them.
   void share_out(int c, std::vector<int> heirs) {
     Grouped earlier;
     for (const int t : heirs) earlier.add(tracks_[t].cloud);
@@ -132,14 +138,17 @@ class Follower {
       taken_[heirs[group[i]]].append(rows.point(i), rows.weights[i]);
     }
     std::erase_if(heirs, [&](int t) { return taken_[t].size() == 0; });
-    std::ranges::stable_sort(heirs, {}, [&](int t) { return std::pair(tracks_[t].share, -tracks_[t].id); });
+    std::ranges::stable_sort(heirs, {},
+                             [&](int t) { return std::pair(tracks_[t].share, -tracks_[t].id); });
     for (const int t : std::vector(heirs.begin(), heirs.end() - 1)) {
       std::vector<int> others = heirs;
       std::erase(others, t);
       const int into = nearest_track(taken_[t], others);
       const Line line(taken_[into], taken_[t]);
       double& evidence = tracks_[t].merge_evidence;
-      evidence = line.differ(baseline_at(c), rows) ? std::max(evidence + line.evidence_of_bridge(), 0.0) : 0;
+      evidence = line.differ(baseline_at(c), rows)
+                     ? std::max(evidence + line.evidence_of_bridge(), 0.0)
+                     : 0;
       if (evidence < enough_for_valley) continue;
       std::ranges::replace(result_.owner, t, into);
       taken_[into].append(taken_[t]);
@@ -177,13 +186,17 @@ class Follower {
       offshoots.erase(offshoots.begin());
     }
     const std::vector<double> centre = taken_[parent].mean();
-    std::ranges::stable_sort(offshoots, {}, [&](int c) { return squared_distance(overlap_.cluster(c).mean(), centre); });
+    std::ranges::stable_sort(
+        offshoots, {}, [&](int c) { return squared_distance(overlap_.cluster(c).mean(), centre); });
     std::vector<int> family = {parent};
     double most = 0;
     for (const int c : offshoots) {
       const int sibling = nearest_track(overlap_.cluster(c), family);
       const Line line(taken_[sibling], overlap_.cluster(c));
-      const double own = has_changed(line, t, offshoots) ? (period_.are_certain ? enough_for_valley : earlier + line.evidence_of_valley()) : 0;
+      const double own =
+          has_changed(line, t, offshoots)
+              ? (period_.are_certain ? enough_for_valley : earlier + line.evidence_of_valley())
+              : 0;
       if (own >= enough_for_valley) {
         family.push_back(begin(c, EventKind::split, parent));
       } else {
@@ -195,7 +208,8 @@ class Follower {
   }
 
   [[nodiscard]] bool has_changed(const Line& line, int t, std::vector<int> clusters) {
-    if (overlap_.destination(t) >= 0 && std::ranges::count(clusters, overlap_.destination(t)) == 0) {
+    if (overlap_.destination(t) >= 0 &&
+        std::ranges::count(clusters, overlap_.destination(t)) == 0) {
       clusters.push_back(overlap_.destination(t));
     }
     Cloud before;
@@ -217,8 +231,10 @@ class Follower {
     }
     const int c = overlap_.destination(t);
     const double left = c < 0 ? 0 : overlap_.weight_from(c, t);
-    track.death_evidence = std::max(track.death_evidence + rows_ * (track.share - worth_of_a_row * left), 0.0);
-    if (track.death_evidence >= enough_for_death) result_.events.push_back({0, EventKind::death, t});
+    track.death_evidence =
+        std::max(track.death_evidence + rows_ * (track.share - worth_of_a_row * left), 0.0);
+    if (track.death_evidence >= enough_for_death)
+      result_.events.push_back({0, EventKind::death, t});
   }
 
   ExecutionSpace exec_;
@@ -236,7 +252,8 @@ class Follower {
 
 }  // namespace
 
-Succession follow_tracks(const ExecutionSpace& exec, const PeriodClusters& period, std::vector<Track>& tracks) {
+Succession follow_tracks(const ExecutionSpace& exec, const PeriodClusters& period,
+                         std::vector<Track>& tracks) {
   if (!tracks.empty()) return Follower(exec, period, tracks).run();
   tracks.resize(period.rows.groups);
   return {period.rows.group};

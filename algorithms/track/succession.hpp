@@ -24,8 +24,8 @@ struct Succession {
 /// Carries the tracks, whose clouds are scaled, over to the rows of a period. It appends those that
 /// begin, without ids or clouds, and updates the evidence of the others.
 ///
-/// The clusters of a sample vary by chance, so they only propose events. One takes place if the rows
-/// there have changed since the last event, and a test of its own bears it out.
+/// The clusters of a sample vary by chance, so they only propose events. One takes place if the
+/// rows there have changed since the last event, and a test of its own bears it out.
 [[nodiscard]] Succession follow_tracks(const ExecutionSpace& exec, const PeriodClusters& period,
                                        std::vector<Track>& tracks);
 

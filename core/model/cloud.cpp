@@ -49,7 +49,8 @@ Cloud Cloud::thinned(int most) const {
   if (size() <= most) return *this;
   Cloud few;
   const double each = weight() / most;
-  for (const std::int64_t i : weighted_sample(weights, most)) few.append(point(static_cast<int>(i)), each);
+  for (const std::int64_t i : weighted_sample(weights, most))
+    few.append(point(static_cast<int>(i)), each);
   return few;
 }
 

@@ -32,8 +32,12 @@ ClusterTotals cluster_totals(const StreamModel& model, const MacroClusters& macr
   validate(model, macro);
   const std::size_t clusters = macro.centres.size();
   const std::vector<std::int64_t> zeros(clusters);
-  ClusterTotals totals = {std::vector<double>(clusters), std::vector<double>(clusters), zeros, std::vector<double>(clusters * model.dims),
-                          std::vector<std::int64_t>(clusters * model.classes), zeros};
+  ClusterTotals totals = {std::vector<double>(clusters),
+                          std::vector<double>(clusters),
+                          zeros,
+                          std::vector<double>(clusters * model.dims),
+                          std::vector<std::int64_t>(clusters * model.classes),
+                          zeros};
   for (std::size_t i = 0; i < model.size(); ++i) {
     const std::size_t cluster = macro.cluster[i];
     const MomentUpdate update(totals.weight[cluster], model.weight[i]);

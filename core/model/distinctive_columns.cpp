@@ -57,8 +57,8 @@ std::vector<std::vector<DistinctiveColumn>> distinctive_columns(const StreamMode
   std::vector<GroupMoments> clusters(count, GroupMoments(model.dims));
   for (std::size_t i = 0; i < model.size(); ++i) {
     if (macro.outlier[i] != 0) continue;
-    clusters[macro.cluster[i]].add(model.weight[i],
-                                   &model.centroid[i * model.dims], &model.m2[i * model.dims]);
+    clusters[macro.cluster[i]].add(model.weight[i], &model.centroid[i * model.dims],
+                                   &model.m2[i * model.dims]);
   }
   // The others are those before a cluster and those after it, so nothing is subtracted.
   std::vector<GroupMoments> after(count + 1, GroupMoments(model.dims));

@@ -29,7 +29,8 @@ std::span<const double> RowBlocks::row(std::int64_t number) const {
   return std::span(blocks[number / each]).subspan(number % each * columns, columns);
 }
 
-RowRules ObjectTable::rules(std::optional<MetricKind> metric, const Diagnostics& diagnostics) const {
+RowRules ObjectTable::rules(std::optional<MetricKind> metric,
+                            const Diagnostics& diagnostics) const {
   RowRules rules;
   rules.sphere = find_sphere(coordinate_columns, metric, diagnostics);
   rules.direction = metric == MetricKind::cosine ? coordinates.columns : 0;

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <shoal/errors.hpp>
 #include <shoal/generate_options.hpp>
+#include <shoal/labels.hpp>
 #include <shoal/limits.hpp>
 #include <shoal/macro_clusters.hpp>
 #include <shoal/stream_model.hpp>
-#include <shoal/labels.hpp>
 
 namespace shoal {
 namespace {

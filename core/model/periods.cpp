@@ -12,8 +12,10 @@ void TrackHistory::add(const Period& period) {
   if (std::ssize(events) > most_events) events.erase(events.begin(), events.end() - most_events);
   if (periods++ % stride != 0) return;
 
-  for (const TrackPoint& point : period.clusters) points.push_back({point.time, point.cluster, point.weight});
-  if (periods <= most_periods * stride && (points.size() <= most_points || periods <= stride)) return;
+  for (const TrackPoint& point : period.clusters)
+    points.push_back({point.time, point.cluster, point.weight});
+  if (periods <= most_periods * stride && (points.size() <= most_points || periods <= stride))
+    return;
   stride *= 2;
   std::vector<TrackPoint> kept;
   bool keeps = true;

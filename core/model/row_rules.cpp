@@ -50,9 +50,11 @@ RowFault fault_of(std::span<const double> row, const RowRules& rules) {
     return RowFault::missing_value;
   }
   const std::optional<Sphere>& sphere = rules.sphere;
-  if (sphere && !Sphere::holds(row[sphere->latitude], row[sphere->longitude])) return RowFault::off_globe;
+  if (sphere && !Sphere::holds(row[sphere->latitude], row[sphere->longitude]))
+    return RowFault::off_globe;
   if (rules.weighted && (row.back() < 0 || row.back() > max_weight)) return RowFault::bad_weight;
-  const bool is_zero = std::ranges::all_of(row.first(rules.direction), [](double x) { return x == 0; });
+  const bool is_zero =
+      std::ranges::all_of(row.first(rules.direction), [](double x) { return x == 0; });
   return rules.direction > 0 && is_zero ? RowFault::no_direction : RowFault::none;
 }
 

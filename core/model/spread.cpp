@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <shoal/spread.hpp>
 #include <numeric>
+#include <shoal/spread.hpp>
 
 namespace shoal {
 namespace {
@@ -138,7 +138,8 @@ std::vector<std::int64_t> weighted_sample(std::span<const double> weights, std::
   std::vector<std::int64_t> sample;
   for (std::int64_t i = 0; i < size && !ends.empty() && ends.back() > 0; ++i) {
     const double place = static_cast<double>(i) + place_in_stretch(i);
-    const auto row = std::ranges::upper_bound(ends, ends.back() * place / static_cast<double>(size));
+    const auto row =
+        std::ranges::upper_bound(ends, ends.back() * place / static_cast<double>(size));
     sample.push_back(std::min(row - ends.begin(), std::ssize(ends) - 1));
   }
   return sample;
@@ -173,7 +174,8 @@ std::vector<ColumnSpread> spreads_of(const StreamModel& micro, const Scaling& sc
       const double mean = micro.centroid[i * micro.dims + k] * scale + scaling.offset[k];
       Moments& part = parts[i];
       const std::int64_t rows = std::max(std::llround(micro.weight[i] * per_weight), 1LL);
-      const double squares = micro.m2[i * micro.dims + k] * (static_cast<double>(rows) / micro.weight[i]);
+      const double squares =
+          micro.m2[i * micro.dims + k] * (static_cast<double>(rows) / micro.weight[i]);
       part = {rows, mean, mean, mean, squares * scale * scale};
       // The rows of a micro-cluster are taken to be spread evenly.
       part.min -= std::numbers::sqrt3 * part.deviation();

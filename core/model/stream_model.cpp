@@ -54,8 +54,8 @@ void AbsorptionSeries::mark(std::int64_t all_rows, std::int64_t all_tested,
 
 bool StreamModel::shapes_agree() const {
   const std::size_t rows = size();
-  return dims >= 1 && classes >= 0 && classes <= max_classes && weight.size() == rows && count.size() == rows &&
-         centroid.size() == rows * dims && m2.size() == rows * dims &&
+  return dims >= 1 && classes >= 0 && classes <= max_classes && weight.size() == rows &&
+         count.size() == rows && centroid.size() == rows * dims && m2.size() == rows * dims &&
          time_mean.size() == rows && time_m2.size() == rows && last_time.size() == rows &&
          created.size() == rows && class_counts.size() == rows * classes &&
          absorption.shapes_agree();
@@ -63,13 +63,13 @@ bool StreamModel::shapes_agree() const {
 
 double StreamModel::pooled_variance() const {
   if (size() == 0) return 0;
-  return std::accumulate(m2.begin(), m2.end(), 0.0) / std::accumulate(weight.begin(), weight.end(), 0.0);
+  return std::accumulate(m2.begin(), m2.end(), 0.0) /
+         std::accumulate(weight.begin(), weight.end(), 0.0);
 }
 
 double StreamModel::radius(std::size_t cluster) const {
   const auto squares = row(m2, dims, cluster);
-  return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0) /
-                   weight[cluster]);
+  return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0) / weight[cluster]);
 }
 
 double StreamModel::relevance_stamp(std::size_t cluster, std::int64_t recent) const {
@@ -86,7 +86,8 @@ void StreamModel::fade_by_age(double half_life) {
     const double span = 2 * (last_time[i] - time_mean[i]) / half_life * std::numbers::ln2;
     const double of_newest = std::exp2((last_time[i] - clock.now(counts.rows)) / half_life);
     const double of_rest = span > 0 ? -std::expm1(-span) / span : 1;
-    const double factor = std::max(of_newest * std::max(of_rest, 1 / static_cast<double>(count[i])), least_factor);
+    const double factor =
+        std::max(of_newest * std::max(of_rest, 1 / static_cast<double>(count[i])), least_factor);
     weight[i] *= factor;
     for (double& squares : std::span(m2).subspan(i * dims, dims)) squares *= factor;
   }
@@ -100,7 +101,7 @@ void StreamModel::validate() const {
   const auto is_weight = [](double x) { return std::isfinite(x) && x > 0; };
   if (!std::ranges::all_of(centroid, is_coordinate) || !std::ranges::all_of(m2, is_square) ||
       !std::ranges::all_of(count, [](std::int64_t n) { return n > 0; }) ||
- !std::ranges::all_of(weight, is_weight) || !is_weight(mean_weight.value_or(1))) {
+      !std::ranges::all_of(weight, is_weight) || !is_weight(mean_weight.value_or(1))) {
     throw DataError("the model holds a centroid, a deviation or a weight that is out of range");
   }
   if (std::ranges::adjacent_find(id, std::greater_equal()) != id.end() ||

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <shoal/errors.hpp>
+#include <shoal/labels.hpp>
 #include <shoal/limits.hpp>
 #include <shoal/stream_setup.hpp>
 #include <shoal/text.hpp>
-#include <shoal/labels.hpp>
 
 namespace shoal {
 namespace {
@@ -94,7 +94,8 @@ Scaling StreamSetup::geometry(const Diagnostics& diagnostics) const {
   }
   if (earlier && !options.metric) return earlier->scaling.without_scales();
   if (schema.width() == 0) throw InvalidArgument("a stream needs at least one column");
-  Scaling found = Scaling::unscaled(schema.width(), find_sphere(schema.columns, options.metric, diagnostics));
+  Scaling found =
+      Scaling::unscaled(schema.width(), find_sphere(schema.columns, options.metric, diagnostics));
   found.unit_length = options.metric == MetricKind::cosine;
   if (earlier && found != earlier->scaling.without_scales()) {
     fail_to_change("--metric", std::string(name_of(earlier->scaling.metric())));

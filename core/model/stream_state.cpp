@@ -28,8 +28,10 @@ bool fits(const HistoryState& history, const StreamModel& model, int capacity) {
   const bool marks_fit = history.marked_counts.empty()
                              ? history.marks.empty() || model.size() == 0
                              : history.marked_counts.size() == model.size() * Mark::slots;
-  return marks_fit && std::ranges::all_of(history.marks, has_slot) && std::ssize(history.marks) <= Mark::slots && recent.id == model.id && recent.dims == model.dims && recent.classes == model.classes &&
-         recent.shapes_agree() && history.heirs.size() == history.ancestors.size() &&
+  return marks_fit && std::ranges::all_of(history.marks, has_slot) &&
+         std::ssize(history.marks) <= Mark::slots && recent.id == model.id &&
+         recent.dims == model.dims && recent.classes == model.classes && recent.shapes_agree() &&
+         history.heirs.size() == history.ancestors.size() &&
          std::ssize(history.heirs) <= capacity &&
          all_within(history.heirs, static_cast<int>(model.size())) && fits(history.open, model) &&
          !has_packed_class_counts(history.open.clusters) &&
@@ -42,7 +44,7 @@ bool fits(const WaitingRows& waiting, const StreamModel& model) {
   const std::size_t rows = waiting.labels.size();
   const bool timed = model.counts.rows > 0 ? model.clock.timed : !waiting.times.empty();
   return waiting.values.size() == rows * model.dims && waiting.times.size() == (timed ? rows : 0) &&
- waiting.weights.size() == (model.mean_weight ? rows : 0) &&
+         waiting.weights.size() == (model.mean_weight ? rows : 0) &&
          std::ranges::all_of(waiting.labels, [&](int label) { return label < model.classes; });
 }
 

@@ -1,13 +1,13 @@
 #include "console/describe.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <iomanip>
 #include <shoal/cluster_totals.hpp>
 #include <shoal/io/count_advice.hpp>
 #include <shoal/io/option_names.hpp>
 #include <shoal/quality.hpp>
 #include <sstream>
-#include <cmath>
-#include <iomanip>
 
 namespace shoal::cli {
 namespace {
@@ -56,12 +56,12 @@ std::string describe_result(const StreamResult& result) {
       << counted(std::ssize(totals.weight), "cluster") << '\n'
       << "  window    " << result.time.span_text(result.coverage.from, result.coverage.to) << '\n'
       << (result.is_weighted() ? "  weights   " : "  sizes     ") << largest(totals.weight) << '\n'
-      << "  outliers  "
-      << grouped(totals.outlier_rows) << '\n';
+      << "  outliers  " << grouped(totals.outlier_rows) << '\n';
   if (counts.expired > 0) out << "  expired   " << grouped(counts.expired) << '\n';
   if (const auto rate = counts.absorption_rate()) out << "  absorbed  " << percent(*rate) << '\n';
   if (result.run.track_every) {
-    out << "  tracked   " << counted(result.history.event_count, "event") << " in " << counted(result.history.periods, "period") << '\n';
+    out << "  tracked   " << counted(result.history.event_count, "event") << " in "
+        << counted(result.history.periods, "period") << '\n';
   }
   if (const auto quality = measure_quality(result)) {
     out << "  purity    " << fixed(quality->purity, 3) << " of micro-clusters, "

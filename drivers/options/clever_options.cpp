@@ -20,7 +20,8 @@ void add_data_options(CommandLine& line, CleverCall& call) {
       "the coordinates: names, numbers from 1 and ranges (default: the other numeric ones)");
   line.option("label", "COL", call.run.read.label, "a column of classes");
   line.option("values", "LIST", call.run.read.values, "the columns that the fitness looks at");
-  line.option("weight", "COL", call.run.read.weight, "a column that says how many rows each stands for");
+  line.option("weight", "COL", call.run.read.weight,
+              "a column that says how many rows each stands for");
   line.option("keep", "LIST", call.run.read.keep, "columns to copy to labels.csv, such as an id");
   line.choice("metric", call.finder.metric,
               "euclidean, manhattan, cosine, or haversine (the default for latitude and longitude)",

@@ -59,8 +59,10 @@ void add_time_options(CommandLine& line, StreamCall& call) {
             "the files cover the same times, side by side (default: they follow each other)");
   line.option("max-lateness", "T", call.max_lateness,
               "how far a time may lie behind the newest so far (default 0)");
-  line.option("half-life", "T", call.half_life, "weights halve in this time, so the clusters are those of now (default: never)");
-  line.option("track-every", "T", call.track_every, "follow the clusters of each such period, in events.csv and tracks.csv");
+  line.option("half-life", "T", call.half_life,
+              "weights halve in this time, so the clusters are those of now (default: never)");
+  line.option("track-every", "T", call.track_every,
+              "follow the clusters of each such period, in events.csv and tracks.csv");
   line.option("expire-after", "T", call.expire_after,
               "drop a micro-cluster that has taken no row for this long (default: never)");
   line.option("snapshot-every", "T", call.snapshot_every,
@@ -112,9 +114,12 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   line.option("checkpoint-every", "S", checkpoint_every,
               "seconds between checkpoints (default: from 1 to 60, as the run ages)");
   line.section("Each row as it arrives");
-  line.flag("watch", call.run.watch, "print row,cluster,score,outlier on stdout; a higher score is stranger");
-  line.option("alarm-rate", "R", call.clusterer.alarm_rate, "flag about this share of ordinary rows");
-  line.option("keep", "LIST", call.run.read.keep, "columns to copy to those lines, such as an id or a time");
+  line.flag("watch", call.run.watch,
+            "print row,cluster,score,outlier on stdout; a higher score is stranger");
+  line.option("alarm-rate", "R", call.clusterer.alarm_rate,
+              "flag about this share of ordinary rows");
+  line.option("keep", "LIST", call.run.read.keep,
+              "columns to copy to those lines, such as an id or a time");
   line.flag("print-rows", call.run.print_rows,
             "print row,micro_cluster,absorbed on stdout instead");
   add_peaks_options(line, call.clusterer.live_peaks);
@@ -126,7 +131,8 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   require_folder(call.run.folder);
   require_same_options(arguments, call.run.inputs);
   call.clusterer.live_peaks.validate();
-  if (line.was_given("alarm-rate") && !call.run.watch) throw InvalidArgument("--alarm-rate needs --watch");
+  if (line.was_given("alarm-rate") && !call.run.watch)
+    throw InvalidArgument("--alarm-rate needs --watch");
   if (resume && call.common.force) {
     throw InvalidArgument("--resume carries on, and --force starts afresh: give one of them");
   }
@@ -139,7 +145,9 @@ std::optional<StreamCall> parse_stream(const Arguments& arguments) {
   using Options = StreamClustererOptions;
   for (const auto& [given, option] : {std::pair(call.max_lateness, &Options::max_lateness),
                                       std::pair(call.expire_after, &Options::expire_after),
-                                      std::pair(call.snapshot_every, &Options::snapshot_every), std::pair(call.half_life, &Options::half_life), std::pair(call.track_every, &Options::track_every)}) {
+                                      std::pair(call.snapshot_every, &Options::snapshot_every),
+                                      std::pair(call.half_life, &Options::half_life),
+                                      std::pair(call.track_every, &Options::track_every)}) {
     call.clusterer.*option = value_of(given);
     if (given && !given->has_unit) call.run.plain_durations.push_back(option);
   }

@@ -5,9 +5,9 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
+#include "micro_cluster_columns.hpp"
 #include "read/advice.hpp"
 #include "read/columns.hpp"
-#include "micro_cluster_columns.hpp"
 
 namespace shoal::io {
 namespace {
@@ -99,7 +99,9 @@ bool looks_like_time(const std::string& name, const ColumnProfile& profile) {
 int describing_columns(const FileSchema& schema) {
   const std::vector<std::string>& names = schema.names;
   const auto fixed = static_cast<int>(micro_cluster_columns.size());
-  if (schema.width() <= fixed || !std::ranges::equal(micro_cluster_columns, std::span(names).first(fixed))) return 0;
+  if (schema.width() <= fixed ||
+      !std::ranges::equal(micro_cluster_columns, std::span(names).first(fixed)))
+    return 0;
   return names[fixed] == count_column ? fixed + 1 : fixed;
 }
 
@@ -159,7 +161,8 @@ bool is_row_counter(const FileSchema& schema, int column, const ColumnProfile& p
          (has_id_name(schema, column) || numbers.size() >= least_ordered_rows);
 }
 
-std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vector<int>& values, const std::vector<int>& kept) {
+std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vector<int>& values,
+                                   const std::vector<int>& kept) {
   const FileSchema& schema = decoder.schema;
   const std::vector<ColumnProfile> profiles = decoder.profile();
   std::vector<int> used;
@@ -197,7 +200,8 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   if (!classes.empty()) note += "; left out as classes: " + schema.titles(classes);
   if (!empty.empty()) note += "; left out as mostly empty: " + schema.titles(empty);
   if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
-  if (described > 0 && std::ranges::count(values, 1) == 0) note += "; these are micro-clusters, so --weight weight counts their rows";
+  if (described > 0 && std::ranges::count(values, 1) == 0)
+    note += "; these are micro-clusters, so --weight weight counts their rows";
   decoder.notes.push_back(note);
   decoder.empty_columns = empty;
   return used;

@@ -46,7 +46,8 @@ Chunk Chunk::split_off(std::int64_t count) {
                 {later, skipped.end()},
                 {},
                 owner,
-                std::exchange(ends_in_line, false), take_tail(kept, count, input_rows)};
+                std::exchange(ends_in_line, false),
+                take_tail(kept, count, input_rows)};
   for (std::int64_t& row : tail.skipped) row -= count;
   skipped.erase(later, skipped.end());
   input_rows = count;

@@ -122,8 +122,11 @@ std::vector<int> place_model_columns(const std::vector<Column>& model, Decoder& 
   for (const Column& column : model) {
     // A model that was made from a micro_clusters.csv knows such columns by their titles.
     constexpr std::string_view title = "column_";
-    const auto number = column.name.starts_with(title) ? parse_count(column.name.substr(title.size())) : std::nullopt;
-    own.push_back(static_cast<int>(std::min<std::uint64_t>(number.value_or(column.number), max_columns)) - 1);
+    const auto number = column.name.starts_with(title)
+                            ? parse_count(column.name.substr(title.size()))
+                            : std::nullopt;
+    own.push_back(
+        static_cast<int>(std::min<std::uint64_t>(number.value_or(column.number), max_columns)) - 1);
   }
   std::vector<int> all = first_columns(schema.names.size());
   std::erase(all, label);
@@ -239,7 +242,8 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
   }
   add_values(values, selection);
   if (std::ranges::count(selection.columns, weight) > 0) {
-    throw InvalidArgument(schema.input + ": column " + schema.title(weight) + " cannot be the weight, and be among the --columns or --values too");
+    throw InvalidArgument(schema.input + ": column " + schema.title(weight) +
+                          " cannot be the weight, and be among the --columns or --values too");
   }
   if (weight >= 0) selection.columns.push_back(weight);
   require_distinct<InvalidArgument>(selection, schema);

@@ -15,10 +15,11 @@ namespace shoal::io {
                                       const FileSchema& later);
 
 /// Returns the numeric columns, except `label`, `values`, a row counter, columns of classes and
-/// mostly empty ones. Throws DataError if one of them looks unfit for clustering and is not `kept`, or if none is
-/// left.
+/// mostly empty ones. Throws DataError if one of them looks unfit for clustering and is not `kept`,
+/// or if none is left.
 [[nodiscard]] std::vector<int> automatic_columns(Decoder& decoder, int label,
-                                                 const std::vector<int>& values, const std::vector<int>& kept);
+                                                 const std::vector<int>& values,
+                                                 const std::vector<int>& kept);
 
 /// Tells whether a column does no more than number the rows.
 [[nodiscard]] bool is_row_counter(const FileSchema& schema, int column,

@@ -93,10 +93,10 @@ struct Block {
   std::vector<std::string> labels;  ///< used if the format keeps text apart from its rows
   std::vector<std::string> dates;   ///< likewise
   std::vector<std::vector<std::string>> kept;  ///< likewise, for each kept column
-  std::int64_t first = 0;           ///< the line or row where the block starts, from 1
-  std::int64_t rows = 0;            ///< set only by binary formats
-  FileSlice slice;                  ///< if set, decode() reads the bytes itself
-  bool ends_in_line = false;        ///< whether the reader had to add the last line break
+  std::int64_t first = 0;                      ///< the line or row where the block starts, from 1
+  std::int64_t rows = 0;                       ///< set only by binary formats
+  FileSlice slice;                             ///< if set, decode() reads the bytes itself
+  bool ends_in_line = false;  ///< whether the reader had to add the last line break
 };
 
 /// Numbers labels in order of appearance.

@@ -190,7 +190,8 @@ const std::vector<Column>& TableReader::columns() const { return pipeline_->inpu
 
 std::vector<Column> TableReader::kept_columns() const {
   std::vector<Column> columns;
-  for (const int k : pipeline_->inputs.selection().kept) columns.push_back({pipeline_->inputs.schema().names[k], k + 1});
+  for (const int k : pipeline_->inputs.selection().kept)
+    columns.push_back({pipeline_->inputs.schema().names[k], k + 1});
   return columns;
 }
 

@@ -68,7 +68,8 @@ Json drawn_micro_clusters(const StreamResult& result) {
           {"weight", result.is_weighted() ? of_drawn(micro.weight) : of_drawn(micro.count)},
           {"density", of_drawn(macro.density)},
           {"distance", of_drawn(macro.distance)},
-          {"cluster", first_of(drawn, drawn.size(), [&](std::int64_t i) { return result.id_of(macro.cluster[i]); })},
+          {"cluster", first_of(drawn, drawn.size(),
+                               [&](std::int64_t i) { return result.id_of(macro.cluster[i]); })},
           {"outlier", of_drawn(macro.outlier)},
           {"centres", centres},
           {"plane", plane_json(lay_out(rows, weights, result.scaling))}};
@@ -108,13 +109,16 @@ Json top_of_tree(const StreamResult& result) {
   if (tree.divided.empty()) return {};
   return {{"divided", first_of(tree.divided, most_splits, std::identity())},
           {"evidence", first_of(tree.evidence, most_splits, std::identity())},
-          {"clusters", first_of(tree.clusters, most_splits + 1, [&](int c) { return result.id_of(c); })},
+          {"clusters",
+           first_of(tree.clusters, most_splits + 1, [&](int c) { return result.id_of(c); })},
           {"alternative", or_null(tree.alternative)}};
 }
 
 Json strangest_rows(const StreamResult& result) {
   const auto describe = [&](const StrangeRows::Cause& cause) {
-    return Json{{"name", short_name(column_title(result.columns[cause.column]))}, {"value", cause.value}, {"usual", cause.usual}};
+    return Json{{"name", short_name(column_title(result.columns[cause.column]))},
+                {"value", cause.value},
+                {"usual", cause.usual}};
   };
   return first_of(result.strangest, result.strangest.size(), [&](const StrangeRows& rows) {
     const int i = rows.micro_cluster;
@@ -129,7 +133,8 @@ Json strangest_rows(const StreamResult& result) {
 Json tracks_of(const TrackHistory& history) {
   if (history.points.empty()) return {};
   const auto of_points = [&](auto field) {
-    return first_of(history.points, most_drawn, [&](const TrackPoint& point) { return point.*field; });
+    return first_of(history.points, most_drawn,
+                    [&](const TrackPoint& point) { return point.*field; });
   };
   return {{"time", of_points(&TrackPoint::time)},
           {"cluster", of_points(&TrackPoint::cluster)},
@@ -137,7 +142,10 @@ Json tracks_of(const TrackHistory& history) {
           {"stride", history.stride},
           {"event_count", history.event_count},
           {"events", first_of(history.events, history.events.size(), [](const ClusterEvent& event) {
-             return Json{{"time", event.time}, {"event", name_of(event.kind)}, {"cluster", event.cluster}, {"other", event.other}};
+             return Json{{"time", event.time},
+                         {"event", name_of(event.kind)},
+                         {"cluster", event.cluster},
+                         {"other", event.other}};
            })}};
 }
 

@@ -4,8 +4,8 @@
 #include <shoal/cluster_totals.hpp>
 #include <shoal/io/csv_writer.hpp>
 
-#include "reports.hpp"
 #include "micro_cluster_columns.hpp"
+#include "reports.hpp"
 
 namespace shoal::io {
 namespace {

@@ -28,8 +28,9 @@ std::optional<std::string> count_advice(const ClusterTree& tree) {
 
 std::optional<std::string> change_advice(const StreamResult& result) {
   if (!result.recent) return {};
-  return "the rows have changed over time, and the last " + grouped(result.recent->rows) + " form " +
-         counted(result.recent->clusters, "cluster") + " of their own; --half-life T gives the clusters of now";
+  return "the rows have changed over time, and the last " + grouped(result.recent->rows) +
+         " form " + counted(result.recent->clusters, "cluster") +
+         " of their own; --half-life T gives the clusters of now";
 }
 
 }  // namespace shoal::io

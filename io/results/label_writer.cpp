@@ -7,8 +7,12 @@
 
 namespace shoal::io {
 
-LabelWriter::LabelWriter(Output out, std::vector<Field> fields, const std::vector<std::string>& kept_names, std::int64_t rows_before)
-    : out_(std::move(out)), fields_(std::move(fields)), kept_width_(kept_names.size()), rows_(rows_before) {
+LabelWriter::LabelWriter(Output out, std::vector<Field> fields,
+                         const std::vector<std::string>& kept_names, std::int64_t rows_before)
+    : out_(std::move(out)),
+      fields_(std::move(fields)),
+      kept_width_(kept_names.size()),
+      rows_(rows_before) {
   std::vector<std::string> names = {"row", "cluster"};
   for (const Field field : fields_) names.emplace_back(field == Field::score ? "score" : "outlier");
   write_header(csv_, names, named_columns(kept_names, static_cast<int>(kept_width_)), "input_");
@@ -36,7 +40,8 @@ void LabelWriter::write(const RowLabels& labels) {
         csv_.integer(labels.outliers[next - 1]);
       }
     }
-    for (std::size_t k = 0; k < kept_width_; ++k) kept_.empty() ? csv_.empty() : csv_.text(kept_[k]);
+    for (std::size_t k = 0; k < kept_width_; ++k)
+      kept_.empty() ? csv_.empty() : csv_.text(kept_[k]);
     if (!kept_.empty()) kept_ = kept_.subspan(kept_width_);
     csv_.end_row();
     if (rows_ % rows_in_memory == 0) out_(csv_.take_rows());

@@ -95,7 +95,8 @@ void transfer_columns(auto& file, auto& classes, auto& scaling, auto& flat) {
   file.array("high", scaling.high);
 }
 
-/// Validates the model, and calls transfer(file, flat, version) to write it. `name` is used in messages.
+/// Validates the model, and calls transfer(file, flat, version) to write it. `name` is used in
+/// messages.
 void write_model_file(const auto& model, Format format, const OutputFile& out,
                       const std::string& name, const auto& transfer) {
   model.validate();
@@ -106,8 +107,8 @@ void write_model_file(const auto& model, Format format, const OutputFile& out,
   file.close();
 }
 
-/// Reads and validates a model. transfer(file, model, flat, version) reads the file, and complete(model)
-/// rebuilds any further parts that the file stores in another form.
+/// Reads and validates a model. transfer(file, model, flat, version) reads the file, and
+/// complete(model) rebuilds any further parts that the file stores in another form.
 template <class Model>
 Model read_model_file(const std::string& path, Format format, const auto& transfer,
                       const auto& complete) {

@@ -82,9 +82,10 @@ void restore_arrays(const Arrays& a, RegionResult& result) {
   }
   std::span statistics(a.statistics);
   for (std::size_t r = 0; r < a.reward.size(); ++r) {
-    result.model.regions.push_back({a.representative[r], a.size[r], a.reward[r],
-                                    take(statistics, result.statistic_names.size()),
- result.is_weighted ? a.weight[r] : static_cast<double>(a.size[r])});
+    result.model.regions.push_back(
+        {a.representative[r], a.size[r], a.reward[r],
+         take(statistics, result.statistic_names.size()),
+         result.is_weighted ? a.weight[r] : static_cast<double>(a.size[r])});
   }
   std::span representatives(a.run_representatives);
   std::span history(a.run_history);
@@ -107,7 +108,8 @@ void transfer(auto& file, auto& result, auto& flat, int version, auto& a) {
   for_each_clever_option(result, [&](const char* name, auto& option) { file.value(name, option); });
   // These texts are stored as an array, because an HDF5 attribute cannot be long.
   auto& request = result.request;
-  const std::array texts = {&request.columns, &request.values, &request.label, &request.distances, &request.weight, &request.keep};
+  const std::array texts = {&request.columns,   &request.values, &request.label,
+                            &request.distances, &request.weight, &request.keep};
   std::vector<std::string> lists;
   for (const std::string* text : texts) lists.push_back(*text);
   file.array("as_given", lists);
@@ -140,8 +142,9 @@ void transfer(auto& file, auto& result, auto& flat, int version, auto& a) {
 
 void write_model(const RegionResult& result, const OutputFile& out, const std::string& name) {
   const Arrays arrays = arrays_of(result);
-  write_model_file(result, format, out, name,
-                   [&](auto& file, auto& flat, int version) { transfer(file, result, flat, version, arrays); });
+  write_model_file(result, format, out, name, [&](auto& file, auto& flat, int version) {
+    transfer(file, result, flat, version, arrays);
+  });
 }
 
 RegionResult read_region_model(const std::string& path) {
@@ -154,8 +157,9 @@ RegionResult read_region_model(const std::string& path) {
 void write_region_checkpoint(const RegionResult& search, const std::string& path) {
   const Arrays arrays = arrays_of(search);
   OutputFile out(path);
-  write_model_file(Checkpoint{search}, checkpoint_format, out, path,
-                   [&](auto& file, auto& flat, int version) { transfer(file, search, flat, version, arrays); });
+  write_model_file(
+      Checkpoint{search}, checkpoint_format, out, path,
+      [&](auto& file, auto& flat, int version) { transfer(file, search, flat, version, arrays); });
   out.commit();
 }
 

@@ -71,8 +71,9 @@ void transfer(auto& file, auto& result, auto& flat, int version) {
 }  // namespace
 
 void write_model(const StreamResult& result, const OutputFile& out, const std::string& name) {
-  write_model_file(result, format, out, name,
-                   [&](auto& file, auto& flat, int version) { transfer(file, result, flat, version); });
+  write_model_file(result, format, out, name, [&](auto& file, auto& flat, int version) {
+    transfer(file, result, flat, version);
+  });
 }
 
 StreamResult read_stream_model(const std::string& path) {

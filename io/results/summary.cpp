@@ -61,27 +61,29 @@ void write_summary(const StreamResult& result, OutputFile& out) {
   const RunRecord& run = result.run;
   const StreamCounts& counts = result.micro.counts;
   const PhaseSeconds& seconds = run.seconds;
-  Json summary = {
-      {version_key, version},
-      {"points", counts.points()},
-      {"skipped_rows", run.skipped_rows},
-      {"micro_clusters", result.micro.size()},
-      {"clusters", result.macro.centres.size()},
-      {"count", describe_count(result.macro.tree)},
-      {"outlier_points", cluster_totals(result.micro, result.macro).outlier_rows},
-      {"expired_points", counts.expired},
-      {"absorption_rate", or_null(counts.absorption_rate())},
-      {"cutoff", result.macro.cutoff},
-      {"window",
-       {{"from", time_of(result, result.coverage.from)},
-        {"to", time_of(result, result.coverage.to)},
-        {"points", total(result.micro.count)},
-        {"missing_points", result.coverage.missing_points}}},
-      {"scaling_source", or_null(std::string(name_of(run.scaling_source)))},
-      {"far_rows", run.far_rows},
-      {"weight", std::reduce(result.micro.weight.begin(), result.micro.weight.end())},
-      {"recent", result.recent ? Json{{"points", result.recent->rows}, {"clusters", result.recent->clusters}} : Json()}};
-  if (run.track_every) summary.update({{"periods", result.history.periods}, {"events", result.history.event_count}});
+  Json summary = {{version_key, version},
+                  {"points", counts.points()},
+                  {"skipped_rows", run.skipped_rows},
+                  {"micro_clusters", result.micro.size()},
+                  {"clusters", result.macro.centres.size()},
+                  {"count", describe_count(result.macro.tree)},
+                  {"outlier_points", cluster_totals(result.micro, result.macro).outlier_rows},
+                  {"expired_points", counts.expired},
+                  {"absorption_rate", or_null(counts.absorption_rate())},
+                  {"cutoff", result.macro.cutoff},
+                  {"window",
+                   {{"from", time_of(result, result.coverage.from)},
+                    {"to", time_of(result, result.coverage.to)},
+                    {"points", total(result.micro.count)},
+                    {"missing_points", result.coverage.missing_points}}},
+                  {"scaling_source", or_null(std::string(name_of(run.scaling_source)))},
+                  {"far_rows", run.far_rows},
+                  {"weight", std::reduce(result.micro.weight.begin(), result.micro.weight.end())},
+                  {"recent", result.recent ? Json{{"points", result.recent->rows},
+                                                  {"clusters", result.recent->clusters}}
+                                           : Json()}};
+  if (run.track_every)
+    summary.update({{"periods", result.history.periods}, {"events", result.history.event_count}});
   if (!run.label.empty()) add_quality(result, run, summary);
   write_with_run(summary, run, options_in_force(result, run),
                  {{"read", seconds.read},

@@ -1,8 +1,8 @@
 #include <shoal/io/assign_run.hpp>
 #include <shoal/io/output_guards.hpp>
+#include <shoal/io/snapshot_store.hpp>
 #include <shoal/row_rules.hpp>
 #include <utility>
-#include <shoal/io/snapshot_store.hpp>
 
 #include "results/result_folder.hpp"
 #include "source/checked_reader.hpp"
@@ -13,7 +13,8 @@ namespace shoal::io {
 namespace {
 
 bool is_running(const std::string& folder) {
-  return SnapshotStore::to_read(folder).has_checkpoint() && (FolderLock::is_held(folder) || !holds_model(folder, Method::stream));
+  return SnapshotStore::to_read(folder).has_checkpoint() &&
+         (FolderLock::is_held(folder) || !holds_model(folder, Method::stream));
 }
 
 }  // namespace
@@ -39,13 +40,18 @@ AssignRun::AssignRun(AssignRunOptions options, const Diagnostics& diagnostics)
   state_->with_scores = options.labels.score;
   if (method == Method::clever) {
     if (options.labels.score || options.labels.alarm_rate) {
-      throw InvalidArgument("--score and --alarm-rate need the result of a stream, and not regions");
+      throw InvalidArgument(
+          "--score and --alarm-rate need the result of a stream, and not regions");
     }
     state_->result.emplace<RegionResult>(load_regions(options.folder)).require_named_metric();
   } else if (is_running(options.folder)) {
     const ClustererState& state = state_->running.emplace(load_state(options.folder, diagnostics));
-    diagnostics.note("labelling by the checkpoint of " + counted(state.rows(), "row") + ", since the stream has not ended");
-    state_->result = StreamResult{.columns = state.schema.columns, .scaling = state.scaling, .micro = state.stream.model, .missing = state.schema.missing};
+    diagnostics.note("labelling by the checkpoint of " + counted(state.rows(), "row") +
+                     ", since the stream has not ended");
+    state_->result = StreamResult{.columns = state.schema.columns,
+                                  .scaling = state.scaling,
+                                  .micro = state.stream.model,
+                                  .missing = state.schema.missing};
   } else {
     state_->result = load_clusters(options.folder);
   }
@@ -78,14 +84,15 @@ std::int64_t AssignRun::write_labels(
   std::vector<LabelWriter::Field> fields;
   if (with_outliers) fields.push_back(LabelWriter::Field::outlier);
   if (state_->with_scores) fields.push_back(LabelWriter::Field::score);
-  LabelWriter writer([&](std::string_view text) { out.write(text); }, fields, column_titles(reader.reader().kept_columns()));
+  LabelWriter writer([&](std::string_view text) { out.write(text); }, fields,
+                     column_titles(reader.reader().kept_columns()));
   std::int64_t far_rows = 0;
   diagnostics.begin(Activity::assigning);
   while (const Chunk* chunk = reader.next()) {
     const Labels labels = label(chunk->values, reader.columns());
     if (std::ssize(labels.cluster) != chunk->rows() ||
         (with_outliers && labels.outlier.size() != labels.cluster.size()) ||
- (state_->with_scores && labels.score.size() != labels.cluster.size())) {
+        (state_->with_scores && labels.score.size() != labels.cluster.size())) {
       throw InvalidArgument("the labels must have one entry for each row");
     }
     far_rows += labels.far_rows;

@@ -3,9 +3,9 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <sys/stat.h>
 #include <climits>
 #include <shoal/io/messages.hpp>
-#include <sys/stat.h>
 #include <utility>
 namespace shoal::io {
 
@@ -67,11 +67,9 @@ void write_to_stdout(std::string_view text, const std::atomic<bool>* interrupted
   for (std::string_view left = text; !left.empty();) {
     pollfd request{STDOUT_FILENO, POLLOUT, 0};
     const int ready = ::poll(&request, 1, patience_ms);
-    if (ready == 0 && interrupted != nullptr && *interrupted)
-      throw IoError("stopped by a signal");
+    if (ready == 0 && interrupted != nullptr && *interrupted) throw IoError("stopped by a signal");
     if (ready <= 0) continue;
-    const ssize_t done =
-        ::write(STDOUT_FILENO, left.data(), std::min(left.size(), most));
+    const ssize_t done = ::write(STDOUT_FILENO, left.data(), std::min(left.size(), most));
     if (done < 0 && errno != EINTR && errno != EAGAIN) fail_with_errno("cannot write to stdout");
     left.remove_prefix(std::max<ssize_t>(done, 0));
   }

@@ -24,8 +24,8 @@ class FlushTimer {
   double mark_ = 0;
 };
 
-/// Writes to stdout. Throws IoError if that is closed, or if the run has been interrupted and nobody
-/// reads it.
+/// Writes to stdout. Throws IoError if that is closed, or if the run has been interrupted and
+/// nobody reads it.
 void write_to_stdout(std::string_view text, const std::atomic<bool>* interrupted);
 
 /// Prints `row,micro_cluster,absorbed` on stdout for every input row, in order.

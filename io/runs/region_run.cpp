@@ -23,12 +23,14 @@ bool holds_checkpoint(const std::string& folder) {
 }
 
 ObjectParts parts_of(const RegionRunOptions& options) {
-  return {!options.read.values.empty(), !options.read.label.empty(), !options.distances.empty(), !options.read.weight.empty()};
+  return {!options.read.values.empty(), !options.read.label.empty(), !options.distances.empty(),
+          !options.read.weight.empty()};
 }
 
 RegionRunOptions checked(RegionRunOptions options, const RegionFinderOptions& finder) {
   const ObjectParts parts = parts_of(options);
-  const bool reads_columns = !parts.distances || parts.labels || parts.values || parts.weights || !options.read.keep.empty();
+  const bool reads_columns = !parts.distances || parts.labels || parts.values || parts.weights ||
+                             !options.read.keep.empty();
   if (options.inputs.empty() && reads_columns) {
     throw InvalidArgument("name an input file, or - for stdin");
   }
@@ -36,7 +38,8 @@ RegionRunOptions checked(RegionRunOptions options, const RegionFinderOptions& fi
     throw InvalidArgument("--distances takes the place of --columns, --metric and --normalize");
   }
   if (!options.inputs.empty() && !reads_columns) {
-    throw InvalidArgument("beside --distances, an input serves only --label, --values, --weight and --keep");
+    throw InvalidArgument(
+        "beside --distances, an input serves only --label, --values, --weight and --keep");
   }
   if (!(options.checkpoint_every.value_or(0) >= 0)) {
     throw InvalidArgument("the time between checkpoints must not be negative");
@@ -108,7 +111,8 @@ ObjectTable RegionRun::read() {
 }
 
 ColumnRequest RegionRun::request() const {
-  return {options_.read.columns, options_.read.values, options_.read.label, options_.distances, options_.read.weight, options_.read.keep};
+  return {options_.read.columns, options_.read.values, options_.read.label,
+          options_.distances,    options_.read.weight, options_.read.keep};
 }
 
 Checkpoints<RegionResult> RegionRun::checkpoints() const {

@@ -20,9 +20,9 @@ struct Decision {
 
 }  // namespace
 
-StreamFeed::StreamFeed(const StreamRunOptions& options, const StreamSetup& setup,
-                       InputSet& inputs, RowSource& source, RowSink& sink,
-                       std::optional<StreamFolder>& folder, Context context)
+StreamFeed::StreamFeed(const StreamRunOptions& options, const StreamSetup& setup, InputSet& inputs,
+                       RowSource& source, RowSink& sink, std::optional<StreamFolder>& folder,
+                       Context context)
     : inputs_(inputs),
       source_(source),
       sink_(sink),
@@ -30,18 +30,20 @@ StreamFeed::StreamFeed(const StreamRunOptions& options, const StreamSetup& setup
       context_(std::move(context)),
       is_live_(!inputs.repeatable()),
       prints_rows_(options.print_rows),
-      watches_(options.watch), saved_rows_(setup.earlier ? setup.earlier->rows() : 0),
+      watches_(options.watch),
+      saved_rows_(setup.earlier ? setup.earlier->rows() : 0),
       checkpoints_(options.checkpoint_every, source.record().rows),
-      flushes_(setup.stream_options(context_.ranks.size()).buffer, options.print_rows ? printing_patience : flush_patience) {
+      flushes_(setup.stream_options(context_.ranks.size()).buffer,
+               options.print_rows ? printing_patience : flush_patience) {
   if (const ClusterMemory memory = setup.memory(); memory.track_every) {
-    on_first_rank(context_.ranks, [&] { periods_ = folder_->open_track_files(setup.schema, memory.history); });
+    on_first_rank(context_.ranks,
+                  [&] { periods_ = folder_->open_track_files(setup.schema, memory.history); });
     if (periods_) sink_.observe_periods([this](const Period& period) { periods_->add(period); });
   }
   const InputRecord earlier = source.record();
   if (watches_ && context_.ranks.rank() == 0) {
-    using enum LabelWriter::Field;
-    watched_.emplace([this](std::string_view text) { watched_text_ += text; }, std::vector{score, outlier},
-                     column_titles(inputs.own().front().reader().kept_columns()), earlier.rows);
+    watched_.emplace(column_titles(inputs.own().front().reader().kept_columns()), earlier.rows,
+                     context_.interrupted);
   }
   if (!prints_rows_) return;
   if (context_.ranks.rank() == 0) {
@@ -70,23 +72,30 @@ std::optional<std::string> StreamFeed::run() {
     failure = first_failure();
     if (failure) last = checkpoint();
   }
+  if (watched_) try_printing([&] { watched_->finish(); });
   if (!failure || context_.ranks.value_of(0, is_worth_saving(*failure, last))) {
     save_last(last, failure);
   }
 
   sink_.record_position(source_.position());
   sink_.flush();
-  print();
+  if (printer_) try_printing([&] { printer_->print(); });
+  write_periods();
   if (!failure) failure = first_failure();
-  if (!failure) on_first_rank(context_.ranks, [&] { if (periods_) periods_->flush(); });
+  if (!failure)
+    on_first_rank(context_.ranks, [&] {
+      if (periods_) periods_->flush();
+    });
   if (!failure) return {};
   if (saved_rows_ == 0) throw Error(failure->message);
   const std::string rows = counted(saved_rows_, "row");
   if (failure->cause == Cause::signal && is_live_ && last.rows() > last.input.skipped_rows) {
     context_.diagnostics.warn("a signal has ended the input, after " + rows);
-    return failure->message + "; the result and the checkpoint hold " + rows + ", and --resume carries on from there";
+    return failure->message + "; the result and the checkpoint hold " + rows +
+           ", and --resume carries on from there";
   }
-  throw Error(failure->message + "; the checkpoint holds " + rows + ", and --resume carries on from there" +
+  throw Error(failure->message + "; the checkpoint holds " + rows +
+              ", and --resume carries on from there" +
               (failure->cause == Cause::signal ? "" : ", or --force starts afresh"));
 }
 
@@ -97,10 +106,8 @@ void StreamFeed::take(const Chunk& chunk) {
     if (chunk.rows() > 0) sink_.take(rows);
     return;
   }
-  const Labels labels = chunk.rows() > 0 ? sink_.watch(rows) : Labels{};
-  if (!watched_) return;
-  watched_->keep(chunk.kept);
-  watched_->write({labels.cluster, chunk.skipped, labels.outlier, labels.score});
+  Labels labels = chunk.rows() > 0 ? sink_.watch(rows) : Labels{};
+  if (watched_) try_printing([&] { watched_->print(chunk, std::move(labels)); });
 }
 
 void StreamFeed::take_rows(bool may_save) {
@@ -111,10 +118,13 @@ void StreamFeed::take_rows(bool may_save) {
       sink_.flush();
       has_waited_ = true;
     }
-    print();
+    if (printer_) try_printing([&] { printer_->print(); });
+    write_periods();
     const Decision decision =
         context_.ranks.value_of(0, Decision{may_save && checkpoints_.is_due(source_.record().rows),
                                             !is_live_ && !print_failure_.empty()});
+    // A row that a checkpoint holds is not printed again, so it must be out first.
+    if (decision.save && watched_) try_printing([&] { watched_->finish(); });
     if (decision.save) save_on_the_way();
     if (decision.stop) return;
   }
@@ -124,13 +134,12 @@ void StreamFeed::write_periods() try {
   if (periods_) periods_->flush();
 } catch (const IoError& error) {
   // The lines wait for the next try, and the end of the run fails if they are still not written.
-  if (!std::exchange(has_warned_, true)) context_.diagnostics.warn(std::string(error.what()) + "; the run goes on, and will try again");
+  if (!std::exchange(has_warned_, true))
+    context_.diagnostics.warn(std::string(error.what()) + "; the run goes on, and will try again");
 }
 
-void StreamFeed::print() try {
-  write_periods();
-  if (printer_) printer_->print();
-  if (!watched_text_.empty()) write_to_stdout(std::exchange(watched_text_, {}), context_.interrupted);
+void StreamFeed::try_printing(const std::function<void()>& print) try {
+  print();
 } catch (const IoError& error) {
   print_failure_ = error.what();
   printer_.reset();

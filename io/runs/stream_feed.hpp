@@ -6,7 +6,7 @@
 #include "source/row_source.hpp"
 #include "store/checkpoint_timer.hpp"
 #include "store/stream_folder.hpp"
-#include "results/label_writer.hpp"
+#include "watch_printer.hpp"
 
 namespace shoal::io {
 
@@ -31,8 +31,8 @@ class StreamFeed {
   /// Takes rows until the source ends, or until stdout is closed.
   void take_rows(bool may_save);
   void take(const Chunk& chunk);
-  /// Writes out the lines of rows and of periods that have come up.
-  void print();
+  /// Calls print(), and ends the printing and the input if stdout fails.
+  void try_printing(const std::function<void()>& print);
   void write_periods();
   [[nodiscard]] std::optional<SourceFailure> first_failure() const;
   [[nodiscard]] bool is_worth_saving(const SourceFailure& failure,
@@ -53,14 +53,13 @@ class StreamFeed {
   bool watches_;
   std::int64_t saved_rows_;  ///< in the store's checkpoint
   bool has_saved_ = false;
-  bool has_waited_ = false;  ///< whether the stream has outrun its input
+  bool has_waited_ = false;   ///< whether the stream has outrun its input
   bool has_warned_ = false;   ///< of a checkpoint that could not be saved
   double state_seconds_ = 0;  ///< that the last call of checkpoint() took
   CheckpointTimer checkpoints_;
   FlushTimer flushes_;
   std::optional<RowPrinter> printer_;
-  std::optional<LabelWriter> watched_;
-  std::string watched_text_;
+  std::optional<WatchPrinter> watched_;
   std::optional<TrackFiles> periods_;
   std::string print_failure_;
 };

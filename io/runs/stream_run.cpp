@@ -148,20 +148,24 @@ struct StreamRun::State {
       throw InvalidArgument("--sort-by-time needs --time");
     const bool prints = options.print_rows || options.watch;
     if (read.sort_by_time && prints) {
-      throw InvalidArgument(std::string(options.watch ? "--watch" : "--print-rows") + " does not go with --sort-by-time; `shoal assign` labels rows");
+      throw InvalidArgument(std::string(options.watch ? "--watch" : "--print-rows") +
+                            " does not go with --sort-by-time; `shoal assign` labels rows");
     }
-    if (options.watch && options.print_rows) throw InvalidArgument("--watch and --print-rows both print on stdout; give one of them");
+    if (options.watch && options.print_rows)
+      throw InvalidArgument("--watch and --print-rows both print on stdout; give one of them");
     if (!read.keep.empty() && !options.watch) {
-      throw InvalidArgument("--keep copies columns to the labels, which `shoal stream --watch` and `shoal assign` write");
+      throw InvalidArgument(
+          "--keep copies columns to the labels, which `shoal stream --watch` and `shoal assign` "
+          "write");
     }
     read.interrupted = context.interrupted;
     // A silent pipe must not keep the run from its checkpoints, or from flushing.
     read.patience = std::chrono::milliseconds(50);
     const int buffer = (setup.earlier ? setup.earlier->stream_options
-                            : setup.options.for_new_stream(context.ranks.size()))
-                 .buffer;
-    inputs.emplace(options.inputs, read,
-                   InputSet::Plan{options.merge_by_time, prints, buffer}, context);
+                                      : setup.options.for_new_stream(context.ranks.size()))
+                           .buffer;
+    inputs.emplace(options.inputs, read, InputSet::Plan{options.merge_by_time, prints, buffer},
+                   context);
     setup.schema.columns = inputs->without_weight();
     setup.schema.time = {read.time, inputs->has_dates(), inputs->time_format()};
     const double unit = plain_duration_unit(setup.schema.time.format);

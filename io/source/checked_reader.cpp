@@ -74,7 +74,8 @@ std::string CheckedReader::skip_faulty_rows() {
     const RowFault fault = fault_of(values, rules_);
     if (fault == RowFault::none) continue;
     const std::int64_t number = rows_ + chunk_.position(row) + 1;
-    if (is_bad(fault) && !options_.skip_bad_rows && !(options_.outlast_bad_rows && !reader_->repeatable())) {
+    if (is_bad(fault) && !options_.skip_bad_rows &&
+        !(options_.outlast_bad_rows && !reader_->repeatable())) {
       failure_ = fault_error(number, values, rules_);
       chunk_.split_off(chunk_.position(row));
       break;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <shoal/row_rules.hpp>
 #include <shoal/io/table_reader.hpp>
+#include <shoal/row_rules.hpp>
 
 #include "sorted_rows.hpp"
 

@@ -16,7 +16,8 @@ InputSet::InputSet(const std::vector<std::string>& paths, const ReadOptions& opt
     const std::string what = same_paths ? "--merge-by-time" : "a file for each rank";
     if (options.time.empty()) throw InvalidArgument(what + " needs --time");
     if (options.sort_by_time) throw InvalidArgument("--sort-by-time does not go with " + what);
-    if (plan.read_on_one_rank) throw InvalidArgument("--watch and --print-rows do not go with " + what);
+    if (plan.read_on_one_rank)
+      throw InvalidArgument("--watch and --print-rows do not go with " + what);
     std::deque<std::string> own;
     // Each rank gets a run of consecutive files, so that the order of the ranks is that of the
     // files.

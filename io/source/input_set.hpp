@@ -34,7 +34,9 @@ class InputSet {
   [[nodiscard]] const std::vector<std::string>& own_paths() const { return own_paths_; }
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
-  [[nodiscard]] std::vector<Column> without_weight() const { return {columns_.begin(), columns_.end() - (is_weighted_ ? 1 : 0)}; }
+  [[nodiscard]] std::vector<Column> without_weight() const {
+    return {columns_.begin(), columns_.end() - (is_weighted_ ? 1 : 0)};
+  }
   [[nodiscard]] int width() const { return static_cast<int>(columns_.size()); }
   [[nodiscard]] bool has_dates() const { return has_dates_; }
   [[nodiscard]] const std::string& time_format() const { return time_format_; }

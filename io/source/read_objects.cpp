@@ -81,8 +81,9 @@ void scatter_chunks(InputSet& input, const RowLayout& layout, ObjectTable& table
 void read_input(const ObjectRequest& request, ObjectTable& table) {
   const Context& context = request.context;
   const HostCommunicator& ranks = context.ranks;
-  const InputSet::Plan plan{.read_on_one_rank = table.rows.shards.alone() || !request.options.read.keep.empty(),
-                            .buffer = turn_rows * ranks.size()};
+  const InputSet::Plan plan{
+      .read_on_one_rank = table.rows.shards.alone() || !request.options.read.keep.empty(),
+      .buffer = turn_rows * ranks.size()};
   InputSet inputs(request.options.inputs, request.options.read, plan, context);
   const std::vector<Column>& columns = inputs.columns();
   RowLayout layout;

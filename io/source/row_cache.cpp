@@ -27,8 +27,9 @@ void RowCache::append(const Chunk& chunk) {
   const double* values = chunk.values.data();
   Block& block = blocks_.emplace_back();
   block.size = chunk.values.size();
-  block.rest = {chunk.input,   chunk.input_rows,        {},          chunk.labels,      chunk.times,
-                chunk.skipped, chunk.known_fingerprint, chunk.owner, chunk.ends_in_line, chunk.kept};
+  block.rest = {
+      chunk.input,   chunk.input_rows,        {},          chunk.labels,       chunk.times,
+      chunk.skipped, chunk.known_fingerprint, chunk.owner, chunk.ends_in_line, chunk.kept};
   rows_ += chunk.rows();
   if (block.size == 0) return;
   block.changed.reserve(block.size / word_bits + 1);

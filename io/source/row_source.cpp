@@ -73,7 +73,8 @@ class ScatteredSource : public OrderedSource {
     if (shape.rows < 0) return nullptr;
 
     Chunk own{.input_rows = ranks_.rank() == 0 ? chunk->input_rows : shape.rows,
-              .skipped = chunk->skipped, .kept = chunk->kept};
+              .skipped = chunk->skipped,
+              .kept = chunk->kept};
     if (shape.rows > 0) own.values = detail::scatter_rows(ranks_, chunk->values, shape.rows);
     if (shape.labelled) own.labels = detail::scatter_rows(ranks_, chunk->labels, shape.rows);
     if (shape.timed) own.times = detail::scatter_rows(ranks_, chunk->times, shape.rows);

@@ -31,7 +31,8 @@ void transfer_track_history(auto& file, auto& history) {
   transfer_stack(file, "events", history.events, [](auto& stack, auto& event) {
     stack.enter("events");
     stack.value("time", event.time);
-    visit_by_name("event", event.kind, [&](const char* name, std::string& text) { stack.value(name, text); });
+    visit_by_name("event", event.kind,
+                  [&](const char* name, std::string& text) { stack.value(name, text); });
     stack.value("cluster", event.cluster);
     stack.value("other", event.other);
   });
@@ -67,7 +68,8 @@ void transfer_memory(auto& file, auto& memory) {
     stack.enter("known_clusters");
     stack.value("id", cluster.id);
     transfer_cloud(stack, cluster.cloud);
-    visit_by_name("standing", cluster.standing, [&](const char* name, std::string& text) { stack.value(name, text); });
+    visit_by_name("standing", cluster.standing,
+                  [&](const char* name, std::string& text) { stack.value(name, text); });
   });
   if (memory.track_every) transfer_tracking(file, memory);
 }

@@ -4,8 +4,8 @@
 #include <shoal/io/option_names.hpp>
 #include "results/model_file.hpp"
 #include "results/stream_layout.hpp"
-#include "store/stacked.hpp"
 #include "store/memory_layout.hpp"
+#include "store/stacked.hpp"
 
 namespace shoal::io {
 namespace {
@@ -178,7 +178,9 @@ void transfer_input(auto& file, auto& saved, int version) {
 void transfer(auto& file, auto& saved, auto& flat, auto& places, int version) {
   transfer_columns(file, saved.schema.classes, saved.scaling, flat);
   transfer_stream_options(file, saved);
-  if (version > 1) for_each_peaks_option(saved.live_peaks, [&](const char* name, auto& option) { file.value(name, option); });
+  if (version > 1)
+    for_each_peaks_option(saved.live_peaks,
+                          [&](const char* name, auto& option) { file.value(name, option); });
   transfer_time_column(file, saved.schema.time);
   transfer_input(file, saved, version);
   transfer_files(file, saved, version);
@@ -198,8 +200,9 @@ void transfer(auto& file, auto& saved, auto& flat, auto& places, int version) {
 void write_pyramid(const Snapshots& snapshots, const OutputFile& out, const std::string& name) {
   ArchiveWriter file(out.working_path(), "cannot write " + printable(name));
   write_format(file, pyramid_format);
-  transfer_stack(file, "snapshots", snapshots,
-                 [](auto& stack, const auto& snapshot) { transfer_whole(stack, *snapshot, pyramid_format.version); });
+  transfer_stack(file, "snapshots", snapshots, [](auto& stack, const auto& snapshot) {
+    transfer_whole(stack, *snapshot, pyramid_format.version);
+  });
   file.close();
 }
 

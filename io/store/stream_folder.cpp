@@ -61,8 +61,10 @@ ClustererState load_with_ids(SnapshotStore& store) {
   if (store.head() != Head::current || !holds_model(store.folder(), Method::stream)) return state;
   try {
     const StreamResult result = load_clusters(store.folder());
-    const bool is_its_own = result.columns == state.schema.columns && result.micro.dims == state.scaling.dims();
-    if (is_its_own && result.micro.counts.rows >= state.memory.known_at) state.memory.remember(result);
+    const bool is_its_own =
+        result.columns == state.schema.columns && result.micro.dims == state.scaling.dims();
+    if (is_its_own && result.micro.counts.rows >= state.memory.known_at)
+      state.memory.remember(result);
   } catch (const Error&) {
     // A damaged result must not keep a sound checkpoint from making a new one.
     return state;
@@ -114,7 +116,8 @@ void StreamFolder::resume_earlier_stream() {
 }
 
 void StreamFolder::begin_replacing() {
-  if (replaces() && !resumes_ && !std::exchange(has_set_aside_, true)) TrackFiles::set_aside(store_.folder());
+  if (replaces() && !resumes_ && !std::exchange(has_set_aside_, true))
+    TrackFiles::set_aside(store_.folder());
 }
 
 TrackFiles StreamFolder::open_track_files(const Schema& schema, const TrackHistory& history) {

@@ -15,7 +15,8 @@ struct Kind {
   std::string_view start;  ///< of every such file
 };
 
-constexpr std::array<Kind, 2> kinds = {{{"events.csv", "time,event,cluster,other\n"}, {"tracks.csv", "time,cluster,weight,"}}};
+constexpr std::array<Kind, 2> kinds = {
+    {{"events.csv", "time,event,cluster,other\n"}, {"tracks.csv", "time,cluster,weight,"}}};
 
 fs::path aside_path(const std::string& folder, Kind kind) {
   return fs::path(folder) / "snapshots" / (std::string("earlier-") + kind.name);
@@ -24,7 +25,9 @@ fs::path aside_path(const std::string& folder, Kind kind) {
 bool starts_with(const fs::path& path, std::string_view text) {
   std::error_code absent;
   std::string start(text.size(), '\0');
-  return fs::is_regular_file(path, absent) && std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) && start == text;
+  return fs::is_regular_file(path, absent) &&
+         std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) &&
+         start == text;
 }
 
 /// Returns the length of the header and of up to `lines` whole lines, or 0 if there is no header.
@@ -33,13 +36,15 @@ std::int64_t length_of(const fs::path& path, const std::string& header, std::int
   std::ifstream in(path, std::ios::binary);
   in.seekg(std::ssize(header));
   std::int64_t length = std::ssize(header);
-  while (lines-- > 0 && in.ignore(std::numeric_limits<std::streamsize>::max(), '\n').good()) length += in.gcount();
+  while (lines-- > 0 && in.ignore(std::numeric_limits<std::streamsize>::max(), '\n').good())
+    length += in.gcount();
   return length;
 }
 
 }  // namespace
 
-TrackFiles::TrackFiles(const std::string& folder, const Schema& schema, const TrackHistory& history) : time_(schema.time) {
+TrackFiles::TrackFiles(const std::string& folder, const Schema& schema, const TrackHistory& history)
+    : time_(schema.time) {
   CsvWriter csv;
   write_header(csv, {"time", "cluster", "weight"}, schema.columns, "centroid_");
   const std::array headers = {std::string(kinds[0].start), std::string(csv.take_rows())};
@@ -47,8 +52,10 @@ TrackFiles::TrackFiles(const std::string& folder, const Schema& schema, const Tr
   std::error_code ignored;
   for (const Kind kind : kinds) {
     const fs::path path = fs::path(folder) / kind.name;
-    if (fs::exists(path, ignored) && fs::file_size(path, ignored) != 0 && !starts_with(path, kind.start)) {
-      throw InvalidArgument(printable(path.native()) + " is in the way, and Shoal did not write it; choose another folder");
+    if (fs::exists(path, ignored) && fs::file_size(path, ignored) != 0 &&
+        !starts_with(path, kind.start)) {
+      throw InvalidArgument(printable(path.native()) +
+                            " is in the way, and Shoal did not write it; choose another folder");
     }
   }
   fs::create_directories(folder, ignored);
@@ -56,7 +63,8 @@ TrackFiles::TrackFiles(const std::string& folder, const Schema& schema, const Tr
     File& file = files_[i];
     file.path = fs::path(folder) / kinds[i].name;
     const std::int64_t length = length_of(file.path, headers[i], lines[i]);
-    file.descriptor = Descriptor(::open(file.path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    file.descriptor =
+        Descriptor(::open(file.path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
     if (file.descriptor.get() < 0 || ::ftruncate(file.descriptor.get(), length) != 0) {
       fail_with_errno("cannot write " + printable(file.path));
     }
@@ -96,7 +104,8 @@ void TrackFiles::set_aside(const std::string& folder) {
     if (!starts_with(path, kind.start)) continue;
     // If some are aside already, these are of a replacement that was given up.
     const fs::path aside = aside_path(folder, kind);
-    const int status = starts_with(aside, kind.start) ? ::unlink(path.c_str()) : ::rename(path.c_str(), aside.c_str());
+    const int status = starts_with(aside, kind.start) ? ::unlink(path.c_str())
+                                                      : ::rename(path.c_str(), aside.c_str());
     if (status != 0) fail_with_errno("cannot replace " + printable(path.native()));
   }
 }

@@ -11,8 +11,8 @@ namespace shoal::io {
 /// Appends to events.csv and tracks.csv as a stream runs. The caller holds the folder's lock.
 class TrackFiles {
  public:
-  /// Opens the files, and cuts off the lines that came after the checkpoint with this history, since
-  /// they will come again. Throws InvalidArgument if another's file has one of those names.
+  /// Opens the files, and cuts off the lines that came after the checkpoint with this history,
+  /// since they will come again. Throws InvalidArgument if another's file has one of those names.
   TrackFiles(const std::string& folder, const Schema& schema, const TrackHistory& history);
 
   /// Keeps a period's lines for flush(), and so cannot fail.

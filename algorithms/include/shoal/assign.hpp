@@ -14,7 +14,8 @@ namespace shoal {
 class Assigner {
  public:
   /// A row gets the id of the cluster of its nearest micro-cluster.
-  Assigner(const ExecutionSpace& exec, const StreamResult& result, const AssignOptions& options = {});
+  Assigner(const ExecutionSpace& exec, const StreamResult& result,
+           const AssignOptions& options = {});
   /// A row gets the region of its nearest representative. Throws InvalidArgument if the result's
   /// metric has no name: assign_regions() takes a metric of the caller's.
   Assigner(const ExecutionSpace& exec, const RegionResult& result);

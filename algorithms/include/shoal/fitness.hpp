@@ -98,7 +98,9 @@ class Sums {
 
   [[nodiscard]] KOKKOS_FUNCTION double objects() const { return static_cast<double>(record_[0]); }
   /// Returns the weight of the objects, which is their number unless they have weights.
-  [[nodiscard]] KOKKOS_FUNCTION double size() const { return of_weight_ < 0 ? objects() : (*this)[of_weight_]; }
+  [[nodiscard]] KOKKOS_FUNCTION double size() const {
+    return of_weight_ < 0 ? objects() : (*this)[of_weight_];
+  }
   KOKKOS_FUNCTION double operator[](int statistic) const {
     return static_cast<double>(record_[1 + statistic]) / scales_[statistic];
   }

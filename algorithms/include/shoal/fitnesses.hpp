@@ -216,7 +216,8 @@ struct Regression : RewardedFitness, Comoments {
 
   [[nodiscard]] KOKKOS_FUNCTION double interest(Sums sums) const {
     Triangle triangle;
-    return 1 - (1 - eliminate(sums, triangle)) * (sums.objects() - 1) / (sums.objects() - columns());
+    return 1 -
+           (1 - eliminate(sums, triangle)) * (sums.objects() - 1) / (sums.objects() - columns());
   }
 
  private:

@@ -79,16 +79,16 @@ class Stream {
   /// time so far, so a late row counts in the windows that cover its arrival. `weights` is empty,
   /// or says how many rows each stands for.
   template <PointView V>
-  void update(const V& points, const Vector<const int>& labels = {},
-              const Reals& times = {}, const Reals& weights = {}) {
+  void update(const V& points, const Vector<const int>& labels = {}, const Reals& times = {},
+              const Reals& weights = {}) {
     take(as_points(points), detail::is_pinned<typename V::memory_space>, labels, times, weights);
   }
-  void update(Points<float> points, const Vector<const int>& labels = {},
-              const Reals& times = {}, const Reals& weights = {}) {
+  void update(Points<float> points, const Vector<const int>& labels = {}, const Reals& times = {},
+              const Reals& weights = {}) {
     take(points, false, labels, times, weights);
   }
-  void update(Points<double> points, const Vector<const int>& labels = {},
-              const Reals& times = {}, const Reals& weights = {}) {
+  void update(Points<double> points, const Vector<const int>& labels = {}, const Reals& times = {},
+              const Reals& weights = {}) {
     take(points, false, labels, times, weights);
   }
 
@@ -122,8 +122,8 @@ class Stream {
 
  private:
   template <class T>
-  void take(Points<T> points, bool pinned, const Vector<const int>& labels,
-const Reals& times, const Reals& weights);
+  void take(Points<T> points, bool pinned, const Vector<const int>& labels, const Reals& times,
+            const Reals& weights);
 
   class Buffered;
   std::unique_ptr<Buffered> buffered_;

@@ -52,9 +52,9 @@ class StreamClusterer {
   void set_ranges(const RawRows& rows);
 
   /// Takes the next rows. One with a missing value, or with a time far in the future of the rest,
-  /// is skipped and counted. At a row that is late, off the globe or of negative weight it throws DataError, once it
-  /// has taken the rows before that one. Work on device Views may still be queued on the execution
-  /// space when it returns.
+  /// is skipped and counted. At a row that is late, off the globe or of negative weight it throws
+  /// DataError, once it has taken the rows before that one. Work on device Views may still be
+  /// queued on the execution space when it returns.
   void update(const RawRows& rows, const RowTags& tags = {});
 
   /// Does as update() does, and returns each row's cluster, score and alarm by the model as it was

@@ -183,8 +183,10 @@ void BinaryDecoder::select(const Selection& selection) {
   for (const int k : selection.kept) {
     using Kind = Element::Kind;
     const Element& element = fields_[k].element;
-    if (!element.is_number() && element.kind != Kind::bytes && element.kind != Kind::utf32 && element.kind != Kind::date) {
-      throw DataError(schema.input + ": column " + schema.title(k) + " holds no numbers, dates or text to keep");
+    if (!element.is_number() && element.kind != Kind::bytes && element.kind != Kind::utf32 &&
+        element.kind != Kind::date) {
+      throw DataError(schema.input + ": column " + schema.title(k) +
+                      " holds no numbers, dates or text to keep");
     }
     columns.push_back(k);
   }
@@ -276,7 +278,8 @@ void BinaryDecoder::keep_cells(const Block& block, Chunk& chunk) const {
         cell = block.kept[k][row];
         continue;
       }
-      const char* const bytes = address(packing_, block, selection_.kept[k]) + row * row_bytes_[field.part];
+      const char* const bytes =
+          address(packing_, block, selection_.kept[k]) + row * row_bytes_[field.part];
       if (!is_date) {
         cell = field.to_label(bytes);
       } else if (const double date = field.to_date(bytes); !std::isnan(date)) {

@@ -27,7 +27,8 @@ struct KnownCluster {
 
 constexpr auto names_of(KnownCluster::Standing /*any*/) {
   using enum KnownCluster::Standing;
-  return std::to_array<EnumName<KnownCluster::Standing>>({{current, "current"}, {absent, "absent"}, {ended, "ended"}});
+  return std::to_array<EnumName<KnownCluster::Standing>>(
+      {{current, "current"}, {absent, "absent"}, {ended, "ended"}});
 }
 
 /// A cluster that is being followed from period to period.

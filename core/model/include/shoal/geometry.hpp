@@ -19,7 +19,7 @@ constexpr auto names_of(MetricKind /*any*/) {
                                               {manhattan, "manhattan"},
                                               {haversine, "haversine"},
                                               {cosine, "cosine"},
- {given, "given"},
+                                              {given, "given"},
                                               {custom, "custom"}});
 }
 
@@ -29,7 +29,8 @@ constexpr auto names_of(MetricKind /*any*/) {
 
 /// Micro-clusters are Euclidean sums, so a stream takes only metrics that can be mapped to those.
 [[nodiscard]] constexpr bool suits_streams(MetricKind metric) {
-  return metric == MetricKind::euclidean || metric == MetricKind::haversine || metric == MetricKind::cosine;
+  return metric == MetricKind::euclidean || metric == MetricKind::haversine ||
+         metric == MetricKind::cosine;
 }
 
 /// Two columns, from 0, that hold a place on the globe in degrees.

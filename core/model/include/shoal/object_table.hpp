@@ -1,9 +1,9 @@
 #pragma once
 
+#include <shoal/labels.hpp>
 #include <shoal/object_sample.hpp>
 #include <shoal/region_options.hpp>
 #include <shoal/row_map.hpp>
-#include <shoal/labels.hpp>
 #include <shoal/row_rules.hpp>
 
 namespace shoal {
@@ -35,7 +35,8 @@ struct ObjectTable {
   KeptColumns kept;
 
   /// Returns the rules for a row of its coordinates, values and weight, once its columns are set.
-  [[nodiscard]] RowRules rules(std::optional<MetricKind> metric, const Diagnostics& diagnostics) const;
+  [[nodiscard]] RowRules rules(std::optional<MetricKind> metric,
+                               const Diagnostics& diagnostics) const;
 
   /// Adds a row of a matrix of distances between input rows, without the columns of skipped ones.
   void append_distances(std::span<const double> row, std::span<const std::int64_t> skipped);

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <shoal/labels.hpp>
 #include <shoal/object_sample.hpp>
 #include <shoal/region_options.hpp>
 #include <shoal/row_map.hpp>
 #include <shoal/run_record.hpp>
-#include <shoal/labels.hpp>
 
 namespace shoal {
 

@@ -1,18 +1,19 @@
 #pragma once
 
 #include <functional>
-#include <shoal/stream_setup.hpp>
-#include <span>
 #include <shoal/labels.hpp>
 #include <shoal/row_rules.hpp>
+#include <shoal/stream_setup.hpp>
+#include <span>
 
 namespace shoal {
 
 /// Consecutive rows on the host that have passed the rules of row_rules.hpp.
 struct FilteredRows {
-  std::span<const double> values;  ///< row-major, in the input's units, each with its weight last if it has one
-  std::span<const int> labels;     ///< one for each row, or none
-  std::span<const double> times;   ///< one for each row, or none
+  std::span<const double>
+      values;  ///< row-major, in the input's units, each with its weight last if it has one
+  std::span<const int> labels;    ///< one for each row, or none
+  std::span<const double> times;  ///< one for each row, or none
 };
 
 /// A StreamClusterer as a source of rows sees it. The sources in io/ know nothing of Kokkos, and

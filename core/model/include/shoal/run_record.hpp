@@ -38,7 +38,7 @@ struct InputFiles {
 /// and is not read back when the result is loaded.
 struct RunRecord {
   InputFiles files;
-  std::string label;  ///< the name of the column of classes
+  std::string label;   ///< the name of the column of classes
   std::string weight;  ///< of the column of weights
   bool skip_bad_rows = false;
   /// These are as they were asked for, in the units of the times.

@@ -53,7 +53,8 @@ constexpr auto names_of(ScalingSource /*any*/) {
 }
 
 /// Returns the method that is asked for, or else `usual`. Rows are compared by their angles as they
-/// are, so the cosine metric takes `none`, and throws InvalidArgument for any other but `automatic`.
+/// are, so the cosine metric takes `none`, and throws InvalidArgument for any other but
+/// `automatic`.
 [[nodiscard]] Normalization normalization_for(std::optional<MetricKind> metric,
                                               std::optional<Normalization> asked,
                                               Normalization usual = Normalization::automatic);
@@ -92,7 +93,9 @@ struct Scaling {
 
   [[nodiscard]] int dims() const { return static_cast<int>(offset.size()); }
   [[nodiscard]] int columns() const { return dims() - (sphere ? 1 : 0); }
-  [[nodiscard]] bool is_identity() const { return method == Normalization::none && !sphere && !unit_length; }
+  [[nodiscard]] bool is_identity() const {
+    return method == Normalization::none && !sphere && !unit_length;
+  }
   [[nodiscard]] MetricKind metric() const {
     if (unit_length) return MetricKind::cosine;
     return sphere ? MetricKind::haversine : MetricKind::euclidean;

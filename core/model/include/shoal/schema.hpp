@@ -59,7 +59,7 @@ struct Schema {
   std::string label;                 ///< the name of the column of classes, if there is one
   std::vector<std::string> classes;  ///< the name of class 0, of class 1 and so on
   std::string missing;  ///< the values that a file has for missing ones, as --missing takes them
-  std::string weight;  ///< the name of the column of weights, if there is one
+  std::string weight;   ///< the name of the column of weights, if there is one
 };
 
 }  // namespace shoal

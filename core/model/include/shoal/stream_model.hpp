@@ -111,7 +111,8 @@ struct StreamModel {
   StreamCounts counts;
 
   std::vector<std::int64_t> id;
-  std::vector<double> weight;  ///< of its rows; the same as `count`, unless they are weighted or fade
+  std::vector<double>
+      weight;  ///< of its rows; the same as `count`, unless they are weighted or fade
   std::vector<double> centroid;            ///< size() x dims
   std::vector<double> m2;                  ///< size() x dims: sums of squared deviations
   std::vector<double> time_mean;           ///< mean time of arrival
@@ -120,7 +121,7 @@ struct StreamModel {
   std::vector<std::int64_t> created;       ///< rows in the stream before the cluster began
   std::vector<std::int64_t> class_counts;  ///< size() x classes
   StreamClock clock;
-  AbsorptionSeries absorption;  ///< covers the whole stream, even in the model of a window
+  AbsorptionSeries absorption;      ///< covers the whole stream, even in the model of a window
   std::vector<std::int64_t> count;  ///< of its rows
   /// If rows have weights of their own, this is their mean over the whole stream.
   std::optional<double> mean_weight;

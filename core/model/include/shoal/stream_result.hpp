@@ -1,11 +1,11 @@
 #pragma once
 
+#include <shoal/cloud.hpp>
 #include <shoal/macro_clusters.hpp>
+#include <shoal/periods.hpp>
 #include <shoal/run_record.hpp>
 #include <shoal/schema.hpp>
 #include <shoal/stream_model.hpp>
-#include <shoal/cloud.hpp>
-#include <shoal/periods.hpp>
 
 namespace shoal {
 

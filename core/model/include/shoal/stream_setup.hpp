@@ -2,15 +2,15 @@
 
 // What a StreamClusterer starts from, and what it can be restored from, as plain host data.
 
+#include <shoal/cluster_memory.hpp>
 #include <shoal/fingerprint.hpp>
 #include <shoal/geometry.hpp>
 #include <shoal/host_rows.hpp>
+#include <shoal/macro_clusters.hpp>
 #include <shoal/row_order.hpp>
 #include <shoal/scaling.hpp>
 #include <shoal/stream_state.hpp>
 #include <shoal/time_guard.hpp>
-#include <shoal/cluster_memory.hpp>
-#include <shoal/macro_clusters.hpp>
 
 namespace shoal {
 
@@ -20,7 +20,8 @@ namespace shoal {
 struct StreamClustererOptions {
   /// The default is `automatic`.
   std::optional<Normalization> normalize;
-  /// Euclidean, cosine or haversine. The last is the default for columns named latitude and longitude.
+  /// Euclidean, cosine or haversine. The last is the default for columns named latitude and
+  /// longitude.
   std::optional<MetricKind> metric;
   std::optional<int> micro_clusters;
   /// With several ranks, the default is rows_of_a_rank for each.

@@ -53,9 +53,9 @@ struct HistoryState {
 
 /// Holds the rows that a stream has taken, but has not yet clustered.
 struct WaitingRows {
-  std::vector<double> values;  ///< row-major
-  std::vector<int> labels;     ///< one for each row
-  std::vector<double> times;   ///< one for each row, if the stream is timed
+  std::vector<double> values;   ///< row-major
+  std::vector<int> labels;      ///< one for each row
+  std::vector<double> times;    ///< one for each row, if the stream is timed
   std::vector<double> weights;  ///< one for each row, if the stream is weighted
 
   bool operator==(const WaitingRows&) const = default;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <shoal/fingerprint.hpp>
 #include <span>
-#include <vector>
 #include <string>
+#include <vector>
 
 namespace shoal::io {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 #include <shoal/macro_clusters.hpp>
-#include <string>
 #include <shoal/stream_result.hpp>
+#include <string>
 
 namespace shoal::io {
 

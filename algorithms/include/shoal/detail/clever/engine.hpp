@@ -81,7 +81,8 @@ class Engine final : public Climber {
     for (int r = 0; r < current.size; ++r) {
       const std::int64_t* const record = &records[r * width];
       placed += record[0];
-      regions.push_back({rows[r], record[0], rewards[r], scorer_.describe(record), scorer_.weight_of(record)});
+      regions.push_back(
+          {rows[r], record[0], rewards[r], scorer_.describe(record), scorer_.weight_of(record)});
     }
     if (placed != objects()) throw DataError("the metric gave a distance that is not finite");
     return regions;

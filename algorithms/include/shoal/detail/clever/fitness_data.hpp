@@ -30,13 +30,17 @@ inline double resolution_for(std::int64_t objects) {
 /// With weights, m2 is still the variance times the number of rows.
 [[nodiscard]] std::vector<Moments> moments_of(const ExecutionSpace& exec,
                                               const Matrix<const double>& values,
-                                              const Communicator& ranks, const ObjectWeights& weights = {});
+                                              const Communicator& ranks,
+                                              const ObjectWeights& weights = {});
 
 /// Checks the weights, which are on the device and may be none, and finds their range.
-[[nodiscard]] ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects, std::span<const double> weights);
+[[nodiscard]] ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects,
+                                       std::span<const double> weights);
 
-/// Adds the bound on the sum of the weights, if there are any, and makes room for them in the others.
-[[nodiscard]] std::vector<double> weighted_bounds(std::vector<double> bounds, const ObjectWeights& weights);
+/// Adds the bound on the sum of the weights, if there are any, and makes room for them in the
+/// others.
+[[nodiscard]] std::vector<double> weighted_bounds(std::vector<double> bounds,
+                                                  const ObjectWeights& weights);
 
 /// Takes a distance for each object, and returns the mean and the greatest over all ranks. Throws
 /// unless all are finite and at least zero.
@@ -87,10 +91,14 @@ FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, 
   for (std::size_t i = 0; i < trial.size(); ++i) totals[i / sample.extent(0)] += trial[i];
   const std::int64_t centre = std::min_element(totals.begin(), totals.end()) - totals.begin();
 
-  const Vector<double> distances = measure(objects.coordinates, as_points(centres).slice(centre, 1));
+  const Vector<double> distances =
+      measure(objects.coordinates, as_points(centres).slice(centre, 1));
   auto [mean, max] = mean_and_max(exec, objects, distances);
   if (weights.are_given) {
-    mean = moments_of(exec, Matrix<const double>(distances.data(), distances.size(), 1), objects.shard.ranks(), weights).front().mean;
+    mean = moments_of(exec, Matrix<const double>(distances.data(), distances.size(), 1),
+                      objects.shard.ranks(), weights)
+               .front()
+               .mean;
   }
   // By the triangle inequality, no distance exceeds twice the greatest from one object. Four times
   // also covers the square of a metric.
@@ -103,7 +111,8 @@ FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, 
           resolution_for(shard.rows()),
           options.regions.has_value(),
           shard.ranks(),
-          shard.rows(), weights};
+          shard.rows(),
+          weights};
 }
 
 }  // namespace SHOAL_ABI

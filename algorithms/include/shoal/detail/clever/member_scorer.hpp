@@ -154,7 +154,9 @@ class MemberScorer {
     if (data.weights.are_given) throw InvalidArgument("only a fitness of sums takes weights");
   }
 
-  [[nodiscard]] static double weight_of(const std::int64_t* record) { return static_cast<double>(record[0]); }
+  [[nodiscard]] static double weight_of(const std::int64_t* record) {
+    return static_cast<double>(record[0]);
+  }
 
   [[nodiscard]] static int width() { return 1; }
   [[nodiscard]] int max_batch() const { return max_batch_; }

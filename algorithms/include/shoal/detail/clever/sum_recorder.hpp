@@ -116,7 +116,8 @@ struct SumRecorder {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void add_terms(const TermCache& cache, int row, const double* distance, std::int64_t* first) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_terms(const TermCache& cache, int row,
+                                             const double* distance, std::int64_t* first) const {
     const Terms terms(first, pitch, scales, weights[row]);
     add_statistics(fitness, row, distance, terms);
     if (weights.are_given) terms.add(cache.statistics - 1, 1);
@@ -160,9 +161,8 @@ struct SumRecorder {
       tile.each_pack([&](int /*slot*/, int i) { store(terms + s * pitch + i, Words{}); });
     });
     const int* const rows = tile.rows();
-    tile.each_object([&](int slot, int i) {
-      add_terms(cache, rows[i], distances + slot, terms + i);
-    });
+    tile.each_object(
+        [&](int slot, int i) { add_terms(cache, rows[i], distances + slot, terms + i); });
   }
 
   template <class M, class RecordOf>

@@ -51,8 +51,9 @@ struct RewardSums {
           record[word] += current.records[std::int64_t{column} * batch.width + word];
         }
       }
-      rewards[index] =
-          record[0] == 0 ? double{ruled_out} : checked_reward(fitness.reward(Sums(record, scales, of_weight)));
+      rewards[index] = record[0] == 0
+                           ? double{ruled_out}
+                           : checked_reward(fitness.reward(Sums(record, scales, of_weight)));
     });
     if (worker.leads()) batch.fitness[number] = total_reward(rewards, neighbour.size());
   }
@@ -66,7 +67,7 @@ class SumScorer {
       : exec_(data.exec),
         ranks_(data.ranks),
         host_scales_(agreed_scales(weighted_bounds(fitness.prepare(data), data.weights), data)),
- weights_(data.weights),
+        weights_(data.weights),
         fitness_(fitness),
         scales_(upload(exec_, "shoal::clever::scales", host_scales_)),
         term_limit_(static_cast<std::int64_t>(2 / data.resolution)) {}

@@ -64,7 +64,8 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<double> load_row(const Points<T>& points, std::
 
 /// Does the same for points of any layout.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Pack<double> gather_row(const Points<T>& points, std::int64_t i, int k) {
+KOKKOS_FORCEINLINE_FUNCTION Pack<double> gather_row(const Points<T>& points, std::int64_t i,
+                                                    int k) {
   if (points.column_stride == 1) return load_row(points, i, k);
   return generate_pack<double>([&](int e) { return k + e < points.dims ? points(i, k + e) : 0; });
 }
