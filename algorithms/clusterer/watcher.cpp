@@ -38,7 +38,7 @@ std::int64_t Watcher::prepare(const ScaledStream& stream, ClusterMemory& memory)
   was_surprised_ = was_surprised_ || is_surprised;
   // Finding the clusters costs much more than the scores do, so in between each micro-cluster
   // joins the cluster of the nearest one of the last reference.
-  const std::int64_t patience = was_surprised_ ? std::min(span_ / 4, most_rows_after_change)
+  const std::int64_t patience = was_surprised_ ? std::min(span_ / 2, most_rows_after_change)
                                                : std::min(span_, most_rows_between);
   const bool regroups =
       !search_ || std::exchange(has_expired_, false) || rows_ - regrouped_ >= patience;
@@ -52,12 +52,15 @@ std::int64_t Watcher::prepare(const ScaledStream& stream, ClusterMemory& memory)
 bool Watcher::check() {
   constexpr double least_rise = 1.15;
   constexpr double standard_errors = 4;
+  constexpr double highest_ordinary_mean = 2;
   const auto [rows, sum, squares] = std::exchange(scores_, {});
   if (rows == 0) return false;
   const double many_alarms = std::max(std::max(4 * alarm_rate_, 0.02) * rows, 8.0);
   if (static_cast<double>(std::exchange(alarms_, 0)) > many_alarms) return true;
   const double mean = sum / rows;
-  first_mean_ = first_mean_.value_or(mean);
+  // A reference may be made before it has seen enough of what is new, so its first rows are no
+  // measure if they score high.
+  first_mean_ = first_mean_.value_or(std::min(mean, highest_ordinary_mean));
   const double error = std::sqrt(2 * std::max(squares / rows - mean * mean, 0.0) / rows);
   return mean > least_rise * *first_mean_ + standard_errors * error;
 }

@@ -5,6 +5,9 @@
 #include <shoal/pairwise_distances.hpp>
 #include <shoal/spread.hpp>
 
+#include "line_tests.hpp"
+#include "overlap.hpp"
+
 namespace shoal::detail {
 namespace {
 
@@ -27,6 +30,15 @@ double spacing_of(const ExecutionSpace& exec, const Cloud& rows) {
     sum += std::sqrt(std::ranges::min(std::span(all).subspan(i * count, count)));
   }
   return sum / static_cast<double>(count);
+}
+
+/// Logarithms keep the rows of a cluster that only one sample has from outweighing the others.
+double log_distances(const ExecutionSpace& exec, const Cloud& points, const Cloud& among) {
+  const std::vector<int> nearest = nearest_points(exec, points, among);
+  double sum = 0;
+  for (int i = 0; i < points.size(); ++i)
+    sum += std::log(squared_distance(points.point(i), among.point(nearest[i])));
+  return sum;
 }
 
 double dot(const std::vector<double>& a, const std::vector<double>& b) {
@@ -81,6 +93,16 @@ std::vector<double> remove_common_drift(const ExecutionSpace& exec, Cloud& rows,
     }
   }
   return removed;
+}
+
+std::vector<double> common_step(const ExecutionSpace& exec, Cloud before, const Cloud& now) {
+  constexpr int most = 512;
+  const Cloud few = now.thinned(most);
+  const double still = log_distances(exec, few, before);
+  std::vector<double> step = now.mean();
+  std::ranges::transform(step, before.mean(), step.begin(), std::minus{});
+  before.shift(step);
+  return log_distances(exec, few, before) < still ? step : std::vector<double>(step.size());
 }
 
 }  // namespace shoal::detail

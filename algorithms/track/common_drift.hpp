@@ -12,4 +12,9 @@ namespace shoal::detail {
 std::vector<double> remove_common_drift(const ExecutionSpace& exec, Cloud& rows,
                                         const std::vector<double>& times);
 
+/// Returns the step from the mean of `before` to that of `now` if the two samples lie closer
+/// together after it, and otherwise zero.
+[[nodiscard]] std::vector<double> common_step(const ExecutionSpace& exec, Cloud before,
+                                              const Cloud& now);
+
 }  // namespace shoal::detail

@@ -6,6 +6,10 @@
 
 namespace shoal::detail {
 
+/// Returns, for each of the points, the index of the nearest one of `among`.
+[[nodiscard]] std::vector<int> nearest_points(const ExecutionSpace& exec, const Cloud& points,
+                                              const Cloud& among);
+
 /// Holds points with the number of the group that each is in.
 struct Grouped {
   Cloud cloud;
@@ -30,6 +34,8 @@ class Overlap {
   [[nodiscard]] const Cloud& cluster(int c) const { return clusters_[c]; }
   /// Returns the weight of cluster c that comes from the earlier cluster e.
   [[nodiscard]] double weight_from(int c, int e) const;
+  /// Returns the weight that comes from e, in all clusters where it touches e.
+  [[nodiscard]] double weight_kept(int e) const;
   /// Returns the earlier cluster from which most of c comes.
   [[nodiscard]] int source(int c) const;
   /// Returns the cluster to which most of e goes, or -1 if that does not touch it.
@@ -39,7 +45,7 @@ class Overlap {
 
  private:
   std::vector<Cloud> clusters_;
-  std::vector<std::map<int, double>> from_;     ///< for each cluster of now
+  std::vector<std::map<int, Cloud>> from_;      ///< for each cluster of now
   std::vector<std::map<int, Cloud>> going_to_;  ///< for each earlier one
   std::vector<int> destinations_;
 };

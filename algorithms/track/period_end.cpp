@@ -71,6 +71,7 @@ void name_new_tracks(const ExecutionSpace& exec, const std::vector<Cloud>& cloud
 void carry_on(Track& track, Cloud rows, bool had_event) {
   constexpr double newest_share = 0.25;
   const bool starts_afresh = had_event || track.cloud.size() == 0;
+  if (track.is_waiting && !starts_afresh) return;
   track.share += (rows.weight() - track.share) * (starts_afresh ? 1 : newest_share);
   track.cloud = std::move(rows);
   if (starts_afresh) track = {track.id, track.cloud, track.cloud, track.share};

@@ -1,5 +1,6 @@
 #include "succession.hpp"
 
+#include "common_drift.hpp"
 #include "line_tests.hpp"
 
 namespace shoal::detail {
@@ -47,6 +48,18 @@ std::vector<int> divide_among(const ExecutionSpace& exec, const Cloud& rows,
   return group;
 }
 
+/// Returns the log-likelihood ratio of the rows `later` having started after the rows `earlier`.
+/// Both are ascending indices.
+double evidence_of_succession(const std::vector<int>& earlier, const std::vector<int>& later) {
+  const double first = std::floor(static_cast<double>(later.size()) / 10);
+  const int start = later[static_cast<std::size_t>(first)];
+  const auto before =
+      static_cast<double>(std::ranges::lower_bound(earlier, start) - earlier.begin());
+  const double after = static_cast<double>(earlier.size()) - before;
+  const double rest = static_cast<double>(later.size()) - first;
+  return evidence_of_difference(before, before + first, after, after + rest);
+}
+
 Grouped clouds_of(const std::vector<Track>& tracks, Cloud Track::*cloud) {
   Grouped all;
   for (const Track& track : tracks) all.add(track.*cloud);
@@ -72,22 +85,21 @@ class Follower {
     std::vector<std::vector<int>> heirs(period_.rows.groups);
     for (int t = 0; t < earlier_; ++t) {
       const int c = overlap_.destination(t);
-      if (c >= 0 && (overlap_.source(c) == t ||
-                     overlap_.weight_from(c, t) >= least_share * tracks_[t].share)) {
+      if (c >= 0 && (overlap_.source(c) == t || has_part_in(c, t) || had_part_in(c, t)))
         heirs[c].push_back(t);
-      }
     }
     std::vector<std::vector<int>> offshoots(earlier_);
     for (int c = 0; c < period_.rows.groups; ++c) {
-      if (heirs[c].size() == 1) {
-        give(c, heirs[c].front());
-        tracks_[heirs[c].front()].merge_evidence /= 2;
-      } else if (heirs[c].size() > 1) {
+      if (!heirs[c].empty()) {
         share_out(c, heirs[c]);
+      } else if (must_wait(c)) {
+        waiting_.push_back(overlap_.source(c));
       } else if (const int parent = parent_or_birth(c); parent >= 0) {
         offshoots[parent].push_back(c);
       }
     }
+    for (int t = 0; t < earlier_; ++t) tracks_[t].is_waiting = std::ranges::count(waiting_, t) > 0;
+    for (int c = 0; c < period_.rows.groups; ++c) try_merges(c, heirs[c]);
     for (int t = 0; t < earlier_; ++t) try_splits(t, offshoots[t]);
     for (int t = 0; t < earlier_; ++t) try_death(t);
     return std::move(result_);
@@ -119,6 +131,19 @@ class Follower {
     return baselines_[c];
   }
 
+  const Overlap& since_baselines() {
+    if (!since_baselines_) {
+      Grouped all;
+      for (int t = 0; t < earlier_; ++t) all.add(tracks_[t].baseline);
+      since_baselines_.emplace(exec_, period_.rows, all);
+    }
+    return *since_baselines_;
+  }
+
+  [[nodiscard]] bool has_stayed(int t) const {
+    return touch(tracks_[t].cloud, tracks_[t].baseline);
+  }
+
   /// Returns which of these tracks has taken the rows that are nearest to a cloud.
   [[nodiscard]] int nearest_track(const Cloud& cloud, const std::vector<int>& among) const {
     std::vector<std::vector<double>> means;
@@ -126,9 +151,25 @@ class Follower {
     return among[nearest_of(cloud.mean(), means)];
   }
 
-  /// Divides a cluster among the tracks that go to it, and merges those with no valley between
-  /// them.
+  [[nodiscard]] bool has_part_in(int c, int t) const {
+    return overlap_.weight_from(c, t) >= least_share * tracks_[t].share;
+  }
+
+  /// Where a neighbour has taken over a track's rows, only its baseline shows that they are its
+  /// own.
+  [[nodiscard]] bool had_part_in(int c, int t) {
+    return has_stayed(t) && since_baselines().weight_from(c, t) >= least_share * tracks_[t].share;
+  }
+
+  /// Divides a cluster among the tracks that go to it. A sample may be cut in the wrong place, so
+  /// a track that goes elsewhere also gets back a large part of its own.
   void share_out(int c, std::vector<int> heirs) {
+    for (int t = 0; t < earlier_; ++t) {
+      const int elsewhere = overlap_.destination(t);
+      if (elsewhere >= 0 && elsewhere != c && has_part_in(c, t) && overlap_.inherited(c, t) > 0)
+        heirs.push_back(t);
+    }
+    if (heirs.size() == 1) return give(c, heirs.front());
     Grouped earlier;
     for (const int t : heirs) earlier.add(tracks_[t].cloud);
     const Cloud& rows = overlap_.cluster(c);
@@ -137,7 +178,23 @@ class Follower {
       result_.owner[members_[c][i]] = heirs[group[i]];
       taken_[heirs[group[i]]].append(rows.point(i), rows.weights[i]);
     }
+  }
+
+  /// A period in which clusters suddenly split or merge holds both the old ones and the new. So a
+  /// cluster waits for one period if it starts in the middle of one, beside a track.
+  [[nodiscard]] bool must_wait(int c) const {
+    const int t = overlap_.source(c);
+    const int old = overlap_.destination(t);
+    return !tracks_[t].is_waiting && old >= 0 &&
+           touch(overlap_.cluster(c), overlap_.cluster(old)) &&
+           evidence_of_succession(members_[old], members_[c]) >= enough_for_birth;
+  }
+
+  /// Merges those of the tracks that go to a cluster that have no valley between them.
+  void try_merges(int c, std::vector<int> heirs) {
+    if (heirs.size() == 1) tracks_[heirs.front()].merge_evidence /= 2;
     std::erase_if(heirs, [&](int t) { return taken_[t].size() == 0; });
+    if (heirs.size() < 2) return;
     std::ranges::stable_sort(heirs, {},
                              [&](int t) { return std::pair(tracks_[t].share, -tracks_[t].id); });
     for (const int t : std::vector(heirs.begin(), heirs.end() - 1)) {
@@ -146,10 +203,11 @@ class Follower {
       const int into = nearest_track(taken_[t], others);
       const Line line(taken_[into], taken_[t]);
       double& evidence = tracks_[t].merge_evidence;
-      evidence = line.differ(baseline_at(c), rows)
+      evidence = line.differ(baseline_at(c), overlap_.cluster(c))
                      ? std::max(evidence + line.evidence_of_bridge(), 0.0)
                      : 0;
-      if (evidence < enough_for_valley) continue;
+      // A few hundred rows cannot give much evidence, however well the clusters have merged.
+      if (evidence < std::clamp(rows_ / 100, enough_for_valley / 2, enough_for_valley)) continue;
       std::ranges::replace(result_.owner, t, into);
       taken_[into].append(taken_[t]);
       merged_into_[t] = into;
@@ -165,6 +223,9 @@ class Follower {
     const double inherited = overlap_.inherited(c, parent);
     const double weight = overlap_.cluster(c).weight();
     if (inherited >= least_share * weight) return parent;
+    if (const int first = since_baselines().source(c);
+        has_stayed(first) && since_baselines().inherited(c, first) >= least_share * weight)
+      return first;
     const double enough = std::min(enough_for_birth, rows_ / 12);
     if (evidence_of_difference(inherited * rows_, rows_, weight * rows_, rows_) >= enough) {
       begin(c, EventKind::birth, -1);
@@ -229,8 +290,8 @@ class Follower {
       track.death_evidence = 0;
       return;
     }
-    const int c = overlap_.destination(t);
-    const double left = c < 0 ? 0 : overlap_.weight_from(c, t);
+    const double left =
+        std::max(overlap_.weight_kept(t), has_stayed(t) ? since_baselines().weight_kept(t) : 0);
     track.death_evidence =
         std::max(track.death_evidence + rows_ * (track.share - worth_of_a_row * left), 0.0);
     if (track.death_evidence >= enough_for_death)
@@ -246,7 +307,9 @@ class Follower {
   std::vector<std::vector<int>> members_;  ///< the rows of each cluster
   std::vector<Cloud> taken_;               ///< by each track so far
   std::vector<Cloud> baselines_;
+  std::optional<Overlap> since_baselines_;
   std::map<int, int> merged_into_;
+  std::vector<int> waiting_;  ///< the tracks beside which a cluster waits
   Succession result_;
 };
 
@@ -254,9 +317,14 @@ class Follower {
 
 Succession follow_tracks(const ExecutionSpace& exec, const PeriodClusters& period,
                          std::vector<Track>& tracks) {
-  if (!tracks.empty()) return Follower(exec, period, tracks).run();
-  tracks.resize(period.rows.groups);
-  return {period.rows.group};
+  if (tracks.empty()) {
+    tracks.resize(period.rows.groups);
+    return {period.rows.group};
+  }
+  const std::vector<double> step =
+      common_step(exec, clouds_of(tracks, &Track::cloud).cloud, period.rows.cloud);
+  for (Track& track : tracks) track.cloud.shift(step);
+  return Follower(exec, period, tracks).run();
 }
 
 }  // namespace shoal::detail

@@ -55,6 +55,7 @@ void transfer_tracking(auto& file, auto& memory) {
     stack.value("death_evidence", track.death_evidence);
     stack.value("split_evidence", track.split_evidence);
     stack.value("merge_evidence", track.merge_evidence);
+    stack.value("is_waiting", track.is_waiting);
   });
   transfer_track_history(file, memory.history);
 }

@@ -182,8 +182,7 @@ TEST(Stream, EqualRowsMakeOneCluster) {
     EXPECT_EQ(model.radius(0), 0);
   }
   const Rows distinct = uniform_rows(300, 2, 1);
-  EXPECT_EQ(cluster(gaussian_rows(30'000, distinct, 0, 1)).weight,
-            std::vector<std::int64_t>(300, 100));
+  EXPECT_EQ(cluster(gaussian_rows(30'000, distinct, 0, 1)).weight, std::vector<double>(300, 100));
 }
 
 TEST(Stream, ABufferWithNothingAbsorbedLosesNoRow) {
@@ -231,7 +230,7 @@ TEST(Stream, CountsPastTwoToThe31) {
   Stream stream(ExecutionSpace(), old, with_cap(1));
   feed(stream, rows);
   const StreamModel model = stream.model();
-  EXPECT_EQ(model.weight, std::vector<std::int64_t>{2'147'490'000});
+  EXPECT_EQ(model.weight, std::vector<double>{2'147'490'000});
   EXPECT_EQ(model.last_time[0], 2'147'490'000);
   EXPECT_NEAR(model.radius(0), old.radius(0), 1e-9);
 }

@@ -41,6 +41,8 @@ struct Track {
   double death_evidence = 0;
   double split_evidence = 0;
   double merge_evidence = 0;
+  /// Whether a cluster started beside it within the last period, which therefore changed nothing.
+  bool is_waiting = false;
 
   bool operator==(const Track&) const = default;
 };
