@@ -15,7 +15,7 @@ function(add_example name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
 endfunction()
 
-foreach(name cluster_a_stream cluster_rows find_regions own_distance own_fitness)
+foreach(name cluster_a_stream cluster_rows find_regions own_distance own_fitness watch_a_stream)
   add_example(${name})
 endforeach()
 if(TARGET shoal::results)

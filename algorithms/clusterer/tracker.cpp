@@ -41,6 +41,7 @@ Tracker::Tracker(const ExecutionSpace& exec, HostCommunicator ranks, const Strea
     : exec_(exec),
       ranks_(std::move(ranks)),
       order_(setup.order),
+      columns_(setup.schema.columns),
       peaks_(setup.options.live_peaks),
       memory_(setup.memory()) {}
 
@@ -127,7 +128,7 @@ void Tracker::sample(const TaggedRows& rows, const ScaledStream& stream) {
 void Tracker::close_period(const ScaledStream& stream) {
   if (memory_.sample.cloud.size() < least_rows) return;
   const Period period =
-      end_period(exec_, *memory_.sample.end, stream.present_scaling(), peaks_, memory_);
+      end_period(exec_, *memory_.sample.end, stream.present_scaling(), columns_, peaks_, memory_);
   memory_.sample = {};
   if (observer_) observer_(period);
 }

@@ -32,6 +32,7 @@ class Tracker {
   ExecutionSpace exec_;
   HostCommunicator ranks_;
   RowOrder order_;
+  std::vector<Column> columns_;
   PeaksOptions peaks_;
   ClusterMemory memory_;
   std::optional<PointLoader> load_;

@@ -1,4 +1,4 @@
-// The rule counts rows, and needs at least one in each point. Weights that are fractions or have
+// The rule counts rows, and needs at least one in each point. Weights that were given or have
 // faded are put in those terms here.
 
 #include <numeric>
@@ -11,8 +11,22 @@ namespace {
 
 using namespace detail;
 
-/// A point with less than this share of a row takes no part in finding the clusters.
-constexpr double least_rows = 0.25;
+/// Returns the weight that is as much evidence as one row. Uneven weights make the density vary by
+/// chance as if there were fewer rows, so this is the mean weight of a row among rows that are
+/// drawn by weight, as in Kish's effective sample size. No row counts as over 1% of all.
+double weight_of_a_row(const std::vector<double>& weights, const std::vector<std::int64_t>& counts,
+                       double mean_weight) {
+  const double most = std::reduce(weights.begin(), weights.end()) / 100;
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    const auto count = static_cast<double>(counts[i]);
+    const double each = std::min(weights[i] / count, most);
+    sum += count * each;
+    squares += count * each * each;
+  }
+  return std::max(squares / sum, mean_weight);
+}
 
 Matrix<double> rows_at(const ExecutionSpace& exec, const Matrix<double>& all,
                        const std::vector<int>& rows) {
@@ -65,18 +79,21 @@ DensityPeaks spread_to_all(const ExecutionSpace& exec, const DensityPeaks& found
 
 DensityPeaks density_peaks(const ExecutionSpace& exec, const MicroClusters& micro_clusters,
                            const PeaksOptions& options) {
-  const auto& [ids, centroids, weights, radii, variances, row_weight] = micro_clusters;
-  if (!(row_weight > 0) || weights.size() == 0) {
+  const auto& [ids, centroids, weights, radii, variances, counts, mean_weight] = micro_clusters;
+  if (counts.size() == 0) {
     return detail::density_peaks(exec, as_points(centroids), {weights, radii, variances}, options);
   }
   const std::vector<double> given = to_vector(exec, weights);
-  constexpr double most_rows = 0x1p60;
-  const double unit = std::max(std::min(row_weight, std::ranges::max(given)),
-                               std::reduce(given.begin(), given.end()) / most_rows);
+  const double unit =
+      mean_weight ? weight_of_a_row(given, to_vector(exec, counts), *mean_weight) : 1;
+  // A point takes no part in finding the clusters if it has faded to a quarter of a row, or if it
+  // was given next to no weight.
+  const double least =
+      std::min(mean_weight ? 1e-4 * *mean_weight : 0.25, std::ranges::max(given) / 4);
   std::vector<int> heavy;
   std::vector<double> rows;
   for (int i = 0; i < std::ssize(given); ++i) {
-    if (given[i] < least_rows * unit) continue;
+    if (given[i] < least) continue;
     heavy.push_back(i);
     rows.push_back(std::max(given[i] / unit, 1.0));
   }

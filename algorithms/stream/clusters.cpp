@@ -157,20 +157,27 @@ MicroClusters ClusterStorage::to_micro_clusters(std::optional<double> mean_weigh
                        allocate<Vector<double>>(exec_, "shoal::stream::weights", count_),
                        allocate<Vector<double>>(exec_, "shoal::stream::radii", count_),
                        allocate<Matrix<double>>(exec_, "shoal::stream::variances", count_, dims()),
-                       std::min(mean_weight.value_or(1), 1.0)};
+                       allocate<Vector<std::int64_t>>(exec_, "shoal::stream::counts", count_)};
   copy_points(exec_, centroid_.rows().points(count_), result.centroids.data(), dims());
   const ClusterHeader* const header = header_.data();
   const PaddedRows m2 = m2_.rows();
+  const auto ids = result.ids;
+  const auto counts = result.counts;
+  const auto weights = result.weights;
+  const auto radii = result.radii;
+  const auto variances = result.variances;
   Kokkos::parallel_for(
       "shoal::stream::export", range(exec_, count_), KOKKOS_LAMBDA(std::int64_t i) {
-        result.ids(i) = header[i].id;
-        result.weights(i) = header[i].weight();
-        result.radii(i) = Kokkos::sqrt(header[i].squares / header[i].weight());
+        ids(i) = header[i].id;
+        counts(i) = header[i].arrivals.count;
+        weights(i) = header[i].weight();
+        radii(i) = Kokkos::sqrt(header[i].squares / header[i].weight());
         for (int k = 0; k < m2.dims; ++k) {
-          result.variances(i, k) = Kokkos::max(m2.row(i)[k], 0.0) / header[i].weight();
+          variances(i, k) = Kokkos::max(m2.row(i)[k], 0.0) / header[i].weight();
         }
       });
   exec_.fence("shoal::stream::micro_clusters");
+  result.mean_weight = mean_weight;
   return result;
 }
 

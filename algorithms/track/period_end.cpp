@@ -1,6 +1,7 @@
 #include "period_end.hpp"
 
 #include <shoal/detail/memory.hpp>
+#include <shoal/spread.hpp>
 #include <shoal/stream.hpp>
 
 #include "clusterer/results.hpp"
@@ -79,11 +80,21 @@ void carry_on(Track& track, Cloud rows, bool had_event) {
 
 }  // namespace
 
-Period end_period(const ExecutionSpace& exec, double time, const Scaling& scaling,
-                  const PeaksOptions& peaks, ClusterMemory& memory) {
+Period end_period(const ExecutionSpace& exec, double time, Scaling scaling,
+                  const std::vector<Column>& columns, const PeaksOptions& peaks,
+                  ClusterMemory& memory) {
   const PeriodSample& sample = memory.sample;
   Cloud rows = sample.cloud.scaled(scaling);
-  const std::vector<double> drift = remove_common_drift(exec, rows, sample.times);
+  std::vector<double> drift = remove_common_drift(exec, rows, sample.times);
+  if (scaling.method == Normalization::robust && drift != std::vector<double>(drift.size())) {
+    // The stream's own scaling takes the drift for the spread of its columns.
+    rows = rows.unscaled(scaling);
+    const Scaling own = fit_scaling(Normalization::automatic, spreads_of(rows.points, rows.dims),
+                                    columns, scaling.sphere);
+    for (int k = 0; k < rows.dims; ++k) drift[k] *= scaling.scale[k] / own.scale[k];
+    scaling = own;
+    rows = rows.scaled(scaling);
+  }
   const PeriodClusters found = clusters_of(exec, std::move(rows), peaks);
 
   std::vector<Track> scaled = memory.tracks;

@@ -27,7 +27,7 @@ void StreamOptions::validate() const {
   require(is_not_negative(merging_factor) && merging_factor <= 100,
           "the merging factor must be from 0 to 100");
   require(is_positive(expire_after.value_or(1)), "the expiry time must be above 0");
-  require(is_positive(half_life.value_or(1)), "the half-life must be above 0");
+  require(is_positive(half_life.value_or(1)), "--half-life must be above 0");
   if (!snapshots) return;
   require(snapshots->alpha >= 2 && snapshots->level >= 1 &&
               std::pow(snapshots->alpha, snapshots->level) <= 4096,
@@ -53,7 +53,7 @@ void PeaksOptions::validate() const {
 
 void AssignOptions::validate() const {
   require(!alarm_rate || (*alarm_rate > 0 && *alarm_rate < 1),
-          "the alarm rate is a share, above 0 and below 1, such as 0.001");
+          "--alarm-rate is a share, above 0 and below 1, such as 0.001");
 }
 
 int GenerateOptions::cluster_count() const {

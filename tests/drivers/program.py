@@ -82,14 +82,15 @@ class Result:
         self.summary = json.loads((self.folder / "summary.json").read_text(encoding="utf-8"))
         self.micro = read_numbers(self.folder / "micro_clusters.csv")
         self.clusters = read_csv(self.folder / "clusters.csv")
-        assert self.micro["weight"].sum() + self.summary["expired_points"] == self.summary["points"]
+        rows = self.micro["row_count" if "row_count" in self.micro.dtype.names else "weight"]
+        assert rows.sum() + self.summary["expired_points"] == self.summary["points"]
         assert np.isfinite(self.micro.tolist()).all()
         assert len(self.micro) == self.summary["micro_clusters"]
         assert len(self.clusters) == self.summary["clusters"]
 
     @property
     def centroids(self):
-        return np.array(self.micro.tolist())[:, 7:]
+        return np.array(self.micro.tolist())[:, 7 + ("row_count" in self.micro.dtype.names) :]
 
     @property
     def mean(self):

@@ -18,8 +18,10 @@ struct MicroClusters {
   Vector<double> weights;
   Vector<double> radii;      ///< RMS deviations
   Matrix<double> variances;  ///< the variance of each micro-cluster's rows in each coordinate
-  /// If this is above 0, it is the weight that counts as one row, and weights may be lighter.
-  double row_weight = 0;
+  /// These say how many rows each has, and what a row weighs on average if rows have weights.
+  /// Without the counts, the weights are numbers of rows, and so at least 1.
+  Vector<std::int64_t> counts;
+  std::optional<double> mean_weight;
 };
 
 /// Copies the micro-clusters of a model or a window to the device, for density_peaks().
