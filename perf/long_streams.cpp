@@ -30,7 +30,7 @@ bool counts_pass_32_bits() {
   shoal::Stream stream(shoal::ExecutionSpace(), dims, {.micro_clusters = 20, .buffer = 65'536});
   feed(stream, count);
   const shoal::StreamModel model = stream.model();
-  const auto weight = std::accumulate(model.weight.begin(), model.weight.end(), std::int64_t{0});
+  const auto weight = std::accumulate(model.count.begin(), model.count.end(), std::int64_t{0});
   std::cout << count << " rows: the weights add up to " << weight << std::endl;
   return weight == count;
 }
@@ -60,7 +60,7 @@ bool late_cluster_is_found() {
   const shoal::StreamModel model = stream.model();
   std::int64_t found = 0;
   for (std::size_t i = 0; i < model.size(); ++i) {
-    if (is_far(model, i)) found += model.weight[i];
+    if (is_far(model, i)) found += model.count[i];
   }
   std::cout << "after " << count << " rows: " << found << " of a new cluster's " << new_rows
             << " rows have micro-clusters of their own within 10 buffers" << std::endl;

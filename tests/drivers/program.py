@@ -96,6 +96,14 @@ class Result:
     def mean(self):
         return np.average(self.centroids, axis=0, weights=self.micro["weight"])
 
+    def apart_from_ids(self):
+        """A stream that has had a result before keeps the ids that this gave to its clusters."""
+        numbers = {}
+        return [
+            {**row, "cluster": numbers.setdefault(row["cluster"], len(numbers))}
+            for row in read_csv(self.folder / "micro_clusters.csv")
+        ]
+
     def repeatable_part(self):
         """The other files name the inputs, or depend on when the checkpoints fell."""
         names = ["micro_clusters.csv", "clusters.csv", "snapshots/final.h5"]

@@ -185,7 +185,7 @@ def test_results_are_kept(two_blobs):
     assert "--force" in refused("clever in.csv -o out", status=2)
     assert "another method" in refused("stream in.csv -o out --force", status=2)
     with h5py.File("out/model.h5", "r+") as file:
-        file.attrs.modify("format_version", 2)
+        file.attrs.modify("format_version", 99)
     assert "newer Shoal" in refused("info out", status=1)
 
 

@@ -51,7 +51,7 @@ def test_each_row_is_answered_as_it_arrives(live):
 def test_a_signal_on_a_quiet_pipe_leaves_a_checkpoint(live, number):
     live.send_signal(number)
     assert live.wait() == 1
-    assert "the checkpoint holds 1,500 rows" in live.stderr.read()
+    assert "the result and the checkpoint hold 1,500 rows" in live.stderr.read()
     printed = run("stream - -o out --resume --print-rows", input="x,y\n0.5,0.5\n").stdout
     assert [line.split(",")[0] for line in printed.splitlines()] == ["row", "1501"]
     assert Result("out").summary["points"] == 1501
@@ -81,9 +81,8 @@ def test_a_signal_loses_no_whole_row_that_has_left_the_pipe(kind, options, count
             time.sleep(0.001)
         process.send_signal(signal.SIGUSR1)
         assert process.wait() == 1
-        assert f"signal; the checkpoint holds {count:,} rows" in process.stderr.read().decode()
-    run("macro out -o result")
-    np.testing.assert_allclose(Result("result").mean, rows.mean(axis=0), rtol=1e-9)
+        assert f"the checkpoint hold {count:,} rows" in process.stderr.read().decode()
+    np.testing.assert_allclose(Result("out").mean, rows.mean(axis=0), rtol=1e-9)
 
 
 def test_a_pipe_outlasts_bad_and_late_rows_and_a_spell_of_missing_values():

@@ -36,7 +36,7 @@ def write_sources(rows=COUNT, bad_row=None):
 def assert_like_one_file(result, options=""):
     single = stream(f"all.csv {OPTIONS} {options}", out="single")
     assert result.summary["points"] == COUNT
-    assert result.repeatable_part() == single.repeatable_part()
+    assert result.apart_from_ids() == single.apart_from_ids()
     run("macro out -o window --horizon 9000")
     window = Result("window")
     span = window.summary["window"]

@@ -83,7 +83,7 @@ def test_an_interrupt_leaves_nothing():
 def test_h5py_reads_the_model(two_blobs):
     result = stream("in.csv --normalize minmax --buffer 77")
     with h5py.File(MODEL) as model:
-        assert model.attrs["format_version"] == 1
+        assert model.attrs["format_version"] == 2
         assert model["options"].attrs["buffer"] == 77
         assert list(model["columns/name"].asstr()) == ["x", "y"]
         offset, scale = model["scaling/offset"][:], model["scaling/scale"][:]
@@ -98,7 +98,7 @@ def test_a_newer_or_damaged_model_is_refused():
     stream("in.csv")
     good = MODEL.read_bytes()
     with h5py.File(MODEL, "r+") as model:
-        model.attrs["format_version"] = 2
+        model.attrs["format_version"] = 99
         first_centroid = model["micro_clusters/centroid"][0].tobytes()
     assert "newer" in refused("info out", status=1)
     MODEL.write_bytes(good.replace(first_centroid, first_centroid[::-1]))

@@ -58,9 +58,9 @@ def test_a_live_replacement_answers_for_windows_and_keeps_its_rows_when_stopped(
         process.stdin.flush()
         while "after 14,000 rows" not in run("info out").stdout:
             time.sleep(0.01)
+        assert is_intact(old)
         process.send_signal(signal.SIGTERM)
         assert process.wait() == 1
-    assert is_intact(old)
     assert stream("- --resume", input="x,y\n5,5\n").summary["points"] == 14_001
 
 

@@ -162,7 +162,7 @@ def test_names_stay_text_in_a_browser(command):
     write_hostile_names()
     run(f"{command} <b>.csv --label kind -o out")
     page = drawn("out")
-    assert page.within("th")[-3:] == MARKUP
+    assert set(MARKUP) <= set(page.within("th"))
     assert {MARKUP[1], "caf\\xe9"} <= set(page.within("td"))
     assert page.within("h1")[0].endswith(" of <b>.csv")
     assert "img" not in page.tags

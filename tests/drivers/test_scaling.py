@@ -112,7 +112,7 @@ def test_a_stream_that_is_rescaled_resumes_as_an_unbroken_one():
     for end in [500, 15_000, 25_100, 41_000, 60_000]:
         write_table("in.csv", rows[:end], "age,income")
         resumed = stream("in.csv --micro-clusters 50 --resume")
-    assert resumed.repeatable_part() == unbroken.repeatable_part()
+    assert resumed.apart_from_ids() == unbroken.apart_from_ids()
 
 
 def test_ranges_give_a_pipe_the_result_of_a_file():

@@ -156,7 +156,7 @@ def test_a_bad_row_on_any_rank_has_one_message_and_the_stream_resumes_on_others(
     write("in.csv", good)
     resumed = stream("in.csv --resume")
     unbroken = stream(f"in.csv {SMALL} {options}", out="unbroken")
-    assert resumed.repeatable_part() == unbroken.repeatable_part()
+    assert resumed.apart_from_ids() == unbroken.apart_from_ids()
 
 
 def test_a_scaling_follows_the_stream_alike_on_any_number_of_ranks():
@@ -202,7 +202,7 @@ def test_a_signal_to_the_launcher_leaves_a_checkpoint():
             assert job.poll() is None
             time.sleep(0.05)
         job.send_signal(signal.SIGUSR1)
-        assert job.stderr.read().count("the checkpoint holds 12,345 rows") == 1
+        assert job.stderr.read().count("the checkpoint hold 12,345 rows") == 1
         assert job.wait() == 1
     write("rest.csv", [LINES[0], *LINES[12_346:]])
     assert stream("rest.csv --resume", ranks=2).summary["points"] == 30_000

@@ -161,7 +161,7 @@ def test_a_true_last_row_after_a_pause_is_taken_once_more_rows_confirm_it(rest):
     Path("next.csv").write_text(header + "".join(lines[301:]))
     resumed = stream(f"{rest} --resume", input=Path("next.csv").read_text())
     assert resumed.summary["skipped_rows"] == 0
-    assert resumed.repeatable_part() == stream("all.csv --time t", out="all").repeatable_part()
+    assert resumed.apart_from_ids() == stream("all.csv --time t", out="all").apart_from_ids()
 
 
 def test_a_long_pause_is_no_fault():

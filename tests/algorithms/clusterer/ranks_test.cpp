@@ -28,7 +28,7 @@ TEST(SharedClusterer, GivesEveryRankTheResultOfOne) {
   int first = 0;
   for (const int end : {1, 2, 1000, 67'000, 70'000}) {
     give_part(table, shared, std::exchange(first, end), end);
-    EXPECT_EQ(shared.state().rows(), end);
+    EXPECT_EQ(world().value_of(0, shared.state().rows()), end);
   }
   expect_same(shared.clusters(), alone.clusters());
   EXPECT_EQ(shared.clusters().run.warnings, alone.clusters().run.warnings);

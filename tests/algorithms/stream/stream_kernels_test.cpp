@@ -12,7 +12,7 @@ namespace {
 /// time is its 1-based position.
 void expect_statistics(const StreamModel& model, std::size_t cluster, const Rows& rows,
                        const std::vector<int>& members) {
-  ASSERT_EQ(model.weight[cluster], std::ssize(members));
+  ASSERT_EQ(model.count[cluster], std::ssize(members));
   const auto moments = [&](auto value) {
     double mean = 0;
     double m2 = 0;
@@ -85,7 +85,7 @@ TEST(StreamKernels, ARowJoinsItsNearestClusterOrStartsItsOwn) {
   const Rows centres = centroids(before);
   for (int i = 700; i < 1001; ++i) {
     const int j = nearest_of(rows[i], centres);
-    const auto n = static_cast<double>(before.weight[j]);
+    const auto n = before.weight[j];
     const double variance = std::pow(before.radius(j), 2) * n / std::max(n - 1, 1.0);
     if (squared_distance(rows[i], centres[j]) <= 1.1 * 1.1 * std::max(variance, pooled)) {
       expected[j].push_back(i);
@@ -106,12 +106,12 @@ double merge_cost(const StreamModel& model, const Rows& centres, std::size_t i, 
   double margin = 0;
   for (const std::size_t c : {i, j}) {
     for (int k = 0; k < model.dims; ++k) {
-      margin += t * std::sqrt(model.m2[c * model.dims + k] / double(model.weight[c])) / model.dims;
+      margin += t * std::sqrt(model.m2[c * model.dims + k] / model.weight[c]) / model.dims;
     }
   }
   const double squared = squared_distance(centres[i], centres[j]);
   if (squared <= margin * margin) return squared - margin * margin;
-  return squared / (1 / double(model.weight[i]) + 1 / double(model.weight[j]));
+  return squared / (1 / model.weight[i] + 1 / model.weight[j]);
 }
 
 int partner_of(const StreamModel& model, const Rows& centres, std::size_t i, double t) {
@@ -192,18 +192,7 @@ TEST(StreamKernels, OneMergeAtTheCapAddsTheLeastSumOfSquares) {
 TEST(StreamKernels, AdjacentClustersMergeUnderTheCap) {
   // The clusters are two squares of side 2 whose centres are 3 apart. The paper's eq. 6 gives R =
   // 1.
-  const StreamModel model{2,
-                          0,
-                          {.rows = 8, .next_id = 2},
-                          {0, 1},
-                          {4, 4},
-                          {0, 0, 3, 0},
-                          {4, 4, 4, 4},
-                          {2.5, 6.5},
-                          {5, 5},
-                          {4, 8},
-                          {0, 0},
-                          {}};
+  const StreamModel model{.dims = 2, .counts = {.rows = 8, .next_id = 2}, .id = {0, 1}, .weight = {4, 4}, .centroid = {0, 0, 3, 0}, .m2 = {4, 4, 4, 4}, .time_mean = {2.5, 6.5}, .time_m2 = {5, 5}, .last_time = {4, 8}, .created = {0, 0}, .count = {4, 4}};
   for (const auto& [t, count] : {std::pair(1.49, 3U), {1.51, 2U}}) {
     StreamOptions options;
     options.merging_factor = t;

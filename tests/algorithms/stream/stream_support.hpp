@@ -40,14 +40,15 @@ inline Rows centroids(const StreamModel& model) {
 }
 
 inline std::int64_t total_weight(const StreamModel& model) {
-  return std::accumulate(model.weight.begin(), model.weight.end(), std::int64_t{0});
+  return std::accumulate(model.count.begin(), model.count.end(), std::int64_t{0});
 }
 
 /// Returns the model that the stream would have if each row had come `times` times over.
 inline StreamModel aged(StreamModel model, std::int64_t times) {
   const auto factor = static_cast<double>(times);
   for (std::size_t i = 0; i < model.size(); ++i) {
-    model.weight[i] *= times;
+    model.count[i] *= times;
+    model.weight[i] *= factor;
     model.created[i] *= times;
     model.time_mean[i] *= factor;
     model.time_m2[i] *= factor * factor * factor;

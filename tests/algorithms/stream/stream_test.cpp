@@ -254,7 +254,7 @@ TEST(Stream, ANewClusterGetsRoomAfterAHundredMillionRows) {
     const Rows centres = centroids(model);
     std::int64_t found = 0;
     for (std::size_t j = 0; j < model.size(); ++j) {
-      if (centres[j][0] > 1.5) found += model.weight[j];
+      if (centres[j][0] > 1.5) found += model.count[j];
     }
     EXPECT_EQ(found, (count + 99) / 100) << dims << " dimensions, cap " << cap;
 
@@ -273,7 +273,7 @@ TEST(Stream, RefusesBadArguments) {
   EXPECT_THROW(Stream(exec, 2, with_cap(10, 0)), InvalidArgument);
   StreamModel model = cluster({{0, 0}, {1, 1}});
   EXPECT_THROW(Stream(exec, model, with_cap(1)), InvalidArgument);
-  model.weight[0] = 2;
+  model.count[0] = 2;
   EXPECT_THROW(Stream(exec, model), DataError);
 
   Stream stream(exec, 2);

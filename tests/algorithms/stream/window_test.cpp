@@ -49,8 +49,8 @@ void expect_exact(const Window& window, const Rows& rows, const std::vector<doub
   }
   for (std::size_t j = 0; j < model.size(); ++j) {
     const double offset = model.centroid[j * model.dims] - base;
-    sum -= double(model.weight[j]) * offset;
-    squares -= model.m2[j * model.dims] + double(model.weight[j]) * offset * offset;
+    sum -= model.weight[j] * offset;
+    squares -= model.m2[j * model.dims] + model.weight[j] * offset * offset;
   }
   EXPECT_NEAR(sum / double(inside.size()), 0, tolerance);
   EXPECT_NEAR(squares / double(inside.size()), 0, 10 * tolerance);

@@ -34,6 +34,7 @@ StreamResult small_model() {
                  .last_time = {3, 10, 9},
                  .created = {0, 0, 8},
                  .class_counts = {3, 0, 0, 4, 0, 1}};
+  model.micro.count = {3, 4, 1};
   model.micro.clock = {true, 1, 10};
   model.micro.absorption = {{6, 10}, {0, 4}, {0, 3}, {6, 10}};
   model.macro = {0.25, {3, 4, 1}, {1, 1, 0.5}, {1, 0, 1}, {0, 0, 1}, {1, 0}, {2, 2, 3}};
