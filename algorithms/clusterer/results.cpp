@@ -62,12 +62,28 @@ void find_clusters(const ResultSource& source, StreamResult& result) {
   result.run.seconds.macro = watch.seconds();
 }
 
+/// A duration without its unit is easily far shorter than was meant.
+void warn_of_short_durations(const ResultSource& source, const StreamModel& micro) {
+  constexpr double few_rows = 40;
+  const auto rows = static_cast<double>(micro.counts.rows);
+  const double span = micro.clock.now(micro.counts.rows) - micro.clock.origin();
+  for (const auto& [name, duration] :
+       {std::pair("--half-life", source.record.stream_options.half_life),
+        std::pair("--track-every", source.record.memory.track_every)}) {
+    if (!duration || *duration * rows >= few_rows * span) continue;
+    source.context.diagnostics.warn(std::string(name) +
+                                    " spans under 40 rows on average, which are too few for "
+                                    "reliable clusters; a longer time would have more");
+  }
+}
+
 void describe_run(const ResultSource& source, StreamResult& result) {
   const ClustererState& record = source.record;
   RunRecord& run = result.run;
   if (!record.scaling_chosen && record.scaling.method != Normalization::none) {
     source.context.diagnostics.note(why_scaled(record.scaling, result.columns));
   }
+  warn_of_short_durations(source, result.micro);
   result.missing = record.schema.missing;
   run.label = record.schema.label;
   run.weight = record.schema.weight;

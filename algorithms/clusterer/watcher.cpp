@@ -35,6 +35,9 @@ std::int64_t Watcher::prepare(const ScaledStream& stream, ClusterMemory& memory)
   if (rows_ < next_check_) return next_check_ - rows_;
   if (stream.rows() < first_reference_rows) return first_reference_rows - stream.rows();
   const bool is_surprised = check();
+  if (const std::int64_t events = memory.history.event_count;
+      std::exchange(events_, events) != events)
+    has_expired_ = true;
   was_surprised_ = was_surprised_ || is_surprised;
   // Finding the clusters costs much more than the scores do, so in between each micro-cluster
   // joins the cluster of the nearest one of the last reference.

@@ -56,6 +56,7 @@ class Watcher {
   std::optional<double> first_mean_;
   bool was_surprised_ = false;  ///< since the clusters were last found
   bool has_expired_ = false;
+  std::int64_t events_ = 0;  ///< that tracking had reported at the last check
 };
 
 }  // namespace shoal::detail

@@ -29,8 +29,13 @@ double AlarmThreshold::memory() const {
   return std::max(alarms / rate_, 1000.0);
 }
 
-void AlarmThreshold::add(double score, double weight) {
-  const int bin = bin_of(score);
+bool AlarmThreshold::is_alarm(double score) const {
+  // Until an alarm is due, the threshold is only the highest score so far.
+  constexpr double plainly_strange = 3;
+  return bin_of(score) > limit_ && (seen_ * rate_ >= 1 || score > plainly_strange);
+}
+
+void AlarmThreshold::add(int bin, double weight) {
   bins_[bin] += weight;
   total_ += weight;
   if (bin > limit_) above_ += weight;
@@ -40,17 +45,22 @@ void AlarmThreshold::add(double score, double weight) {
 }
 
 void AlarmThreshold::observe(double score) {
-  // A burst of anomalies must not silence the alarms after it. So scores of over twice the
-  // threshold, and of over 2, count only up to a few times the rate.
-  constexpr double far_rate = 4;
-  allowance_ = std::min(allowance_ + far_rate * rate_, far_rate);
-  if (score > 2 && bin_of(score) > limit_ + bins_per_doubling) {
+  // A burst of anomalies, or a new cluster, must not silence the alarms after it. So alarms count
+  // only up to a few times the rate, and as if they were just above the threshold. Only a young
+  // threshold, which may be far too low, takes all that are not far above it.
+  constexpr double most_rate = 4;
+  allowance_ = std::min(allowance_ + most_rate * rate_, most_rate);
+  const int bin = bin_of(score);
+  if (bin > limit_ && (seen_ > memory() / 4 || (score > 2 && bin > limit_ + bins_per_doubling))) {
     if (allowance_ < 1) return;
     --allowance_;
   }
-  add(score, weight_);
-  // A young model changes fast, so its scores are forgotten sooner.
-  weight_ *= 1 + 1 / std::min(++seen_ / 2 + 1, memory());
+  add(std::min(bin, limit_ + bins_per_doubling / 3), weight_);
+  // A young model changes fast, so its scores are forgotten sooner. So are all scores once alarms
+  // are long overdue.
+  constexpr double long_overdue = 3;
+  due_ = bin > limit_ ? 0 : due_ + rate_;
+  weight_ *= 1 + 1 / std::min(++seen_ / 2 + 1, memory() / (due_ > long_overdue ? 10 : 1));
   if (weight_ < 0x1p20) return;
   for (double& weight : bins_) weight = weight > 1e-100 ? weight / weight_ : 0;
   total_ = std::accumulate(bins_.begin(), bins_.end(), 0.0);
@@ -79,7 +89,7 @@ void AlarmThreshold::start_from(const StreamModel& micro, const Surroundings& su
         squared += surroundings.term(
             i, k, micro.centroid[i * micro.dims + k] + deviation[k] * random.normal(counter, k));
       }
-      add(std::sqrt(unseen * squared), weight_ * seen_ / 3 * share / draws);
+      add(bin_of(std::sqrt(unseen * squared)), weight_ * seen_ / 3 * share / draws);
     }
   }
 }

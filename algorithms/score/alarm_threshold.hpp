@@ -13,13 +13,13 @@ class AlarmThreshold {
   /// Starts from the scores of rows that are drawn from a model's micro-clusters.
   void start_from(const StreamModel& micro, const Surroundings& surroundings);
 
-  [[nodiscard]] bool is_alarm(double score) const { return bin_of(score) > limit_; }
+  [[nodiscard]] bool is_alarm(double score) const;
   /// Counts the score of the stream's next row.
   void observe(double score);
 
  private:
   [[nodiscard]] static int bin_of(double score);
-  void add(double score, double weight);
+  void add(int bin, double weight);
   /// Returns how many rows the histogram remembers at most.
   [[nodiscard]] double memory() const;
 
@@ -30,7 +30,8 @@ class AlarmThreshold {
   double total_ = 0;
   double weight_ = 1;  ///< of the next score, which grows in place of all others fading
   double seen_ = 0;
-  double allowance_ = 0;  ///< of far scores that may still be counted
+  double due_ = 0;  ///< the alarms that the rate would have given since the last one
+  double allowance_ = 0;  ///< of alarms that may still be counted
 };
 
 }  // namespace shoal::detail

@@ -40,6 +40,8 @@ std::vector<StrangeRows> strangest_rows(const ExecutionSpace& exec, const Stream
   const std::vector<std::size_t> order = order_of(scores);
   std::vector<StrangeRows> strangest;
   for (auto i = order.rbegin(); i != order.rend() && strangest.size() < most; ++i) {
+    // Rows that have faded would seem strange only for their age.
+    if (!micro.mean_weight && micro.weight[*i] < static_cast<double>(micro.count[*i]) / 4) continue;
     strangest.push_back({static_cast<int>(*i), scores[*i], causes_of(around, micro, scaling, *i)});
   }
   return strangest;

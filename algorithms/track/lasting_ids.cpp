@@ -19,18 +19,25 @@ void inherit_ids(const ExecutionSpace& exec, const Grouped& clusters,
       heir_of[c] = e;
   }
   for (int c = 0; c < clusters.groups; ++c) {
-    if (heir_of[c] >= 0) ids[c] = earlier[heir_of[c]]->id;
+    // A track may be known at several places.
+    if (heir_of[c] >= 0 && std::ranges::count(ids, earlier[heir_of[c]]->id) == 0)
+      ids[c] = earlier[heir_of[c]]->id;
   }
 }
 
 void name_clusters(const ExecutionSpace& exec, const ClusterMemory& memory, StreamResult& result) {
   const Grouped clusters{result.centroids(), result.macro.cluster, result.cluster_count()};
+  using enum KnownCluster::Standing;
   std::vector<KnownCluster> tracks;
-  for (const Track& track : memory.tracks) tracks.push_back({track.id, track.cloud});
-  std::array<std::vector<const KnownCluster*>, 3> claims;
-  for (const KnownCluster& track : tracks) claims[0].push_back(&track);
+  for (const Track& track : memory.tracks) {
+    tracks.push_back({track.id, track.cloud});
+    tracks.push_back({track.id, track.baseline, ended});
+  }
+  std::array<std::vector<const KnownCluster*>, 4> claims;
+  for (const KnownCluster& track : tracks)
+    claims[track.standing == ended ? 1 : 0].push_back(&track);
   for (const KnownCluster& cluster : memory.known) {
-    claims[cluster.standing == KnownCluster::Standing::current ? 1 : 2].push_back(&cluster);
+    claims[cluster.standing == ended ? 1 : cluster.standing == current ? 2 : 3].push_back(&cluster);
   }
   result.ids.assign(clusters.groups, -1);
   for (const auto& earlier : claims)

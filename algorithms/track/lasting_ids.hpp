@@ -12,8 +12,8 @@ void inherit_ids(const ExecutionSpace& exec, const Grouped& clusters,
                  const std::vector<const KnownCluster*>& earlier, const Scaling& scaling,
                  std::vector<int>& ids);
 
-/// Sets a result's ids. Tracks have the first claim, then the clusters of the last result, and then
-/// older ones. A cluster that is like none of those gets a new id.
+/// Sets a result's ids. Tracks have the first claim, then their earlier places, then the clusters
+/// of the last result, and then older ones. A cluster that is like none of those gets a new id.
 void name_clusters(const ExecutionSpace& exec, const ClusterMemory& memory, StreamResult& result);
 
 }  // namespace shoal::detail

@@ -7,6 +7,7 @@
 #include "clusterer/results.hpp"
 #include "common_drift.hpp"
 #include "lasting_ids.hpp"
+#include "line_tests.hpp"
 #include "succession.hpp"
 
 namespace shoal::detail {
@@ -117,12 +118,19 @@ Period end_period(const ExecutionSpace& exec, double time, Scaling scaling,
   Period period;
   std::vector<bool> had_event(count);
   std::vector<int> ended;
+  const auto remember_place = [&](const Track& track, Cloud Track::*cloud) {
+    memory.know({track.id, track.*cloud, KnownCluster::Standing::ended});
+  };
   for (const ClusterEvent& event : events) {
     const int id = tracks[event.cluster].id;
     period.events.push_back({time, event.kind, id, event.other < 0 ? -1 : tracks[event.other].id});
     if (event.other >= 0) had_event[event.other] = true;
+    if (event.other >= 0 && std::cmp_less(event.other, earlier))
+      remember_place(tracks[event.other], &Track::baseline);
     if (event.kind != EventKind::death && event.kind != EventKind::merge) continue;
-    memory.know({id, tracks[event.cluster].cloud, KnownCluster::Standing::ended});
+    const Track& track = tracks[event.cluster];
+    if (!touch(track.baseline, track.cloud)) remember_place(track, &Track::baseline);
+    remember_place(track, &Track::cloud);
     ended.push_back(id);
   }
   const Scaling geometry = scaling.without_scales();

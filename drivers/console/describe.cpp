@@ -61,7 +61,7 @@ std::string describe_result(const StreamResult& result) {
   if (const auto rate = counts.absorption_rate()) out << "  absorbed  " << percent(*rate) << '\n';
   if (result.run.track_every) {
     out << "  tracked   " << counted(result.history.event_count, "event") << " in "
-        << counted(result.history.periods, "period") << '\n';
+        << counted(result.history.periods, "period") << " of the whole stream\n";
   }
   if (const auto quality = measure_quality(result)) {
     out << "  purity    " << fixed(quality->purity, 3) << " of micro-clusters, "

@@ -15,6 +15,7 @@ std::string describe_store(io::SnapshotStore& store) {
   if (!time.name.empty() && saved.input.guard.accepted > 0) {
     out << "  times " << time.span_text(saved.input.guard.first, saved.input.guard.newest) << '\n';
   }
+  if (saved.memory.track_every) out << "  tracked every " << *saved.memory.track_every << '\n';
   std::int64_t piped = saved.rows();
   for (const TakenFile& file : saved.files) {
     const std::int64_t rows = file.rows + file.pending_rows;

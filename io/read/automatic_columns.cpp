@@ -122,6 +122,14 @@ std::string advise_columns(std::vector<int> columns, const FileSchema& schema,
          (gappy.empty() ? "" : " (which also avoids gaps or text in " + schema.titles(gappy) + ")");
 }
 
+/// Tells whether a column holds whole numbers that all differ.
+bool names_each_row(const ColumnProfile& profile) {
+  std::vector<double> numbers = profile.numbers;
+  std::ranges::sort(numbers);
+  return !numbers.empty() && std::ranges::adjacent_find(numbers) == numbers.end() &&
+         std::ranges::all_of(numbers, [](double number) { return number == std::floor(number); });
+}
+
 /// Throws the DataError for columns that look like ids or times, with a choice among the others.
 [[noreturn]] void fail_unfit(const std::vector<int>& unfit, const std::vector<int>& others,
                              const FileSchema& schema, const std::vector<ColumnProfile>& profiles) {
@@ -174,6 +182,7 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   const int described = describing_columns(schema);
   for (int k = described; k < schema.width(); ++k) {
     if (k == label || std::ranges::count(values, k) > 0) continue;
+    if (std::ranges::count(kept, k) > 0 && names_each_row(profiles[k])) continue;
     if (!profiles[k].numeric) {
       others.push_back(k);
     } else if (schema.width() > 1 && holds_classes(schema.names[k], profiles[k])) {

@@ -86,6 +86,20 @@ def test_ids_last_across_resumes_and_windows():
     assert read_csv("labels.csv")[0]["cluster"] == first[2, 2]
 
 
+def test_a_window_before_a_merge_has_the_ids_of_its_tracks():
+    write_table("in.csv", changing("merge"))
+    stream("in.csv --track-every 1000")
+    run("macro out --at 5000 -o window")
+    first = read_numbers("out/tracks.csv")[:4]
+    tracked = {(round(t["x"]), round(t["y"])): str(int(t["cluster"])) for t in first}
+    assert ids_by_place("window") == tracked
+
+
+@pytest.mark.parametrize("option", ["--track-every", "--half-life"])
+def test_a_duration_of_a_few_rows_gets_a_warning(two_blobs, option):
+    assert option in stream(f"in.csv {option} 7").summary["warnings"][0]
+
+
 def moved():
     write_table("old.csv", blobs([[0, 0], [1, 1], [2, 0]], 60_000))
     write_table("new.csv", blobs([[5, 5], [7, 7]], 30_000))

@@ -55,6 +55,24 @@ def test_the_share_of_alarms_is_the_rate(rate, dims):
         assert rate / 2 < alarms.mean() < 2 * rate
 
 
+def test_a_new_cluster_does_not_silence_later_alarms():
+    rows = np.vstack([blobs(CENTRES, 30_000), blobs([*CENTRES, [2, 0]], 90_000, seed=1)])
+    probes = np.arange(1000, len(rows), 2000)
+    angles = np.arange(len(probes))
+    rows[probes] = 0.16 * np.column_stack([np.cos(angles), np.sin(angles)])
+    np.save("in.npy", rows)
+    alarms = watched("in.npy")["outlier"]
+    assert alarms[probes].all()
+    assert 0.0005 < alarms[70_000:].mean() < 0.002
+
+
+def test_a_kept_id_is_not_clustered():
+    order = np.random.default_rng(0).permutation(900) + 10_000
+    Path("in.csv").write_text(as_text(np.column_stack([blobs(CENTRES, 900), order]), "x,y,order"))
+    run("stream in.csv -o out --watch --keep order")
+    assert Result("out").summary["options"]["columns"] == ["x", "y"]
+
+
 def test_watching_keeps_ids_and_changes_no_micro_cluster():
     np.save("in.npy", blobs(CENTRES, 60_000))
     clusters = watched("in.npy")["cluster"][999:].reshape(-1, 3)

@@ -10,12 +10,12 @@ namespace shoal {
 
 struct StreamResult;
 
-/// A cluster whose id a result has shown, or whose track has ended.
+/// A cluster whose id a result has shown, or a place where its track once was.
 struct KnownCluster {
   enum class Standing : std::uint8_t {
     current,  ///< it was in the last result
     absent,
-    ended  ///< by a death or a merge
+    ended  ///< its track has died, merged or split there
   };
 
   int id = 0;
