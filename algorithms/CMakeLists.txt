@@ -64,12 +64,15 @@ add_library(shoal_algorithms
 set(unfused_sources
   assign/assign.cpp
   clever/compiled.cpp
+  clever/expression_fitness.cpp
   clever/fitnesses.cpp
+  clever/medoid_start.cpp
   clever/objects.cpp
   clever/sampling.cpp
   clever/neighbour_selector.cpp
   clever/search.cpp
   clever/shard.cpp
+  clever/starts.cpp
   clever/fitness_data.cpp
   clever/tiling.cpp
   clusterer/recent_clusters.cpp
@@ -79,9 +82,20 @@ set(unfused_sources
   clusterer/stream_clusterer.cpp
   clusterer/tracker.cpp
   clusterer/watcher.cpp
+  regions/named_search.cpp
   regions/region_finder.cpp
   regions/region_points.cpp
-  regions/table_from_memory.cpp)
+  regions/region_statistics.cpp
+  regions/significance.cpp
+  regions/table_from_memory.cpp
+  regions/wild_values.cpp
+  scan/cells.cpp
+  scan/chance.cpp
+  scan/delineation.cpp
+  scan/hot_spots.cpp
+  scan/hotspot.cpp
+  scan/scanner.cpp
+  scan/windows.cpp)
 target_sources(shoal_algorithms PRIVATE ${unfused_sources})
 set_source_files_properties(${unfused_sources} PROPERTIES COMPILE_OPTIONS ${SHOAL_UNFUSED})
 

@@ -9,13 +9,16 @@ add_library(shoal_data
   model/cluster_totals.cpp
   model/diagnostics.cpp
   model/distinctive_columns.cpp
+  model/expression.cpp
   model/fingerprint.cpp
+  model/footprint.cpp
   model/geometry.cpp
   model/object_table.cpp
   model/options.cpp
   model/periods.cpp
   model/region_options.cpp
   model/region_result.cpp
+  model/region_words.cpp
   model/row_map.cpp
   model/row_rules.cpp
   model/scaling.cpp

@@ -42,6 +42,10 @@ void run_clever(const Arguments& arguments) {
   finder.keep(run.checkpoints());
   finder.observe([&](int number, const CleverRun& state) { show_search(console, number, state); });
   RegionResult result = finder.find_in_table(std::move(table));
+  if (result.fitness == FitnessKind::hotspot && !call->climbing_option.empty()) {
+    context.diagnostics.note("hot spots have a search of their own, which --" +
+                             call->climbing_option + " does not change");
+  }
   run.save(result);
   console.finish("the result", call->run.folder, describe_result(result));
 }

@@ -23,6 +23,9 @@ add_subdirectory(read)
 find_package(nlohmann_json 3.10 REQUIRED)
 
 add_library(shoal_results
+  outline/geojson.cpp
+  outline/region_map.cpp
+  outline/tracer.cpp
   results/archive.cpp
   results/cluster_tables.cpp
   results/count_advice.cpp

@@ -50,8 +50,9 @@ class RegionLabeller {
   RegionLabeller(const ExecutionSpace& exec, const RegionResult& result)
       : exec_(exec),
         geometry_{.columns = result.columns, .scaling = result.scaling, .metric = result.metric},
-        representatives_(detail::upload_rows(exec, "shoal::assign::representatives", result.points,
-                                             result.dims())),
+        sites_(
+            detail::upload_rows(exec, "shoal::assign::sites", result.sites.points, result.dims())),
+        regions_(result.sites.regions),
         load_(exec, result) {}
 
   void label(const RawRows& rows, Labels& labels) {
@@ -60,17 +61,19 @@ class RegionLabeller {
         drop_faulty_rows(values, rows.columns(), RowRules(geometry_.scaling));
     const Points<double> loaded = load_(values);
     const Matrix<const double> points(loaded.data, loaded.size, loaded.dims);
-    const Vector<int> regions = detail::with_named_metric(geometry_, [&](const auto& metric) {
-      return assign_regions(exec_, points, representatives_, metric);
+    const Vector<int> nearest = detail::with_named_metric(geometry_, [&](const auto& metric) {
+      return assign_regions(exec_, points, sites_, metric);
     });
-    std::ranges::copy(with_gaps(detail::to_vector(exec_, regions), skipped),
-                      std::back_inserter(labels.cluster));
+    std::vector<int> regions = detail::to_vector(exec_, nearest);
+    for (int& region : regions) region = regions_[region];
+    std::ranges::copy(with_gaps(regions, skipped), std::back_inserter(labels.cluster));
   }
 
  private:
   ExecutionSpace exec_;
   RegionResult geometry_;  ///< only the parts that decide the metric
-  Matrix<double> representatives_;
+  Matrix<double> sites_;
+  std::vector<int> regions_;  ///< of the sites
   detail::RegionPointLoader load_;
 };
 

@@ -1,5 +1,7 @@
 #include <shoal/clever.hpp>
 
+#include "expression_fitness.hpp"
+
 namespace shoal::detail::climb {
 
 template <class F>
@@ -20,5 +22,7 @@ SHOAL_COMPILE(Colocation);
 SHOAL_COMPILE(Variance);
 SHOAL_COMPILE(Correlation);
 SHOAL_COMPILE(Regression);
+SHOAL_COMPILE(RegressionContrast);
+SHOAL_COMPILE(ExpressionFitness);
 
 }  // namespace shoal::detail::climb

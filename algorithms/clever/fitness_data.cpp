@@ -109,15 +109,14 @@ double weight_of(const ExecutionSpace& exec, std::int64_t objects, const Communi
 
 }  // namespace
 
-ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects,
-                         std::span<const double> weights) {
-  const Communicator& ranks = objects.shard.ranks();
+ObjectWeights weights_of(const ExecutionSpace& exec, std::int64_t objects,
+                         const Communicator& ranks, std::span<const double> weights) {
   if (!ranks.max_of(!weights.empty())) return {};
   const std::vector<double> own = download(exec, weights.data(), weights.size());
   double heaviest = 0;
   double lightest = max_weight;
   together(ranks, [&] {
-    require_length("weights", own.size(), objects.coordinates.size);
+    require_length("weights", own.size(), objects);
     for (const double weight : own) {
       if (!(weight >= 0 && weight <= max_weight)) throw DataError("a weight is not from 0 to 1e30");
       heaviest = std::max(heaviest, weight);
@@ -127,8 +126,38 @@ ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects,
   heaviest = ranks.max_of(heaviest);
   if (heaviest < least_weight) throw DataError("every weight is 0");
   // A lighter object would be lost in the rounding of the sums.
-  const double least = heaviest * resolution_for(objects.shard.rows()) * 0x1p16;
+  const double least = heaviest * resolution_for(ranks.sum_of(objects)) * 0x1p16;
   return {weights.data(), true, heaviest, std::max(ranks.min_of(lightest), least)};
+}
+
+FitnessData data_without_distances(const ExecutionSpace& exec, std::int64_t objects,
+                                   const Communicator& ranks, std::span<const double> weights) {
+  const std::int64_t all = ranks.sum_of(objects);
+  return {.exec = exec,
+          .objects = objects,
+          .resolution = resolution_for(all),
+          .ranks = ranks,
+          .all_objects = all,
+          .weights = weights_of(exec, objects, ranks, weights)};
+}
+
+std::optional<double> greatest_dwarfed(const std::vector<double>& sample, double bound) {
+  constexpr double dwarfing = 1e9;
+  double greatest = 0;
+  std::size_t count = 0;
+  for (const double distance : sample) {
+    if (!(distance > 0 && distance < bound / dwarfing)) continue;
+    greatest = std::max(greatest, distance);
+    ++count;
+  }
+  if (count <= sample.size() / 50) return {};
+  return greatest;
+}
+
+void limit_distances(const ExecutionSpace& exec, const Vector<double>& distances, double limit) {
+  Kokkos::parallel_for(
+      "shoal::clever::limit_distances", range(exec, distances.extent_int(0)),
+      KOKKOS_LAMBDA(std::int64_t i) { distances(i) = Kokkos::min(distances(i), limit); });
 }
 
 std::vector<double> weighted_bounds(std::vector<double> bounds, const ObjectWeights& weights) {

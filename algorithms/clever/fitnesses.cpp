@@ -7,56 +7,12 @@
 #include <shoal/detail/message.hpp>
 #include <shoal/fitnesses.hpp>
 
+#include "whole_data.hpp"
+
 namespace shoal {
 namespace {
 
 using namespace detail;
-
-/// Computes a fitness's sums for all objects as one region.
-class WholeData {
- public:
-  template <class F>
-  WholeData(const F& fitness, const FitnessData& data, const std::vector<double>& bounds)
-      : scales_(climb::scales_for(climb::weighted_bounds(bounds, data.weights), data.resolution)),
-        record_(1 + scales_.size()),
-        of_weight_(data.weights.are_given ? static_cast<int>(bounds.size()) : -1) {
-    const int parts = static_cast<int>(std::min<std::int64_t>(divide_up(data.objects, 64), 2048));
-    const auto scales = upload(data.exec, "shoal::clever::scales", scales_);
-    const auto sums =
-        zeros<Matrix<std::int64_t>>(data.exec, "shoal::clever::part_sums", parts, scales_.size());
-    Kokkos::parallel_for("shoal::clever::sum_all", range(data.exec, parts),
-                         SumParts<F>{fitness, data.objects, scales, sums, data.weights});
-    const std::vector<std::int64_t> words = to_vector(data.exec, sums);
-    record_[0] = data.objects;
-    for (std::size_t i = 0; i < words.size(); ++i) record_[1 + i % scales_.size()] += words[i];
-    data.ranks.sum(record_);
-  }
-
-  [[nodiscard]] Sums sums() const { return {record_.data(), scales_.data(), of_weight_}; }
-
-  template <class F>
-  struct SumParts {
-    F fitness;
-    std::int64_t objects;
-    Vector<double> scales;
-    Matrix<std::int64_t> sums;
-    ObjectWeights weights;
-
-    KOKKOS_FUNCTION void operator()(std::int64_t part) const {
-      const std::int64_t share = divide_up(objects, sums.extent_int(0));
-      for (std::int64_t i = part * share; i < Kokkos::min(objects, (part + 1) * share); ++i) {
-        const Terms terms(&sums(part, 0), 1, scales.data(), weights[i]);
-        fitness.statistics(i, terms);
-        if (weights.are_given) terms.add(sums.extent_int(1) - 1, 1);
-      }
-    }
-  };
-
- private:
-  std::vector<double> scales_;
-  std::vector<std::int64_t> record_;
-  int of_weight_;
-};
 
 template <class Value>
 struct Maximum {
@@ -105,18 +61,24 @@ std::vector<double> Purity::describe(Sums sums) const {
   return {sums[majority] > 0 ? majority : -1.0, sums.mean(majority)};
 }
 
+std::vector<double> DistanceSums::prepare_sums(const FitnessData& data) {
+  limit = data.distance_limit;
+  is_limited = limit < data.max_distance;
+  return {limit};
+}
+
 std::vector<double> Compactness::prepare(const FitnessData& data) {
   // With this reward, data that fills d dimensions evenly ends with about (1 + nu / (d (beta -
   // 1)))^d regions.
   form = Reward{data.mean_distance, 1, 1.2}.overridden(given);
-  return {data.max_distance};
+  return prepare_sums(data);
 }
 
 std::vector<double> Medoids::prepare(const FitnessData& data) {
   if (!data.regions_are_fixed) {
     throw InvalidArgument("medoids needs a fixed number of regions, or every object would be one");
   }
-  return {data.max_distance};
+  return prepare_sums(data);
 }
 
 std::vector<double> ZScores::standardize(const FitnessData& data, const char* name, int least,
@@ -202,20 +164,39 @@ std::vector<double> Regression::prepare(const FitnessData& data) {
   return bounds;
 }
 
-std::vector<double> Regression::describe(Sums sums) const {
-  Triangle c;
-  const double r_squared = eliminate(sums, c);
-  // Back-substitution gives the slopes between z-scores, which then take the columns' units.
+std::vector<double> Regression::slopes_of(const Triangle& c) const {
   std::vector<double> slopes(columns());
-  std::vector<double> values{r_squared, mean(0) + sums.mean(0) * deviation(0)};
   for (int p = 1; p < columns(); ++p) {
     double rest = c[p][0];
     for (int a = 1; a < p; ++a) rest -= c[p][a] * slopes[a];
     slopes[p] = c[p][p] > 0 ? rest / c[p][p] : 0;
+  }
+  return slopes;
+}
+
+std::vector<double> Regression::describe(Sums sums) const {
+  Triangle c;
+  std::vector<double> values{eliminate(sums, c), mean(0) + sums.mean(0) * deviation(0)};
+  const std::vector<double> slopes = slopes_of(c);
+  for (int p = 1; p < columns(); ++p) {
     values.push_back(c[p][p] > 0 ? slopes[p] * deviation(0) / deviation(p) : 0);
     values[1] -= values.back() * (mean(p) + sums.mean(p) * deviation(p));
   }
   return values;
+}
+
+std::vector<double> RegressionContrast::prepare(const FitnessData& data) {
+  std::vector<double> bounds = prepare_sums(data, "regression", 2, max_columns);
+  const WholeData whole(static_cast<const Comoments&>(*this), data, bounds);
+  Triangle c;
+  // An exact fit leaves only rounding, which must earn nothing.
+  const double error = std::max(1 - eliminate(whole.sums(), c), 1e-6);
+  const std::vector<double> slopes = slopes_of(c);
+  for (int p = 0; p < columns(); ++p) residual_[p] = p == 0 ? 1 : -slopes[p];
+  per_error_ = whole.sums().objects() / whole.sums().size() / (2 * error);
+  // Chance gives each coefficient about 1, and the choice among all places a logarithm.
+  charge_ = columns() + std::log(whole.sums().objects());
+  return bounds;
 }
 
 }  // namespace shoal

@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numeric>
 #include <set>
 #include <shoal/detail/clever/search.hpp>
 #include <shoal/detail/message.hpp>
 #include <shoal/errors.hpp>
-#include <shoal/random.hpp>
 #include <string>
+
+#include "starts.hpp"
 
 namespace shoal::detail::climb {
 namespace {
@@ -16,36 +19,8 @@ using State = CleverRun::State;
 /// end.
 constexpr std::int64_t first_round = 10;
 
-/// The random numbers with which a run chooses its start, in one round of drawing.
-struct StartDraws {
-  Random random;
-  int run;
-  int round = 0;
-
-  /// The top bit keeps these counters apart from those of the run's iterations.
-  [[nodiscard]] std::uint64_t operator()(std::int64_t draw) const {
-    return random.bits(std::uint64_t{1} << 63U | std::uint64_t(run) << 32U | std::uint64_t(round),
-                       draw);
-  }
-};
-
-/// Draws `count` of the numbers below `end` by Floyd's method, and returns them in rising order.
-Rows draw_distinct(const StartDraws& draw, std::int64_t count, std::int64_t end) {
-  std::set<std::int64_t> drawn;
-  for (std::int64_t last = end - std::min(count, end); last < end; ++last) {
-    if (!drawn.insert(static_cast<std::int64_t>(draw(last) % (last + 1))).second)
-      drawn.insert(last);
-  }
-  return {drawn.begin(), drawn.end()};
-}
-
-/// Returns the first `count` rows in a random order of all rows, which is the same on every rank.
-Rows first_at_random(Rows rows, std::int64_t count, const StartDraws& draw) {
-  const auto place = [&](std::int64_t row) { return std::pair(draw(row), row); };
-  const auto end = rows.begin() + std::min(count, std::ssize(rows));
-  std::ranges::partial_sort(rows.begin(), end, rows.end(), {}, place);
-  return {rows.begin(), end};
-}
+/// After its first third, an evolution makes this many runs from the same parents.
+constexpr int generation = 4;
 
 class Search {
  public:
@@ -68,7 +43,7 @@ class Search {
       together(runners_, [&] { hold(static_cast<int>(resumed - model_.runs.begin())); });
     }
     if (options_.race) race();
-    advance(options_.max_iterations);
+    if (!options_.evolve || evolve()) advance(options_.max_iterations);
     for (int run = 0; run < options_.run_count(); ++run) {
       if (model_.runs[run].started() && is_better(run, model_.best_run)) model_.best_run = run;
     }
@@ -77,11 +52,11 @@ class Search {
   }
 
  private:
-  /// Takes each run that can go on to `limit` iterations. Where runs are spread, each rank takes
-  /// some.
-  void advance(std::int64_t limit) {
+  /// Takes each run below `end` that can go on to `limit` iterations. Where runs are spread, each
+  /// rank takes some.
+  void advance(std::int64_t limit, int end = std::numeric_limits<int>::max()) {
     std::vector<int> due;
-    for (int number = 0; number < options_.run_count(); ++number) {
+    for (int number = 0; number < std::min(end, options_.run_count()); ++number) {
       const CleverRun& run = model_.runs[number];
       if (!run.started() || (run.state == State::climbing && run.iterations() < limit)) {
         due.push_back(number);
@@ -138,7 +113,10 @@ class Search {
     std::optional<Step> step;
     std::int64_t tried = 0;
     const std::int64_t p = options_.samples;
-    for (const std::int64_t count : {p, p * options_.resample}) {
+    const std::int64_t more = p * options_.resample;
+    const bool is_short = options_.evolve && !is_last(number);
+    for (const std::int64_t count :
+         {is_short ? (p + 4) / 5 : p, is_short ? (more + 2) / 3 : more}) {
       if (step || count == 0) break;
       step = climber_.improve({number, run.iterations(), tried, count}, run.fitness(), gives_up);
       if (model_.interrupted) return;
@@ -172,12 +150,48 @@ class Search {
     }
   }
 
+  /// Makes all runs but the last in generations, each of which has all earlier ones as its parents.
+  /// It stops, and returns false, at a parent that has not converged, so that a resumed search can
+  /// end as an unbroken one.
+  bool evolve() {
+    const int last = options_.run_count() - 1;
+    for (int end = (last + 3) / 3; parents_ < last; end += generation) {
+      advance(options_.max_iterations, std::min(end, last));
+      parents_ = std::min(end, last);
+      if (std::ranges::count(std::span(model_.runs).first(parents_), State::converged,
+                             &CleverRun::state) < parents_)
+        return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool is_last(int number) const { return number + 1 == options_.run_count(); }
+
+  [[nodiscard]] Rows start_of(int number, const StartDraws& draw) const {
+    if (number == 0 && !control_.start.empty()) return control_.start;
+    if (parents_ == 0) {
+      // A run seldom ends with far fewer regions than it starts with, so an evolution varies those.
+      const int halvings = options_.evolve ? number % 4 : 0;
+      const int count =
+          std::max(options_.initial_regions >> halvings, std::min(options_.initial_regions, 3));
+      return draw_distinct(draw, options_.regions.value_or(count), climber_.objects());
+    }
+    std::vector<int> order(parents_);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](int a, int b) { return is_better(a, b); });
+    std::vector<const Rows*> parents;
+    for (const int run : order) parents.push_back(&model_.runs[run].representatives);
+    return is_last(number)
+               ? *parents.front()
+               : offspring_of(parents, draw, climber_.objects(), options_.regions.has_value());
+  }
+
   /// Draws the first representatives. Those that lie at the same place as another are drawn again,
   /// from the objects that lie at no representative's place.
   void select_representatives(int number) {
-    const std::int64_t wanted = options_.regions.value_or(options_.initial_regions);
     StartDraws draw{Random(options_.seed), number};
-    Rows rows = draw_distinct(draw, wanted, climber_.objects());
+    Rows rows = start_of(number, draw);
+    const std::int64_t wanted = options_.regions.value_or(std::ssize(rows));
     double fitness = climber_.start(rows);
     for (std::size_t reached = 0; std::isinf(fitness);) {
       rows = shards_.joined(climber_.rows_with(Standing::representative));
@@ -259,6 +273,7 @@ class Search {
   HostCommunicator runners_;
   CleverModel model_;
   int held_ = -1;
+  int parents_ = 0;        ///< in an evolution, the number of runs in earlier generations
   std::set<int> changed_;  ///< the runs that this rank has changed since the ranks last met
 };
 

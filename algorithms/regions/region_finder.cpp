@@ -4,41 +4,15 @@
 #include <shoal/stopwatch.hpp>
 #include <sstream>
 
+#include "named_search.hpp"
 #include "region_points.hpp"
+#include "region_statistics.hpp"
 #include "table_from_memory.hpp"
 
 namespace shoal {
 namespace {
 
 using detail::PreparedSearch;
-
-/// Runs the search with the built-in fitness that its result names.
-CleverResult run_named_fitness(const PreparedSearch& search, ObjectTable& table,
-                               const RewardOptions& reward) {
-  const Matrix<double> values = detail::move_to_device(search.exec, table.values);
-  const auto run = [&](auto fitness) { return search.run(fitness); };
-  switch (search.result.fitness) {
-    case FitnessKind::purity:
-      return run(
-          Purity(detail::upload(search.exec, "shoal::clever::labels", table.labels), reward));
-    case FitnessKind::variance:
-      return run(Variance(values, reward));
-    case FitnessKind::compactness:
-      return run(Compactness(reward));
-    case FitnessKind::colocation:
-      return run(Colocation(values, reward));
-    case FitnessKind::correlation:
-      return run(Correlation(values, reward));
-    case FitnessKind::regression:
-      return run(Regression(values, reward));
-    case FitnessKind::medoids:
-      return run(Medoids());
-    case FitnessKind::custom:
-      break;
-  }
-  throw InvalidArgument(
-      "a fitness of your own has no name to choose it by; give its type to find()");
-}
 
 /// Returns a result with its columns and with every choice that precedes the search.
 RegionResult settings_for(const ObjectTable& table, const RegionFinderOptions& options,
@@ -53,8 +27,14 @@ RegionResult settings_for(const ObjectTable& table, const RegionFinderOptions& o
   }
   result.is_weighted = table.parts.weights;
   result.fitness = options.fitness_for(table.parts);
-  result.options = options.search_for(result.fitness, table.rows.all_objects);
-  if (options.spread_for(table.parts) == Spread::runs &&
+  result.options = options.search_for(table.parts, table.rows.all_objects);
+  result.reward = options.reward;
+  result.expression = options.expression;
+  result.direction = options.direction;
+  result.class_sought = options.class_name;
+  result.permutations = options.permutations;
+  result.hotspot_model = options.model_for(table.parts);
+  if (result.fitness != FitnessKind::hotspot && options.spread_for(table.parts) == Spread::runs &&
       result.options.run_count() < context.ranks.size()) {
     context.diagnostics.note("there are fewer runs than ranks; more --restarts would use them all");
   }
@@ -63,7 +43,7 @@ RegionResult settings_for(const ObjectTable& table, const RegionFinderOptions& o
 
 void name_statistics(RegionResult& result) {
   if (result.fitness != FitnessKind::custom) {
-    result.statistic_names = statistic_names(result.fitness, result.values);
+    result.statistic_names = result.titles_of_statistics();
     return;
   }
   for (std::size_t s = 0; s < result.model.regions.front().statistics.size(); ++s) {
@@ -71,18 +51,20 @@ void name_statistics(RegionResult& result) {
   }
 }
 
-void take_regions(const PreparedSearch& search, const CleverResult& found) {
+/// Numbers the regions, and says where they and their representatives are.
+void finish_regions(const PreparedSearch& search, const ObjectTable& table) {
   RegionResult& result = search.result;
-  result.model = static_cast<const CleverModel&>(found);
-  result.object_regions = detail::to_vector(search.exec, found.labels);
-  const std::vector<std::int64_t>& representatives = found.best().representatives;
-  result.input_rows = result.rows.input_rows(representatives);
-  if (result.metric != MetricKind::given) {
-    result.points =
-        result.rows.collect<double>(representatives, result.dims(), [&](auto own, auto&&...) {
-          return detail::download(search.exec, detail::row_of(search.points, own), result.dims());
-        });
-  }
+  detail::rank_regions(result);
+  std::vector<std::int64_t> representatives;
+  for (const Region& region : result.model.regions)
+    representatives.push_back(region.representative);
+  std::vector<std::int64_t> rising = representatives;
+  std::ranges::sort(rising);
+  const std::vector<std::int64_t> rows = result.rows.input_rows(rising);
+  for (const std::int64_t object : representatives)
+    result.input_rows.push_back(rows[std::ranges::lower_bound(rising, object) - rising.begin()]);
+  result.points = detail::points_of(search.exec, search.points, result, representatives);
+  detail::locate_regions(search, table.weights);
   result.sample.regions = result.rows.collect<std::int64_t>(
       result.sample.objects, 1,
       [&](std::int64_t own, auto&&...) { return std::array{result.object_regions[own]}; });
@@ -98,10 +80,14 @@ void warn_of_ending(const RegionResult& result, std::optional<int> constant_valu
                      counted(result.options.max_iterations, "iteration") +
                      "; --resume with a higher --max-iterations carries it on");
   }
-  if (result.model.fitness() != 0 || !result.reward.threshold) return;
+  if (result.model.fitness() != 0 || result.fitness == FitnessKind::custom ||
+      result.fitness == FitnessKind::medoids)
+    return;
   std::ostringstream why;
   if (constant_value) {
     why << column_title(result.values[*constant_value]) << " is constant";
+  } else if (!result.reward.threshold) {
+    why << "no region that was tried earns a reward";
   } else {
     why << "no region that was tried passes the threshold of " << *result.reward.threshold
         << "; try another --threshold, or more --initial-regions";
@@ -171,16 +157,10 @@ CleverControl RegionFinder::control_for(const ObjectTable& table,
     if (observer_) observer_(number, run);
     return !must_stop();
   };
-  const auto save = [this, &settings](const std::vector<CleverRun>& runs) {
-    checkpoints_.save({.columns = settings.columns,
-                       .values = settings.values,
-                       .classes = settings.classes,
-                       .scaling = settings.scaling,
-                       .metric = settings.metric,
-                       .fitness = settings.fitness,
-                       .reward = options_.reward,
-                       .options = settings.options,
-                       .model = {.runs = runs, .interrupted = true}});
+  const auto save = [this, settings](const std::vector<CleverRun>& runs) {
+    RegionResult state = settings;
+    state.model = {.runs = runs, .interrupted = true};
+    checkpoints_.save(state);
   };
   return {earlier_runs_,
           proceed,
@@ -192,19 +172,29 @@ CleverControl RegionFinder::control_for(const ObjectTable& table,
 RegionResult RegionFinder::search_table(ObjectTable& table, const Search& run) const {
   const Diagnostics diagnostics = context_.diagnostics.branch();
   RegionResult result = settings_for(table, options_, context_);
+  table.complete_distances(diagnostics);
   const std::optional<int> constant_value = table.constant_value();
-  result.rows = table.rows;
-  result.sample = table.sample();
-  result.kept = std::move(table.kept);
+  ObjectSample sample = table.sample();
+  if (result.metric != MetricKind::custom)
+    sample.footprint = table.footprint(sample, result.scaling.sphere);
 
   const Stopwatch watch;
-  PreparedSearch search{exec_, {}, control_for(table, result), result};
+  result.rows = table.rows;
+  const Matrix<double> points =
+      table.parts.distances
+          ? detail::move_to_device(exec_, table.distances)
+          : detail::scaled_points(exec_, options_.normalize, table, result, diagnostics);
+  PreparedSearch search{exec_, points, control_for(table, result), result};
   const Vector<double> weights = detail::upload(exec_, "shoal::clever::weights", table.weights);
   search.control.weights = {weights.data(), weights.size()};
-  search.points = table.parts.distances ? detail::move_to_device(exec_, table.distances)
-                                        : detail::scaled_points(exec_, options_.normalize, table,
-                                                                result, diagnostics);
-  take_regions(search, run ? run(search) : run_named_fitness(search, table, options_.reward));
+  result.sample = std::move(sample);
+  result.kept = std::move(table.kept);
+  if (run) {
+    detail::take_regions(search, run(search));
+  } else {
+    detail::run_named(search, table, {context_.ranks, diagnostics, context_.interrupted});
+  }
+  finish_regions(search, table);
   warn_of_ending(result, constant_value, diagnostics);
 
   RunRecord& record = result.run;

@@ -56,6 +56,15 @@ Points<double> RegionPointLoader::operator()(std::span<const double> rows) {
   return load_(swapped_);
 }
 
+std::vector<double> points_of(const ExecutionSpace& exec, const Matrix<double>& points,
+                              const RegionResult& result,
+                              const std::vector<std::int64_t>& objects) {
+  if (result.metric == MetricKind::given) return {};
+  return collect_in_any_order<double>(result.rows, objects, result.dims(), [&](std::int64_t own) {
+    return download(exec, row_of(points, own), result.dims());
+  });
+}
+
 Matrix<double> move_to_device(const ExecutionSpace& exec, RowBlocks& rows) {
   Uploader<double> upload(exec);
   return move_blocks(exec, rows, rows.columns, [&](std::span<const double> block) {

@@ -45,6 +45,29 @@ class RegionPointLoader {
   PointLoader load_;
 };
 
+/// Does as RowMap::collect() does for objects in any order, with fetch(its index on its rank).
+template <class T, class Fetch>
+std::vector<T> collect_in_any_order(const RowMap& rows, const std::vector<std::int64_t>& objects,
+                                    std::size_t width, const Fetch& fetch) {
+  std::vector<std::int64_t> rising = objects;
+  std::ranges::sort(rising);
+  const std::vector<T> found =
+      rows.collect<T>(rising, width, [&](std::int64_t own, auto&&...) { return fetch(own); });
+  std::vector<T> numbers;
+  for (const std::int64_t object : objects) {
+    const auto first =
+        found.begin() + (std::ranges::lower_bound(rising, object) - rising.begin()) * width;
+    numbers.insert(numbers.end(), first, first + width);
+  }
+  return numbers;
+}
+
+/// Returns the points of these objects, on every shard. There are none if distances were given.
+[[nodiscard]] std::vector<double> points_of(const ExecutionSpace& exec,
+                                            const Matrix<double>& points,
+                                            const RegionResult& result,
+                                            const std::vector<std::int64_t>& objects);
+
 /// Moves the rows to the device as they are, and frees them on the host.
 [[nodiscard]] Matrix<double> move_to_device(const ExecutionSpace& exec, RowBlocks& rows);
 

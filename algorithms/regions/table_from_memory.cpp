@@ -64,7 +64,8 @@ ObjectTable empty_table(const RegionData& data, const RegionFinderOptions& optio
                         const HostCommunicator& ranks) {
   ObjectTable table{.classes = data.classes};
   table.parts = {ranks.max_of(data.values.size() > 0), ranks.max_of(data.labels.size() > 0),
-                 ranks.max_of(data.distances.size() > 0), ranks.max_of(data.weights.size() > 0)};
+                 ranks.max_of(data.distances.size() > 0), ranks.max_of(data.weights.size() > 0),
+                 data.values_are_cases};
   options.validate(table.parts);
   if (options.spread_for(table.parts) == Spread::objects) table.rows.shards = ranks;
   table.coordinates.columns = table.parts.distances ? 0 : ranks.max_of(data.coordinates.columns());

@@ -25,6 +25,8 @@ void CleverOptions::validate() const {
   require_within("neighbourhood", most_operators(), 1, max_neighbourhood);
   require_within("max-iterations", max_iterations, 0, most);
   require_within("restarts", run_count(), 1, 1'000'000);
+  require_within("min-size", min_size.value_or(1), 1, most);
+  if (race && evolve) throw InvalidArgument("choose either --race or --evolve");
   if (!is_share(insert) || !is_share(remove) || !is_share(replace) || !is_share(local_share())) {
     throw InvalidArgument("the probability of an operator must be from 0 to 1");
   }

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <limits>
+#include <shoal/limits.hpp>
 #include <shoal/object_table.hpp>
+#include <utility>
 
 namespace shoal {
 namespace {
@@ -29,6 +31,11 @@ std::span<const double> RowBlocks::row(std::int64_t number) const {
   return std::span(blocks[number / each]).subspan(number % each * columns, columns);
 }
 
+std::span<double> RowBlocks::row(std::int64_t number) {
+  const std::span<const double> found = std::as_const(*this).row(number);
+  return {const_cast<double*>(found.data()), found.size()};
+}
+
 RowRules ObjectTable::rules(std::optional<MetricKind> metric,
                             const Diagnostics& diagnostics) const {
   RowRules rules;
@@ -42,9 +49,36 @@ void ObjectTable::append_distances(std::span<const double> row,
                                    std::span<const std::int64_t> skipped) {
   std::vector<double> kept;
   for (std::int64_t k = 0; k < std::ssize(row); ++k) {
-    if (!std::ranges::binary_search(skipped, k)) kept.push_back(row[k]);
+    if (!std::ranges::binary_search(skipped, k)) kept.push_back(std::min(row[k], max_coordinate));
   }
   distances.append(kept);
+}
+
+void ObjectTable::complete_distances(const Diagnostics& diagnostics) {
+  const std::int64_t size = distances.rows;
+  if (size != distances.columns) return;
+  const auto has_any = [](std::span<const double> part) {
+    return std::ranges::count(part, 0) < std::ssize(part);
+  };
+  bool has_lower = false;
+  bool has_upper = false;
+  for (std::int64_t i = 0; i < size; ++i) {
+    has_lower = has_lower || has_any(distances.row(i).first(i));
+    has_upper = has_upper || has_any(distances.row(i).subspan(i + 1));
+  }
+  if (has_lower != has_upper) {
+    diagnostics.note("the matrix of distances is a triangle; taking it as symmetric");
+    for (std::int64_t i = 0; i < size; ++i) {
+      for (std::int64_t j = 0; j < i; ++j)
+        distances.row(i)[j] = distances.row(j)[i] += distances.row(i)[j];
+    }
+  }
+  for (std::int64_t i = 0; i < size; ++i) {
+    const std::span<double> row = distances.row(i);
+    if (row[i] == 0) continue;
+    const auto dwarfs_it = [&](double other) { return other >= 1e6 * std::abs(row[i]); };
+    if (2 * std::ranges::count_if(row, dwarfs_it) >= size - 1) row[i] = 0;
+  }
 }
 
 ObjectSample ObjectTable::sample() const {

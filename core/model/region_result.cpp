@@ -2,6 +2,7 @@
 #include <numeric>
 #include <shoal/errors.hpp>
 #include <shoal/region_result.hpp>
+#include <utility>
 
 namespace shoal {
 
@@ -25,6 +26,11 @@ std::vector<int> RegionResult::labels() const {
 RegionFinderOptions RegionResult::finder_options() const {
   RegionFinderOptions same{.fitness = fitness, .search = options};
   if (fitness != FitnessKind::custom) same.reward = reward;
+  same.search.min_size = options.min_size.value_or(1);
+  same.expression = expression;
+  same.direction = direction;
+  same.class_name = class_sought;
+  same.permutations = permutations;
   if (metric != MetricKind::given) {
     same.metric = metric;
     same.normalize = scaling.method;
@@ -84,8 +90,13 @@ void RegionResult::validate() const {
   const auto is_described = [&](const Region& region) {
     return region.statistics.size() == statistic_names.size();
   };
-  if (regions == 0 || input_rows.size() != regions || points.size() != regions * dims() ||
-      model.best_run < 0 || model.best_run >= std::ssize(model.runs) || !model.best().started() ||
+  const auto is_region = [&](int region) { return region >= 0 && std::cmp_less(region, regions); };
+  const bool has_sites = !sites.regions.empty() &&
+                         sites.points.size() == sites.regions.size() * dims() &&
+                         std::ranges::all_of(sites.regions, is_region);
+  if (!has_sites || (!centroids.empty() && centroids.size() != regions * columns.size()) ||
+      input_rows.size() != regions || points.size() != regions * dims() || model.best_run < 0 ||
+      model.best_run >= std::ssize(model.runs) || !model.best().started() ||
       !std::ranges::all_of(model.regions, is_described)) {
     throw DataError("its regions, runs and columns do not fit each other");
   }

@@ -10,7 +10,8 @@ namespace {
 constexpr const char* introduction = R"(usage: shoal clever INPUT... -o DIR [options]
 
 Divides the rows into regions, each around a representative row, so that the regions' rewards add
-up to the most. An interrupt ends the search, and writes the best solution so far.)";
+up to the most, and says which regions stand out from chance. An interrupt ends the search, and
+writes the best solution so far.)";
 
 void add_data_options(CommandLine& line, CleverCall& call) {
   line.section("Data");
@@ -30,14 +31,27 @@ void add_data_options(CommandLine& line, CleverCall& call) {
   line.choice("normalize", call.finder.normalize,
               "auto (the default: robust if the units differ), none, robust, minmax or zscore");
   line.section("Fitness: the sum of (interest - T)^V * size^B (each has its own defaults)");
-  line.choice("fitness", call.finder.fitness,
-              "purity (of --label); variance, colocation, correlation or regression (of --values, "
-              "the response first); compactness; medoids (with --regions)",
-              can_be_chosen);
+  line.choice(
+      "fitness", call.finder.fitness,
+      "hotspot; purity (of --label); variance, colocation, correlation or regression (of --values, "
+      "the response first); compactness; medoids (with --regions)",
+      can_be_chosen);
   line.option("threshold", "T", call.finder.reward.threshold,
               "the interest at which rewards start");
   line.option("nu", "V", call.finder.reward.nu, "higher favours more interesting regions");
   line.option("beta", "B", call.finder.reward.beta, "higher favours fewer and larger regions");
+  line.option("reward", "EXPRESSION", call.finder.expression,
+              "a reward of your own, such as 'max(0, mean(a * b) - 1) * size^1.2'");
+  line.option("min-size", "N", call.finder.search.min_size,
+              "smaller regions earn nothing (default: from 5 to 30, by the number of rows)");
+  line.option("permutations", "N", call.finder.permutations,
+              "shuffles for the p-values, or 0 for none (default: from 39 to 999, as needed)");
+  line.section(
+      "Hot spots: of the mean of --values, of cases in a population, or of a class of --label");
+  line.option("cases", "COL", call.run.cases, "a column of counts");
+  line.option("population", "COL", call.run.population, "those at risk, or the expected cases");
+  line.option("class", "NAME", call.finder.class_name, "the label whose share is looked at");
+  line.choice("direction", call.finder.direction, "high (the default), low or both");
 }
 
 void add_search_options(CommandLine& line, CleverCall& call) {
@@ -48,17 +62,19 @@ void add_search_options(CommandLine& line, CleverCall& call) {
   line.option("samples", "P", search.samples, "neighbours in an iteration");
   line.option("resample", "Q", search.resample, "try P * Q more before giving up");
   line.option("neighbourhood", "S", search.neighbourhood,
-              "the most operators in a neighbour; for medoids, 1",
+              "the most operators in a neighbour; for medoids and in an evolution, 1",
               CleverOptions{}.most_operators());
   line.option("max-iterations", "N", search.max_iterations, "of each run");
   line.option("insert", "W", search.insert, "the probability of inserting a representative");
   line.option("delete", "W", search.remove, "of deleting one");
   line.option("replace", "W", search.replace, "of replacing one");
-  line.option("local", "W", search.local,
-              "the share of replacements from the same region; for medoids, 0.8",
-              CleverOptions{}.local_share());
+  line.option(
+      "local", "W", search.local,
+      "the share of replacements from the same region; for medoids and in an evolution, 0.8",
+      CleverOptions{}.local_share());
   line.option("restarts", "R", search.restarts,
-              "runs to take the best of (default: 10,000 / rows, from 1 to 10; in a race, 16)");
+              "independent runs to take the best of (default: an evolution; in a race, 16)");
+  line.flag("evolve", search.evolve, "breed the runs of --restarts from the best earlier ones");
   line.flag("race", search.race, "drop the worse half of the runs each time their length doubles");
   line.choice("spread", call.finder.spread,
               "what MPI ranks share out: objects (the default), or runs (for --distances)");
@@ -83,6 +99,11 @@ bool parse_over(const Arguments& arguments, CleverCall& call) {
   if (line.was_given("regions") && line.was_given("initial-regions")) {
     throw InvalidArgument(
         "--regions is also the number to start with; leave out --initial-regions");
+  }
+  for (const char* name :
+       {"initial-regions", "samples", "resample", "neighbourhood", "max-iterations", "insert",
+        "delete", "replace", "local", "restarts", "evolve", "race"}) {
+    if (line.was_given(name)) call.climbing_option = name;
   }
   return true;
 }

@@ -12,6 +12,7 @@ struct CleverCall {
   RegionFinderOptions finder;
   CommonOptions common;
   bool resume = false;
+  std::string climbing_option;  ///< one of the options of the hill climb, if any was given
   /// The checkpoint or result to resume, whose options stand where the call gives none.
   std::optional<RegionResult> earlier;
 };

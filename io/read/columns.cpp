@@ -28,7 +28,12 @@ class NameIndex {
   /// `hint`.
   template <class Failure>
   [[nodiscard]] int find(std::string_view name, int hint = -1) const {
-    if (!has(name)) throw Failure(schema_.input + " has no column " + excerpt(name) + choices());
+    if (!has(name)) {
+      const std::string message = schema_.input + " has no column " + excerpt(name) + choices();
+      if constexpr (std::same_as<Failure, InvalidArgument>)
+        throw UnknownColumn(message, std::string(name));
+      throw Failure(message);
+    }
     const std::vector<int>& all = columns_.at(folded(name));
     std::vector<int> exact = all;
     std::erase_if(exact, [&](int k) { return schema_.names[k] != trimmed(name); });
@@ -214,7 +219,7 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
   const FileSchema& schema = decoder.schema;
   const NameIndex index(schema);
   const std::vector<Column>& model = options.model_columns;
-  Selection selection;
+  Selection selection{.limits_values = options.limits_values};
   selection.label = resolve_one("--label", options.label, schema, index);
   resolve_time(options.time, schema, index, selection);
   selection.is_for_model = !model.empty();

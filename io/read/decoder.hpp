@@ -65,6 +65,7 @@ struct Selection {
   std::vector<int> time_parts;  ///< the columns that continue a date, such as its time of day
   bool is_for_model = false;    ///< whether a model prescribes the coordinates
   std::vector<int> kept;
+  bool limits_values = false;  ///< as in ReadOptions
 
   /// Returns `time` and `time_parts`.
   [[nodiscard]] std::vector<int> time_columns() const;

@@ -19,18 +19,25 @@ Json region_json(const RegionResult& result, int number) {
           {"size", region.size},
           {"reward", region.reward},
           {"statistics", statistics},
-          {"coordinates",
-           first_of(coordinates_of(result, number), most_table_columns, std::identity())}};
+          {"p_value", result.shuffles > 0 ? Json(*region.p_value) : Json()},
+          {"stands_out", region.stands_out()},
+          {"centroid", first_of(centroid_of(result, number), most_table_columns, std::identity())}};
 }
 
-/// Returns the data of the map. Its plane holds the sampled objects, and then the representatives
-/// of the listed regions.
+/// Returns the data of the map. Its plane holds the sampled objects, the centroids of the listed
+/// regions, and the sites if the page is to draw borders.
 Json map_json(const RegionResult& result, std::span<const int> listed, const ObjectSample& sample) {
   if (result.columns.empty()) return {};
   std::vector<double> rows = sample.coordinates;
-  for (const int r : listed) std::ranges::copy(coordinates_of(result, r), std::back_inserter(rows));
-  const std::vector<double> weights(sample.objects.size() + listed.size(), 1);
+  for (const int r : listed) std::ranges::copy(centroid_of(result, r), std::back_inserter(rows));
+  const bool has_borders =
+      result.columns.size() <= 2 && listed.size() == result.model.regions.size();
+  const std::vector<int> sites = has_borders ? result.sites.regions : std::vector<int>();
+  for (std::size_t s = 0; s < sites.size(); ++s)
+    std::ranges::copy(coordinates_of(result, result.sites.points, s), std::back_inserter(rows));
+  const std::vector<double> weights(rows.size() / result.columns.size(), 1);
   return {{"regions", sample.regions},
+          {"sites", sites},
           {"plane", plane_json(lay_out(rows, weights, result.scaling))}};
 }
 
@@ -66,6 +73,8 @@ void write_report(const RegionResult& result, OutputFile& out) {
       {"points", result.objects()},
       {"fitness_name", name_of(result.fitness)},
       {"fitness", model.fitness()},
+      {"aim", result.aim()},
+      {"verdict", result.verdict()},
       {"metric", name_of(result.metric)},
       {"iterations", model.iterations()},
       {"ending", result.ending()},

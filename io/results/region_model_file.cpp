@@ -22,7 +22,7 @@ struct Arrays {
   std::vector<std::string> value_names;
   std::vector<int> value_numbers;
   std::vector<std::int64_t> representative, size;
-  std::vector<double> reward, statistics, weight;
+  std::vector<double> reward, statistics, weight, p_value;
   std::vector<std::int64_t> run_regions, run_length, run_neighbours, run_representatives;
   std::vector<std::uint8_t> run_state;
   std::vector<double> run_history;
@@ -44,6 +44,7 @@ Arrays arrays_of(const RegionResult& result) {
     a.size.push_back(region.size);
     a.reward.push_back(region.reward);
     if (result.is_weighted) a.weight.push_back(region.weight);
+    if (region.p_value) a.p_value.push_back(*region.p_value);
     append(a.statistics, region.statistics);
   }
   for (const CleverRun& run : result.model.runs) {
@@ -77,6 +78,7 @@ void restore_arrays(const Arrays& a, RegionResult& result) {
           a.run_neighbours.size() == a.run_state.size());
   result.is_weighted = !a.weight.empty();
   require(!result.is_weighted || a.weight.size() == a.size.size());
+  require(a.p_value.empty() || a.p_value.size() == a.size.size());
   for (std::size_t k = 0; k < a.value_names.size(); ++k) {
     result.values.push_back({a.value_names[k], a.value_numbers[k]});
   }
@@ -86,6 +88,12 @@ void restore_arrays(const Arrays& a, RegionResult& result) {
         {a.representative[r], a.size[r], a.reward[r],
          take(statistics, result.statistic_names.size()),
          result.is_weighted ? a.weight[r] : static_cast<double>(a.size[r])});
+    if (!a.p_value.empty()) result.model.regions.back().p_value = a.p_value[r];
+  }
+  // In format 1 the sites are the representatives, in the order of the regions.
+  if (result.sites.regions.empty()) {
+    result.sites.points = result.points;
+    for (int r = 0; r < std::ssize(a.reward); ++r) result.sites.regions.push_back(r);
   }
   std::span representatives(a.run_representatives);
   std::span history(a.run_history);
@@ -94,6 +102,27 @@ void restore_arrays(const Arrays& a, RegionResult& result) {
                                  take(history, a.run_length[r]), a.run_neighbours[r],
                                  static_cast<CleverRun::State>(a.run_state[r])});
   }
+}
+
+/// Writes or reads the parts that format 1 lacks.
+void transfer_findings(auto& file, auto& result, auto& a) {
+  constexpr bool reads = !std::is_const_v<std::remove_reference_t<decltype(result)>>;
+  const auto text = [&](const char* name, std::string& value) { file.value(name, value); };
+  file.enter("findings");
+  file.value("evolve", result.options.evolve);
+  file.value("shuffles", result.shuffles);
+  file.value("baseline", result.baseline);
+  visit_by_name("hotspot_model", result.hotspot_model, text);
+  Direction direction = result.direction.value_or(Direction::high);
+  visit_by_name("direction", direction, text);
+  if constexpr (reads) {
+    if (result.fitness == FitnessKind::hotspot) result.direction = direction;
+  }
+  file.array("weight", a.weight);
+  file.array("p_value", a.p_value);
+  file.array("centroid", result.centroids, result.centroids.empty() ? 0 : a.reward.size());
+  file.array("site_region", result.sites.regions);
+  file.array("site_point", result.sites.points, result.sites.regions.size());
 }
 
 /// Writes or reads the whole file, so that its layout is stated only once.
@@ -108,8 +137,10 @@ void transfer(auto& file, auto& result, auto& flat, int version, auto& a) {
   for_each_clever_option(result, [&](const char* name, auto& option) { file.value(name, option); });
   // These texts are stored as an array, because an HDF5 attribute cannot be long.
   auto& request = result.request;
-  const std::array texts = {&request.columns,   &request.values, &request.label,
-                            &request.distances, &request.weight, &request.keep};
+  const std::array texts = {&request.columns,    &request.values,     &request.label,
+                            &request.distances,  &request.weight,     &request.keep,
+                            &request.cases,      &request.population, &result.expression,
+                            &result.class_sought};
   std::vector<std::string> lists;
   for (const std::string* text : texts) lists.push_back(*text);
   file.array("as_given", lists);
@@ -122,7 +153,6 @@ void transfer(auto& file, auto& result, auto& flat, int version, auto& a) {
   file.array("input_row", result.input_rows);
   file.array("size", a.size);
   file.array("reward", a.reward);
-  if (version > 1) file.array("weight", a.weight);
   file.array("statistic_name", result.statistic_names);
   file.array("statistics", a.statistics, a.reward.size());
   file.array("point", result.points, a.reward.size());
@@ -136,6 +166,7 @@ void transfer(auto& file, auto& result, auto& flat, int version, auto& a) {
   file.array("objects", a.run_representatives);
   file.array("length", a.run_length);
   file.array("fitness", a.run_history);
+  if (version > 1) transfer_findings(file, result, a);
 }
 
 }  // namespace

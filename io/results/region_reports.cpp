@@ -6,28 +6,63 @@
 
 namespace shoal::io {
 
-std::vector<double> coordinates_of(const RegionResult& result, std::size_t region) {
-  const auto point = std::span(result.points).subspan(region * result.dims(), result.dims());
+std::vector<double> coordinates_of(const RegionResult& result, std::span<const double> points,
+                                   std::size_t index) {
+  const auto point = points.subspan(index * result.dims(), result.dims());
   if (result.columns.empty()) return {};
   if (!result.on_globe()) return result.scaling.to_input(point);
   return {point[result.scaling.sphere->latitude], point[result.scaling.sphere->longitude]};
 }
 
-void write_region_table(const RegionResult& result, OutputFile& out) {
-  CsvWriter csv(out);
-  std::vector<std::string> names = {"region", "representative_row", "size", "reward"};
+std::vector<double> centroid_of(const RegionResult& result, std::size_t region) {
+  const auto centroid =
+      std::span(result.centroids).subspan(region * result.columns.size(), result.columns.size());
+  return {centroid.begin(), centroid.end()};
+}
+
+RegionTable region_table(const RegionResult& result) {
+  RegionTable table{{"region", "representative_row", "size", "reward"}};
+  std::vector<std::string>& names = table.names;
+  const auto add_name = [&](std::string name, const std::string& prefix) {
+    while (std::ranges::count(names, name) > 0) name.insert(0, prefix);
+    names.push_back(name);
+  };
   if (result.is_weighted) names.emplace_back("weight");
-  names.insert(names.end(), result.statistic_names.begin(), result.statistic_names.end());
-  write_header(csv, names, result.columns, "representative_");
-  for (const int r : result.ranking()) {
+  for (const std::string& name : result.statistic_names) add_name(name, "region_");
+  for (const Column& column : result.columns) add_name(column_title(column), "representative_");
+  if (result.shuffles > 0) add_name("p_value", "region_");
+  for (const Column& column : result.columns)
+    add_name("centroid_" + column_title(column), "region_");
+  for (int r = 0; r < std::ssize(result.model.regions); ++r) {
     const Region& region = result.model.regions[r];
-    csv.integer(r).integer(result.input_rows[r]).integer(region.size).number(region.reward);
-    if (result.is_weighted) csv.number(region.weight);
+    auto& cells = table.rows.emplace_back(std::vector<RegionTable::Cell>{
+        std::int64_t{r}, result.input_rows[r], region.size, region.reward});
+    if (result.is_weighted) cells.emplace_back(region.weight);
     for (std::size_t s = 0; s < region.statistics.size(); ++s) {
       const auto name = result.class_name(region, s);
-      name ? csv.text(*name) : csv.number(region.statistics[s]);
+      name ? cells.emplace_back(*name) : cells.emplace_back(region.statistics[s]);
     }
-    for (const double value : coordinates_of(result, r)) csv.number(value);
+    for (const double value : coordinates_of(result, result.points, r)) cells.emplace_back(value);
+    if (result.shuffles > 0) cells.emplace_back(*region.p_value);
+    for (const double value : centroid_of(result, r)) cells.emplace_back(value);
+  }
+  return table;
+}
+
+void write_region_table(const RegionResult& result, OutputFile& out) {
+  const RegionTable table = region_table(result);
+  CsvWriter csv(out);
+  write_header(csv, table.names, {}, "");
+  for (const std::vector<RegionTable::Cell>& cells : table.rows) {
+    for (const RegionTable::Cell& cell : cells) {
+      if (const auto* const number = std::get_if<double>(&cell)) {
+        std::isfinite(*number) ? csv.number(*number) : csv.empty();
+      } else if (const auto* const text = std::get_if<std::string>(&cell)) {
+        csv.text(*text);
+      } else {
+        csv.integer(std::get<std::int64_t>(cell));
+      }
+    }
     csv.end_row();
   }
 }
@@ -54,6 +89,10 @@ void write_summary(const RegionResult& result, OutputFile& out) {
                   {"ending", result.ending()},
                   {"best_run", model.best_run},
                   {"runs", runs}};
+  summary["shuffles"] = result.shuffles;
+  summary["significant_regions"] =
+      result.shuffles > 0 ? Json(std::ranges::count_if(model.regions, &Region::stands_out))
+                          : Json();
   if (record.quality)
     summary.update({{"purity", record.quality->purity}, {"ari", record.quality->ari}});
 
@@ -63,6 +102,12 @@ void write_summary(const RegionResult& result, OutputFile& out) {
   for_each_clever_option(result,
                          [&](const char* name, auto& option) { options[name] = or_null(option); });
   options["restarts"] = result.options.run_count();
+  options["evolve"] = result.options.evolve;
+  options["reward"] = or_null(result.expression);
+  options["class"] = or_null(result.class_sought);
+  options["direction"] = result.fitness == FitnessKind::hotspot
+                             ? Json(name_of(result.direction.value_or(Direction::high)))
+                             : Json();
   const PhaseSeconds& seconds = record.seconds;
   write_with_run(summary, record, options,
                  {{"read", seconds.read}, {"search", seconds.search}, {"total", seconds.total}},

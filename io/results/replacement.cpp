@@ -36,10 +36,13 @@ void move_if_there(const std::string& from, const fs::path& to) {
 std::vector<std::string> result_files(const std::string& folder, Method method) {
   const fs::path top = folder;
   const bool stream = method == Method::stream;
-  return {stream ? top / "snapshots" / "final.h5" : top / "model.h5",
-          top / (stream ? "micro_clusters.csv" : "labels.csv"),
-          top / (stream ? "clusters.csv" : "regions.csv"), top / "report.html",
-          top / "summary.json"};
+  std::vector<std::string> files = {stream ? top / "snapshots" / "final.h5" : top / "model.h5",
+                                    top / (stream ? "micro_clusters.csv" : "labels.csv"),
+                                    top / (stream ? "clusters.csv" : "regions.csv"),
+                                    top / "report.html"};
+  if (!stream) files.push_back(top / "regions.geojson");
+  files.push_back(top / "summary.json");
+  return files;
 }
 
 std::string staged_path(const std::string& path) {
@@ -51,6 +54,7 @@ void finish_replacement(const std::string& folder) {
   std::vector<std::string> files = result_files(folder, Method::clever);
   const std::string summary = files.back();
   files.pop_back();
+  const std::string outlines = files.back();
   const std::vector<std::string> of_stream = result_files(folder, Method::stream);
   files.insert(files.end(), of_stream.begin(), of_stream.end() - 1);
   if (!is_there(staged_path(summary))) {
@@ -66,6 +70,9 @@ void finish_replacement(const std::string& folder) {
   move_if_there(SnapshotStore(folder, SnapshotStore::Head::next).checkpoint_path(), checkpoint);
   TrackFiles::drop_earlier(folder);
   for (const std::string& file : files) move_if_there(staged_path(file), target_of(file));
+  // An empty file stands for one that the new result lacks.
+  std::error_code absent;
+  if (fs::file_size(outlines, absent) == 0) ::unlink(outlines.c_str());
   sync_folder_of(checkpoint, "cannot replace " + printable(checkpoint));
   move_if_there(staged_path(summary), target_of(summary));
 }

@@ -8,6 +8,7 @@
 #include <shoal/region_result.hpp>
 #include <shoal/run_record.hpp>
 #include <shoal/stream_result.hpp>
+#include <variant>
 
 namespace shoal::io {
 
@@ -28,6 +29,8 @@ void write_report(const StreamResult& result, OutputFile& out);
 
 void write_summary(const RegionResult& result, OutputFile& out);
 void write_region_table(const RegionResult& result, OutputFile& out);
+/// Writes nothing unless the regions lie in two columns.
+void write_geojson(const RegionResult& result, OutputFile& out);
 void write_report(const RegionResult& result, OutputFile& out);
 
 struct ClassShare {
@@ -39,8 +42,19 @@ struct ClassShare {
 /// are zero.
 [[nodiscard]] std::optional<ClassShare> commonest_class(std::span<const std::int64_t> counts);
 
-/// Returns the coordinates of a region's representative, in the input's units and order of columns.
-[[nodiscard]] std::vector<double> coordinates_of(const RegionResult& result, std::size_t region);
+/// Returns one of a result's points or sites, in the input's units and order of columns.
+[[nodiscard]] std::vector<double> coordinates_of(const RegionResult& result,
+                                                 std::span<const double> points, std::size_t index);
+[[nodiscard]] std::vector<double> centroid_of(const RegionResult& result, std::size_t region);
+
+/// Holds the content of regions.csv.
+struct RegionTable {
+  using Cell = std::variant<std::int64_t, double, std::string>;
+
+  std::vector<std::string> names;
+  std::vector<std::vector<Cell>> rows;
+};
+[[nodiscard]] RegionTable region_table(const RegionResult& result);
 
 /// Writes a header row of the fixed names, followed by the input's column names. An input name that
 /// is already taken gets `prefix` in front.

@@ -14,10 +14,9 @@ namespace fs = std::filesystem;
 
 struct Paths {
   Paths(const std::string& folder, Method method) : Paths(result_files(folder, method)) {}
-  explicit Paths(const std::vector<std::string>& files)
-      : model(files[0]), items(files[1]), groups(files[2]), page(files[3]), summary(files[4]) {}
+  explicit Paths(const std::vector<std::string>& files) : model(files[0]), summary(files.back()) {}
 
-  std::string model, items, groups, page, summary;
+  std::string model, summary;
 };
 
 fs::file_type type_of(const fs::path& path) {
@@ -69,7 +68,7 @@ void ResultFolder::check_vacant() const {
 }
 
 void ResultFolder::write(const StreamResult& result) const {
-  publish([&](std::span<OutputFile, 5> files) {
+  publish([&](std::deque<OutputFile>& files) {
     write_model(result, files[0], Paths(path_, method_).model);
     write_micro_clusters(result, files[1]);
     write_clusters(result, files[2]);
@@ -79,27 +78,28 @@ void ResultFolder::write(const StreamResult& result) const {
 }
 
 void ResultFolder::write(const RegionResult& result, const LabelSource& labels) const {
-  publish([&](std::span<OutputFile, 5> files) {
+  publish([&](std::deque<OutputFile>& files) {
     write_model(result, files[0], Paths(path_, method_).model);
     LabelWriter writer([&](std::string_view text) { files[1].write(text); }, {}, result.kept.names);
     writer.keep(result.kept.cells);
     labels(writer);
     write_region_table(result, files[2]);
     write_report(result, files[3]);
-    write_summary(result, files[4]);
+    write_geojson(result, files[4]);
+    write_summary(result, files[5]);
   });
 }
 
-void ResultFolder::publish(const std::function<void(std::span<OutputFile, 5>)>& fill) const {
+void ResultFolder::publish(const std::function<void(std::deque<OutputFile>&)>& fill) const {
   check_vacant();
   const Paths paths(path_, method_);
   const Parents parents(paths.model);
   parents.require_made(path_);
-  std::array outputs = {OutputFile(paths.model), OutputFile(paths.items), OutputFile(paths.groups),
-                        OutputFile(paths.page), OutputFile(paths.summary)};
+  const std::vector<std::string> files = result_files(path_, method_);
+  std::deque<OutputFile> outputs;
+  for (const std::string& file : files) outputs.emplace_back(file);
   fill(outputs);
   for (OutputFile& out : outputs) out.seal();
-  const std::vector<std::string> files = result_files(path_, method_);
   try {
     for (std::size_t i = 0; i < files.size(); ++i) outputs[i].commit_as(staged_path(files[i]));
   } catch (const IoError&) {

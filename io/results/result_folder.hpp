@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <shoal/io/results.hpp>
 
 #include "label_writer.hpp"
@@ -24,7 +25,7 @@ class ResultFolder {
   void check_vacant() const;
   /// Opens the files, has `fill` write them, and commits them. They are in the order of
   /// result_files().
-  void publish(const std::function<void(std::span<OutputFile, 5>)>& fill) const;
+  void publish(const std::function<void(std::deque<OutputFile>&)>& fill) const;
 
   std::string path_;
   Existing existing_;

@@ -1,6 +1,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <shoal/each_rank.hpp>
+#include <shoal/expression.hpp>
 #include <shoal/io/messages.hpp>
 #include <shoal/io/output_guards.hpp>
 #include <shoal/io/region_run.hpp>
@@ -24,10 +25,37 @@ bool holds_checkpoint(const std::string& folder) {
 
 ObjectParts parts_of(const RegionRunOptions& options) {
   return {!options.read.values.empty(), !options.read.label.empty(), !options.distances.empty(),
-          !options.read.weight.empty()};
+          !options.read.weight.empty(), !options.cases.empty()};
+}
+
+/// Adds the columns that are named as cases and population, or within an expression.
+void add_implied_columns(RegionRunOptions& options, const std::string& reward) {
+  ReadOptions& read = options.read;
+  if (options.cases.empty() != options.population.empty())
+    throw InvalidArgument("--cases and --population go together");
+  if (!options.cases.empty()) {
+    if (!read.values.empty()) throw InvalidArgument("--cases takes the place of --values");
+    read.values = options.cases + ',' + options.population;
+  }
+  if (reward.empty()) return;
+  const Expression expression(reward);
+  const auto quoted = [](const Expression::Node* node) { return '"' + node->name + '"'; };
+  if (read.values.empty()) {
+    for (const Expression::Node* node : expression.columns())
+      read.values += (read.values.empty() ? "" : ",") + quoted(node);
+  }
+  const std::vector<const Expression::Node*> classes = expression.classes();
+  for (const Expression::Node* node : classes) {
+    if (folded(node->name) != folded(classes.front()->name))
+      throw InvalidArgument(
+          expression.message_at(node->first, "only one column can be compared with text"));
+  }
+  if (!classes.empty() && (read.label.empty() || classes.front()->name != "label"))
+    read.label = classes.front()->name;
 }
 
 RegionRunOptions checked(RegionRunOptions options, const RegionFinderOptions& finder) {
+  add_implied_columns(options, finder.expression);
   const ObjectParts parts = parts_of(options);
   const bool reads_columns = !parts.distances || parts.labels || parts.values || parts.weights ||
                              !options.read.keep.empty();
@@ -65,6 +93,8 @@ void RegionRunOptions::read_like(const RegionResult& earlier) {
   distances = earlier.request.distances;
   read.weight = earlier.request.weight;
   read.keep = earlier.request.keep;
+  cases = earlier.request.cases;
+  population = earlier.request.population;
 }
 
 std::optional<RegionResult> load_earlier_regions(const std::string& folder,
@@ -86,7 +116,8 @@ std::optional<RegionResult> load_earlier_regions(const std::string& folder,
 
 RegionRun::RegionRun(RegionRunOptions options, const RegionFinderOptions& finder,
                      const Context& context)
-    : options_(checked(std::move(options), finder)),
+    : given_(std::move(options)),
+      options_(checked(given_, finder)),
       finder_(finder),
       context_(context),
       writer_(options_.folder, options_.existing, Method::clever, all_inputs(options_),
@@ -101,18 +132,28 @@ RegionRun::RegionRun(RegionRunOptions options, const RegionFinderOptions& finder
   });
 }
 
-ObjectTable RegionRun::read() {
+ObjectTable RegionRun::read() try {
   const Stopwatch watch;
   const ObjectParts parts = parts_of(options_);
   ObjectTable table =
       read_objects({options_, parts, finder_.metric, finder_.spread_for(parts), context_});
   read_seconds_ = watch.seconds();
   return table;
+} catch (const UnknownColumn& error) {
+  if (finder_.expression.empty()) throw;
+  const Expression expression(finder_.expression);
+  for (const auto& nodes : {expression.columns(), expression.classes()}) {
+    const auto node = std::ranges::find(nodes, error.name, &Expression::Node::name);
+    if (node != nodes.end())
+      throw InvalidArgument(expression.message_at((*node)->first, error.what()));
+  }
+  throw;
 }
 
 ColumnRequest RegionRun::request() const {
-  return {options_.read.columns, options_.read.values, options_.read.label,
-          options_.distances,    options_.read.weight, options_.read.keep};
+  const ReadOptions& read = given_.read;
+  return {read.columns, read.values, read.label,   given_.distances,
+          read.weight,  read.keep,   given_.cases, given_.population};
 }
 
 Checkpoints<RegionResult> RegionRun::checkpoints() const {

@@ -130,7 +130,8 @@ void read_distances(const RegionRunOptions& options, ObjectTable& table) {
                                            .skip_bad_rows = true,
                                            .threads = options.read.threads,
                                            .delimiter = options.read.delimiter,
-                                           .decimal = options.read.decimal});
+                                           .decimal = options.read.decimal,
+                                           .limits_values = true});
   const std::size_t width = reader.columns().size();
   std::int64_t rows = 0;
   for (Chunk chunk; reader.next(chunk);) {

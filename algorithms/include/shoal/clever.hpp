@@ -26,8 +26,9 @@ CleverResult run(const ExecutionSpace& exec, const Objects& objects, const M& me
                  const CleverOptions& options, const CleverControl& control) {
   const Kokkos::Profiling::ScopedRegion region("shoal::clever");
   options.validate();
-  Engine<M, F> engine(exec, objects, metric, fitness, options,
-                      weights_of(exec, objects, control.weights));
+  Engine<M, F> engine(
+      exec, objects, metric, fitness, options,
+      weights_of(exec, objects.coordinates.size, objects.shard.ranks(), control.weights));
   CleverResult result{search(engine, options, control), engine.selector().labels()};
   result.regions = engine.regions();
   return result;

@@ -59,6 +59,11 @@ struct FitnessData {
   Communicator ranks;
   std::int64_t all_objects = 0;
   ObjectWeights weights;
+  /// The search gives no reward to a region of fewer objects.
+  int min_size = 1;
+  /// If some distances dwarf all others, a sum must count them as this one, or lose the others to
+  /// rounding. Otherwise it is max_distance.
+  double distance_limit = 0;
 };
 
 /// Takes one object's terms. They become integers, whose sums are exact in any order.

@@ -38,10 +38,16 @@ class Purity : public RewardedFitness {
 };
 
 struct DistanceSums {
+  double limit = 0;         ///< a longer distance counts as this one
+  bool is_limited = false;  ///< whether there may be a longer one
+
   KOKKOS_FUNCTION void statistics(std::int64_t /*object*/, double distance, Terms terms) const {
-    terms.add(0, distance);
+    terms.add(0, distance > limit ? limit : distance);
   }
   [[nodiscard]] static std::vector<double> describe(Sums sums) { return {sums.mean(0)}; }
+
+ protected:
+  std::vector<double> prepare_sums(const FitnessData& data);
 };
 
 /// Rewards regions whose mean distance to the representative is under the threshold. A region is
@@ -57,7 +63,7 @@ struct Compactness : RewardedFitness, DistanceSums {
 
 /// Gives k-medoids: the fitness is minus the total distance. It needs CleverOptions::regions.
 struct Medoids : DistanceSums {
-  static std::vector<double> prepare(const FitnessData& data);
+  std::vector<double> prepare(const FitnessData& data);
   [[nodiscard]] KOKKOS_FUNCTION static double reward(Sums sums) { return 0 - sums[0]; }
 };
 
@@ -220,7 +226,7 @@ struct Regression : RewardedFitness, Comoments {
            (1 - eliminate(sums, triangle)) * (sums.objects() - 1) / (sums.objects() - columns());
   }
 
- private:
+ protected:
   using Triangle = double[max_columns][max_columns];
 
   /// Eliminates the predictors from the covariances, last first, and returns R². A predictor that
@@ -238,11 +244,43 @@ struct Regression : RewardedFitness, Comoments {
     const double variance = covariance(sums, 0, 0);
     return variance > 0 ? Kokkos::clamp(1 - c[0][0] / variance, 0.0, 1.0) : 0;
   }
+  /// Returns the slopes between z-scores from what eliminate() has left. The first entry is unused.
+  [[nodiscard]] std::vector<double> slopes_of(const Triangle& c) const;
+};
+
+/// Rewards regions in which the first column depends on the others differently than it does among
+/// all objects. The reward is the log-likelihood ratio of the region's own least-squares fit to the
+/// overall one, less a charge for the fit. A region is described as by Regression.
+class RegressionContrast : public Regression {
+ public:
+  explicit RegressionContrast(const Matrix<const double>& values) : Regression(values) {}
+
+  std::vector<double> prepare(const FitnessData& data);
+  [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {
+    if (sums.objects() < 5 * columns()) return 0;
+    double bias = 0;
+    double scatter = 0;
+    for (int a = 0; a < columns(); ++a) {
+      bias += residual_[a] * sums.mean(a);
+      for (int b = 0; b <= a; ++b)
+        scatter += (a == b ? 1 : 2) * residual_[a] * residual_[b] * covariance(sums, a, b);
+    }
+    Triangle triangle;
+    const double own = covariance(sums, 0, 0) * (1 - eliminate(sums, triangle));
+    return Kokkos::max(sums.size() * (bias * bias + scatter - own) * per_error_ - charge_, 0.0);
+  }
+
+ private:
+  /// The residual of the overall fit is the sum of the z-scores times these.
+  double residual_[max_columns] = {};
+  double per_error_ = 0;  ///< turns a sum of squared residuals into a log-likelihood
+  double charge_ = 0;
 };
 
 template <class F>
-concept BuiltInFitness = std::same_as<F, Purity> || std::same_as<F, Compactness> ||
-    std::same_as<F, Medoids> || std::same_as<F, Colocation> || std::same_as<F, Variance> ||
-    std::same_as<F, Correlation> || std::same_as<F, Regression>;
+concept BuiltInFitness =
+    std::same_as<F, Purity> || std::same_as<F, Compactness> || std::same_as<F, Medoids> ||
+    std::same_as<F, Colocation> || std::same_as<F, Variance> || std::same_as<F, Correlation> ||
+    std::same_as<F, Regression> || std::same_as<F, RegressionContrast>;
 
 }  // namespace shoal

@@ -23,6 +23,8 @@ struct RegionData {
   RawRows distances;
   /// A weight says how many objects this one stands for, in the fitness. It may be a fraction.
   RawColumn<double> weights;
+  /// Whether the values are two columns, of cases and of population, for hot spots.
+  bool values_are_cases = false;
 };
 
 namespace detail {
@@ -40,13 +42,20 @@ struct PreparedSearch {
   /// Runs the search under the result's named metric.
   template <class F>
   CleverResult run(F& fitness) const {
-    const auto [objects, metric] = named_space();
     if constexpr (BuiltInFitness<F>) {
-      return noted(fitness,
-                   climb::run_compiled(exec, objects, metric, fitness, result.options, control));
+      return run_compiled(fitness);
     } else {
+      const auto [objects, metric] = named_space();
       return noted(fitness, climb::run(exec, objects, metric, fitness, result.options, control));
     }
+  }
+
+  /// Does the same for a fitness that the library has compiled.
+  template <class F>
+  CleverResult run_compiled(F& fitness) const {
+    const auto [objects, metric] = named_space();
+    return noted(fitness,
+                 climb::run_compiled(exec, objects, metric, fitness, result.options, control));
   }
 
   template <class M, class F>
@@ -58,7 +67,7 @@ struct PreparedSearch {
   /// Notes the reward that the fitness has settled on.
   template <class F>
   CleverResult noted([[maybe_unused]] const F& fitness, CleverResult found) const {
-    if constexpr (std::derived_from<F, RewardedFitness>) {
+    if constexpr (std::derived_from<F, RewardedFitness> && !std::same_as<F, RegressionContrast>) {
       result.reward = {fitness.form.threshold, fitness.form.nu, fitness.form.beta};
     }
     return found;
@@ -92,8 +101,7 @@ class RegionFinder {
   }
 
   /// Searches with the fitness and the metric that the options name. A row with a missing value is
-  /// skipped and counted. Throws DataError for one that is off the globe, or if one unscaled column
-  /// dominates.
+  /// skipped and counted. Throws DataError for one that is off the globe.
   [[nodiscard]] RegionResult find(const RegionData& data) const;
 
   /// Searches with a fitness of the caller's, as fitness.hpp describes. That knows an object by its

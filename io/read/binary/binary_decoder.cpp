@@ -328,6 +328,9 @@ void BinaryDecoder::decode_dates(const Block& block, std::vector<double>& values
 void BinaryDecoder::keep_rows(const Block& block, ParsedBlock& parsed) const {
   Chunk& chunk = parsed.chunk;
   const std::size_t dims = decoded_.size();
+  if (selection_.limits_values) {
+    for (double& value : chunk.values) value = std::min(value, max_coordinate);
+  }
   if (all_coordinates(chunk.values.data(), chunk.values.size())) {
     chunk.input_rows = block.rows;
     return;

@@ -221,6 +221,7 @@ Fault::Kind RowParser::read_number(std::string_view text, double& value) const {
   using Kind = Fault::Kind;
   const auto number = parse_number(text, style_);
   value = number.value_or(NAN);
+  if (selection_.limits_values) value = std::min(value, max_coordinate);
   if (is_coordinate(value)) return Kind::none;
   if (layout_->missing.has_text(text) || layout_->missing.has_number(value)) return Kind::listed;
   if (!number) return layout_->is_gap(text) ? Kind::missing : Kind::text;

@@ -20,6 +20,7 @@ function showReport(data) {
     html("div", { class: "figures" }, ...figures.map(figure)),
     ...data.warnings.map((warning) => html("p", { class: "warning" }, warning)),
     ...(data.advice ? [html("p", { class: "advice" }, data.advice)] : []),
+    ...(data.aim ? [html("p", { class: "advice" }, `${data.aim} `, html("b", {}, data.verdict))] : []),
     html("main", {}, ...panels),
     html("footer", {}, `Shoal ${data.version}. The whole result is in the files beside this one.`),
     tip);

@@ -4,23 +4,37 @@ const unrewarded = [150, 163, 177];
 const ramp = [[232, 185, 35], [238, 130, 50], [205, 50, 60], [110, 15, 80]];
 const rgb = (channels) => `rgb(${channels.map(Math.round).join(" ")})`;
 
-// Rewards grow as a power of the size, so a few regions dwarf the rest: hence the square root.
-function rewardScale(regions) {
-  const [low, high] = extentOf(regions.map((region) => region.reward));
-  const channels = (reward) => {
-    if (reward === 0) return unrewarded;
-    const at = (high > low ? Math.sqrt((reward - low) / (high - low)) : 0) * (ramp.length - 1);
+// Lists what the map can be coloured by. Rewards grow as a power of the size, so a few regions dwarf
+// the rest: hence the square root.
+function colourings(data) {
+  const tested = data.verdict !== "";
+  const rewarded = (region) => (region.reward === 0 || (tested && !region.stands_out) ? null : region.reward);
+  const numeric = indices(data.statistics).filter((s) => typeof data.regions[0].statistics[s] !== "string");
+  return [
+    { name: "reward", of: rewarded, bend: Math.sqrt,
+      note: ` (square-root scale; grey ${tested ? "does not stand out from chance" : "is 0"})` },
+    ...(tested ? [{ name: "p-value", of: (region) => region.p_value, bend: (at) => 1 - Math.sqrt(at) }] : []),
+    ...numeric.map((s) => ({ name: data.statistics[s], of: (region) => region.statistics[s] })),
+    { name: "rows", of: (region) => region.size }];
+}
+
+function colourScale(regions, { name, of, bend = (at) => at, note = "" }) {
+  const values = regions.map(of).filter((value) => value !== null);
+  const [low, high] = values.length > 0 ? extentOf(values) : [0, 0];
+  const channels = (region) => {
+    if (of(region) === null) return unrewarded;
+    const at = bend(high > low ? (of(region) - low) / (high - low) : 1) * (ramp.length - 1);
     const k = Math.min(Math.floor(at), ramp.length - 2);
     return ramp[k].map((from, c) => from + (at - k) * (ramp[k + 1][c] - from));
   };
-  const bar = html("i", { style: `background: linear-gradient(90deg, ${ramp.map(rgb)})` });
-  const legend = html("div", { class: "legend" }, `reward ${number(low)}`, bar,
-    `${number(high)} (square-root scale; grey is 0)`);
-  return { channels, legend, colour: (region) => rgb(channels(region.reward)) };
+  const colours = (bend(0) > 0 ? [...ramp].reverse() : ramp).map(rgb);
+  const bar = html("i", { style: `background: linear-gradient(90deg, ${colours})` });
+  const legend = html("div", { class: "legend" }, `${name} ${number(low)}`, bar, number(high) + note);
+  return { channels, legend, colour: (region) => rgb(channels(region)) };
 }
 
-// Gives a function from a pixel to the position of its nearest representative, as CLEVER measures.
-function cellFinder(data, plot, representatives) {
+// Gives a function from a pixel to the position of its nearest site, as CLEVER measures.
+function cellFinder(data, plot, sites) {
   const { kind, x: xAxis, y: yAxis } = data.map.plane;
   const embed = ([u, v]) => {
     const [x, y] = [plot.xAt(u), plot.yAt(v)];
@@ -29,7 +43,7 @@ function cellFinder(data, plot, representatives) {
     return [ring * Math.cos(radians(x)), ring * Math.sin(radians(x)), Math.sin(radians(y))];
   };
   const term = data.metric === "manhattan" ? Math.abs : (difference) => difference * difference;
-  const points = representatives.map(embed);
+  const points = sites.map(embed);
   return (pixel) => {
     const [x, y, z] = embed(pixel);
     let nearest = 0;
@@ -42,45 +56,51 @@ function cellFinder(data, plot, representatives) {
   };
 }
 
-// Pixel by pixel, since borders on the globe are no straight lines on the map.
-function drawCells(plot, cellAt, channelsOf) {
+// Pixel by pixel, since borders on the globe are no straight lines on the map. Gives a function that
+// paints each region.
+function cellPainter(plot, regionAt) {
   const { width, height } = plot;
-  const image = new ImageData(width, height);
-  const cells = new Int32Array(width * height);
-  for (let at = 0; at < cells.length; ++at) {
-    const [x, y] = [at % width, Math.floor(at / width)];
-    const cell = (cells[at] = cellAt([x + 0.5, y + 0.5]));
-    const border = (x > 0 && cells[at - 1] !== cell) || (y > 0 && cells[at - width] !== cell);
-    image.data.set(border ? [90, 105, 120, 110] : [...channelsOf[cell], 48], 4 * at);
-  }
-  const canvas = html("canvas", { width, height });
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  plot.add("image", { width, height, href: canvas.toDataURL() });
+  const cells = Int32Array.from({ length: width * height },
+    (_, at) => regionAt([(at % width) + 0.5, Math.floor(at / width) + 0.5]));
+  const node = plot.add("image", { width, height });
+  return (channelsOf) => {
+    const image = new ImageData(width, height);
+    cells.forEach((cell, at) => {
+      const border = (at % width > 0 && cells[at - 1] !== cell) || (at >= width && cells[at - width] !== cell);
+      image.data.set(border ? [90, 105, 120, 110] : [...channelsOf[cell], 48], 4 * at);
+    });
+    const canvas = html("canvas", { width, height });
+    canvas.getContext("2d").putImageData(image, 0, 0);
+    node.setAttribute("href", canvas.toDataURL());
+  };
 }
 
-const statistic = (value) => (typeof value === "string" ? value : number(value));
+const statistic = (value) => (typeof value === "number" ? number(value) : value ?? "");
+const pValue = (region) => (region.p_value === null ? [] : [number(region.p_value)]);
 
 function describeRegion(data, region) {
   if (!region) return null;
   const lines = data.statistics.map((name, s) => `${name} ${statistic(region.statistics[s])}`);
   return [`region ${region.region}: ${counted(region.size, "row")}`,
-    `reward ${number(region.reward)}`, ...lines].join("\n");
+    `reward ${number(region.reward)}`, ...pValue(region).map((p) => `p-value ${p}`), ...lines].join("\n");
 }
 
-function regionMapPanel(data, scale, groups) {
+function regionMapPanel(data, choices, groups) {
   if (data.map === null) {
     return panel("Regions", "The distances were given, so there are no coordinates to draw.", true);
   }
   const { plane, regions: owners } = data.map;
   const [plot, pixels] = planePlot("Regions", data, plane, true, [300, 560]);
-  const representatives = pixels.splice(owners.length);
+  const sites = pixels.splice(owners.length + data.regions.length);
+  const centroids = pixels.splice(owners.length);
   const byNumber = new Map(data.regions.map((region) => [region.region, region]));
   // The page can draw borders only under the metrics that cellFinder knows.
-  const knowsMetric = ["euclidean", "manhattan", "haversine"].includes(data.metric);
-  if (knowsMetric && data.column_count <= 2 && data.regions.length === data.region_count) {
-    const cellAt = cellFinder(data, plot, representatives);
-    drawCells(plot, cellAt, data.regions.map((region) => scale.channels(region.reward)));
-    plot.explain((pixel) => describeRegion(data, data.regions[cellAt(pixel)]));
+  let paintCells = () => {};
+  if (["euclidean", "manhattan", "haversine"].includes(data.metric) && sites.length > 0) {
+    const siteAt = cellFinder(data, plot, sites);
+    const regionAt = (pixel) => data.map.sites[siteAt(pixel)];
+    paintCells = cellPainter(plot, regionAt);
+    plot.explain((pixel) => describeRegion(data, data.regions[regionAt(pixel)]));
   } else {
     const regionNear = (pixel) => byNumber.get(owners[nearestPixel(pixels, pixel)]);
     plot.explain((pixel) => describeRegion(data, regionNear(pixel)));
@@ -93,31 +113,43 @@ function regionMapPanel(data, scale, groups) {
     dots.set(region, `${dots.get(region)}M${pixels[i].map((v) => v.toFixed(1))}h0`);
   });
   const size = Math.min(7, Math.max(2, 220 / Math.sqrt(owners.length)));
-  for (const [region, d] of dots) {
-    const stroke = region ? scale.colour(region) : rgb(unrewarded);
-    groups.push([region, plot.add("path", { class: "objects", d, stroke, "stroke-width": size })]);
+  const paths = [...dots].map(([region, d]) =>
+    [region, plot.add("path", { class: "objects", d, "stroke-width": size })]);
+  groups.push(...paths);
+  for (const region of data.regions.filter(choices[0].of).slice(0, 10)) {
+    groups.push([region, plot.mark(centroids[region.region], "#fff", String(region.region))]);
   }
-  data.regions.slice(0, 10).forEach((region, rank) => {
-    if (region.reward === 0) return;
-    groups.push([region, plot.mark(representatives[rank], "#fff", String(region.region))]);
-  });
-  const caption = "Coloured by reward. Rings mark the representatives of the best regions." +
+
+  const legend = html("div", {});
+  const menu = html("select", {}, ...choices.map(({ name }) => html("option", {}, name)));
+  menu.onchange = () => {
+    const scale = colourScale(data.regions, choices[menu.selectedIndex]);
+    paintCells(data.regions.map(scale.channels));
+    for (const [region, path] of paths) path.setAttribute("stroke", region ? scale.colour(region) : rgb(unrewarded));
+    legend.replaceChildren(scale.legend);
+  };
+  menu.onchange();
+  const caption = "Rings mark the centroids of the best regions." +
     planeNote(data, plane) + shownOf(owners.length, data.points, "row");
-  return panel("Regions", caption, true, plot.node, scale.legend);
+  return panel("Regions", caption, true, html("label", {}, "Colour by ", menu), plot.node, legend);
 }
 
-function rankingPanel(data, scale, groups) {
-  const titles = ["region", "reward", "rows", ...data.statistics, "representative",
-    ...data.columns];
-  const rows = data.regions.map((region) => [
-    swatch(scale.colour(region), String(region.region)), number(region.reward), whole(region.size),
-    ...region.statistics.map(statistic), `row ${whole(region.row)}`,
-    ...region.coordinates.map(number)]);
-  const caption = "The best first, each with its statistics and its representative." +
+function rankingPanel(data, choices, groups) {
+  const scale = colourScale(data.regions, choices[0]);
+  const tested = data.verdict !== "";
+  const regions = [true, false].flatMap((first) => data.regions.filter((region) => region.stands_out === first));
+  const titles = ["region", ...(tested ? ["p-value"] : []), "reward", "rows", ...data.statistics,
+    "representative", ...data.columns];
+  const rows = regions.map((region) => [
+    swatch(scale.colour(region), String(region.region)), ...pValue(region), number(region.reward),
+    whole(region.size), ...region.statistics.map(statistic), `row ${whole(region.row)}`,
+    ...region.centroid.map(number)]);
+  const caption = (tested ? "Those that stand out from chance come first" : "The best come first") +
+    ", each with its statistics and the mean of its rows." +
     shownOf(rows.length, data.region_count, "region") +
     shownOf(data.statistics.length, data.statistic_count, "statistic") +
     shownOf(data.columns.length, data.column_count, "column");
-  const focus = (row) => fadeOthers(groups, data.regions[row] ?? null);
+  const focus = (row) => fadeOthers(groups, regions[row] ?? null);
   return panel("Ranking", caption, true, table(titles, rows, focus));
 }
 
@@ -148,10 +180,11 @@ function fitnessPanel(data) {
 
 function regionsReport(data) {
   const groups = [];
-  const scale = rewardScale(data.regions);
+  const choices = colourings(data);
+  const climbs = data.fitness_name !== "hotspot";
   const figures = [
     [data.points, "row"], [data.region_count, "region"],
-    [number(data.fitness), `${data.fitness_name} fitness`], [data.iterations, "iteration"]];
-  const panels = [regionMapPanel, rankingPanel, fitnessPanel];
-  return [figures, panels.map((make) => make(data, scale, groups))];
+    [number(data.fitness), `${data.fitness_name} fitness`], ...(climbs ? [[data.iterations, "iteration"]] : [])];
+  const panels = [regionMapPanel, rankingPanel, ...(climbs ? [fitnessPanel] : [])];
+  return [figures, panels.map((make) => make(data, choices, groups))];
 }

@@ -44,6 +44,11 @@ struct CleverOptions {
   /// doubles.
   bool race = false;
   std::uint64_t seed = 1;
+  /// In an evolution the runs are short, and most start from a mixture of the best earlier ones.
+  /// The last is a full climb from the best of all.
+  bool evolve = false;
+  /// A region of fewer objects earns no reward. The default is 1.
+  std::optional<int> min_size;
 
   [[nodiscard]] int most_operators() const { return neighbourhood.value_or(2); }
   [[nodiscard]] double local_share() const { return local.value_or(0.5); }
@@ -122,6 +127,8 @@ struct CleverControl {
   Checkpoints<std::vector<CleverRun>> checkpoints;
   /// This is empty, or has the weight of each of this rank's objects, in device memory.
   std::span<const double> weights;
+  /// If this is not empty, the first run starts from these rows, which must rise.
+  std::vector<std::int64_t> start;
 };
 
 /// A region consists of the objects that are nearest to one representative.
@@ -131,6 +138,11 @@ struct Region {
   double reward = 0;
   std::vector<double> statistics;  ///< from the fitness's describe(), or else its sums
   double weight = 0;  ///< of its objects, which is their number unless they have weights
+  /// If the region was tested: how often shuffled data has a region anywhere that is as good.
+  std::optional<double> p_value;
+
+  static constexpr double significance_level = 0.05;
+  [[nodiscard]] bool stands_out() const { return p_value.value_or(1) <= significance_level; }
 
   bool operator==(const Region&) const = default;
 };
@@ -140,7 +152,7 @@ struct CleverModel {
   std::vector<CleverRun> runs;
   int best_run = 0;
   bool interrupted = false;     ///< whether its CleverControl ended the search
-  std::vector<Region> regions;  ///< the best run's regions, in order of representative
+  std::vector<Region> regions;  ///< the best run's; clever() lists them in order of representative
 
   [[nodiscard]] const CleverRun& best() const { return runs.at(best_run); }
   [[nodiscard]] double fitness() const { return best().fitness(); }
@@ -156,6 +168,7 @@ struct RewardOptions {
   std::optional<double> nu;
   std::optional<double> beta;
 
+  [[nodiscard]] bool any_is_given() const { return threshold || nu || beta; }
   void validate() const;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace shoal {
 
@@ -15,6 +16,15 @@ class Error : public std::runtime_error {
 class InvalidArgument : public Error {
  public:
   using Error::Error;
+};
+
+/// Reports a name that no column of an input has.
+class UnknownColumn : public InvalidArgument {
+ public:
+  UnknownColumn(const std::string& message, std::string column)
+      : InvalidArgument(message), name(std::move(column)) {}
+
+  std::string name;
 };
 
 /// Reports data that cannot be used as it is.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -25,7 +26,21 @@ namespace shoal {
   return positions;
 }
 
-/// Holds the sample of objects that CLEVER's report draws.
+/// Says which cells of a grid hold any object, where objects have two coordinates.
+struct Footprint {
+  static constexpr int side = 192;
+
+  /// The columns that run east and north.
+  std::array<int, 2> axes = {0, 1};
+  /// For each axis, where the grid starts and how wide a cell is. On the globe, the longitudes of a
+  /// grid that crosses the date line go on past 180.
+  std::array<double, 2> origin = {};
+  std::array<double, 2> step = {};
+  std::vector<std::int64_t>
+      occupied;  ///< row-major, from the south; it is empty if there is no grid
+};
+
+/// Holds what CLEVER's report and its outlines need of the objects.
 struct ObjectSample {
   static constexpr std::int64_t most_objects = 20'000;
   static constexpr std::int64_t most_values = 2'000'000;
@@ -33,6 +48,7 @@ struct ObjectSample {
   std::vector<std::int64_t> objects;  ///< positions among the rows that were kept
   std::vector<double> coordinates;    ///< row-major, in the input's units
   std::vector<std::int64_t> regions;
+  Footprint footprint;
 };
 
 }  // namespace shoal

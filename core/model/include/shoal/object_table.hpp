@@ -17,6 +17,7 @@ struct RowBlocks {
 
   void append(std::span<const double> row);
   [[nodiscard]] std::span<const double> row(std::int64_t number) const;
+  [[nodiscard]] std::span<double> row(std::int64_t number);
 };
 
 /// This rank's share of the objects of a search, on the host and with no unusable row among them.
@@ -39,12 +40,19 @@ struct ObjectTable {
                                const Diagnostics& diagnostics) const;
 
   /// Adds a row of a matrix of distances between input rows, without the columns of skipped ones.
+  /// Infinity, for an object that cannot be reached, becomes the greatest distance that is allowed.
   void append_distances(std::span<const double> row, std::span<const std::int64_t> skipped);
+
+  /// Mirrors a matrix of distances that is only a triangle, and clears rounding from its diagonal.
+  void complete_distances(const Diagnostics& diagnostics);
 
   // All shards make the calls below together.
 
   /// Returns the objects for a report to draw, as yet without their regions.
   [[nodiscard]] ObjectSample sample() const;
+
+  /// Returns where all objects of two coordinates lie. Wild ones, by the sample, are left out.
+  [[nodiscard]] Footprint footprint(const ObjectSample& sample, std::optional<Sphere> sphere) const;
 
   /// Returns the first column of values that is the same in all rows.
   [[nodiscard]] std::optional<int> constant_value() const;

@@ -11,7 +11,14 @@ namespace shoal {
 /// The lists of columns and the path of a matrix as a user wrote them, so that a resumed search can
 /// read its files in the same way. They are empty for objects that came from memory.
 struct ColumnRequest {
-  std::string columns, values, label, distances, weight, keep;
+  std::string columns, values, label, distances, weight, keep, cases, population;
+};
+
+/// A row belongs to the region of its nearest *site*, with ties to the first. A region of CLEVER
+/// has one site, its representative, and a hot spot has many.
+struct Sites {
+  std::vector<double> points;  ///< as clustered
+  std::vector<int> regions;
 };
 
 /// CLEVER's regions, with all that it takes to label new rows and to resume the search. It is plain
@@ -27,13 +34,26 @@ struct RegionResult {
   FitnessKind fitness = FitnessKind::custom;
   RewardOptions reward;
   CleverOptions options;
-  CleverModel model;
+  CleverModel model;  ///< with its regions in order of falling reward
   std::vector<std::string> statistic_names;
   /// For each region: its representative's row in the input, from 1, and its point as clustered.
   std::vector<std::int64_t> input_rows;
   std::vector<double> points;
 
   bool is_weighted = false;
+  /// These four are as in the options.
+  std::string expression;
+  std::optional<Direction> direction;
+  std::string class_sought;
+  std::optional<int> permutations;
+  /// The number of shuffles that were made.
+  int shuffles = 0;
+  /// For hot spots: their model, and the overall mean, rate or share that they are compared with.
+  HotspotModel hotspot_model = HotspotModel::normal;
+  double baseline = 0;
+  Sites sites;
+  /// For each region, the mean of its rows in the input's units. A model of format 1 has none.
+  std::vector<double> centroids;
 
   // The next five describe the objects and the run. A result that was loaded lacks them.
   RowMap rows;
@@ -66,6 +86,17 @@ struct RegionResult {
   [[nodiscard]] std::string ending() const;
   /// Returns the numbers of the regions, by falling reward.
   [[nodiscard]] std::vector<int> ranking() const;
+
+  /// Tells whether the reward of `regression` is a likelihood ratio against the overall fit.
+  [[nodiscard]] bool contrasts_fits() const {
+    return fitness == FitnessKind::regression && !reward.any_is_given();
+  }
+  /// Returns the titles of the numbers with which a fitness that has a name describes a region.
+  [[nodiscard]] std::vector<std::string> titles_of_statistics() const;
+  /// Says in words what was looked for, and against what baseline. It is empty for some fitnesses.
+  [[nodiscard]] std::string aim() const;
+  /// Says in words how many regions stand out from chance. It is empty if none was tested.
+  [[nodiscard]] std::string verdict() const;
 
   /// Throws InvalidArgument unless the metric is one with which Shoal can measure new rows.
   void require_named_metric() const;

@@ -75,6 +75,8 @@ void for_each_clever_option(auto& result, auto visit) {
   visit("restarts", result.options.restarts);
   visit("race", result.options.race);
   visit("seed", result.options.seed);
+  visit("min_size", result.options.min_size);
+  visit("permutations", result.permutations);
 }
 
 }  // namespace shoal::io

@@ -19,6 +19,9 @@ struct RegionRunOptions {
   ReadOptions read;
   /// The seconds between checkpoints. Without it, they grow from 1 to 60 as the search ages.
   std::optional<double> checkpoint_every;
+  /// These two name the columns for hot spots of cases, and go together.
+  std::string cases;
+  std::string population;
 
   /// Takes over the columns and the matrix that an earlier search was given.
   void read_like(const RegionResult& earlier);
@@ -51,7 +54,8 @@ class RegionRun {
  private:
   [[nodiscard]] ColumnRequest request() const;
 
-  RegionRunOptions options_;
+  RegionRunOptions given_;
+  RegionRunOptions options_;  ///< with all columns that the search needs
   RegionFinderOptions finder_;
   Context context_;
   ResultWriter writer_;

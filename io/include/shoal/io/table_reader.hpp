@@ -87,6 +87,9 @@ struct ReadOptions {
   /// --skip-lines gives the number of lines above the table in each file.
   std::optional<std::int64_t> skip_lines;
 
+  /// Reads a value above max_coordinate, such as infinity, as that number.
+  bool limits_values = false;
+
   /// Gives the name or number of a column of weights, which comes last in each row.
   std::string weight;
   /// Lists columns whose cells are delivered as text, in Chunk::kept.

@@ -34,8 +34,20 @@ inline double resolution_for(std::int64_t objects) {
                                               const ObjectWeights& weights = {});
 
 /// Checks the weights, which are on the device and may be none, and finds their range.
-[[nodiscard]] ObjectWeights weights_of(const ExecutionSpace& exec, const Objects& objects,
-                                       std::span<const double> weights);
+[[nodiscard]] ObjectWeights weights_of(const ExecutionSpace& exec, std::int64_t objects,
+                                       const Communicator& ranks, std::span<const double> weights);
+
+/// Returns what a fitness that takes no distances is told of this many objects of this rank.
+[[nodiscard]] FitnessData data_without_distances(const ExecutionSpace& exec, std::int64_t objects,
+                                                 const Communicator& ranks,
+                                                 std::span<const double> weights);
+
+/// Returns the greatest of a sample of distances that `bound` dwarfs, unless there are few such.
+[[nodiscard]] std::optional<double> greatest_dwarfed(const std::vector<double>& sample,
+                                                     double bound);
+
+/// Lowers the distances to at most `limit`.
+void limit_distances(const ExecutionSpace& exec, const Vector<double>& distances, double limit);
 
 /// Adds the bound on the sum of the weights, if there are any, and makes room for them in the
 /// others.
@@ -94,15 +106,20 @@ FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, 
   const Vector<double> distances =
       measure(objects.coordinates, as_points(centres).slice(centre, 1));
   auto [mean, max] = mean_and_max(exec, objects, distances);
+  // By the triangle inequality, no distance exceeds twice the greatest from one object. Four times
+  // also covers the square of a metric.
+  const double bound = std::max(4 * max, objects.max_distance);
+  const std::optional<double> dwarfed = greatest_dwarfed(trial, bound);
+  if (dwarfed) {
+    limit_distances(exec, distances, *dwarfed);
+    mean = mean_and_max(exec, objects, distances).first;
+  }
   if (weights.are_given) {
     mean = moments_of(exec, Matrix<const double>(distances.data(), distances.size(), 1),
                       objects.shard.ranks(), weights)
                .front()
                .mean;
   }
-  // By the triangle inequality, no distance exceeds twice the greatest from one object. Four times
-  // also covers the square of a metric.
-  const double bound = std::max(4 * max, objects.max_distance);
   const Shard& shard = objects.shard;
   return {exec,
           objects.coordinates.size,
@@ -112,7 +129,9 @@ FitnessData fitness_data_of(const ExecutionSpace& exec, const Objects& objects, 
           options.regions.has_value(),
           shard.ranks(),
           shard.rows(),
-          weights};
+          weights,
+          options.min_size.value_or(1),
+          dwarfed ? 0x1p20 * *dwarfed : bound};
 }
 
 }  // namespace SHOAL_ABI

@@ -74,6 +74,7 @@ struct RewardMembers {
   int* members;
   double* distances;
   int* cursors;  ///< for each neighbour and column, one for each lane
+  int min_size;
 
   KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
     const Neighbour neighbour{current.size, batch.edits[number]};
@@ -90,8 +91,9 @@ struct RewardMembers {
       if (!changed(number, column)) {
         rewards[index] = current.rewards[column];
       } else {
-        rewards[index] =
-            region.size == 0 ? double{ruled_out} : checked_reward(fitness.reward(region));
+        rewards[index] = region.size == 0 ? double{ruled_out}
+                                          : earned(checked_reward(fitness.reward(region)),
+                                                   region.size, min_size);
       }
       *batch.record(number, column) = region.size;
     });
@@ -143,6 +145,7 @@ class MemberScorer {
   MemberScorer(F& fitness, const FitnessData& data)
       : exec_(data.exec),
         fitness_(prepared(fitness, data)),
+        min_size_(data.min_size),
         // Each neighbour in a batch takes 28 bytes for each object, so batches are kept small.
         max_batch_(static_cast<int>(std::clamp<std::int64_t>(
             Tuning::listed_members / data.objects, Tuning::least_listed_neighbours, 128))),
@@ -183,7 +186,7 @@ class MemberScorer {
     for_each_worker(
         "shoal::clever::reward_members", exec_, batch.count,
         RewardMembers<M, F>{metric, fitness_, current, batch, objects, memberships_.data(),
-                            members_.data(), distances_.data(), cursors_.data()});
+                            members_.data(), distances_.data(), cursors_.data(), min_size_});
   }
 
   [[nodiscard]] static std::vector<double> describe(const std::int64_t* /*record*/) { return {}; }
@@ -199,6 +202,7 @@ class MemberScorer {
 
   ExecutionSpace exec_;
   F fitness_;
+  int min_size_;
   int max_batch_;
   Vector<Membership> memberships_;
   Vector<int> members_;

@@ -146,6 +146,11 @@ inline constexpr double ruled_out = -infinity<double>;
 /// Returns the reward if it is finite, and otherwise NaN, so that it cannot be taken for ruled_out.
 KOKKOS_INLINE_FUNCTION double checked_reward(double reward) { return reward + (reward - reward); }
 
+/// A region that is too small earns nothing, but still bears a loss.
+KOKKOS_INLINE_FUNCTION double earned(double reward, std::int64_t objects, int min_size) {
+  return objects < min_size && reward > 0 ? 0 : reward;
+}
+
 /// Adds the rewards in the order of their representatives, so that a solution's fitness does not
 /// depend on the moves that led to it.
 KOKKOS_INLINE_FUNCTION double total_reward(const double* rewards, int count) {

@@ -32,6 +32,7 @@ struct RewardSums {
   Solution current;
   Batch batch;
   int of_weight;
+  int min_size;
 
   KOKKOS_FUNCTION void operator()(const Worker& worker, int number) const {
     const Neighbour neighbour{current.size, batch.edits[number]};
@@ -53,7 +54,8 @@ struct RewardSums {
       }
       rewards[index] = record[0] == 0
                            ? double{ruled_out}
-                           : checked_reward(fitness.reward(Sums(record, scales, of_weight)));
+                           : earned(checked_reward(fitness.reward(Sums(record, scales, of_weight))),
+                                    record[0], min_size);
     });
     if (worker.leads()) batch.fitness[number] = total_reward(rewards, neighbour.size());
   }
@@ -68,6 +70,7 @@ class SumScorer {
         ranks_(data.ranks),
         host_scales_(agreed_scales(weighted_bounds(fitness.prepare(data), data.weights), data)),
         weights_(data.weights),
+        min_size_(data.min_size),
         fitness_(fitness),
         scales_(upload(exec_, "shoal::clever::scales", host_scales_)),
         term_limit_(static_cast<std::int64_t>(2 / data.resolution)) {}
@@ -101,8 +104,9 @@ class SumScorer {
                            batch.columns * batch.width);
     }
     ranks_.sum(exec_, records);
-    for_each_worker("shoal::clever::reward", exec_, batch.count,
-                    RewardSums<F>{fitness_, scales_.data(), current, batch, of_weight()});
+    for_each_worker(
+        "shoal::clever::reward", exec_, batch.count,
+        RewardSums<F>{fitness_, scales_.data(), current, batch, of_weight(), min_size_});
   }
 
   [[nodiscard]] std::vector<double> describe(const std::int64_t* record) const {
@@ -127,6 +131,7 @@ class SumScorer {
   Communicator ranks_;
   std::vector<double> host_scales_;
   ObjectWeights weights_;
+  int min_size_;
   F fitness_;
   Vector<double> scales_;
   std::int64_t term_limit_;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "hotspot.hpp"
+#include "windows.hpp"
+
+namespace shoal::detail {
+
+/// Says for each cell whether it is in a set.
+using CellSet = std::vector<bool>;
+
+/// Draws the border of a hot spot that a scan has detected.
+struct Delineation {
+  const Windows& windows;
+  const std::vector<std::vector<int>>& neighbours;
+  /// The cells of earlier hot spots are taken, and their tallies are zero.
+  const std::vector<Tally>& tallies;
+  const CellSet& taken;
+  const Hotspot& fitness;
+  std::uint64_t seed;
+
+  /// Returns the hot spot around the best window. `rewards` has the reward of each.
+  [[nodiscard]] CellSet operator()(const std::vector<double>& rewards) const;
+
+  [[nodiscard]] Tally tally_of(const CellSet& set) const;
+
+ private:
+  [[nodiscard]] CellSet average_window(const std::vector<double>& rewards, const CellSet& best,
+                                       double best_reward) const;
+  [[nodiscard]] CellSet free_form(CellSet set) const;
+  [[nodiscard]] int border_of(const CellSet& set) const;
+};
+
+/// Returns the cells of the window with the greatest reward.
+[[nodiscard]] CellSet best_window(const Windows& windows, const std::vector<double>& rewards,
+                                  const CellSet& taken);
+
+/// Numbers the connected parts of the cells that are in a group, from 0. Only cells of one group
+/// are connected, and those of the group -1 get -1.
+[[nodiscard]] std::vector<int> connected_parts(const std::vector<std::vector<int>>& neighbours,
+                                               const std::vector<int>& groups);
+
+}  // namespace shoal::detail
