@@ -159,7 +159,9 @@ class Compiler {
   }
 
   [[nodiscard]] Code centred(const Code& term, const Node& node) const {
-    return applied(Operation::subtract, {term, constant(moments_of(term, node).mean)});
+    const Moments moments = moments_of(term, node);
+    const bool is_centred = std::abs(moments.mean) < 1e-12 * moments.deviation();
+    return is_centred ? term : applied(Operation::subtract, {term, constant(moments.mean)});
   }
 
   [[nodiscard]] Code z_score(const Code& term, const Node& node) const {

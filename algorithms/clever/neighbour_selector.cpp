@@ -105,25 +105,26 @@ KOKKOS_FUNCTION void copy_neighbour(const SoloTeam& team, const Solution& curren
 
 void choose_best(const ExecutionSpace& exec, const Solution& current, const Batch& batch,
                  const SpareIds& spare, const Solution& next, Selection* outcome, bool first,
-                 double fitness) {
+                 double fitness, double tolerance) {
   run_solo(
       "shoal::clever::choose", exec, KOKKOS_LAMBDA(const SoloTeam& team) {
         const double to_beat = first ? fitness : outcome->step.fitness;
         const double best = team.max<double>(batch.count, [&](int n) {
           return Kokkos::isnan(batch.fitness[n]) ? infinity<double> : batch.fitness[n];
         });
+        const double margin = Kokkos::isfinite(best) ? tolerance * Kokkos::abs(best) : 0;
         // This finds the first of the best neighbours. It works in doubles, because nvcc 13.0 drops
         // a sign from an unrolled maximum of negated integers.
         const int number = -static_cast<int>(team.max<double>(batch.count, [&](int n) {
-          return -static_cast<double>(batch.fitness[n] == best ? n : batch.count);
+          return -static_cast<double>(batch.fitness[n] >= best - margin ? n : batch.count);
         }));
         // If every neighbour is ruled out, `best` is the lowest finite number, and none matches it.
-        const bool improves = number < batch.count && best > to_beat;
+        const bool improves = number < batch.count && best - 2 * margin > to_beat;
         if (improves) copy_neighbour(team, current, batch, number, spare, next);
         if (!team.leads()) return;
         if (first) *outcome = {{{}, fitness}, {}, false, false, false};
         if (improves) {
-          outcome->step = {batch.moves[number], best};
+          outcome->step = {batch.moves[number], batch.fitness[number]};
           outcome->edit = batch.edits[number];
           outcome->improved = true;
         }
@@ -151,6 +152,8 @@ struct NeighbourSelector::State {
   int width;
   int max_batch;
   Sampler sampler;
+  /// Fitnesses within this share of each other count as equal.
+  double tolerance;
 
   int regions = 0;
   SolutionStorage current{};
@@ -250,7 +253,8 @@ NeighbourSelector::NeighbourSelector(const ExecutionSpace& exec, const Objects& 
   const auto most = static_cast<int>(std::clamp<std::int64_t>(
       batch_words / 4 / options.most_operators() / dims, 1, std::min(max_batch, 2048)));
   state_ = std::make_unique<State>(State{exec, objects, ownership, options.most_operators(), dims,
-                                         width, most, Sampler(exec, objects, options, most)});
+                                         width, most, Sampler(exec, objects, options, most),
+                                         options.evolve ? 1e-11 : 0});
 }
 
 NeighbourSelector::~NeighbourSelector() = default;
@@ -276,7 +280,7 @@ void NeighbourSelector::choose(const Batch& batch, std::optional<double> fitness
   SpareIds spare{};
   std::copy_n(s.free_ids.begin(), s.neighbourhood, spare.ids);
   choose_best(s.exec, current(), batch, spare, s.next.solution(0, s.dims), s.mailbox.slot(),
-              fitness.has_value(), fitness.value_or(0));
+              fitness.has_value(), fitness.value_or(0), s.tolerance);
 }
 
 std::optional<Step> NeighbourSelector::outcome() {

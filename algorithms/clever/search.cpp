@@ -248,7 +248,14 @@ class Search {
   }
 
   [[nodiscard]] bool is_better(int a, int b) const {
-    return std::pair(model_.runs[a].fitness(), b) > std::pair(model_.runs[b].fitness(), a);
+    // Rounding must not choose the parents of an evolution.
+    const auto key = [&](int run) {
+      constexpr int bits = 32;
+      const double fitness = model_.runs[run].fitness();
+      const double step = std::ldexp(1.0, std::ilogb(std::max(std::abs(fitness), 1e-200)) - bits);
+      return options_.evolve ? std::round(fitness / step) * step : fitness;
+    };
+    return std::pair(key(a), b) > std::pair(key(b), a);
   }
 
   void check_resumed() const {

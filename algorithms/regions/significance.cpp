@@ -144,7 +144,7 @@ void take_hot_spots(const PreparedSearch& search, const Attributes& attributes,
   }
   Chance chance(shuffles, scanner.group(), result.permutations, context);
   const HotSpots spots = find_hot_spots(cells, windows, scanner, fitness,
-                                        result.permutations == 0 ? nullptr : &chance, seed);
+                                        result.permutations == 0 ? nullptr : &chance);
 
   CleverRun run{.history = {0}, .state = CleverRun::State::converged};
   for (const Region& region : spots.regions) {

@@ -1,28 +1,9 @@
 // A weak hot spot is best drawn by averaging the windows, each by its likelihood. A strong one
-// shows its own shape, such as a ring, which cells find by joining and leaving it one at a time.
+// shows its own shape, such as a ring, in the smoothed rates of the cells.
 
 #include "delineation.hpp"
 
-#include <shoal/random.hpp>
-
 namespace shoal::detail {
-namespace {
-
-/// A cell is in the hot spot if it is at least this likely to be. It is under a half, since that
-/// gives the greatest expected overlap.
-constexpr double least_chance = 0.4;
-double knob(const char* n, double d) {
-  auto* v = getenv(n);
-  return v ? atof(v) : d;
-}
-
-CellSet likely_cells(const std::vector<double>& weights, double total) {
-  CellSet set(weights.size());
-  for (std::size_t c = 0; c < set.size(); ++c) set[c] = weights[c] > least_chance * total;
-  return set;
-}
-
-}  // namespace
 
 CellSet best_window(const Windows& windows, const std::vector<double>& rewards,
                     const CellSet& taken) {
@@ -32,25 +13,6 @@ CellSet best_window(const Windows& windows, const std::vector<double>& rewards,
            *std::ranges::upper_bound(windows.sweeps, best, {}, &Sweep::end_window), best))
     set[cell] = !taken[cell];
   return set;
-}
-
-std::vector<int> connected_parts(const std::vector<std::vector<int>>& neighbours,
-                                 const std::vector<int>& groups) {
-  std::vector<int> parts(groups.size(), -1);
-  for (int start = 0, count = 0; start < std::ssize(groups); ++start) {
-    if (groups[start] < 0 || parts[start] >= 0) continue;
-    parts[start] = count++;
-    for (std::vector<int> open = {start}; !open.empty();) {
-      const int cell = open.back();
-      open.pop_back();
-      for (const int other : neighbours[cell]) {
-        if (groups[other] != groups[cell] || parts[other] >= 0) continue;
-        parts[other] = parts[cell];
-        open.push_back(other);
-      }
-    }
-  }
-  return parts;
 }
 
 Tally Delineation::tally_of(const CellSet& set) const {
@@ -67,9 +29,9 @@ int Delineation::border_of(const CellSet& set) const {
   return links;
 }
 
-/// Averages the windows that overlap the best one.
-CellSet Delineation::average_window(const std::vector<double>& rewards, const CellSet& best,
-                                    double best_reward) const {
+/// Returns each cell's chance of being in the hot spot, by the windows that overlap the best one.
+std::vector<double> Delineation::chances_by_windows(const std::vector<double>& rewards,
+                                                    const CellSet& best, double best_reward) const {
   constexpr double negligible = 15;
   std::vector<double> weights(best.size());
   double total = 0;
@@ -83,60 +45,110 @@ CellSet Delineation::average_window(const std::vector<double>& rewards, const Ce
       for (const int cell : cells) weights[cell] += taken[cell] ? 0 : weight;
     }
   }
-  return likely_cells(weights, total);
+  for (double& weight : weights) weight /= total;
+  return weights;
 }
 
-/// Averages sets from Gibbs sampling, under a prior that charges for each link across the border.
-CellSet Delineation::free_form(CellSet set) const {
-  const int rounds = knob("ROUNDS", 120);
-  const double charge = knob("LAM", 0.35);
-  const Random random(seed);
-  std::vector<double> counts(set.size());
-  Tally tally = tally_of(set);
-  double standing = fitness.standing(tally);
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t c = 0; c < set.size(); ++c) {
-      int inside = 0;
-      int outside = 0;
-      for (const int other : neighbours[c]) (set[other] ? inside : outside) += taken[other] ? 0 : 1;
-      if (taken[c] || (!set[c] && inside == 0)) continue;
-      const Tally changed = set[c] ? tally - tallies[c] : tally + tallies[c];
-      const double other = changed.base > fitness.all.base / 2 ? 0 : fitness.standing(changed);
-      const double gain =
-          other - standing + charge * (set[c] ? outside - inside : inside - outside);
-      if (random.uniform(round, c) * (1 + std::exp(-gain)) < 1) {
-        set[c] = !set[c];
-        tally = changed;
-        standing = other;
-      }
-      if (set[c] && round >= rounds / 2) ++counts[c];
+/// No hot spot is quite an ellipse, so each cell's own tally, and its neighbours', have a say too.
+CellSet Delineation::likely_cells(std::vector<double> chances) const {
+  constexpr double trust_in_windows = 0.8;
+  // A limit of under a half gives the greatest expected overlap.
+  constexpr double least_chance = 1.0 / 3;
+  Tally likely;
+  for (std::size_t c = 0; c < chances.size(); ++c) likely = likely + tallies[c] * chances[c];
+  for (std::size_t c = 0; c < chances.size(); ++c) {
+    if (chances[c] == 0) continue;
+    const Tally without = likely - tallies[c] * chances[c];
+    const double evidence = fitness.standing(without + tallies[c]) - fitness.standing(without);
+    const double prior = trust_in_windows * chances[c];
+    chances[c] = prior / (prior + (1 - prior) * std::exp(-evidence));
+  }
+  CellSet set(chances.size());
+  for (std::size_t c = 0; c < chances.size(); ++c) {
+    double around = 0;
+    for (const int other : neighbours[c])
+      around += chances[other] / static_cast<double>(neighbours[c].size());
+    set[c] = !taken[c] && (chances[c] + around) / 2 > least_chance;
+  }
+  return set;
+}
+
+/// Has each cell share its tally with its neighbours, that many times over.
+std::vector<Tally> Delineation::smoothed(int rounds) const {
+  std::vector<Tally> now = tallies;
+  std::vector<Tally> next(now.size());
+  for (int round = 0; round < rounds; ++round, now.swap(next)) {
+    for (std::size_t c = 0; c < now.size(); ++c) {
+      Tally sum = now[c];
+      for (const int other : neighbours[c]) sum = sum + now[other];
+      const auto count = static_cast<double>(1 + neighbours[c].size());
+      next[c] = sum * (1 / count);
     }
   }
-  return likely_cells(counts, rounds / 2.0);
+  return now;
+}
+
+/// Returns the connected part of a set that stands out most. The others are found later if they
+/// stand out.
+CellSet Delineation::strongest_part(const CellSet& set) const {
+  std::vector<int> parts(set.size(), -1);
+  std::pair<double, int> best(0, -2);
+  for (int start = 0; start < std::ssize(set); ++start) {
+    if (!set[start] || parts[start] >= 0) continue;
+    parts[start] = start;
+    Tally tally;
+    for (std::vector<int> open = {start}; !open.empty();) {
+      const int cell = open.back();
+      open.pop_back();
+      tally = tally + tallies[cell];
+      for (const int other : neighbours[cell]) {
+        if (!set[other] || parts[other] >= 0) continue;
+        parts[other] = start;
+        open.push_back(other);
+      }
+    }
+    if (tally.base <= fitness.all.base / 2) best = std::max(best, {fitness.standing(tally), start});
+  }
+  CellSet part;
+  for (const int own : parts) part.push_back(own == best.second);
+  return part;
+}
+
+/// Takes the cells whose smoothed rates are nearer to the rate inside the set than to that outside,
+/// and repeats that with the new rates.
+CellSet Delineation::free_form(CellSet set) const {
+  constexpr int rounds = 6;
+  // The smoothing spans enough cells for this log-likelihood ratio, and each round adds about six.
+  constexpr double evidence = 4;
+  constexpr double cells_of_a_round = 6;
+  constexpr double most_smoothing = 30;
+  for (int round = 0; round < rounds; ++round) {
+    const Tally inside = tally_of(set);
+    const double standing = fitness.standing(inside);
+    if (standing <= 0) break;
+    const Tally outside = fitness.rest - inside;
+    const double between = (inside.amount / inside.base + outside.amount / outside.base) / 2;
+    const double sign = inside.excess(fitness.rest) > 0 ? 1 : -1;
+    const double cells = evidence * static_cast<double>(std::ranges::count(set, true)) / standing;
+    const std::vector<Tally> smooth =
+        smoothed(static_cast<int>(std::min(std::round(cells / cells_of_a_round), most_smoothing)));
+    for (std::size_t c = 0; c < set.size(); ++c)
+      set[c] = !taken[c] && sign * (smooth[c].amount - between * smooth[c].base) > 0;
+    set = strongest_part(set);
+  }
+  return set;
 }
 
 CellSet Delineation::operator()(const std::vector<double>& rewards) const {
   const CellSet best = best_window(windows, rewards, taken);
   const double best_reward = std::ranges::max(rewards);
 
-  // Of the free form, only the best part counts. The others are found later if they stand out.
-  const CellSet free = free_form(best);
-  std::vector<int> groups;
-  for (const bool is_in : free) groups.push_back(is_in ? 0 : -1);
-  const std::vector<int> parts = connected_parts(neighbours, groups);
-  std::vector<Tally> of_part(std::max(std::ranges::max(parts), 0) + 1);
-  for (std::size_t c = 0; c < parts.size(); ++c) {
-    if (parts[c] >= 0) of_part[parts[c]] = of_part[parts[c]] + tallies[c];
-  }
-  const auto strongest =
-      std::ranges::max_element(of_part, {}, [&](Tally tally) { return fitness.standing(tally); });
-  CellSet part;
-  for (const int own : parts) part.push_back(own == strongest - of_part.begin());
+  CellSet part = free_form(best);
   // A free form fits some noise too, and the more the longer its border is.
-  const double chance_gain = knob("M0", 3) + knob("M1", 0.05) * border_of(part);
-  if (fitness.standing(*strongest) > best_reward + chance_gain) return part;
+  const double chance_gain = 3 + 0.03 * border_of(part);
+  if (fitness.standing(tally_of(part)) > best_reward + chance_gain) return part;
 
-  const CellSet average = average_window(rewards, best, best_reward);
+  const CellSet average = likely_cells(chances_by_windows(rewards, best, best_reward));
   return fitness.standing(tally_of(average)) > best_reward / 3 ? average : best;
 }
 

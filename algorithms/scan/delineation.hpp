@@ -16,7 +16,6 @@ struct Delineation {
   const std::vector<Tally>& tallies;
   const CellSet& taken;
   const Hotspot& fitness;
-  std::uint64_t seed;
 
   /// Returns the hot spot around the best window. `rewards` has the reward of each.
   [[nodiscard]] CellSet operator()(const std::vector<double>& rewards) const;
@@ -24,8 +23,12 @@ struct Delineation {
   [[nodiscard]] Tally tally_of(const CellSet& set) const;
 
  private:
-  [[nodiscard]] CellSet average_window(const std::vector<double>& rewards, const CellSet& best,
-                                       double best_reward) const;
+  [[nodiscard]] CellSet likely_cells(std::vector<double> chances) const;
+  [[nodiscard]] std::vector<double> chances_by_windows(const std::vector<double>& rewards,
+                                                       const CellSet& best,
+                                                       double best_reward) const;
+  [[nodiscard]] std::vector<Tally> smoothed(int rounds) const;
+  [[nodiscard]] CellSet strongest_part(const CellSet& set) const;
   [[nodiscard]] CellSet free_form(CellSet set) const;
   [[nodiscard]] int border_of(const CellSet& set) const;
 };
@@ -33,10 +36,5 @@ struct Delineation {
 /// Returns the cells of the window with the greatest reward.
 [[nodiscard]] CellSet best_window(const Windows& windows, const std::vector<double>& rewards,
                                   const CellSet& taken);
-
-/// Numbers the connected parts of the cells that are in a group, from 0. Only cells of one group
-/// are connected, and those of the group -1 get -1.
-[[nodiscard]] std::vector<int> connected_parts(const std::vector<std::vector<int>>& neighbours,
-                                               const std::vector<int>& groups);
 
 }  // namespace shoal::detail

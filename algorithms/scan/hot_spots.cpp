@@ -15,6 +15,7 @@ struct Finding {
   CellSet cells;
   double statistic;  ///< of the scan that detected it
   bool is_high;
+  double ratio = 0;  ///< its own log-likelihood ratio
 };
 
 /// Gives the distributions of the standard library Shoal's random numbers.
@@ -42,12 +43,12 @@ class Finder {
         records_(scanner.records()) {}
 
   /// `live` is the fitness that the scanner reads. It is as it was whenever shuffles are made.
-  std::vector<Finding> findings(Hotspot& live, std::uint64_t seed) {
+  std::vector<Finding> findings(Hotspot& live) {
     Scanner::Records open = records_;
     std::vector<Tally> tallies;
     for (int c = 0; c < cells_.size(); ++c) tallies.push_back(tally_of(record_of(records_, c)));
     CellSet taken(cells_.size());
-    const Delineation delineate{windows_, neighbours_, tallies, taken, live, seed};
+    const Delineation delineate{windows_, neighbours_, tallies, taken, live};
     std::vector<Finding> found;
     std::vector<double> rewards;
     for (Tally rest = fitness_.all; found.size() < most_hot_spots;) {
@@ -66,7 +67,9 @@ class Finder {
       live = fitness_;
       if (chance_ != nullptr) chance_->settle(found.back().statistic);
       if (!stands_out(found.back())) break;
-      rest = rest - delineate.tally_of(found.back().cells);
+      const Tally tally = delineate.tally_of(found.back().cells);
+      found.back().ratio = fitness_.ratio(tally, fitness_.all);
+      rest = rest - tally;
       for (int c = 0; c < cells_.size(); ++c) {
         if (!found.back().cells[c]) continue;
         taken[c] = true;
@@ -79,23 +82,21 @@ class Finder {
   }
 
   HotSpots regions_of(const std::vector<Finding>& found) {
-    // Findings that stand out and adjoin on the same side take the number of the first of them.
-    std::vector<int> sides(cells_.size(), -1);
     std::vector<int> finding_of(cells_.size(), -1);
+    std::vector<int> numbers;
     for (int f = 0; f < std::ssize(found); ++f) {
+      // Findings that stand out and adjoin on the same side take the number of the first of them.
+      numbers.push_back(f);
+      const CellSet near = surroundings_of(found[f]);
       for (int c = 0; c < cells_.size(); ++c) {
-        if (!found[f].cells[c]) continue;
-        finding_of[c] = f;
-        if (stands_out(found[f])) sides[c] = found[f].is_high ? 1 : 0;
+        const int other = finding_of[c];
+        if (found[f].cells[c]) finding_of[c] = f;
+        if (other < 0 || !near[c] || !stands_out(found[f]) || found[other].is_high != found[f].is_high) continue;
+        const auto [first, later] = std::minmax({numbers[other], numbers[f]});
+        std::ranges::replace(numbers, later, first);
       }
     }
-    for (int c = 0; c < cells_.size(); ++c) {
-      for (const int other : neighbours_[c]) {
-        if (sides[c] < 0 || sides[c] != sides[other]) continue;
-        const auto [first, later] = std::minmax({finding_of[c], finding_of[other]});
-        if (first != later) std::ranges::replace(finding_of, later, first);
-      }
-    }
+    for (int& f : finding_of) f = f < 0 ? f : numbers[f];
     HotSpots spots{{}, std::vector<int>(cells_.size())};
     for (int f = 0; f < std::ssize(found); ++f) add_region(finding_of, f, &found[f], spots);
     add_region(finding_of, -1, nullptr, spots);
@@ -112,6 +113,21 @@ class Finder {
   [[nodiscard]] bool stands_out(const Finding& finding) const {
     return chance_ != nullptr ? chance_->p_value(finding.statistic) <= Region::significance_level
                               : finding.statistic > std::log(least_untested_ratio);
+  }
+
+  /// Returns a finding's cells and their neighbours. Where one cell says little, a gap of one parts
+  /// nothing, so theirs are included too.
+  [[nodiscard]] CellSet surroundings_of(const Finding& finding) const {
+    constexpr double telling_ratio = 2;
+    CellSet near = finding.cells;
+    const bool cells_tell = finding.ratio > telling_ratio * static_cast<double>(std::ranges::count(near, true));
+    for (int steps = cells_tell ? 1 : 2; steps > 0; --steps) {
+      const CellSet before = near;
+      for (int c = 0; c < cells_.size(); ++c) {
+        for (const int other : neighbours_[c]) near[other] = near[other] || before[c];
+      }
+    }
+    return near;
   }
 
   /// Adds the region of the cells with that number, if there are any. Its representative is the
@@ -152,10 +168,10 @@ class Finder {
 }  // namespace
 
 HotSpots find_hot_spots(const Cells& cells, const Windows& windows, const Scanner& scanner,
-                        Hotspot& fitness, Chance* chance, std::uint64_t seed) {
+                        Hotspot& fitness, Chance* chance) {
   Finder finder(cells, windows, scanner, fitness, chance);
   if (chance != nullptr) chance->settle(-INFINITY);
-  return finder.regions_of(finder.findings(fitness, seed));
+  return finder.regions_of(finder.findings(fitness));
 }
 
 std::vector<double> scan_dealt_cases(const Scanner& scanner, Scanner::Records records, Tally all,

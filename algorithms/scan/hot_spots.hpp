@@ -15,8 +15,7 @@ struct HotSpots {
 /// Finds the best hot spot, and then the best among the other cells for as long as they stand out.
 /// Those that stand out and adjoin become one. `chance` is null if nothing is to be tested.
 [[nodiscard]] HotSpots find_hot_spots(const Cells& cells, const Windows& windows,
-                                      const Scanner& scanner, Hotspot& fitness, Chance* chance,
-                                      std::uint64_t seed);
+                                      const Scanner& scanner, Hotspot& fitness, Chance* chance);
 
 /// Returns the statistics of replicates in which all cases are dealt among the cells at random, in
 /// proportion to their population. `records` are those of the data.

@@ -48,6 +48,9 @@ RegionMap::RegionMap(const RegionResult& result)
     const std::vector<double> site = coordinates_of(result, result.sites.points, s);
     sites_.push_back(point_of({site[footprint_.axes[0]], site[footprint_.axes[1]]}));
   }
+  const std::vector<double>& sample = result.sample.coordinates;
+  for (std::size_t i = 0; i < sample.size(); i += 2) rows_.push_back({sample[i + footprint_.axes[0]], sample[i + footprint_.axes[1]]});
+  std::ranges::sort(rows_);
   // Objects that were spread evenly would leave few holes at this reach.
   const auto occupied = static_cast<double>(std::ranges::count(footprint_.occupied, 1));
   reach_ = std::clamp(1.5 * side / std::sqrt(occupied), 3.0, side / 8.0);
@@ -96,7 +99,7 @@ double RegionMap::distance(const Point& a, const Point& b) const {
 /// A tie goes to the first site, so later ones count as slightly further. Rows on a grid, which
 /// have many ties, then lie within their regions and not on their borders.
 double RegionMap::distance_to(const Point& point, int site) const {
-  return distance(point, sites_[site]) * (1 + 1e-8 * site);
+  return distance(point, sites_[site]) * (1 + 1e-7 * site);
 }
 
 int RegionMap::nearest(const Point& point, const std::vector<int>& sites) const {
@@ -150,6 +153,11 @@ std::vector<int> RegionMap::sites_for(const Box& box, const std::vector<int>& si
   return kept;
 }
 
+bool RegionMap::holds_row(const Box& box) const {
+  const auto first = std::ranges::lower_bound(rows_, box.low);
+  return std::any_of(first, std::upper_bound(first, rows_.end(), box.high), [&](Place row) { return row[1] >= box.low[1] && row[1] <= box.high[1]; });
+}
+
 bool RegionMap::is_too_coarse(const Box& box, const std::vector<int>& sites) const {
   const double cells = cells_across(box);
   const double outside = beyond(box.middle());
@@ -166,7 +174,8 @@ bool RegionMap::is_too_coarse(const Box& box, const std::vector<int>& sites) con
   // Borders bend where three sites meet. Between two they are straight only under Euclid's metric.
   const double size =
       std::max(distance(point_of(box.low), middle), distance(point_of(box.high), middle));
-  if (sites.size() > 2) return size > to_other / 512;
+  // On a grid, a row may lie just where they meet.
+  if (sites.size() > 2) return size > to_other / 512 || holds_row(box);
   if (result_.metric == MetricKind::manhattan) return size > to_other / 128;
   constexpr double most_degrees = 0.5;
   return result_.scaling.sphere && (cells > 4 || box.high[0] - box.low[0] > most_degrees);

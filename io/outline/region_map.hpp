@@ -42,11 +42,13 @@ class RegionMap {
   [[nodiscard]] int nearest(const Point& point, const std::vector<int>& sites) const;
   /// Returns how far outside the objects' surroundings a place is, in cells of their footprint.
   [[nodiscard]] double beyond(Place place) const;
+  [[nodiscard]] bool holds_row(const Box& box) const;
   [[nodiscard]] double cells_across(const Box& box) const;
 
   const RegionResult& result_;
   const Footprint& footprint_;
   std::vector<Point> sites_;
+  std::vector<Place> rows_;  ///< a sample, in rising order
   /// The surroundings reach this many cells from the middle of an occupied one.
   double reach_;
   int margin_;  ///< the cells by which the grid of distances extends the footprint on each side

@@ -10,29 +10,7 @@ import h5py
 import numpy as np
 import pytest
 from program import DATA, SHOAL, blobs, contents, read_csv, refused, run, write_table
-
-
-class Regions:
-    def __init__(self, folder, messages=""):
-        self.messages = messages
-        self.summary = json.loads(Path(folder, "summary.json").read_text())
-        self.table = read_csv(f"{folder}/regions.csv")
-        self.labels = np.array([int(r["cluster"] or -1) for r in read_csv(f"{folder}/labels.csv")])
-        assert len(self.table) == self.summary["regions"]
-        assert len(self.labels) == self.summary["points"] + self.summary["skipped_rows"]
-        for region in self.table:
-            assert self.members(region).sum() == int(region["size"])
-            assert self.members(region)[int(region["representative_row"]) - 1]
-        rewards = [float(region["reward"]) for region in self.table]
-        assert rewards == sorted(rewards, reverse=True)
-        assert sum(rewards) == pytest.approx(self.summary["fitness"])
-
-    def members(self, region):
-        return self.labels == int(region["region"])
-
-
-def clever(line, *more, out="out"):
-    return Regions(out, run(f"clever -o {out} {line}", *more).stderr)
+from regions import Regions, clever
 
 
 @pytest.fixture
