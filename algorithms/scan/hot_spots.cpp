@@ -91,7 +91,9 @@ class Finder {
       for (int c = 0; c < cells_.size(); ++c) {
         const int other = finding_of[c];
         if (found[f].cells[c]) finding_of[c] = f;
-        if (other < 0 || !near[c] || !stands_out(found[f]) || found[other].is_high != found[f].is_high) continue;
+        if (other < 0 || !near[c] || !stands_out(found[f]) ||
+            found[other].is_high != found[f].is_high)
+          continue;
         const auto [first, later] = std::minmax({numbers[other], numbers[f]});
         std::ranges::replace(numbers, later, first);
       }
@@ -115,17 +117,20 @@ class Finder {
                               : finding.statistic > std::log(least_untested_ratio);
   }
 
-  /// Returns a finding's cells and their neighbours. Where one cell says little, a gap of one parts
-  /// nothing, so theirs are included too.
+  /// Returns the cells that adjoin a finding. Where one cell says little, a gap of one or two parts
+  /// nothing, so those beyond are included too.
   [[nodiscard]] CellSet surroundings_of(const Finding& finding) const {
     constexpr double telling_ratio = 2;
+    constexpr int beyond_a_gap = 24;
     CellSet near = finding.cells;
-    const bool cells_tell = finding.ratio > telling_ratio * static_cast<double>(std::ranges::count(near, true));
-    for (int steps = cells_tell ? 1 : 2; steps > 0; --steps) {
-      const CellSet before = near;
-      for (int c = 0; c < cells_.size(); ++c) {
-        for (const int other : neighbours_[c]) near[other] = near[other] || before[c];
-      }
+    const bool cells_tell =
+        finding.ratio > telling_ratio * static_cast<double>(std::ranges::count(near, true));
+    for (int c = 0; c < cells_.size(); ++c) {
+      if (!finding.cells[c]) continue;
+      for (const int other :
+           cells_tell ? neighbours_[c]
+                      : least_of(cells_.distances_from(c), std::min(beyond_a_gap, cells_.size())))
+        near[other] = true;
     }
     return near;
   }

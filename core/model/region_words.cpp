@@ -1,6 +1,7 @@
 // A result of regions says in words what it has looked for, and what it has found.
 
 #include <algorithm>
+#include <cmath>
 #include <shoal/expression.hpp>
 #include <shoal/region_result.hpp>
 #include <shoal/text.hpp>
@@ -13,7 +14,7 @@ using enum FitnessKind;
 
 std::string short_text(double number) {
   std::ostringstream out;
-  out.precision(4);
+  out.precision(std::abs(number) < 1e4 ? 4 : 7);
   out << number;
   return out.str();
 }

@@ -49,7 +49,8 @@ RegionMap::RegionMap(const RegionResult& result)
     sites_.push_back(point_of({site[footprint_.axes[0]], site[footprint_.axes[1]]}));
   }
   const std::vector<double>& sample = result.sample.coordinates;
-  for (std::size_t i = 0; i < sample.size(); i += 2) rows_.push_back({sample[i + footprint_.axes[0]], sample[i + footprint_.axes[1]]});
+  for (std::size_t i = 0; i < sample.size(); i += 2)
+    rows_.push_back({sample[i + footprint_.axes[0]], sample[i + footprint_.axes[1]]});
   std::ranges::sort(rows_);
   // Objects that were spread evenly would leave few holes at this reach.
   const auto occupied = static_cast<double>(std::ranges::count(footprint_.occupied, 1));
@@ -155,7 +156,8 @@ std::vector<int> RegionMap::sites_for(const Box& box, const std::vector<int>& si
 
 bool RegionMap::holds_row(const Box& box) const {
   const auto first = std::ranges::lower_bound(rows_, box.low);
-  return std::any_of(first, std::upper_bound(first, rows_.end(), box.high), [&](Place row) { return row[1] >= box.low[1] && row[1] <= box.high[1]; });
+  return std::any_of(first, std::upper_bound(first, rows_.end(), box.high),
+                     [&](Place row) { return row[1] >= box.low[1] && row[1] <= box.high[1]; });
 }
 
 bool RegionMap::is_too_coarse(const Box& box, const std::vector<int>& sites) const {

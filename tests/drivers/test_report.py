@@ -141,10 +141,10 @@ def test_clever_draws_a_sample_of_rows_in_their_regions():
     data = data_of("out")
     table = read_csv("out/regions.csv")
     assert [r["reward"] for r in data["regions"]] == [float(r["reward"]) for r in table]
-    points, representatives = np.split(positions(data["map"]["plane"]), [20_000])
+    points, _centroids, sites = np.split(positions(data["map"]["plane"]), [20_000, 20_003])
     assert np.allclose(points.mean(axis=0), 1 / 3, atol=0.01)
-    nearest = np.linalg.norm(points[:, None] - representatives, axis=2).argmin(axis=1)
-    assert [int(table[rank]["region"]) for rank in nearest] == data["map"]["regions"]
+    nearest = np.linalg.norm(points[:, None] - sites, axis=2).argmin(axis=1)
+    assert [data["map"]["sites"][site] for site in nearest] == data["map"]["regions"]
     assert data["runs"][0][-1] == [data["iterations"], data["fitness"]]
 
 

@@ -25,7 +25,7 @@ TEST(RegionFinder, ChoosesTheFitnessAndTheSearchAsTheProgramDoes) {
   const RawTable table = RawTable::blobs(2000);
   const RegionResult medoids = RegionFinder(exec, three_medoids).find({table.rows()});
   EXPECT_EQ(medoids.fitness, FitnessKind::medoids);
-  EXPECT_EQ(medoids.options.restarts, 5);
+  EXPECT_EQ(medoids.options.restarts, 1);
   EXPECT_EQ(medoids.options.neighbourhood, 1);
   for (const Region& region : medoids.model.regions) EXPECT_NEAR(region.size, 667, 1);
   EXPECT_EQ(assign(exec, medoids, table.rows()).cluster, medoids.labels());
@@ -33,7 +33,8 @@ TEST(RegionFinder, ChoosesTheFitnessAndTheSearchAsTheProgramDoes) {
   const RegionResult pure = RegionFinder(exec).find(
       {.coordinates = table.rows(), .labels = table.labels, .classes = {"a", "b"}});
   EXPECT_EQ(pure.fitness, FitnessKind::purity);
-  EXPECT_EQ(pure.options.neighbourhood, 2);
+  EXPECT_TRUE(pure.options.evolve);
+  EXPECT_TRUE(pure.model.regions.front().stands_out());
   EXPECT_EQ(pure.classes, (std::vector<std::string>{"a", "b", "2"}));
   EXPECT_EQ(pure.run.quality.value().purity, 1);
 }
