@@ -1,8 +1,9 @@
 """Measures how good CLEVER's solutions are.
 
-    clever_quality.py SHOAL DATA pmed|pam|race|local
+    clever_quality.py SHOAL DATA pmed|pam|default|race|local
 
-pmed: the gaps to the optima. pam: beside FasterPAM (pip install kmedoids). race: racing beside
+pmed: the gaps to the optima. pam: on many points. Both run FasterPAM (pip install kmedoids) too.
+default: the default search beside long races, and its speed with an expression. race: racing beside
 independent restarts, at equal work. local: 25 iterations with and without replacements from the
 same region.
 """
@@ -42,7 +43,7 @@ def clever(options: str) -> Any:
 
 def pmed(folder: str) -> None:
     optima = dict(line.split() for line in (DATA / "pmed/pmedopt.txt").read_text().splitlines())
-    gaps, seconds = [], []
+    gaps, seconds, peer = [], [], []
     for path in sorted((DATA / "pmed").glob("pmed[0-9]*.txt")):
         (size, _, medians), *edges = np.loadtxt(path, dtype=int)
         costs = np.zeros((size, size))
@@ -52,8 +53,38 @@ def pmed(folder: str) -> None:
         summary = clever(f"--distances {folder}/d.npy --regions {medians}")
         gaps.append(-100 * summary["fitness"] / float(optima[path.stem]) - 100)
         seconds.append(summary["seconds"]["total"])
+        matrix = np.load(f"{folder}/d.npy")
+        start = time.perf_counter()
+        losses = [
+            kmedoids.fasterpam(matrix, int(medians), random_state=seed, n_cpu=1).loss
+            for seed in range(10)
+        ]
+        peer.append(
+            (100 * min(losses) / float(optima[path.stem]) - 100, time.perf_counter() - start)
+        )
         print(f"{path.stem}: gap {gaps[-1]:.3f}% in {seconds[-1]:.2f} s", flush=True)
-    print(f"mean gap {np.mean(gaps):.3f}%, longest {max(seconds):.2f} s")
+    times = f"longest {max(seconds):.2f} s, mean {np.mean(seconds):.3f} s"
+    print(f"mean gap {np.mean(gaps):.3f}%, {times}")
+    print("FasterPAM, best of ten: gap {:.3f}%, mean {:.3f} s".format(*np.mean(peer, 0)))
+
+
+def default(_: str) -> None:
+    table = (
+        f"{DATA}/regional/california_housing.csv.gz --columns latitude,longitude --permutations 0"
+    )
+    value = "median_house_value"
+    for name, options, seeds in [
+        ("default", f"--values {value}", 10),
+        ("an expression", f"--reward max(0,var({value})/all(var({value}))-1.2)^2*size^1.4", 10),
+        ("one climb", f"--values {value} --restarts 1", 10),
+        ("a race of 256", f"--values {value} --race --restarts 256", 3),
+        ("an evolution of 512", f"--values {value} --evolve --restarts 512", 3),
+    ]:
+        runs = [clever(f"{table} {options} --seed {seed}") for seed in SEEDS[:seeds]]
+        fitness = [run["fitness"] for run in runs]
+        seconds = np.mean([run["seconds"]["total"] for run in runs])
+        spread = f"from {min(fitness):.0f} to {max(fitness):.0f}"
+        print(f"{name}: {np.mean(fitness):.0f}, {spread}, in {seconds:.2f} s", flush=True)
 
 
 def pam(folder: str) -> None:
@@ -98,7 +129,7 @@ def local(_: str) -> None:
     for name, options in PROBLEMS.items():
         ours, paper = (
             [
-                clever(f"{options} --local {share} --max-iterations 25 --seed {seed}")
+                clever(f"{options} --local {share} --max-iterations 25 --restarts 1 --seed {seed}")
                 for seed in SEEDS
             ]
             for share in (0.5, 0)
@@ -112,4 +143,4 @@ def local(_: str) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        {"pmed": pmed, "pam": pam, "race": race, "local": local}[sys.argv[3]](scratch)
+        {part.__name__: part for part in (pmed, pam, default, race, local)}[sys.argv[3]](scratch)

@@ -50,7 +50,7 @@ def ranks(grows: bool = False) -> Iterator[dict[str, Any]]:
     shoal, iterations = str(BIN / "shoal"), 20
     generate = "generate gaussians --dims 8 --clusters 200 --sigma 0.1 -o x.npy --force --quiet"
     line = "clever x.npy --columns 1-8 --fitness compactness --regions 80 --neighbourhood 3"
-    call = line.split()
+    call = [*line.split(), "--restarts=1", "--permutations=0"]
     for count in COUNTS:
         rows = 2_910_613 * (count if grows else 1)
         subprocess.run([shoal, *generate.split(), f"--points={rows}"], check=True)

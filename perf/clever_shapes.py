@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 EXTRA_COLUMNS = 13  # twelve values and a label
-SHORT = "--initial-regions 50 --max-iterations 20 --resample 0"
+SHORT = "--initial-regions 50 --max-iterations 20 --resample 0 --restarts 1 --permutations 0"
 
 
 class Case(NamedTuple):

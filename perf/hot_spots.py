@@ -11,15 +11,15 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 from bench import Row, print_table
 
-Numbers = npt.NDArray[np.float64]
-Mask = npt.NDArray[np.bool_]
+Numbers: TypeAlias = npt.NDArray[np.float64]
+Mask: TypeAlias = npt.NDArray[np.bool_]
 CASES = 600
 SHAPES: dict[str, Callable[[Numbers, Numbers], Mask]] = {
     "disc": lambda x, y: np.hypot(x - 0.4, y - 0.55) < 0.17,
@@ -74,7 +74,9 @@ class CircularScan:
         counts = (inside > self.expected) & (self.expected <= CASES / 2)
         seen, due = inside[counts], self.expected[counts]
         ratios = np.zeros(inside.shape)
-        ratios[counts] = seen * np.log(seen / due) + (CASES - seen) * np.log((CASES - seen) / (CASES - due))
+        ratios[counts] = seen * np.log(seen / due) + (CASES - seen) * np.log(
+            (CASES - seen) / (CASES - due)
+        )
         return ratios
 
     def significant(self, cases: npt.NDArray[Any]) -> Mask:
@@ -102,7 +104,11 @@ def northeast(program: Path, data: Path, draws: int) -> Iterator[Row]:
         ours = run_all(program, "--cases cases --population population", tables)
         theirs = np.array([scan.significant(cases) for cases in dealt])
         scores["irregular" if len(spot["name"]) == 1 else "round"].append(
-            [score for found in (ours, theirs) for score in (found.any(1).mean(), overlap(found, truth, shares))]
+            [
+                score
+                for found in (ours, theirs)
+                for score in (found.any(1).mean(), overlap(found, truth, shares))
+            ]
         )
     titles = ["Shoal: power", "overlap", "circular scan: power", "its overlap"]
     for kind, table in scores.items():
@@ -112,7 +118,11 @@ def northeast(program: Path, data: Path, draws: int) -> Iterator[Row]:
 
 def planted(program: Path, _data: Path, draws: int) -> Iterator[Row]:
     random = np.random.default_rng(2)
-    for rows, effect in [(2000, "mean + 1 sd"), (2000, "class: 50%, not 10%"), (20_000, "mean + 0.4 sd")]:
+    for rows, effect in [
+        (2000, "mean + 1 sd"),
+        (2000, "class: 50%, not 10%"),
+        (20_000, "mean + 0.4 sd"),
+    ]:
         row = {"rows": f"{rows:,}", "within the shape": effect}
         for name, holds in SHAPES.items():
             x, y = random.uniform(size=(2, rows))
@@ -123,7 +133,9 @@ def planted(program: Path, _data: Path, draws: int) -> Iterator[Row]:
             else:
                 options = "--label v --class 1"
                 values = (random.uniform(size=(draws // 10, rows)) < 0.1 + 0.4 * truth).astype(int)
-            found = run_all(program, options, [pd.DataFrame({"x": x, "y": y, "v": v}) for v in values])
+            found = run_all(
+                program, options, [pd.DataFrame({"x": x, "y": y, "v": v}) for v in values]
+            )
             row[name] = f"{overlap(found, truth, np.ones(rows)):.2f}"
         yield row
 
@@ -136,7 +148,13 @@ def noise(program: Path, _data: Path, draws: int) -> Iterator[Row]:
         people = np.ceil(random.lognormal(7, 1, rows))
         x, y, a, b, c = random.normal(size=(5, rows))
         columns = {"x": x, "y": y, "a": a, "b": b, "skewed": np.exp(c), "people": people}
-        return pd.DataFrame({**columns, "cases": random.poisson(people / 1000), "kind": random.integers(3, size=rows)})
+        return pd.DataFrame(
+            {
+                **columns,
+                "cases": random.poisson(people / 1000),
+                "kind": random.integers(3, size=rows),
+            }
+        )
 
     for name, options in FITNESSES.items():
         found = run_all(program, options, [table() for _ in range(2 * draws)])
@@ -145,7 +163,9 @@ def noise(program: Path, _data: Path, draws: int) -> Iterator[Row]:
 
 def main() -> None:
     parts = {part.__name__: part for part in (northeast, planted, noise)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("program", type=Path)
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("parts", nargs="*", default=list(parts))

@@ -60,7 +60,10 @@ def events(shoal: Shoal, seeds: int) -> Iterator[Row]:
 def stationary(shoal: Shoal, data: Path) -> Iterator[Row]:
     """The rows of each set are drawn at random, with jitter of 1% of each column's deviation."""
     random = np.random.default_rng(0)
-    groups = {"shapes": [shape_set(data, name) for name in SHAPES], "measured": list(measured_sets(data))}
+    groups = {
+        "shapes": [shape_set(data, name) for name in SHAPES],
+        "measured": list(measured_sets(data)),
+    }
     for group, sets in groups.items():
         row = {"sets": f"{len(sets)} {group}"}
         for period in (200, 1000, 5000):
@@ -78,18 +81,27 @@ def squares(shoal: Shoal, data: Path) -> Iterator[Row]:
     for period in (50, 100, 200, 500, 1000):
         found, tracks = track(shoal, rows, period)
         four = (tracks.groupby("time").size() == 4).mean()
-        yield {"period": f"{period:,}", "ids": str(tracks["cluster"].nunique()), "events": str(len(found)), "periods with four": f"{four:.1%}"}
+        yield {
+            "period": f"{period:,}",
+            "ids": str(tracks["cluster"].nunique()),
+            "events": str(len(found)),
+            "periods with four": f"{four:.1%}",
+        }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("program", type=Path)
     parser.add_argument("data", type=Path, help="the folder of public data")
     parser.add_argument("--seeds", type=int, default=10)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         shoal = Shoal(options.program.resolve(), Path(scratch))
-        print_table("Runs with just the one event, within two periods", events(shoal, options.seeds))
+        print_table(
+            "Runs with just the one event, within two periods", events(shoal, options.seeds)
+        )
         print_table("Events in 50 periods of stationary rows", stationary(shoal, options.data))
         print_table("movingSquares", squares(shoal, options.data))
 

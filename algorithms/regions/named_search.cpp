@@ -35,6 +35,13 @@ std::vector<std::int64_t> start_of_medoids(const PreparedSearch& search, const O
   return climb::medoid_start(costs, static_cast<int>(count), *result.options.regions);
 }
 
+void warn_of_cases_without_population(const ObjectTable& table, const Diagnostics& diagnostics) {
+  std::int64_t count = 0;
+  for (std::int64_t i = 0; i < table.values.rows; ++i) count += table.values.row(i).front() > 0 && table.values.row(i).back() == 0 ? 1 : 0;
+  count = table.rows.shards.sum_of(count);
+  if (count > 0) diagnostics.warn("left out the cases of " + counted(count, "row") + " with a population of 0");
+}
+
 }  // namespace
 
 void take_regions(const PreparedSearch& search, const CleverResult& found) {
@@ -49,6 +56,7 @@ void take_regions(const PreparedSearch& search, const CleverResult& found) {
 void run_named(PreparedSearch& search, ObjectTable& table, const Context& context) {
   RegionResult& result = search.result;
   const bool has_cases = result.fitness == FitnessKind::hotspot && table.parts.cases;
+  if (has_cases) warn_of_cases_without_population(table, context.diagnostics);
   // An expression may well be about extreme values, so it loses only those that would round away
   // the others.
   const double widths = result.fitness == FitnessKind::expression ? 1e4 : 1;

@@ -71,6 +71,16 @@ void finish_regions(const PreparedSearch& search, const ObjectTable& table) {
   name_statistics(result);
 }
 
+/// Hot spots are found afresh on resuming, but must not take the place of another result.
+void require_same_hot_spots(const RegionResult& earlier, const RegionResult& result) {
+  if (earlier.model.runs.empty() || result.fitness != FitnessKind::hotspot) return;
+  const auto side = [](const RegionResult& of) { return of.direction.value_or(Direction::high); };
+  if (earlier.fitness != result.fitness || earlier.objects() != result.objects() || earlier.columns != result.columns || side(earlier) != side(result) ||
+      !(std::abs(earlier.baseline - result.baseline) <= 1e-9 * std::abs(result.baseline))) {
+    throw DataError("the search to resume was of other rows or options; --force replaces it");
+  }
+}
+
 void warn_of_ending(const RegionResult& result, std::optional<int> constant_value,
                     const Diagnostics& diagnostics) {
   if (result.model.interrupted) {
@@ -86,6 +96,8 @@ void warn_of_ending(const RegionResult& result, std::optional<int> constant_valu
   std::ostringstream why;
   if (constant_value) {
     why << column_title(result.values[*constant_value]) << " is constant";
+  } else if (result.options.min_size > result.objects() / 2) {
+    why << "--min-size is over half of the " << counted(result.objects(), "row");
   } else if (!result.reward.threshold) {
     why << "no region that was tried earns a reward";
   } else {
@@ -162,7 +174,7 @@ CleverControl RegionFinder::control_for(const ObjectTable& table,
     state.model = {.runs = runs, .interrupted = true};
     checkpoints_.save(state);
   };
-  return {earlier_runs_,
+  return {earlier_.model.runs,
           proceed,
           {context_.ranks, options_.spread_for(table.parts), table.rows.stretches()},
           must_stop,
@@ -195,6 +207,7 @@ RegionResult RegionFinder::search_table(ObjectTable& table, const Search& run) c
     detail::run_named(search, table, {context_.ranks, diagnostics, context_.interrupted});
   }
   finish_regions(search, table);
+  require_same_hot_spots(earlier_, result);
   warn_of_ending(result, constant_value, diagnostics);
 
   RunRecord& record = result.run;

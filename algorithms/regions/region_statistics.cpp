@@ -130,7 +130,7 @@ void restate_statistics(const PreparedSearch& search, const Matrix<const double>
     } else {
       const Moments moments = climb::moments_of(exec, own, ranks, data.weights).front();
       const double variance = moments.m2 / static_cast<double>(moments.count);
-      statistics = {moments.mean, is_of_means ? overall.mean : variance};
+      statistics = {moments.mean, is_of_means ? result.baseline : variance};
       if (!is_of_means)
         statistics.push_back(
             overall.m2 > 0 ? variance * static_cast<double>(overall.count) / overall.m2 : 0);

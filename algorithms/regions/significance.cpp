@@ -98,7 +98,7 @@ void test_regions(const PreparedSearch& search, const ShuffledSample& sample,
           [&](int first, int count) {
             return scanner.scan_shuffles(result.options.seed, first, count);
           },
-          scanner.group(), result.permutations, context);
+          scanner.group(), result.permutations, context, search.control.must_stop);
       std::vector<Region>& regions = result.model.regions;
       for (std::size_t r = 0; r < regions.size(); ++r) {
         if (regions[r].reward <= 0) statistics[r] = -infinity<double>;
@@ -129,6 +129,10 @@ void take_hot_spots(const PreparedSearch& search, const Attributes& attributes,
   const Scanner scanner(fitness, data, windows, cells.of_object, cells.size(),
                         ScanStatistic::average);
 
+  if (model == HotspotModel::poisson && fitness.baseline() > 2) {
+    context.diagnostics.warn("there are far more cases than population; were the two columns swapped?");
+  }
+
   Hotspot of_sample(model, fitness.direction, sample != nullptr ? sample->attributes : attributes,
                     sought);
   Chance::Shuffles shuffles;
@@ -142,7 +146,7 @@ void take_hot_spots(const PreparedSearch& search, const Attributes& attributes,
       return scan_dealt_cases(scanner, records, fitness.all, seed, first, count);
     };
   }
-  Chance chance(shuffles, scanner.group(), result.permutations, context);
+  Chance chance(shuffles, scanner.group(), result.permutations, context, search.control.must_stop);
   const HotSpots spots = find_hot_spots(cells, windows, scanner, fitness,
                                         result.permutations == 0 ? nullptr : &chance);
 

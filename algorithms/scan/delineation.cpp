@@ -143,13 +143,17 @@ CellSet Delineation::operator()(const std::vector<double>& rewards) const {
   const CellSet best = best_window(windows, rewards, taken);
   const double best_reward = std::ranges::max(rewards);
 
+  const auto beats = [&](const CellSet& set, double reward) {
+    const Tally tally = tally_of(set);
+    return tally.objects >= min_size && fitness.standing(tally) > reward;
+  };
   CellSet part = free_form(best);
   // A free form fits some noise too, and the more the longer its border is.
   const double chance_gain = 3 + 0.03 * border_of(part);
-  if (fitness.standing(tally_of(part)) > best_reward + chance_gain) return part;
+  if (beats(part, best_reward + chance_gain)) return part;
 
   const CellSet average = likely_cells(chances_by_windows(rewards, best, best_reward));
-  return fitness.standing(tally_of(average)) > best_reward / 3 ? average : best;
+  return beats(average, best_reward / 3) ? average : best;
 }
 
 }  // namespace shoal::detail

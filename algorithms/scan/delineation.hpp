@@ -16,6 +16,7 @@ struct Delineation {
   const std::vector<Tally>& tallies;
   const CellSet& taken;
   const Hotspot& fitness;
+  int min_size;
 
   /// Returns the hot spot around the best window. `rewards` has the reward of each.
   [[nodiscard]] CellSet operator()(const std::vector<double>& rewards) const;

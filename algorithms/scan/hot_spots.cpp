@@ -48,7 +48,7 @@ class Finder {
     std::vector<Tally> tallies;
     for (int c = 0; c < cells_.size(); ++c) tallies.push_back(tally_of(record_of(records_, c)));
     CellSet taken(cells_.size());
-    const Delineation delineate{windows_, neighbours_, tallies, taken, live};
+    const Delineation delineate{windows_, neighbours_, tallies, taken, live, scanner_.min_size()};
     std::vector<Finding> found;
     std::vector<double> rewards;
     for (Tally rest = fitness_.all; found.size() < most_hot_spots;) {
@@ -110,10 +110,11 @@ class Finder {
     return scanner_.layout(records.data(), 1).of(cell);
   }
   [[nodiscard]] Tally tally_of(const std::int64_t* record) const {
-    return {scanner_.sums_of(record)[0], scanner_.sums_of(record)[1]};
+    const Sums sums = scanner_.sums_of(record);
+    return {sums[0], sums[1], sums.objects()};
   }
   [[nodiscard]] bool stands_out(const Finding& finding) const {
-    return chance_ != nullptr ? chance_->p_value(finding.statistic) <= Region::significance_level
+    return chance_ != nullptr ? chance_->p_value(finding.statistic) <= chance_->level()
                               : finding.statistic > std::log(least_untested_ratio);
   }
 

@@ -10,14 +10,15 @@ namespace shoal::detail {
 struct Tally {
   double amount = 0;
   double base = 0;
+  double objects = 0;
 
   [[nodiscard]] KOKKOS_FUNCTION Tally operator+(Tally other) const {
-    return {amount + other.amount, base + other.base};
+    return {amount + other.amount, base + other.base, objects + other.objects};
   }
   [[nodiscard]] KOKKOS_FUNCTION Tally operator-(Tally other) const {
-    return {amount - other.amount, base - other.base};
+    return {amount - other.amount, base - other.base, objects - other.objects};
   }
-  [[nodiscard]] Tally operator*(double factor) const { return {amount * factor, base * factor}; }
+  [[nodiscard]] Tally operator*(double factor) const { return {amount * factor, base * factor, objects * factor}; }
   /// Returns by how much the amount exceeds what the rate of the whole would give.
   [[nodiscard]] KOKKOS_FUNCTION double excess(Tally whole) const {
     return amount - base * (whole.amount / whole.base);
@@ -42,9 +43,12 @@ class Hotspot {
     if (model_ == HotspotModel::bernoulli) {
       terms.add(0, attributes_.labels(object) == class_ ? 1 : 0);
       terms.add(1, attributes_.labels(object) >= 0 ? 1 : 0);
-    } else {
+    } else if (model_ == HotspotModel::normal) {
       terms.add(0, (attributes_.values(object, 0) - mean_) * per_deviation_);
-      terms.add(1, model_ == HotspotModel::poisson ? attributes_.values(object, 1) : 1);
+      terms.add(1, 1);
+    } else if (attributes_.values(object, 1) > 0) {
+      terms.add(0, attributes_.values(object, 0));
+      terms.add(1, attributes_.values(object, 1));
     }
   }
   [[nodiscard]] KOKKOS_FUNCTION double reward(Sums sums) const {

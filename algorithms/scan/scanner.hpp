@@ -33,6 +33,7 @@ class Scanner {
   /// Returns how many replicates are best scanned together.
   [[nodiscard]] int group() const { return std::clamp(512 / width(), 1, 32); }
   [[nodiscard]] int width() const { return 1 + static_cast<int>(scales_.size()); }
+  [[nodiscard]] int min_size() const { return data_.min_size; }
   [[nodiscard]] const std::vector<double>& scales() const { return scales_; }
   [[nodiscard]] Sums sums_of(const std::int64_t* record) const {
     return {record, scales_.data(), of_weight()};

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <sstream>
+#include <cmath>
 
 #include "console/describe.hpp"
 
@@ -13,6 +14,7 @@ void describe_region(const RegionResult& result, int number, std::ostream& out) 
   const Region& region = result.model.regions[number];
   out << "  region " << number << ": size " << grouped(region.size) << ", reward " << region.reward;
   for (std::size_t s = 0; s < std::min(most_statistics, region.statistics.size()); ++s) {
+    if (std::isnan(region.statistics[s])) continue;
     out << ", " << printable(result.statistic_names[s]) << ' ';
     const auto name = result.class_name(region, s);
     name ? out << excerpt(*name) : out << region.statistics[s];

@@ -1,6 +1,5 @@
 import csv
 import gzip
-import json
 import os
 import signal
 import subprocess
@@ -9,7 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from program import DATA, SHOAL, blobs, contents, read_csv, refused, run, write_table
+from program import DATA, SHOAL, blobs, contents, refused, run, write_table
 from regions import Regions, clever
 
 

@@ -14,7 +14,9 @@ KIND = np.where((Y > 0.6) ^ (np.arange(len(X)) % 9 == 0), "up, left", "down")
 
 @pytest.fixture(autouse=True)
 def _table(_in_an_empty_folder):
-    lines = [f'{x},{y},{a},{b},"{kind}"\n' for x, y, a, b, kind in zip(X, Y, A, B, KIND, strict=True)]
+    lines = [
+        f'{x},{y},{a},{b},"{kind}"\n' for x, y, a, b, kind in zip(X, Y, A, B, KIND, strict=True)
+    ]
     Path("in.csv").write_text("x,y,a,b (m),kind\n" + "".join(lines))
 
 
@@ -23,7 +25,10 @@ def _table(_in_an_empty_folder):
     [
         ("--values a", "max(0, var(a) / all(var(a)) - 1.2)^2 * size^1.4"),
         ("--values a", "max(0, var(z(a)) - 1.2)^2 * size^1.4"),
-        ("--label kind --threshold 0.8", "max(0, max(mean(kind == 'up, left'), mean(kind != 'up, left')) - 0.8)^1.1 * size^1.3"),
+        (
+            "--label kind --threshold 0.8",
+            "max(0, max(mean(kind == 'up, left'), mean(kind != 'up, left')) - 0.8)^1.1 * size^1.3",
+        ),
     ],
 )
 def test_the_papers_fitnesses_can_be_written_out(built_in, reward):
@@ -37,13 +42,19 @@ def test_the_papers_fitnesses_can_be_written_out(built_in, reward):
 def test_every_function_gives_what_numpy_does():
     expected = {
         "sum(-a^2 + 2 * 3 ** 2)": lambda a, _: (18 - a**2).sum(),
-        "mean(if(a >= 5, sqrt(a), abs(a) / 2e0))": lambda a, _: np.where(a >= 5, np.abs(a) ** 0.5, np.abs(a) / 2).mean(),
-        "sd(log(1 + exp(min(a, `b (m)`, 6))))": lambda a, b: np.log1p(np.exp(np.minimum(np.minimum(a, b), 6))).std(),
+        "mean(if(a >= 5, sqrt(a), abs(a) / 2e0))": lambda a, _: np.where(
+            a >= 5, np.abs(a) ** 0.5, np.abs(a) / 2
+        ).mean(),
+        "sd(log(1 + exp(min(a, `b (m)`, 6))))": lambda a, b: np.log1p(
+            np.exp(np.minimum(np.minimum(a, b), 6))
+        ).std(),
         "cov(a, `b (m)`)": lambda a, b: np.cov(a, b, bias=True)[0, 1],
         "cor(A, `b (m)`)": lambda a, b: np.corrcoef(a, b)[0, 1],
         "mean(a < all(sum(a) / size))": lambda a, _: (a < A.mean()).mean(),
     }
-    result = clever("in.csv --regions 3 --restarts 1 --permutations 0 --reward", " + ".join(expected) + " + 1e5")
+    result = clever(
+        "in.csv --regions 3 --restarts 1 --permutations 0 --reward", " + ".join(expected) + " + 1e5"
+    )
     members = result.labels == 0
     for name, value in expected.items():
         assert float(result.table[0][name]) == pytest.approx(value(A[members], B[members]))

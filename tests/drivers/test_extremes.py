@@ -25,7 +25,9 @@ def test_a_wild_value_neither_wins_nor_spoils_the_statistics(wild):
     assert result.significant[0] == result.table[0]
     for region in result.table:
         own = values[result.members(region)]
-        assert (float(region["mean"]), float(region["variance"])) == pytest.approx((own.mean(), own.var()))
+        assert (float(region["mean"]), float(region["variance"])) == pytest.approx(
+            (own.mean(), own.var())
+        )
 
 
 def test_statistics_stay_true_beside_many_huge_values():
@@ -36,7 +38,9 @@ def test_statistics_stay_true_beside_many_huge_values():
     assert plain
     for region in plain:
         members = result.members(region)
-        assert float(region["slope_a"]) == pytest.approx(np.polyfit(A[members], values[members], 1)[0])
+        assert float(region["slope_a"]) == pytest.approx(
+            np.polyfit(A[members], values[members], 1)[0]
+        )
 
 
 def test_small_regions_earn_nothing():
@@ -52,7 +56,9 @@ def medoids(matrix, count=3):
 
 def test_a_huge_row_is_a_region_of_its_own():
     write_table("in.csv", np.vstack([POINTS, [1e20, 1e20]]))
-    assert clever("in.csv --regions 4").summary["fitness"] == pytest.approx(medoids(MATRIX).summary["fitness"])
+    assert clever("in.csv --regions 4").summary["fitness"] == pytest.approx(
+        medoids(MATRIX).summary["fitness"]
+    )
 
 
 @pytest.mark.parametrize("far", [1e20, np.inf])

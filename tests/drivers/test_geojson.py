@@ -43,15 +43,24 @@ def outlines(result):
 def test_the_polygons_are_valid_and_hold_their_rows(case, search):
     places, names, options = CASES[case]
     ring = np.abs(np.linalg.norm(SQUARE[: len(places)] - 0.5, axis=1) - 0.3) < 0.08
-    values = 5 * (ring if case != "a grid" else GRID.sum(1) % 40 < 10) + SQUARE[::-1, 0][: len(places)]
-    write_table("in.csv", np.column_stack([places, values])[:, [1, 0, 2] if names == "lon,lat" else [0, 1, 2]], ("lat,lon" if names == "lon,lat" else names) + ",v")
+    values = (
+        5 * (ring if case != "a grid" else GRID.sum(1) % 40 < 10) + SQUARE[::-1, 0][: len(places)]
+    )
+    write_table(
+        "in.csv",
+        np.column_stack([places, values])[:, [1, 0, 2] if names == "lon,lat" else [0, 1, 2]],
+        ("lat,lon" if names == "lon,lat" else names) + ",v",
+    )
     result = clever(f"in.csv --values v --permutations 0 {search} {options}")
     shapes = outlines(result)
     if names == "lon,lat":
         places = np.column_stack([(places[:, 0] + 180) % 360 - 180, places[:, 1]])
         assert all(geometry.box(-180, -90, 180, 90).covers(shape) for shape in shapes)
     tests = [prepared.prep(shape) for shape in shapes]
-    held = [tests[r].covers(geometry.Point(place)) for place, r in zip(places, result.labels, strict=True)]
+    held = [
+        tests[r].covers(geometry.Point(place))
+        for place, r in zip(places, result.labels, strict=True)
+    ]
     assert np.mean(held) >= 0.999
 
 

@@ -38,7 +38,7 @@ def test_a_planted_shape_is_one_hot_spot(shape):
 
 
 def test_a_rare_class_is_found_and_described_in_words():
-    write(c=CHANCE < np.where(DISC, 0.51, 0.1))
+    write(c=np.where(DISC, 0.51, 0.1) > CHANCE)
     result = clever("in.csv --label c --class 1.0")
     assert result.overlap(DISC) > 0.6
     for text in (result.messages, run("info out").stdout, Path("out/report.html").read_text()):
@@ -70,6 +70,33 @@ def test_the_direction_chooses_the_side(direction, signs):
     sides = [np.sign(float(spot["observed"]) - float(spot["expected"])) for spot in found]
     assert sides[: len(signs)] == signs
     assert set(sides) == set(signs)
+
+
+def test_a_hot_spot_has_the_least_size():
+    write(v=np.exp(2 * A) + 5 * DISC)
+    result = clever("in.csv --fitness hotspot --values v --min-size 30 --permutations 19")
+    assert min(int(region["size"]) for region in result.table) >= 30
+
+
+def test_cases_without_population_make_no_hot_spot():
+    write(cases=np.random.default_rng(3).poisson(4, len(X)), people=np.where(DISC, 0, 1000))
+    result = clever("in.csv --cases cases --population people --permutations 19")
+    assert "with a population of 0" in result.messages
+    assert result.significant == []
+
+
+def test_hot_spots_of_other_data_do_not_resume():
+    write(v=A + DISC)
+    clever("in.csv --fitness hotspot --values v --permutations 0")
+    assert "--force" in refused("clever in.csv -o out --resume --direction low", status=1)
+    write(v=B)
+    assert "--force" in refused("clever in.csv -o out --resume", status=1)
+
+
+def test_the_time_limit_ends_the_shuffles():
+    write(v=A + DISC)
+    result = clever("in.csv --fitness hotspot --values v --permutations 1e9 --time-limit 0")
+    assert "cut short" in result.messages
 
 
 def test_a_relationship_that_differs_from_the_overall_one_is_found():
@@ -144,7 +171,12 @@ def test_binghamton_comes_first_for_leukemia_in_new_york():
 @pytest.mark.ranks
 @pytest.mark.parametrize(
     "options",
-    ["--fitness hotspot --values a --weight w", "--cases w --population n", "--values a --restarts 4 --evolve", "--reward sum(a)/size^0.5 --restarts 2 --spread runs"],
+    [
+        "--fitness hotspot --values a --weight w",
+        "--cases w --population n",
+        "--values a --restarts 4 --evolve",
+        "--reward sum(a)/size^0.5 --restarts 2 --spread runs",
+    ],
 )
 def test_ranks_find_and_test_what_one_process_does(options):
     write(a=A + 2 * DISC, w=np.ceil(3 * CHANCE + DISC), n=np.full(len(X), 100))

@@ -17,22 +17,40 @@ def kdd_rows():
     return np.loadtxt(KDD, delimiter=",", usecols=columns)
 
 
-@pytest.mark.parametrize("buffer", [1000, 65536])
-def test_kdd99(kdd_rows, buffer):
-    options = f"{KDD_COLUMNS} --label 42 --normalize minmax --micro-clusters 100 --buffer {buffer}"
-    result = stream(options, KDD)
-    assert result.micro["weight"].sum() == 494_021
-    assert len(result.micro) <= 100
-    width = np.where(np.ptp(kdd_rows, axis=0) > 0, np.ptp(kdd_rows, axis=0), 1)
-    rows, centroids = kdd_rows / width, result.centroids / width
+def widths_of(rows):
+    return np.where(np.ptp(rows, axis=0) > 0, np.ptp(rows, axis=0), 1)
+
+
+def ssq(rows, centroids):
+    rows, centroids = rows / widths_of(rows), centroids / widths_of(rows)
     nearest = np.concatenate(
         [
             ((centroids**2).sum(axis=1) - 2 * part @ centroids.T).argmin(axis=1)
             for part in np.array_split(rows, 50)
         ]
     )
-    assert ((rows - centroids[nearest]) ** 2).sum() <= 7500
+    return ((rows - centroids[nearest]) ** 2).sum()
+
+
+@pytest.mark.parametrize("buffer", [1000, 65536])
+def test_kdd99(kdd_rows, buffer):
+    options = f"{KDD_COLUMNS} --label 42 --normalize minmax --micro-clusters 100 --buffer {buffer}"
+    result = stream(options, KDD)
+    assert result.micro["weight"].sum() == 494_021
+    assert len(result.micro) <= 100
+    assert ssq(kdd_rows, result.centroids) <= 7500
     assert result.summary["purity"] >= 0.98
+
+
+def test_halves_of_kdd99_that_are_joined_by_weight_fit_nearly_as_well_as_one_run(kdd_rows):
+    rows = kdd_rows / widths_of(kdd_rows)
+    options = "--normalize none --micro-clusters 100"
+    for name, half in zip("ab", np.array_split(rows, 2), strict=True):
+        np.save(f"{name}.npy", half)
+        stream(f"{name}.npy --columns 1-34 {options}", out=name)
+    joined = stream(f"a/micro_clusters.csv b/micro_clusters.csv --weight weight {options}")
+    single = stream(f"a.npy b.npy --columns 1-34 {options}", out="single")
+    assert ssq(rows, joined.centroids) <= 1.15 * ssq(rows, single.centroids)
 
 
 def test_kdd99_is_scaled_without_being_asked():

@@ -19,7 +19,9 @@ def weighted(count):
 
 
 def totals(result):
-    return sorted([float(cluster[key]) for key in ("weight", "x", "y")] for cluster in result.clusters)
+    return sorted(
+        [float(cluster[key]) for key in ("weight", "x", "y")] for cluster in result.clusters
+    )
 
 
 @pytest.mark.parametrize("count", [300, 30_000])

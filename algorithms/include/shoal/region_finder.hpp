@@ -90,7 +90,7 @@ class RegionFinder {
 
   /// Makes find() carry on from an earlier search of the same objects. Its finder_options() are the
   /// options to start from.
-  void resume(const RegionResult& earlier) { earlier_runs_ = earlier.model.runs; }
+  void resume(const RegionResult& earlier) { earlier_ = earlier; }
 
   /// Has find() save checkpoints, which resume() takes. io::RegionRun has some that go to a file.
   void keep(Checkpoints<RegionResult> checkpoints) { checkpoints_ = std::move(checkpoints); }
@@ -134,7 +134,7 @@ class RegionFinder {
   ExecutionSpace exec_;
   RegionFinderOptions options_;
   Context context_;
-  std::vector<CleverRun> earlier_runs_;
+  RegionResult earlier_;  ///< it has no runs unless a search is to be resumed
   std::function<void(int, const CleverRun&)> observer_;
   Checkpoints<RegionResult> checkpoints_;
 };
