@@ -34,7 +34,13 @@ class Program:
             if command == "stream"
             else ["result", "rows.npy", "-o", "-"]
         )
-        line = [str(self.path), command, *operands, f"--columns=1-{rows.shape[1]}", *map(str, options)]
+        line = [
+            str(self.path),
+            command,
+            *operands,
+            f"--columns=1-{rows.shape[1]}",
+            *map(str, options),
+        ]
         done = subprocess.run(
             [*line, "--force", "--quiet", "--threads=1"],
             cwd=self.scratch,
@@ -122,7 +128,10 @@ def live(shoal: Program, data: Path, peers: bool) -> Iterator[Row]:
     def watch(normalize: str) -> Rows:
         return np.asarray(shoal.run("stream", rows, "--watch", "--normalize", normalize)["score"])
 
-    runs: dict[str, Callable[[], Rows]] = {"Shoal, z-scores": lambda: watch("zscore"), "Shoal, default": lambda: watch("auto")}
+    runs: dict[str, Callable[[], Rows]] = {
+        "Shoal, z-scores": lambda: watch("zscore"),
+        "Shoal, default": lambda: watch("auto"),
+    }
     for name, run in (
         runs | ({"HalfSpaceTrees": lambda: half_space_trees(rows)} if peers else {})
     ).items():

@@ -37,9 +37,11 @@ std::vector<std::int64_t> start_of_medoids(const PreparedSearch& search, const O
 
 void warn_of_cases_without_population(const ObjectTable& table, const Diagnostics& diagnostics) {
   std::int64_t count = 0;
-  for (std::int64_t i = 0; i < table.values.rows; ++i) count += table.values.row(i).front() > 0 && table.values.row(i).back() == 0 ? 1 : 0;
+  for (std::int64_t i = 0; i < table.values.rows; ++i)
+    count += table.values.row(i).front() > 0 && table.values.row(i).back() == 0 ? 1 : 0;
   count = table.rows.shards.sum_of(count);
-  if (count > 0) diagnostics.warn("left out the cases of " + counted(count, "row") + " with a population of 0");
+  if (count > 0)
+    diagnostics.warn("left out the cases of " + counted(count, "row") + " with a population of 0");
 }
 
 }  // namespace

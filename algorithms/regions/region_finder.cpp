@@ -75,7 +75,8 @@ void finish_regions(const PreparedSearch& search, const ObjectTable& table) {
 void require_same_hot_spots(const RegionResult& earlier, const RegionResult& result) {
   if (earlier.model.runs.empty() || result.fitness != FitnessKind::hotspot) return;
   const auto side = [](const RegionResult& of) { return of.direction.value_or(Direction::high); };
-  if (earlier.fitness != result.fitness || earlier.objects() != result.objects() || earlier.columns != result.columns || side(earlier) != side(result) ||
+  if (earlier.fitness != result.fitness || earlier.objects() != result.objects() ||
+      earlier.columns != result.columns || side(earlier) != side(result) ||
       !(std::abs(earlier.baseline - result.baseline) <= 1e-9 * std::abs(result.baseline))) {
     throw DataError("the search to resume was of other rows or options; --force replaces it");
   }

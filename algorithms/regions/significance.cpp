@@ -130,7 +130,8 @@ void take_hot_spots(const PreparedSearch& search, const Attributes& attributes,
                         ScanStatistic::average);
 
   if (model == HotspotModel::poisson && fitness.baseline() > 2) {
-    context.diagnostics.warn("there are far more cases than population; were the two columns swapped?");
+    context.diagnostics.warn(
+        "there are far more cases than population; were the two columns swapped?");
   }
 
   Hotspot of_sample(model, fitness.direction, sample != nullptr ? sample->attributes : attributes,

@@ -7,21 +7,30 @@
 
 namespace shoal::detail {
 
-Chance::Chance(Shuffles shuffles, int group, std::optional<int> fixed, Context context, std::function<bool()> must_stop)
-    : shuffles_(std::move(shuffles)), group_(group), fixed_(fixed), context_(std::move(context)), must_stop_(std::move(must_stop)) {
+Chance::Chance(Shuffles shuffles, int group, std::optional<int> fixed, Context context,
+               std::function<bool()> must_stop)
+    : shuffles_(std::move(shuffles)),
+      group_(group),
+      fixed_(fixed),
+      context_(std::move(context)),
+      must_stop_(std::move(must_stop)) {
   if (fixed.value_or(0) > 0 && 1.0 / (1 + *fixed) > Region::significance_level) {
     context_.diagnostics.warn("with under 19 --permutations, no p-value can be as low as 0.05");
   }
 }
 
-double Chance::level() const { return std::max(Region::significance_level, shuffles() > 0 ? 1.0 / (1 + shuffles()) : 0); }
+double Chance::level() const {
+  return std::max(Region::significance_level, shuffles() > 0 ? 1.0 / (1 + shuffles()) : 0);
+}
 
 void Chance::extend(int count) {
   const HostCommunicator& ranks = context_.ranks;
   while (shuffles() < count && !has_stopped_) {
     has_stopped_ = ranks.max_of(must_stop_());
     if (has_stopped_) {
-      return context_.diagnostics.warn("the test of significance was cut short after " + counted(shuffles(), "shuffle") + "; --resume makes it again");
+      return context_.diagnostics.warn("the test of significance was cut short after " +
+                                       counted(shuffles(), "shuffle") +
+                                       "; --resume makes it again");
     }
     const int first = shuffles() + ranks.rank() * group_;
     const std::vector<double> own =

@@ -14,7 +14,8 @@ class Chance {
   /// shuffles(first, count) gives the statistics of up to `group` replicates. With `fixed`, there
   /// are just that many in all.
   using Shuffles = std::function<std::vector<double>(int, int)>;
-  Chance(Shuffles shuffles, int group, std::optional<int> fixed, Context context, std::function<bool()> must_stop);
+  Chance(Shuffles shuffles, int group, std::optional<int> fixed, Context context,
+         std::function<bool()> must_stop);
 
   /// Shuffles until it is plain whether data with this statistic stands out, as Besag and Clifford
   /// do.

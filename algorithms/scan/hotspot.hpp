@@ -18,7 +18,9 @@ struct Tally {
   [[nodiscard]] KOKKOS_FUNCTION Tally operator-(Tally other) const {
     return {amount - other.amount, base - other.base, objects - other.objects};
   }
-  [[nodiscard]] Tally operator*(double factor) const { return {amount * factor, base * factor, objects * factor}; }
+  [[nodiscard]] Tally operator*(double factor) const {
+    return {amount * factor, base * factor, objects * factor};
+  }
   /// Returns by how much the amount exceeds what the rate of the whole would give.
   [[nodiscard]] KOKKOS_FUNCTION double excess(Tally whole) const {
     return amount - base * (whole.amount / whole.base);

@@ -30,7 +30,7 @@ class AlarmThreshold {
   double total_ = 0;
   double weight_ = 1;  ///< of the next score, which grows in place of all others fading
   double seen_ = 0;
-  double due_ = 0;  ///< the alarms that the rate would have given since the last one
+  double due_ = 0;        ///< the alarms that the rate would have given since the last one
   double allowance_ = 0;  ///< of alarms that may still be counted
 };
 

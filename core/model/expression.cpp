@@ -69,8 +69,13 @@ class Parser {
 
  private:
   [[noreturn]] void fail(std::size_t place, const std::string& problem) const {
-    const bool is_at_test = place < text_.size() && std::string_view("=&|<>").find(text_[place]) != std::string_view::npos;
-    throw InvalidArgument(whole_.message_at(place, problem + (is_at_test ? "; write == for equality, and (a) * (b) for two tests that must both hold" : "")));
+    const bool is_at_test = place < text_.size() &&
+                            std::string_view("=&|<>").find(text_[place]) != std::string_view::npos;
+    throw InvalidArgument(whole_.message_at(
+        place,
+        problem + (is_at_test
+                       ? "; write == for equality, and (a) * (b) for two tests that must both hold"
+                       : "")));
   }
 
   bool at_end() {

@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
-#include <cmath>
 
 #include "console/describe.hpp"
 

@@ -88,7 +88,7 @@ void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
       }
       if (fault.kind != Fault::Kind::none) {
         report(fault, record, block, parsed);
-        if (!selection_.kept.empty()) keep_cells({start, end}, record, parsed.chunk);
+        keep_cells({start, end}, record, parsed.chunk);
         continue;
       }
       if (selection_.label >= 0) texts.label = record.cells[selection_.label];

@@ -48,6 +48,11 @@ std::vector<Space> spaces() {
           matrix_space(grid_rows(300, 2, 12, 5))};
 }
 
+/// A GPU's compiler may fuse a multiply-add of a reward in one kernel and not in another.
+bool are_same(double a, double b) {
+  return a == b || (!detail::device_is_host && std::abs(a - b) <= 1e-12 * std::abs(b));
+}
+
 /// Walks from a start, better or not, and compares the score of every neighbour on the way.
 template <class F, class Reference>
 void expect_exact_scores(const Space& space, F fitness, const CleverOptions& options,
@@ -68,7 +73,7 @@ void expect_exact_scores(const Space& space, F fitness, const CleverOptions& opt
       neighbours.push_back(after(move, current));
     }
     const std::vector<double> scores = to_vector(exec, Vector<double>(batch.fitness, batch.count));
-    ASSERT_EQ(scores, recompute(current, neighbours));
+    ASSERT_TRUE(std::ranges::equal(scores, recompute(current, neighbours), are_same));
     for (const double score : scores) rewarded += int{std::isfinite(score) && score != 0};
     current = after(engine.improve(sample, climb::ruled_out, {}).value().move, current);
   }

@@ -192,7 +192,17 @@ TEST(StreamKernels, OneMergeAtTheCapAddsTheLeastSumOfSquares) {
 TEST(StreamKernels, AdjacentClustersMergeUnderTheCap) {
   // The clusters are two squares of side 2 whose centres are 3 apart. The paper's eq. 6 gives R =
   // 1.
-  const StreamModel model{.dims = 2, .counts = {.rows = 8, .next_id = 2}, .id = {0, 1}, .weight = {4, 4}, .centroid = {0, 0, 3, 0}, .m2 = {4, 4, 4, 4}, .time_mean = {2.5, 6.5}, .time_m2 = {5, 5}, .last_time = {4, 8}, .created = {0, 0}, .count = {4, 4}};
+  const StreamModel model{.dims = 2,
+                          .counts = {.rows = 8, .next_id = 2},
+                          .id = {0, 1},
+                          .weight = {4, 4},
+                          .centroid = {0, 0, 3, 0},
+                          .m2 = {4, 4, 4, 4},
+                          .time_mean = {2.5, 6.5},
+                          .time_m2 = {5, 5},
+                          .last_time = {4, 8},
+                          .created = {0, 0},
+                          .count = {4, 4}};
   for (const auto& [t, count] : {std::pair(1.49, 3U), {1.51, 2U}}) {
     StreamOptions options;
     options.merging_factor = t;
