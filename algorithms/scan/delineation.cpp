@@ -90,7 +90,11 @@ std::vector<Tally> Delineation::smoothed(int rounds) const {
 
 /// Returns the connected part of a set that stands out most. The others are found later if they
 /// stand out.
-CellSet Delineation::strongest_part(const CellSet& set) const {
+CellSet Delineation::strongest_part(const CellSet& set, bool spans_gaps) const {
+  CellSet passable = set;
+  for (std::size_t c = 0; c < set.size() && spans_gaps; ++c) {
+    for (const int other : neighbours[c]) passable[other] = passable[other] || set[c];
+  }
   std::vector<int> parts(set.size(), -1);
   std::pair<double, int> best(0, -2);
   for (int start = 0; start < std::ssize(set); ++start) {
@@ -100,9 +104,9 @@ CellSet Delineation::strongest_part(const CellSet& set) const {
     for (std::vector<int> open = {start}; !open.empty();) {
       const int cell = open.back();
       open.pop_back();
-      tally = tally + tallies[cell];
+      if (set[cell]) tally = tally + tallies[cell];
       for (const int other : neighbours[cell]) {
-        if (!set[other] || parts[other] >= 0) continue;
+        if (!passable[other] || parts[other] >= 0) continue;
         parts[other] = start;
         open.push_back(other);
       }
@@ -110,7 +114,7 @@ CellSet Delineation::strongest_part(const CellSet& set) const {
     if (tally.base <= fitness.all.base / 2) best = std::max(best, {fitness.standing(tally), start});
   }
   CellSet part;
-  for (const int own : parts) part.push_back(own == best.second);
+  for (std::size_t c = 0; c < set.size(); ++c) part.push_back(set[c] && parts[c] == best.second);
   return part;
 }
 
@@ -134,7 +138,8 @@ CellSet Delineation::free_form(CellSet set) const {
         smoothed(static_cast<int>(std::min(std::round(cells / cells_of_a_round), most_smoothing)));
     for (std::size_t c = 0; c < set.size(); ++c)
       set[c] = !taken[c] && sign * (smooth[c].amount - between * smooth[c].base) > 0;
-    set = strongest_part(set);
+    // Where a cell says little, so does a gap of one or two.
+    set = strongest_part(set, cells > cells_of_a_round / 2);
   }
   return set;
 }

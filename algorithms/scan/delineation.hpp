@@ -29,7 +29,7 @@ struct Delineation {
                                                        const CellSet& best,
                                                        double best_reward) const;
   [[nodiscard]] std::vector<Tally> smoothed(int rounds) const;
-  [[nodiscard]] CellSet strongest_part(const CellSet& set) const;
+  [[nodiscard]] CellSet strongest_part(const CellSet& set, bool spans_gaps) const;
   [[nodiscard]] CellSet free_form(CellSet set) const;
   [[nodiscard]] int border_of(const CellSet& set) const;
 };

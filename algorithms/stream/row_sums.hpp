@@ -59,6 +59,16 @@ struct RowSums {
   KOKKOS_FORCEINLINE_FUNCTION void add_offsets(const Worker& worker, int replica,
                                                const Points<T>& points, PaddedRows centroids,
                                                RowAssignment own, int count) const {
+    if (weights.are_given)
+      return add_offsets_of<true>(worker, replica, points, centroids, own, count);
+    add_offsets_of<false>(worker, replica, points, centroids, own, count);
+  }
+
+  /// A test for weights within this loop would keep a GPU from overlapping its loads.
+  template <bool Weighted, class T>
+  KOKKOS_FORCEINLINE_FUNCTION void add_offsets_of(const Worker& worker, int replica,
+                                                  const Points<T>& points, PaddedRows centroids,
+                                                  RowAssignment own, int count) const {
     struct OffsetTerm {
       Pack<double> x;
       Pack<double> centroid;
@@ -77,15 +87,15 @@ struct RowSums {
                                     Worker::of_lane(own.cluster, lane),
                                     Worker::of_lane(own.reach_exponent, lane)};
           if (Worker::is_spare(n >= end || entry.cluster < 0)) return OffsetTerm{};
-          return OffsetTerm{
-              load_row(points, entry.row, k), load<double>(centroids.row(entry.cluster) + k),
-              record(replica, entry.cluster) + head + k, entry.reach_exponent,
-              weights.are_given ? fixed.decode_one(weight_steps(weights[entry.row])) : 1};
+          return OffsetTerm{load_row(points, entry.row, k),
+                            load<double>(centroids.row(entry.cluster) + k),
+                            record(replica, entry.cluster) + head + k, entry.reach_exponent,
+                            Weighted ? fixed.decode_one(weight_steps(weights[entry.row])) : 1};
         },
         [&](int /*n*/, const OffsetTerm& term) {
           if (Worker::is_spare(term.sums == nullptr)) return;
           const Pack<double> offset = (term.x - term.centroid) * power_of_two(-term.exponent);
-          const Pack<double> weighted = offset * term.weight;
+          const Pack<double> weighted = Weighted ? offset * term.weight : offset;
           ReplicatedSum::add_pack(term.sums, fixed.encode(weighted));
           ReplicatedSum::add_pack(term.sums + width, fixed.encode(weighted * offset));
         });
