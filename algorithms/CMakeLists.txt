@@ -105,3 +105,4 @@ target_include_directories(shoal_algorithms
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 find_package(Threads REQUIRED)
 target_link_libraries(shoal_algorithms PUBLIC shoal_core PRIVATE Threads::Threads)
+add_cpu_levels(shoal_algorithms)

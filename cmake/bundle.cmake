@@ -1,44 +1,65 @@
-# An install script. It copies `program` to libexec/, and the libraries that it loads to lib/.
-set(root "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+# Functions for the install scripts of the archive and the wheel. They copy files of other projects,
+# and put the licences of those in the folder `licences`. All folders are below the prefix.
 
-function(bundle from to)
+# Copies the licence of the project that each file belongs to.
+function(bundle_licences)
+  foreach(file IN LISTS ARGN)
+    file(REAL_PATH "${file}" file)
+    # Debian lists a file under /lib or under /usr/lib, which are one folder.
+    string(REGEX REPLACE "^/usr/" "/" short "${file}")
+    execute_process(COMMAND dpkg-query --search "${file}" "${short}" OUTPUT_VARIABLE owner ERROR_QUIET)
+    set(texts "")
+    if(owner MATCHES "^([^:, ]+)[:,]")
+      set(texts /usr/share/doc/${CMAKE_MATCH_1}/copyright)
+    elseif(file MATCHES "^(.*)/nanobind/cmake$")
+      file(GLOB texts "${CMAKE_MATCH_1}/nanobind-*/licenses/*")
+    elseif(file MATCHES "^(.*)/(lib|lib64|include|share)/" AND NOT CMAKE_MATCH_1 STREQUAL /usr)
+      file(GLOB texts "${CMAKE_MATCH_1}/share/doc/*/copyright" "${CMAKE_MATCH_1}/share/*/*/LICEN[CS]E*")
+    endif()
+    if(NOT texts)
+      message(WARNING "No licence was found for ${file}. Add it before you pass this on.")
+    endif()
+    foreach(text IN LISTS texts)
+      string(REGEX REPLACE "(/licenses)?/[^/]+$" "" project "${text}")
+      cmake_path(GET project FILENAME project)
+      file(READ "${text}" content)
+      # Debian's texts refer to the common licences, and do not repeat them.
+      string(REGEX MATCHALL "/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" cited "${content}")
+      foreach(each IN LISTS text cited)
+        cmake_path(GET each FILENAME name)
+        if(EXISTS "${each}")
+          copy_file("${each}" "${licences}/${project}/${name}" FILE)
+        endif()
+      endforeach()
+    endforeach()
+  endforeach()
+endfunction()
+
+# Copies a file, or the one that it links to. TYPE is FILE or PROGRAM.
+function(copy_file from to type)
   file(REAL_PATH "${from}" file)
   cmake_path(GET to PARENT_PATH folder)
   cmake_path(GET to FILENAME name)
-  file(INSTALL "${file}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${folder}" RENAME "${name}" TYPE PROGRAM)
-  # A path of the build machine would otherwise win over the archive's own libraries.
-  file(RPATH_REMOVE FILE "${root}/${to}")
+  file(INSTALL "${file}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${folder}" RENAME "${name}" TYPE ${type})
 endfunction()
 
-bundle("${program}" libexec/shoal)
-
-# The program's own loader knows best what it loads; ldd would ask the system's.
-execute_process(COMMAND ${CMAKE_COMMAND} -E env LD_TRACE_LOADED_OBJECTS=1 "${program}"
-                OUTPUT_VARIABLE loaded COMMAND_ERROR_IS_FATAL ANY)
-
-# MPI and the GPU's driver must be those of the machine that runs the program. So must the C
-# library, unless the program has a loader of its own.
-set(left_out libcuda)
-if(loaded MATCHES "\tlibmpi")
-  string(APPEND left_out "|lib(mpi.*|open-pal|open-rte|pmix|event_.*|hwloc)")
-endif()
-string(REGEX MATCH "\t(/[^\n]*/ld-[^/\n]*) \\(0x" _ "${loaded}")
-set(loader "${CMAKE_MATCH_1}")
-if(loader MATCHES "^(/usr)?/lib(64)?/")
-  string(APPEND left_out "|lib(c|dl|m|mvec|pthread|resolv|rt|util)")
-else()
-  # Under this name, the process is still called shoal.
-  bundle("${loader}" libexec/loader/shoal)
-endif()
-
-string(REGEX MATCHALL "\t[^/\n]+ => [^\n]+" lines "${loaded}")
-foreach(line IN LISTS lines)
-  string(REGEX REPLACE "^\t| => .*" "" name "${line}")
-  string(REGEX REPLACE ".* => | \\(0x[0-9a-f]+\\)$" "" path "${line}")
-  if(name MATCHES "^(${left_out})[.]so")
-    continue()
-  elseif(NOT EXISTS "${path}")
-    message(FATAL_ERROR "${program} needs ${name}, which its loader does not find")
-  endif()
-  bundle("${path}" lib/${name})
-endforeach()
+# Copies to `folder` the libraries that a binary loads, if their names match the pattern ONLY and not
+# the pattern EXCEPT.
+function(bundle_libraries binary folder)
+  cmake_parse_arguments(PARSE_ARGV 2 names "" "ONLY;EXCEPT" "")
+  execute_process(COMMAND ldd "${binary}" OUTPUT_VARIABLE loaded COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "\t[^/\n]+ => [^\n]+" lines "${loaded}")
+  foreach(line IN LISTS lines)
+    string(REGEX REPLACE "^\t| => .*" "" name "${line}")
+    string(REGEX REPLACE ".* => | \\(0x[0-9a-f]+\\)$" "" path "${line}")
+    if(NOT name MATCHES "^(${names_ONLY})[.]so" OR name MATCHES "^(${names_EXCEPT})[.]so")
+      continue()
+    elseif(NOT EXISTS "${path}")
+      message(FATAL_ERROR "${binary} needs ${name}, which its loader does not find")
+    endif()
+    copy_file("${path}" ${folder}/${name} PROGRAM)
+    if(NOT name MATCHES "^libshoal")
+      bundle_licences("${path}")
+    endif()
+  endforeach()
+endfunction()

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Unpacks Debian's Kokkos packages into a private prefix, and last writes PREFIX/toolchain.cmake.
-# It needs no root and changes nothing outside PREFIX.
+# It needs no root and changes nothing outside PREFIX. The libraries then load on this system, in
+# programs and in Python alike.
 #
 #   debian-kokkos.sh openmp  PREFIX   Kokkos 5.x on OpenMP, for which Debian has no Kokkos Kernels
 #   debian-kokkos.sh kernels PREFIX   Trilinos's serial Kokkos, with Kokkos Kernels on the system BLAS
@@ -25,33 +26,18 @@ mkdir -p "$work/lists/partial" "$work/cache/archives/partial"
 mirror=${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' |
   sort -u | sed -n 1p)}
 : "${mirror:?apt knows no Debian mirror. Run apt-get update, or set DEBIAN_MIRROR}"
-for suite in sid trixie; do
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
-done >"$work/sources.list"
+echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" >"$work/sources.list"
 apt=(-q -o "Dir::Etc::sourcelist=$work/sources.list" -o Dir::Etc::sourceparts=-
   -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
 apt-get "${apt[@]}" --error-on=any update
 
-unpack() { # DIR PACKAGE...
-  local debs
-  debs=$(mktemp -d -p "$work")
-  (cd "$debs" && apt-get "${apt[@]}" download "${@:2}")
-  for deb in "$debs"/*.deb; do dpkg -x "$deb" "$1"; done
-}
-
 # A runtime package's name changes with its version, so ask the -dev packages for it.
 mapfile -t runtimes < <(apt-cache "${apt[@]}" depends "${packages[@]/%//sid}" |
   awk '/Depends: lib.*kokkos/ {print $2}')
-unpack "$prefix" "${packages[@]/%//sid}" "${runtimes[@]/%//sid}"
-link_flags="-Wl,--disable-new-dtags,-rpath,'$lib'"
-
-# These libraries need glibc 2.38. On an older system, programs run on a copy of Debian 13's.
-if dpkg --compare-versions "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" lt 2.38; then
-  unpack "$prefix/runtime" {libc6,libstdc++6,libgcc-s1,libgomp1}/trixie
-  runtime=$prefix/runtime/usr/lib/$triplet
-  loader=$(echo "$runtime"/ld-linux*.so.*)
-  link_flags+=" -Wl,-rpath,'$runtime',--allow-shlib-undefined,--dynamic-linker,'$loader'"
-fi
+(cd "$work" && apt-get "${apt[@]}" download "${packages[@]/%//sid}" "${runtimes[@]/%//sid}")
+rm -rf "${prefix:?}/usr" "$prefix/toolchain.cmake"
+for deb in "$work"/*.deb; do dpkg -x "$deb" "$prefix"; done
+"$(dirname "$0")/backport/backport.sh" "$prefix/usr" "$lib"
 
 # Debian's CMake files name /usr outright, and two empty archives that the package leaves out.
 sed -i "s#\"/usr/include/kokkos\"#\"$prefix/usr/include/kokkos\"#" "$lib/cmake/Kokkos/KokkosTargets.cmake"
@@ -62,7 +48,6 @@ fi
 
 cat >"$prefix/toolchain.cmake" <<CMAKE
 list(APPEND CMAKE_PREFIX_PATH "$prefix/usr")
-set(CMAKE_EXE_LINKER_FLAGS_INIT "$link_flags")
 CMAKE
 cat >>"$prefix/toolchain.cmake" <<'CMAKE'
 
@@ -81,7 +66,7 @@ if(shoal_compiler MATCHES "clang[^/]*$")
     set(shoal_folder "${CMAKE_CURRENT_LIST_DIR}/${shoal_name}")
     file(MAKE_DIRECTORY "${shoal_folder}")
     file(CREATE_LINK "${shoal_libomp}" "${shoal_folder}/libgomp.so.1" SYMBOLIC)
-    string(PREPEND CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,-rpath,'${shoal_folder}' ")
+    set(CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,--disable-new-dtags,-rpath,'${shoal_folder}'")
   endif()
 endif()
 set(CMAKE_SHARED_LINKER_FLAGS_INIT "${CMAKE_EXE_LINKER_FLAGS_INIT}")

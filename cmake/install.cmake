@@ -20,6 +20,7 @@ function(install_libraries file)
 endfunction()
 
 install_libraries(shoalTargets shoal shoal_algorithms shoal_core shoal_data shoal_mpi)
+install_cpu_levels(${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY algorithms/include/ core/backend/include/ core/distance/include/
         core/model/include/ core/ranks/include/ core/search/include/ TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
@@ -39,10 +40,11 @@ if(TARGET shoal_program)
   install(TARGETS shoal_program)
 endif()
 
-# A Kokkos that runs on a C library of its own needs all that uses it to be linked that way.
-set(loader_options "")
-if(CMAKE_EXE_LINKER_FLAGS MATCHES "--dynamic-linker")
-  separate_arguments(loader_options UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
+if(TARGET shoal_python)
+  set(SHOAL_PYTHON_FOLDER ${CMAKE_INSTALL_LIBDIR}/python CACHE STRING "Where the Python package goes")
+  cmake_path(ABSOLUTE_PATH SHOAL_PYTHON_FOLDER BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE site)
+  file(RELATIVE_PATH to_libraries ${site}/shoal ${CMAKE_INSTALL_FULL_LIBDIR})
+  install_python_package(${SHOAL_PYTHON_FOLDER} ${to_libraries})
 endif()
 
 configure_package_config_file(cmake/shoalConfig.cmake.in shoalConfig.cmake

@@ -1,4 +1,13 @@
 # Finds the installed Kokkos, and names the Kokkos Kernels target in SHOAL_KERNELS_TARGET.
+if(SKBUILD)
+  # Under pip, the last place to look is where ./dev has unpacked Debian's Kokkos.
+  find_package(Kokkos QUIET PATHS $ENV{XDG_DATA_HOME}/shoal/kokkos-openmp/usr
+                                  $ENV{HOME}/.local/share/shoal/kokkos-openmp/usr)
+  if(NOT Kokkos_FOUND)
+    message(FATAL_ERROR "Kokkos was not found. On Debian 12, run `./dev setup` in a checkout of "
+                        "Shoal. Elsewhere, set Kokkos_ROOT to an installation of it.")
+  endif()
+endif()
 find_package(Kokkos REQUIRED)
 if(Kokkos_VERSION VERSION_LESS 4.5 OR Kokkos_VERSION VERSION_GREATER_EQUAL 6)
   message(FATAL_ERROR "Shoal needs Kokkos 4.5 to 5.x; ${Kokkos_DIR} has ${Kokkos_VERSION}")

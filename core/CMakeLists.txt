@@ -45,6 +45,7 @@ target_compile_features(shoal_data PUBLIC cxx_std_20)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 add_library(shoal_core
+  backend/instances.cpp
   backend/memory.cpp
   backend/runtime.cpp
   backend/threads.cpp
@@ -54,12 +55,13 @@ add_library(shoal_core
   search/nearest.cpp
   search/trials.cpp)
 target_include_directories(shoal_core SYSTEM PUBLIC ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(shoal_core PUBLIC shoal_data Kokkos::kokkos)
+target_link_libraries(shoal_core PUBLIC shoal_data Kokkos::kokkos PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(shoal_core PRIVATE ${SHOAL_KERNEL_OPTIONS})
 if(SHOAL_ENABLE_KOKKOS_KERNELS)
   target_compile_definitions(shoal_core PRIVATE SHOAL_ENABLE_KOKKOS_KERNELS)
   target_link_libraries(shoal_core PRIVATE ${SHOAL_KERNELS_TARGET})
 endif()
+add_cpu_levels(shoal_core)
 
 # Only this small library is compiled against MPI; the rest is the same with it and without.
 if(SHOAL_ENABLE_MPI)

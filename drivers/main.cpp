@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <new>
 #include <shoal/errors.hpp>
 #include <shoal/version.hpp>
 #include <system_error>
@@ -61,12 +60,7 @@ void dispatch(const Arguments& arguments) {
 
 /// Puts a lack of memory or threads, wherever it arose, into plain words.
 std::string reason_for(const std::exception& error) {
-  const std::string_view text = error.what();
-  // Kokkos has no type for this error before version 5.
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
-      (text.starts_with("Kokkos") && text.find("failed to allocate") != std::string_view::npos)) {
-    return "out of memory";
-  }
+  if (is_out_of_memory(error)) return "out of memory";
   const auto* const failure = dynamic_cast<const std::system_error*>(&error);
   if (failure != nullptr && failure->code() == std::errc::resource_unavailable_try_again) {
     return "the system allows no further thread; lower --threads, or raise ulimit -u or -v";

@@ -1,4 +1,4 @@
-foreach(name long_streams online_speed peaks_speed)
+foreach(name clusterer_speed long_streams online_speed peaks_speed)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE shoal::shoal)
 endforeach()

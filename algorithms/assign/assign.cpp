@@ -31,6 +31,7 @@ class ClusterLabeller {
                                          : macro_.is_outlier(nearest[i], squares[i]));
       labels.cluster.push_back(nearest[i] < 0 ? -1 : macro_.cluster[nearest[i]]);
       labels.outlier.push_back(is_outlier ? 1 : 0);
+      labels.unlabelled_rows += nearest[i] < 0 ? 1 : 0;
     }
     if (gives_scores_) labels.score.insert(labels.score.end(), scores.begin(), scores.end());
     const std::int64_t before = std::exchange(far_rows_, search_->far_rows());
@@ -67,6 +68,7 @@ class RegionLabeller {
     std::vector<int> regions = detail::to_vector(exec_, nearest);
     for (int& region : regions) region = regions_[region];
     std::ranges::copy(with_gaps(regions, skipped), std::back_inserter(labels.cluster));
+    labels.unlabelled_rows += std::ssize(skipped);
   }
 
  private:
@@ -97,12 +99,12 @@ Assigner::Assigner(const ExecutionSpace& exec, const RegionResult& result)
   label_block_ = block_labeller<RegionLabeller>(exec, result);
 }
 
-Labels Assigner::operator()(const RawRows& rows) {
+Labels Assigner::operator()(const RawRows& rows, const std::atomic<bool>* stop) {
   if (rows.size() > 0) detail::require_dims(rows.columns(), columns_);
   Labels labels;
   labels.cluster.reserve(rows.size());
   const std::int64_t block = detail::block_rows(columns_);
-  for (std::int64_t first = 0; first < rows.size(); first += block) {
+  for (std::int64_t first = 0; first < rows.size() && (stop == nullptr || !*stop); first += block) {
     label_block_(rows.slice(first, std::min(block, rows.size() - first)), labels);
   }
   return labels;

@@ -124,7 +124,7 @@ ObjectWeights weights_of(const ExecutionSpace& exec, std::int64_t objects,
     }
   });
   heaviest = ranks.max_of(heaviest);
-  if (heaviest < least_weight) throw DataError("every weight is 0");
+  if (heaviest < least_weight) throw DataError("every weight is zero");
   // A lighter object would be lost in the rounding of the sums.
   const double least = heaviest * resolution_for(ranks.sum_of(objects)) * 0x1p16;
   return {weights.data(), true, heaviest, std::max(ranks.min_of(lightest), least)};

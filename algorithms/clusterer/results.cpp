@@ -17,7 +17,10 @@ namespace shoal::detail {
 namespace {
 
 StreamResult without_clusters(const ResultSource& source, StreamModel micro) {
-  if (micro.size() == 0) throw DataError("the input has no row that can be clustered");
+  if (micro.size() == 0) {
+    throw DataError(std::string("the input has no row that can be clustered") +
+                    (source.record.schema.weight.empty() ? "" : ", or only rows of weight zero"));
+  }
   const ClustererState& record = source.record;
   const Coverage all = {micro.clock.origin(), micro.clock.now(micro.counts.rows),
                         micro.counts.expired};

@@ -113,7 +113,7 @@ class StreamClusterer::Pipeline final : public RowSink {
     std::span<const double> weights = given_weights.on_host(exec_, spare);
     const RowRules rules(stream_.geometry(), !weights.empty());
     detail::together(context_.ranks, [&] { require_shapes(rows, weights); });
-    for_each_block({rows}, weights, rules.weighted, [&](const TaggedRows& block) {
+    for_each_block({rows}, weights, rules.weighted, nullptr, [&](const TaggedRows& block) {
       if (detail::are_faultless(exec_, block.rows, rules)) return stream_.measure(block.rows);
       std::vector<double> values = detail::host_copy(exec_, block.rows);
       drop_faulty_rows(values, block.rows.columns(), rules);
@@ -122,7 +122,8 @@ class StreamClusterer::Pipeline final : public RowSink {
   }
 
   /// Watches the rows too, unless `watched` is null.
-  void update(const RawRows& rows, const RowTags& tags, Labels* watched) {
+  void update(const RawRows& rows, const RowTags& tags, const std::atomic<bool>* stop,
+              Labels* watched) {
     const Stopwatch clock;
     std::vector<int> spare_labels;
     std::array<std::vector<double>, 2> spare;
@@ -133,7 +134,7 @@ class StreamClusterer::Pipeline final : public RowSink {
     admit(all, weights);
     // Pending rows that came from a file will now be judged here, so it need not give them again.
     if (filter_.holds_rows()) count_pending_as_taken();
-    for_each_block(all, weights, !schema_.weight.empty(), [&](const TaggedRows& block) {
+    for_each_block(all, weights, !schema_.weight.empty(), stop, [&](const TaggedRows& block) {
       if (watched == nullptr) return take_raw(block);
       watch(block, false, *watched, [&](const TaggedRows& part) { take_raw(part); });
     });
@@ -224,7 +225,7 @@ class StreamClusterer::Pipeline final : public RowSink {
   /// Ranks must all make the same calls, so theirs are not cut.
   template <class Use>
   void for_each_block(TaggedRows rows, std::span<const double> weights, bool weighted,
-                      const Use& use) {
+                      const std::atomic<bool>* stop, const Use& use) {
     if (rows.size() == 0) rows.rows = {std::span<const double>(), schema_.width()};
     const std::vector<double> ones(weighted && weights.empty() ? rows.size() : 0, 1);
     if (weights.empty()) weights = ones;
@@ -239,7 +240,7 @@ class StreamClusterer::Pipeline final : public RowSink {
       }
       block.rows = upload_(block.rows);
       use(block);
-    } while (rows.size() > 0);
+    } while (rows.size() > 0 && (stop == nullptr || !*stop));
   }
 
   /// Labels rows a part at a time, and has take(part) give each to the stream. It appends the
@@ -353,13 +354,15 @@ void StreamClusterer::set_ranges(const RawRows& rows) {
   pipeline_->fit_scaling(ScalingSource::ranges);
 }
 
-void StreamClusterer::update(const RawRows& rows, const RowTags& tags) {
-  pipeline_->update(rows, tags, nullptr);
+void StreamClusterer::update(const RawRows& rows, const RowTags& tags,
+                             const std::atomic<bool>* stop) {
+  pipeline_->update(rows, tags, stop, nullptr);
 }
 
-Labels StreamClusterer::watch(const RawRows& rows, const RowTags& tags) {
+Labels StreamClusterer::watch(const RawRows& rows, const RowTags& tags,
+                              const std::atomic<bool>* stop) {
   Labels labels;
-  pipeline_->update(rows, tags, &labels);
+  pipeline_->update(rows, tags, stop, &labels);
   return labels;
 }
 

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -13,24 +14,6 @@ namespace shoal {
 namespace {
 
 #ifdef KOKKOS_ENABLE_OPENMP
-
-int useful_threads(const StepSize& step, int cores) {
-  // On one core, a step takes between what a pruned search and a full one would.
-  constexpr double seconds_per_row = 8e-8;
-  constexpr double seconds_per_term = 1e-11;
-  const double seconds = static_cast<double>(step.rows) *
-                         (seconds_per_row + seconds_per_term * step.centres * step.dims);
-  // Threads add little to a shorter kernel, and on a busy machine it waits long for them.
-  constexpr double short_kernel = 1.5e-4;
-  if (seconds < step.kernels * short_kernel) return 1;
-  // Each further thread costs this much, so n of them take seconds / n + n * waking.
-  const double waking = step.kernels * 5e-6;
-  // A step of a few milliseconds loses more by waiting for a thread that shares its core with a
-  // parser than that thread adds.
-  constexpr double short_step = 3e-3;
-  const int most = seconds < short_step ? (cores + 1) / 2 : cores;
-  return static_cast<int>(std::clamp<double>(std::sqrt(seconds / waking), 1, most));
-}
 
 /// Returns how many of `wanted` further threads can run at once. OpenMP ends the process if it
 /// cannot start one. These are POSIX threads, as a std::thread would reserve a heap of its own.
@@ -87,7 +70,7 @@ int thread_count(const RuntimeOptions& options) {
   const std::optional<int> asked = asked_threads(options);
   const int share = options.cores.value_or(omp_get_max_threads());
   const int cores = std::min({share, options.core_quota.value_or(share), most_threads});
-  const int fitted = options.step ? useful_threads(*options.step, cores) : cores;
+  const int fitted = options.step ? options.step->useful_threads(cores) : cores;
   const int wanted = std::min(asked.value_or(fitted), omp_get_thread_limit());
   if (wanted == 1) return 1;
   const int started = startable_threads(wanted);
@@ -98,14 +81,55 @@ int thread_count(const RuntimeOptions& options) {
               "; lower --threads, or raise ulimit -u or -v");
 }
 
+/// A forked process lacks the threads that GCC's OpenMP keeps, and would wait for them for ever. So
+/// they end before a fork, and start again when they are needed. An OpenMP that another library has
+/// loaded may be too old for that.
+void end_threads_before_fork() {
+  static const auto pause = reinterpret_cast<decltype(&omp_pause_resource_all)>(
+      ::dlsym(RTLD_DEFAULT, "omp_pause_resource_all"));
+  if (pause != nullptr) ::pthread_atfork([] { pause(omp_pause_soft); }, nullptr, nullptr);
+}
+
 #endif
+
+/// Kokkos would abort the process.
+void require_device() {
+#ifdef KOKKOS_ENABLE_CUDA
+  int devices = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&devices); status != cudaSuccess) {
+    throw Error(std::string("this Shoal was built for a GPU, but ") + cudaGetErrorString(status));
+  }
+#endif
+}
 
 }  // namespace
 
+double StepSize::seconds() const {
+  constexpr double seconds_per_row = 8e-8;
+  constexpr double seconds_per_term = 1e-11;
+  return static_cast<double>(rows) * (seconds_per_row + seconds_per_term * centres * dims);
+}
+
+int StepSize::useful_threads(int cores) const {
+  // Threads add little to a shorter kernel, and on a busy machine it waits long for them.
+  constexpr double short_kernel = 1.5e-4;
+  if (seconds() < kernels * short_kernel) return 1;
+  // Each further thread costs this much, so n of them take seconds / n + n * waking.
+  const double waking = kernels * 5e-6;
+  // A step of a few milliseconds loses more by waiting for a thread that shares its core with a
+  // parser than that thread adds.
+  constexpr double short_step = 3e-3;
+  const int most = seconds() < short_step ? (cores + 1) / 2 : cores;
+  return static_cast<int>(std::clamp<double>(std::sqrt(seconds() / waking), 1, most));
+}
+
 Runtime::Runtime(const RuntimeOptions& options) {
+  require_device();
   std::vector<std::string> words = {"shoal"};
+  if (options.is_guest) words.emplace_back("--kokkos-disable-warnings");
   words.insert(words.end(), options.kokkos_flags.begin(), options.kokkos_flags.end());
 #ifdef KOKKOS_ENABLE_OPENMP
+  const int host_setting = omp_get_max_threads();
   const int threads = thread_count(options);
   // Kokkos counts the cores by starting OpenMP's default number of threads.
   omp_set_num_threads(threads);
@@ -116,6 +140,11 @@ Runtime::Runtime(const RuntimeOptions& options) {
   argv.push_back(nullptr);
   auto argc = static_cast<int>(words.size());
   Kokkos::initialize(argc, argv.data());
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (!options.is_guest) return;
+  omp_set_num_threads(host_setting);
+  end_threads_before_fork();
+#endif
 }
 
 Runtime::~Runtime() { Kokkos::finalize(); }

@@ -262,6 +262,15 @@ std::vector<const Node*> Expression::classes() const {
       root_, [&](const Node& node) { return node.operation == is_class ? text_of(node) : ""; });
 }
 
+std::string Expression::class_column() const {
+  const std::vector<const Node*> nodes = classes();
+  for (const Node* node : nodes) {
+    if (folded(node->name) != folded(nodes.front()->name))
+      throw InvalidArgument(message_at(node->first, "only one column can be compared with text"));
+  }
+  return nodes.empty() ? "" : nodes.front()->name;
+}
+
 std::vector<const Node*> Expression::aggregates() const {
   return first_uses(
       root_, [&](const Node& node) { return is_aggregate(node.operation) ? text_of(node) : ""; },

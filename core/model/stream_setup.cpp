@@ -9,7 +9,7 @@ namespace shoal {
 namespace {
 
 /// Calls visit(name, given value, value in force) for each option of the online phase.
-void pair_options(const StreamClustererOptions& given, StreamOptions& options, auto visit) {
+void pair_options(auto& given, StreamOptions& options, auto visit) {
   visit("--micro-clusters", given.micro_clusters, options.micro_clusters);
   visit("--buffer", given.buffer, options.buffer);
   visit("--expanding-factor", given.expanding_factor, options.expanding_factor);
@@ -48,6 +48,25 @@ StreamOptions StreamClustererOptions::for_new_stream(int ranks) const {
   AssignOptions{.alarm_rate = alarm_rate}.validate();
   live_peaks.validate();
   return options;
+}
+
+StreamClustererOptions options_in_force(StreamOptions online, const Scaling& scaling) {
+  StreamClustererOptions options{
+      .normalize = scaling.method, .metric = scaling.metric(), .half_life = online.half_life};
+  if (!online.snapshots) online.snapshots.emplace();
+  pair_options(options, online,
+               [](const char* /*name*/, auto& given, const auto& option) { given = option; });
+  return options;
+}
+
+StreamClustererOptions ClustererState::options() const {
+  StreamClustererOptions same = options_in_force(stream_options, scaling);
+  if (!scaling_chosen) same.normalize.reset();
+  if (input.guard.max_lateness > 0) same.max_lateness = input.guard.max_lateness;
+  same.skip_bad_rows = input.skip_bad_rows;
+  same.track_every = memory.track_every;
+  same.live_peaks = live_peaks;
+  return same;
 }
 
 void ClustererState::validate() const {

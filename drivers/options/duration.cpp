@@ -5,7 +5,8 @@
 #include <shoal/errors.hpp>
 
 #include <shoal/io/dates.hpp>
-#include "options/command_line.hpp"
+#include <shoal/text.hpp>
+#include "options/values.hpp"
 
 namespace shoal::cli {
 

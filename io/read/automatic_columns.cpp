@@ -169,10 +169,9 @@ bool is_row_counter(const FileSchema& schema, int column, const ColumnProfile& p
          (has_id_name(schema, column) || numbers.size() >= least_ordered_rows);
 }
 
-std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vector<int>& values,
-                                   const std::vector<int>& kept) {
-  const FileSchema& schema = decoder.schema;
-  const std::vector<ColumnProfile> profiles = decoder.profile();
+AutomaticColumns automatic_columns(const FileSchema& schema,
+                                   const std::vector<ColumnProfile>& profiles, int label,
+                                   const std::vector<int>& values, const std::vector<int>& kept) {
   std::vector<int> used;
   std::vector<int> counters;
   std::vector<int> classes;
@@ -211,9 +210,24 @@ std::vector<int> automatic_columns(Decoder& decoder, int label, const std::vecto
   if (!others.empty()) note += "; left out as not numeric: " + schema.titles(others);
   if (described > 0 && std::ranges::count(values, 1) == 0)
     note += "; these are micro-clusters, so --weight weight counts their rows";
-  decoder.notes.push_back(note);
-  decoder.empty_columns = empty;
-  return used;
+  return {used, empty, note};
+}
+
+std::vector<int> choose_columns(const std::vector<std::string>& names,
+                                const std::vector<std::optional<std::vector<double>>>& samples,
+                                const std::vector<int>& other_roles,
+                                const Diagnostics& diagnostics) {
+  if (samples.size() != names.size()) throw InvalidArgument("each column needs a sample");
+  std::vector<ColumnProfile> profiles;
+  for (const auto& sample : samples) {
+    ColumnProfile& profile = profiles.emplace_back(
+        ColumnProfile{sample.has_value(), sample.value_or(std::vector<double>())});
+    profile.missing = static_cast<int>(std::erase_if(profile.numbers, std::not_fn(is_coordinate)));
+  }
+  const AutomaticColumns choice =
+      automatic_columns({"the table", names}, profiles, -1, other_roles, {});
+  if (choice.used.size() + other_roles.size() < names.size()) diagnostics.warn(choice.note);
+  return choice.used;
 }
 
 }  // namespace shoal::io

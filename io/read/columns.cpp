@@ -215,6 +215,11 @@ void require_distinct(const Selection& selection, const FileSchema& schema) {
 
 }  // namespace
 
+std::vector<int> find_columns(const std::vector<std::string>& names, const std::string& list) {
+  const FileSchema schema{"the table", names};
+  return resolve_list("--columns", list, schema, NameIndex(schema));
+}
+
 Selection select_columns(Decoder& decoder, const ReadOptions& options) {
   const FileSchema& schema = decoder.schema;
   const NameIndex index(schema);
@@ -236,7 +241,11 @@ Selection select_columns(Decoder& decoder, const ReadOptions& options) {
     std::vector<int> taken = selection.time_columns();
     taken.insert(taken.end(), values.begin(), values.end());
     taken.push_back(weight);
-    selection.columns = automatic_columns(decoder, selection.label, taken, selection.kept);
+    const AutomaticColumns choice = automatic_columns(decoder.schema, decoder.profile(),
+                                                      selection.label, taken, selection.kept);
+    selection.columns = choice.used;
+    decoder.empty_columns = choice.empty;
+    decoder.notes.push_back(choice.note);
   } else if (options.unlisted == Unlisted::all) {
     selection.columns = all_but_row_names(decoder);
   }

@@ -14,11 +14,18 @@ namespace shoal::io {
 [[nodiscard]] Selection match_columns(const FileSchema& first, const Selection& selection,
                                       const FileSchema& later);
 
+struct AutomaticColumns {
+  std::vector<int> used;
+  std::vector<int> empty;  ///< those that were left out for their gaps
+  std::string note;        ///< it says what was chosen
+};
+
 /// Returns the numeric columns, except `label`, `values`, a row counter, columns of classes and
 /// mostly empty ones. Throws DataError if one of them looks unfit for clustering and is not `kept`,
 /// or if none is left.
-[[nodiscard]] std::vector<int> automatic_columns(Decoder& decoder, int label,
-                                                 const std::vector<int>& values,
+[[nodiscard]] AutomaticColumns automatic_columns(const FileSchema& schema,
+                                                 const std::vector<ColumnProfile>& profiles,
+                                                 int label, const std::vector<int>& values,
                                                  const std::vector<int>& kept);
 
 /// Tells whether a column does no more than number the rows.

@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <shoal/io/column_choice.hpp>
 #include <shoal/io/table_reader.hpp>
 #include <shoal/limits.hpp>
 #include <string>
@@ -16,9 +17,8 @@
 
 namespace shoal::io {
 
-/// An input's layout and automatic columns are decided from its sample: this many first rows.
-inline constexpr int sample_rows = 1000;
-/// A wide table's sample ends early, at about this size.
+/// An input's layout and automatic columns are decided from its sample, which is its first
+/// sample_rows. That of a wide table ends early, at about this size.
 inline constexpr std::size_t sample_bytes = 1U << 20U;
 /// Only this many skipped rows are reported one by one.
 inline constexpr std::size_t reported_rows = 5;

@@ -20,6 +20,8 @@ struct Format {
   /// This is a command that takes the file and prints a table, or else, if it starts with "import",
   /// Python that leaves the file `f` as the data frame `t`.
   std::string_view converter;
+  /// This says what the converter needs, where a system is unlikely to have that.
+  std::string_view needs = "";
 };
 
 constexpr auto zip = "PK\x03\x04"sv;
@@ -44,7 +46,9 @@ constexpr auto binary_formats = std::to_array<Format>({
      "t=pandas.DataFrame(a).add_prefix(\"x\")"},
     {zip, "", "a zip archive", "unzip -p"},
     {"\xD0\xCF\x11\xE0", "", "an Excel workbook", excel},
-    {"PAR1\x15", "", "a Parquet file", "import pandas; t=pandas.read_parquet(f)"},
+    {"PAR1\x15", "", "a Parquet file", "import pandas; t=pandas.read_parquet(f)",
+     "shoal.StreamClusterer().fit(path) reads it in Python; or, after `pip install pandas pyarrow` "
+     "in a virtual environment, "},
     {"ARROW1\0"sv, "", "a Feather or Arrow file", feather},
     {"FEA1\0"sv, "", "a Feather file", feather},
     {"\xFF\xFF\xFF\xFF", "", "an Arrow stream",
@@ -134,8 +138,9 @@ void refuse_other_formats(ByteStream& stream, const InputFile& input, const Read
     command =
         "python3 -c 'import sys; f=sys.argv[1]; " + command + "; t.to_csv(sys.stdout,index=False)'";
   }
-  throw DataError(stream.name() + " is " + std::string(format->name) + "; " + steps + command +
-                  " " + shell_word(file) + " > " + shell_word(file + ".csv"));
+  throw DataError(stream.name() + " is " + std::string(format->name) + "; " +
+                  std::string(format->needs) + steps + command + " " + shell_word(file) + " > " +
+                  shell_word(file + ".csv"));
 }
 
 }  // namespace shoal::io

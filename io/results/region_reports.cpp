@@ -15,6 +15,7 @@ std::vector<double> coordinates_of(const RegionResult& result, std::span<const d
 }
 
 std::vector<double> centroid_of(const RegionResult& result, std::size_t region) {
+  if (result.centroids.empty()) return {};
   const auto centroid =
       std::span(result.centroids).subspan(region * result.columns.size(), result.columns.size());
   return {centroid.begin(), centroid.end()};
@@ -31,8 +32,8 @@ RegionTable region_table(const RegionResult& result) {
   for (const std::string& name : result.statistic_names) add_name(name, "region_");
   for (const Column& column : result.columns) add_name(column_title(column), "representative_");
   if (result.shuffles > 0) add_name("p_value", "region_");
-  for (const Column& column : result.columns)
-    add_name("centroid_" + column_title(column), "region_");
+  for (std::size_t k = 0; k < centroid_of(result, 0).size(); ++k)
+    add_name("centroid_" + column_title(result.columns[k]), "region_");
   for (int r = 0; r < std::ssize(result.model.regions); ++r) {
     const Region& region = result.model.regions[r];
     auto& cells = table.rows.emplace_back(std::vector<RegionTable::Cell>{

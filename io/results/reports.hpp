@@ -4,11 +4,11 @@
 
 #include <shoal/io/csv_writer.hpp>
 #include <shoal/io/output_file.hpp>
+#include <shoal/io/region_table.hpp>
 #include <shoal/object_sample.hpp>
 #include <shoal/region_result.hpp>
 #include <shoal/run_record.hpp>
 #include <shoal/stream_result.hpp>
-#include <variant>
 
 namespace shoal::io {
 
@@ -46,15 +46,6 @@ struct ClassShare {
 [[nodiscard]] std::vector<double> coordinates_of(const RegionResult& result,
                                                  std::span<const double> points, std::size_t index);
 [[nodiscard]] std::vector<double> centroid_of(const RegionResult& result, std::size_t region);
-
-/// Holds the content of regions.csv.
-struct RegionTable {
-  using Cell = std::variant<std::int64_t, double, std::string>;
-
-  std::vector<std::string> names;
-  std::vector<std::vector<Cell>> rows;
-};
-[[nodiscard]] RegionTable region_table(const RegionResult& result);
 
 /// Writes a header row of the fixed names, followed by the input's column names. An input name that
 /// is already taken gets `prefix` in front.

@@ -1,6 +1,7 @@
 #include "result_folder.hpp"
 
 #include <filesystem>
+#include <fstream>
 #include <shoal/errors.hpp>
 
 #include <shoal/io/messages.hpp>
@@ -90,6 +91,17 @@ void ResultFolder::write(const RegionResult& result, const LabelSource& labels) 
   });
 }
 
+void ResultFolder::write(const RegionFiles& stored) const {
+  publish([&](std::deque<OutputFile>& files) {
+    auto file = files.begin();
+    for (const fs::path path : result_files(path_, method_)) {
+      const auto found = stored.contents.find(path.filename());
+      if (found != stored.contents.end()) file->write(found->second);
+      ++file;
+    }
+  });
+}
+
 void ResultFolder::publish(const std::function<void(std::deque<OutputFile>&)>& fill) const {
   check_vacant();
   const Paths paths(path_, method_);
@@ -117,6 +129,19 @@ StreamResult load_clusters(const std::string& folder) {
                   printable(path));
   }
   return read_stream_model(path);
+}
+
+RegionFiles load_region_files(const std::string& folder) {
+  await_replacement(folder);
+  RegionFiles stored;
+  for (const fs::path path : result_files(folder, Method::clever)) {
+    if (!is_file(path)) continue;
+    std::string& bytes = stored.contents[path.filename()];
+    bytes.resize(fs::file_size(path));
+    if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
+      fail_with_errno("cannot read " + printable(path.string()));
+  }
+  return stored;
 }
 
 RegionResult load_regions(const std::string& folder) {

@@ -18,6 +18,7 @@ class ResultFolder {
   /// These write all files of a result. They replace an earlier one all together, or not at all.
   void write(const StreamResult& result) const;
   void write(const RegionResult& result, const LabelSource& labels) const;
+  void write(const RegionFiles& stored) const;
   /// Tells whether a whole result waits for its real names, since write() has failed at the last.
   [[nodiscard]] bool is_staged() const;
 

@@ -53,6 +53,14 @@ void ResultWriter::save(const RegionResult& result) const {
   result.rows.shards.alone() ? on_first_rank(ranks_, write) : write();
 }
 
+void ResultWriter::save(const RegionFiles& files) const {
+  on_first_rank(ranks_, [&] { reservation_->folder.write(files); });
+}
+
+void save(const RegionFiles& files, const std::string& folder, Existing existing) {
+  ResultWriter(folder, existing, Method::clever).save(files);
+}
+
 void save(const StreamResult& result, const std::string& folder, Existing existing,
           const HostCommunicator& ranks) {
   ResultWriter(folder, existing, Method::stream, {}, ranks).save(result);
@@ -73,6 +81,11 @@ void save(const RegionResult& result, const std::string& folder, Existing existi
           const HostCommunicator& ranks) {
   const HostCommunicator& all = result.rows.shards.alone() ? ranks : result.rows.shards;
   ResultWriter(folder, existing, Method::clever, {}, all).save(result);
+}
+
+bool holds_running_stream(const std::string& folder) {
+  return SnapshotStore::to_read(folder).has_checkpoint() &&
+         (FolderLock::is_held(folder) || !holds_model(folder, Method::stream));
 }
 
 ClustererState load_state(const std::string& folder, const Diagnostics& diagnostics) {

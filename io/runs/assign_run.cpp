@@ -1,23 +1,12 @@
 #include <shoal/io/assign_run.hpp>
 #include <shoal/io/output_guards.hpp>
-#include <shoal/io/snapshot_store.hpp>
 #include <shoal/row_rules.hpp>
 #include <utility>
 
 #include "results/result_folder.hpp"
 #include "source/checked_reader.hpp"
-#include "store/folder_lock.hpp"
 
 namespace shoal::io {
-
-namespace {
-
-bool is_running(const std::string& folder) {
-  return SnapshotStore::to_read(folder).has_checkpoint() &&
-         (FolderLock::is_held(folder) || !holds_model(folder, Method::stream));
-}
-
-}  // namespace
 
 struct AssignRun::State {
   std::string output;
@@ -44,7 +33,7 @@ AssignRun::AssignRun(AssignRunOptions options, const Diagnostics& diagnostics)
           "--score and --alarm-rate need the result of a stream, and not regions");
     }
     state_->result.emplace<RegionResult>(load_regions(options.folder)).require_named_metric();
-  } else if (is_running(options.folder)) {
+  } else if (holds_running_stream(options.folder)) {
     const ClustererState& state = state_->running.emplace(load_state(options.folder, diagnostics));
     diagnostics.note("labelling by the checkpoint of " + counted(state.rows(), "row") +
                      ", since the stream has not ended");

@@ -44,14 +44,8 @@ void add_implied_columns(RegionRunOptions& options, const std::string& reward) {
     for (const Expression::Node* node : expression.columns())
       read.values += (read.values.empty() ? "" : ",") + quoted(node);
   }
-  const std::vector<const Expression::Node*> classes = expression.classes();
-  for (const Expression::Node* node : classes) {
-    if (folded(node->name) != folded(classes.front()->name))
-      throw InvalidArgument(
-          expression.message_at(node->first, "only one column can be compared with text"));
-  }
-  if (!classes.empty() && (read.label.empty() || classes.front()->name != "label"))
-    read.label = classes.front()->name;
+  const std::string classes = expression.class_column();
+  if (!classes.empty() && (read.label.empty() || classes != "label")) read.label = classes;
 }
 
 RegionRunOptions checked(RegionRunOptions options, const RegionFinderOptions& finder) {

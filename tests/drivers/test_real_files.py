@@ -146,7 +146,7 @@ def test_another_format_is_named_with_a_command_that_converts_it(name, needs, wr
         pytest.skip(f"needs {needs}")
     write(Path("it's here"))
     message = refused("stream -o out", "it's here", status=1)
-    what, command = message.split("; convert it with: ")
+    what, command = message.split(" convert it with: ")
     assert name in what
     search = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     subprocess.run(["sh", "-c", command], check=True, env={**os.environ, "PATH": search})

@@ -124,6 +124,12 @@ def test_the_archive_runs_through_a_link_on_its_own_kokkos(archive, tmp_path):
         assert path.startswith(str(archive)) or not re.search("kokkos|hdf5|boost", path)
 
 
+def test_the_archive_has_the_licences_of_what_it_bundles(archive):
+    projects = " ".join(path.parent.name for path in archive.glob("licences/*/*")).lower()
+    for name in ("kokkos", "hdf5", "boost", "json", "random123", "date"):
+        assert name in projects
+
+
 def test_cpack_refuses_a_build_for_this_cpu_alone(tmp_path):
     cpack = [Path(CMAKE).with_name("cpack"), "--config", BUILD / "CPackConfig.cmake"]
     output = run(*cpack, "-D", "CPACK_SHOAL_FLAGS=-O3 -march=native", cwd=tmp_path, status=1)

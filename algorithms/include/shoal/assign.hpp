@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <shoal/labels.hpp>
 #include <shoal/raw_rows.hpp>
@@ -20,7 +21,8 @@ class Assigner {
   /// metric has no name: assign_regions() takes a metric of the caller's.
   Assigner(const ExecutionSpace& exec, const RegionResult& result);
 
-  [[nodiscard]] Labels operator()(const RawRows& rows);
+  /// Once `stop` is set, it leaves the rest of the rows out.
+  [[nodiscard]] Labels operator()(const RawRows& rows, const std::atomic<bool>* stop = nullptr);
 
  private:
   int columns_;

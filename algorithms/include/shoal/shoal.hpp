@@ -8,6 +8,7 @@
 #include <shoal/density_peaks.hpp>
 #include <shoal/distinctive_columns.hpp>
 #include <shoal/generate.hpp>
+#include <shoal/instances.hpp>
 #include <shoal/nearest.hpp>
 #include <shoal/pairwise_distances.hpp>
 #include <shoal/quality.hpp>

@@ -54,12 +54,15 @@ class StreamClusterer {
   /// Takes the next rows. One with a missing value, or with a time far in the future of the rest,
   /// is skipped and counted. At a row that is late, off the globe or of negative weight it throws
   /// DataError, once it has taken the rows before that one. Work on device Views may still be
-  /// queued on the execution space when it returns.
-  void update(const RawRows& rows, const RowTags& tags = {});
+  /// queued on the execution space when it returns. Once `stop` is set, it leaves the rest of the
+  /// rows untaken.
+  void update(const RawRows& rows, const RowTags& tags = {},
+              const std::atomic<bool>* stop = nullptr);
 
   /// Does as update() does, and returns each row's cluster, score and alarm by the model as it was
   /// before that row. The first hundred rows of a stream have no model yet, and so no cluster.
-  [[nodiscard]] Labels watch(const RawRows& rows, const RowTags& tags = {});
+  [[nodiscard]] Labels watch(const RawRows& rows, const RowTags& tags = {},
+                             const std::atomic<bool>* stop = nullptr);
 
   /// Has update() and watch() call `observer` at the end of each period of options.track_every.
   void observe_periods(std::function<void(const Period&)> observer);

@@ -18,6 +18,11 @@ struct StepSize {
   static StepSize of_stream(std::int64_t rows, int centres, int dims) {
     return {rows, centres, dims, 20};
   }
+
+  /// Returns about how long it takes on one core: between a pruned search and a full one.
+  [[nodiscard]] double seconds() const;
+  /// Returns how many of these cores it can use.
+  [[nodiscard]] int useful_threads(int cores) const;
 };
 
 struct RuntimeOptions {
@@ -31,13 +36,17 @@ struct RuntimeOptions {
   std::optional<StepSize> step;
   /// Flags such as "--kokkos-device-id=1".
   std::vector<std::string> kokkos_flags;
+  /// Set this within another program, such as Python. Kokkos then prints no advice, OpenMP keeps
+  /// its settings, and a forked process can go on using the CPU.
+  bool is_guest = false;
 };
 
 /// Runs Kokkos for as long as it lives, as Kokkos::ScopeGuard does, but fits the number of threads
 /// to the work. A program that starts Kokkos by itself does not need it.
 class Runtime {
  public:
-  /// Throws an Error if the threads that were asked for are over 512, or cannot be started.
+  /// Throws an Error if the threads that were asked for are over 512 or cannot be started, or if a
+  /// build for a GPU finds none.
   explicit Runtime(const RuntimeOptions& options = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;

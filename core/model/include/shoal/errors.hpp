@@ -1,7 +1,9 @@
 #pragma once
 
+#include <new>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace shoal {
 
@@ -38,5 +40,13 @@ class IoError : public Error {
  public:
   using Error::Error;
 };
+
+/// Tells whether the host or the device has run out of memory.
+[[nodiscard]] inline bool is_out_of_memory(const std::exception& error) {
+  // Kokkos has no type for this error before version 5.
+  const std::string_view text = error.what();
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         (text.starts_with("Kokkos") && text.find("failed to allocate") != std::string_view::npos);
+}
 
 }  // namespace shoal

@@ -67,6 +67,9 @@ class Expression {
   [[nodiscard]] std::vector<const Node*> columns() const;
   [[nodiscard]] std::vector<const Node*> classes() const;
   [[nodiscard]] std::vector<const Node*> aggregates() const;
+  /// Returns the name of the column that is compared with text, or an empty text if there is none.
+  /// Throws InvalidArgument if there are several.
+  [[nodiscard]] std::string class_column() const;
 
   [[nodiscard]] std::string text_of(const Node& node) const {
     return text_.substr(node.first, node.end - node.first);

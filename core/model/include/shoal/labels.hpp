@@ -34,6 +34,8 @@ struct Labels {
   /// If it was asked for, each row's anomaly score, or NaN where it has no cluster. An ordinary row
   /// has about 1, and higher is stranger.
   std::vector<double> score;
+  /// The number of rows that an Assigner has given -1.
+  std::int64_t unlabelled_rows = 0;
 };
 
 }  // namespace shoal

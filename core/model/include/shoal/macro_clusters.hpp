@@ -30,6 +30,8 @@ struct PeaksOptions {
 
   /// Throws InvalidArgument if a value is out of range, or two ways to choose are given.
   void validate() const;
+
+  bool operator==(const PeaksOptions&) const = default;
 };
 
 /// Records the order in which the data splits into clusters. All rows begin in part 0, and split s,

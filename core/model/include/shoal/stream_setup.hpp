@@ -122,6 +122,9 @@ struct ClustererState {
   /// Returns the number of input rows so far, skipped and pending ones included.
   [[nodiscard]] std::int64_t rows() const { return input.rows + pending.size(schema.row_width()); }
 
+  /// Returns the options that carry this stream on as it was.
+  [[nodiscard]] StreamClustererOptions options() const;
+
   /// Throws an Error unless the schema, the scaling and the options fit the micro-clusters.
   void validate() const;
 };
@@ -143,6 +146,9 @@ struct StreamSetup {
   [[nodiscard]] InputRecord input() const;
   [[nodiscard]] ClusterMemory memory() const;
 };
+
+/// Returns the options that a stream with this online phase and this scaling has in force.
+[[nodiscard]] StreamClustererOptions options_in_force(StreamOptions online, const Scaling& scaling);
 
 /// Throws InvalidArgument to say that a resumed stream must keep what it has for that option.
 [[noreturn]] void fail_to_change(const std::string& what, const std::string& earlier);

@@ -2,6 +2,7 @@
 
 // Results are saved to and loaded from the same folders that the program writes.
 
+#include <map>
 #include <memory>
 #include <shoal/region_result.hpp>
 #include <shoal/stream_result.hpp>
@@ -35,6 +36,18 @@ void save(const RegionResult& result, const std::string& folder,
 [[nodiscard]] ClustererState load_state(const std::string& folder,
                                         const Diagnostics& diagnostics = {});
 
+/// The files of CLEVER's result, by name. Unlike a RegionResult that was loaded, they can be saved.
+struct RegionFiles {
+  std::map<std::string, std::string> contents;
+};
+[[nodiscard]] RegionFiles load_region_files(const std::string& folder);
+void save(const RegionFiles& files, const std::string& folder,
+          Existing existing = Existing::refuse);
+
+/// Tells whether the folder holds a stream that has not ended, so that its checkpoint is newer than
+/// any result there.
+[[nodiscard]] bool holds_running_stream(const std::string& folder);
+
 /// Tells whether the folder holds a result of that method.
 [[nodiscard]] bool holds_model(const std::string& folder, Method method);
 
@@ -50,6 +63,7 @@ class ResultWriter {
 
   void save(const StreamResult& result) const;
   void save(const RegionResult& result) const;
+  void save(const RegionFiles& files) const;
 
  private:
   struct Reservation;

@@ -144,7 +144,9 @@ struct Neighbour {
 inline constexpr double ruled_out = -infinity<double>;
 
 /// Returns the reward if it is finite, and otherwise NaN, so that it cannot be taken for ruled_out.
-KOKKOS_INLINE_FUNCTION double checked_reward(double reward) { return reward + (reward - reward); }
+KOKKOS_INLINE_FUNCTION double checked_reward(double reward) {
+  return reward + 0 * Kokkos::abs(reward);
+}
 
 /// A region that is too small earns nothing, but still bears a loss.
 KOKKOS_INLINE_FUNCTION double earned(double reward, std::int64_t objects, int min_size) {

@@ -6,6 +6,7 @@ from spack.package import (
     conflicts,
     default_args,
     depends_on,
+    extends,
     variant,
     version,
     when,
@@ -29,6 +30,7 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
     variant("openmp", default=True, description="Use the CPU's cores with OpenMP")
     variant("mpi", default=False, description="Let several ranks share one stream or search")
     variant("kernels", default=True, description="Screen distances with Kokkos Kernels' gemm")
+    variant("python", default=False, description="Build the Python package")
     variant("shared", default=False, description="Build shared libraries")
     variant("tests", default=False, description="Build the tests, which --test=root runs")
 
@@ -66,6 +68,13 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
         depends_on("kokkos-kernels +blas", when="~cuda")
         depends_on("kokkos-kernels +cuda +cublas", when="+cuda")
 
+    with when("+python"):
+        extends("python")
+        depends_on("python@3.11:", type=("build", "link", "run"))
+        depends_on("py-nanobind@2.5:", type="build")
+        for package in ("py-narwhals@2:", "py-numpy@2.1:", "py-scikit-learn@1.6:"):
+            depends_on(package, type="run")
+
     with when("+tests"), default_args(type="build"):
         for package in ("googletest", "python", "py-h5py", "py-numpy", "py-pytest"):
             depends_on(package)
@@ -75,6 +84,11 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
             return []
         return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx)]
 
+    def python_arguments(self) -> list[str]:
+        if not self.spec.satisfies("+python"):
+            return []
+        return [self.define("SHOAL_PYTHON_FOLDER", self["python"].platlib)]
+
     def cmake_args(self) -> list[str]:
         return [
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
@@ -82,7 +96,9 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
             self.define_from_variant("SHOAL_ENABLE_KOKKOS_KERNELS", "kernels"),
             self.define_from_variant("SHOAL_ENABLE_MPI", "mpi"),
             self.define_from_variant("SHOAL_ENABLE_TESTS", "tests"),
+            self.define_from_variant("SHOAL_ENABLE_PYTHON", "python"),
             *self.compiler_arguments(),
+            *self.python_arguments(),
         ]
 
     def test_program(self) -> None:
