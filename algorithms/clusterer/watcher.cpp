@@ -125,7 +125,8 @@ Labels Watcher::label(const RawRows& rows) {
     squares += score * score;
     ++count;
   }
-  rows_ += std::ssize(labels.score);
+  // A row that cannot be used does not count, since one in a file would never have come here.
+  rows_ += std::ssize(labels.cluster) - (search_ ? std::ranges::count(labels.cluster, -1) : 0);
   return labels;
 }
 

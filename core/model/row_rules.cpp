@@ -82,7 +82,9 @@ std::string fault_note(std::int64_t number, std::span<const double> row, const R
 std::string fault_error(std::int64_t number, std::span<const double> row, const RowRules& rules) {
   const bool is_place = fault_of(row, rules) == RowFault::off_globe;
   return fault_text(number, row, rules) + "; pass --skip-bad-rows" +
-         (is_place ? ", or `stream --metric euclidean` if these are no degrees" : "");
+         (is_place ? ", or see that latitude and longitude are not swapped; `stream --metric "
+                     "euclidean` suits numbers that are no degrees"
+                   : "");
 }
 
 bool are_too_many(std::int64_t skipped, std::int64_t rows) {

@@ -13,6 +13,20 @@ Existing without_resume(Existing existing) {
   return existing;
 }
 
+void save_stream(const StreamResult& result, const ClustererState& state, const TrackLog* log,
+                 const std::string& folder, Existing existing) {
+  result.validate();
+  CheckpointOutline(state).require_result(result);
+  StreamFolder output(folder, without_resume(existing));
+  if (log != nullptr) {
+    TrackFiles files = output.open_track_files(state.schema, {});
+    files.add(*log);
+    files.flush();
+  }
+  output.save_checkpoint(state, false);
+  output.save_result(result);
+}
+
 }  // namespace
 
 struct ResultWriter::Reservation {
@@ -68,13 +82,12 @@ void save(const StreamResult& result, const std::string& folder, Existing existi
 
 void save(const StreamResult& result, const ClustererState& state, const std::string& folder,
           Existing existing, const HostCommunicator& ranks) {
-  on_first_rank(ranks, [&] {
-    result.validate();
-    CheckpointOutline(state).require_result(result);
-    StreamFolder output(folder, without_resume(existing));
-    output.save_checkpoint(state, false);
-    output.save_result(result);
-  });
+  on_first_rank(ranks, [&] { save_stream(result, state, nullptr, folder, existing); });
+}
+
+void save(const StreamResult& result, const ClustererState& state, const TrackLog& log,
+          const std::string& folder, Existing existing) {
+  save_stream(result, state, state.memory.track_every ? &log : nullptr, folder, existing);
 }
 
 void save(const RegionResult& result, const std::string& folder, Existing existing,

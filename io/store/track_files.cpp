@@ -41,13 +41,46 @@ std::int64_t length_of(const fs::path& path, const std::string& header, std::int
   return length;
 }
 
+std::array<std::string, 2> headers_for(const Schema& schema) {
+  CsvWriter csv;
+  write_header(csv, {"time", "cluster", "weight"}, schema.columns, "centroid_");
+  return {std::string(kinds[0].start), std::string(csv.take_rows())};
+}
+
+std::string lines_of(const fs::path& path, const std::string& header, std::int64_t lines) {
+  std::string text(length_of(path, header, lines), '\0');
+  if (!text.empty() && !std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text)))
+    fail_with_errno("cannot read " + printable(path.native()));
+  return text.erase(0, header.size());
+}
+
 }  // namespace
+
+void TrackLog::add(const Period& period, const TimeColumn& time) {
+  CsvWriter csv;
+  for (const ClusterEvent& event : period.events) {
+    csv.text(time.text(event.time)).text(name_of(event.kind)).integer(event.cluster);
+    (event.other < 0 ? csv.empty() : csv.integer(event.other)).end_row();
+  }
+  events += csv.take_rows();
+  for (const TrackPoint& point : period.clusters) {
+    csv.text(time.text(point.time)).integer(point.cluster).weight(point.weight);
+    for (const double value : point.centroid) csv.number(value);
+    csv.end_row();
+  }
+  tracks += csv.take_rows();
+}
+
+TrackLog load_track_log(const std::string& folder, const ClustererState& state) {
+  const std::array headers = headers_for(state.schema);
+  const TrackHistory& history = state.memory.history;
+  return {lines_of(fs::path(folder) / kinds[0].name, headers[0], history.event_count),
+          lines_of(fs::path(folder) / kinds[1].name, headers[1], history.point_count)};
+}
 
 TrackFiles::TrackFiles(const std::string& folder, const Schema& schema, const TrackHistory& history)
     : time_(schema.time) {
-  CsvWriter csv;
-  write_header(csv, {"time", "cluster", "weight"}, schema.columns, "centroid_");
-  const std::array headers = {std::string(kinds[0].start), std::string(csv.take_rows())};
+  const std::array headers = headers_for(schema);
   const std::array lines = {history.event_count, history.point_count};
   std::error_code ignored;
   for (const Kind kind : kinds) {
@@ -74,18 +107,14 @@ TrackFiles::TrackFiles(const std::string& folder, const Schema& schema, const Tr
 }
 
 void TrackFiles::add(const Period& period) {
-  CsvWriter csv;
-  for (const ClusterEvent& event : period.events) {
-    csv.text(time_.text(event.time)).text(name_of(event.kind)).integer(event.cluster);
-    (event.other < 0 ? csv.empty() : csv.integer(event.other)).end_row();
-  }
-  files_[0].waiting += csv.take_rows();
-  for (const TrackPoint& point : period.clusters) {
-    csv.text(time_.text(point.time)).integer(point.cluster).weight(point.weight);
-    for (const double value : point.centroid) csv.number(value);
-    csv.end_row();
-  }
-  files_[1].waiting += csv.take_rows();
+  TrackLog log;
+  log.add(period, time_);
+  add(log);
+}
+
+void TrackFiles::add(const TrackLog& log) {
+  files_[0].waiting += log.events;
+  files_[1].waiting += log.tracks;
 }
 
 void TrackFiles::flush() {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <array>
-#include <shoal/periods.hpp>
-#include <shoal/schema.hpp>
+#include <shoal/io/track_log.hpp>
 
 #include "descriptor.hpp"
 
@@ -17,6 +16,7 @@ class TrackFiles {
 
   /// Keeps a period's lines for flush(), and so cannot fail.
   void add(const Period& period);
+  void add(const TrackLog& log);
   /// Writes the lines so far. After an IoError, another call writes the rest.
   void flush();
 

@@ -82,6 +82,7 @@ def test_rows_one_at_a_time_give_the_same_model(blobs):
     [
         lambda rows: OnlyStream(arrow(rows)),
         lambda rows: iter(np.array_split(rows, 7)),
+        lambda rows: pl.LazyFrame(rows, schema=NAMES),
         lambda rows: iter(arrow(rows).to_batches(4000)),
         lambda rows: pq.write_table(arrow(rows), "in.parquet", row_group_size=7000) or "in.parquet",
     ],
@@ -98,6 +99,25 @@ def test_a_parquet_file_has_a_first_pass_and_named_times(table):
     assert_array_equal(
         model.fit("in.parquet", **tags).cluster_centers_, model.fit(table, **tags).cluster_centers_
     )
+
+
+def test_the_index_of_pandas_is_no_coordinate(blobs):
+    frame = pd.DataFrame(blobs, columns=NAMES).sample(frac=1, random_state=0)
+    frame.to_parquet("in.parquet")
+    for each in ("in.parquet", pa.table(frame.rename_axis("n")), pl.read_parquet("in.parquet")):
+        assert list(shoal.StreamClusterer().fit(each).feature_names_in_) == NAMES
+
+
+def test_weights_cannot_be_forgotten(table, blobs):
+    model = shoal.StreamClusterer(columns="1-3").fit(table, sample_weight="count")
+    for rows in (table.drop(columns="count"), blobs):
+        with pytest.raises(ValueError, match="has weights, as 'count'"):
+            model.partial_fit(rows)
+
+
+def test_a_gap_in_a_first_single_row_drops_no_column():
+    first = pd.DataFrame({"a": [0.5], "b": [np.nan]})
+    assert shoal.StreamClusterer().partial_fit(first).n_features_in_ == 2
 
 
 def test_a_column_of_vectors(blobs):

@@ -17,8 +17,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::shoal.ShoalWarning")
 
 CANNOT_APPLY = {
     "check_sample_weight_equivalence_on_dense_data": (
-        "It shuffles the weighted rows, and then compares the numbers of the clusters. Those "
-        "follow from the order of the rows, as they do for KMeans."
+        "It shuffles the weighted rows, and then compares the numbers of the clusters, which "
+        "follow from the order of the rows. KMeans is excused from it too. Besides, among its 15 "
+        "rows of noise a pile of copies counts as a cluster, and one heavy row does not."
     ),
 }
 
@@ -63,6 +64,10 @@ def test_a_grid_search_in_other_processes_finds_the_count(blobs):
 
 def test_a_parameter_that_is_set_later_is_heeded_or_refused(blobs):
     model = shoal.StreamClusterer().fit(blobs)
+    assert model.set_params(n_jobs=1, half_life=1e9).n_clusters_ == len(set(model.labels_))
+    with pytest.raises(ValueError, match="cannot change half_life to None"):
+        model.set_params(half_life=None).partial_fit(blobs)
+    model.set_params(half_life=1e9)
     assert model.set_params(n_clusters=2).n_clusters_ == 2
     with pytest.raises(ValueError, match="cannot change micro_clusters: the stream has 1000"):
         model.set_params(micro_clusters=50).partial_fit(blobs)

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 def to_torch(rows):
     torch = pytest.importorskip("torch")
-    return torch.asarray(rows, device="cuda" if torch.cuda.is_available() else "cpu")
+    return torch.tensor(rows, device="cuda" if torch.cuda.is_available() else "cpu")
 
 
 def to_cupy(rows):

@@ -1,6 +1,9 @@
 """Python and the program give the same results, and open each other's."""
 
+import io
+import os
 import pickle
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -81,7 +84,13 @@ def test_windows_events_and_watching_are_the_program_s(program, table):
     assert list(tracks) == list(read("all/tracks.csv"))
     assert_allclose(tracks[COLUMNS], read("all/tracks.csv")[COLUMNS])
     assert_array_equal(pickle.loads(pickle.dumps(model)).events_["event"], events["event"])
-    assert_array_equal(shoal.load("all").events_["event"], events["event"])
+    logs = [Path("all", name).read_text() for name in ("events.csv", "tracks.csv")]
+    table[:20_000].to_csv("first.csv", index=False)
+    program(
+        "stream first.csv --columns 1-3 --time when --track-every 1d --snapshot-every 12h -o part"
+    )
+    shoal.load("part").partial_fit(table[20_000:]).save("part", force=True)
+    assert [Path("part", name).read_text() for name in ("events.csv", "tracks.csv")] == logs
 
     program("macro all --horizon 3d --at 2024-03-28 --clusters 4 -o past")
     past = model.window(np.timedelta64(3, "D"), at=pd.Timestamp("2024-03-28"), n_clusters=4)
@@ -89,6 +98,26 @@ def test_windows_events_and_watching_are_the_program_s(program, table):
         assert_array_equal(same.cluster_weights_, read("past/clusters.csv")["weight"])
     with pytest.raises(ValueError, match="clusters of a window"):
         past.partial_fit(table)
+
+
+def test_days_as_integers_are_dates(program, table):
+    table = table[COLUMNS].assign(day=table["when"].dt.strftime("%Y%m%d").astype(int))
+    table.to_csv("in.csv", index=False)
+    program("stream in.csv --time day --half-life 5 --snapshot-every 1 -o all")
+    program("macro all --horizon 3 -o past")
+    model = shoal.StreamClusterer(half_life=5, snapshot_every=1).fit(table, times="day")
+    assert_allclose(
+        model.window(3).cluster_weights_, read("past/clusters.csv")["weight"], rtol=1e-5
+    )
+    assert shoal.load("all").set_params(n_jobs=1).partial_fit(table[-5:]).half_life == "432000.0s"
+
+
+def test_watching_rows_with_gaps_is_the_program_s(blobs):
+    blobs[::50, 1] = np.nan
+    np.save("in.npy", blobs)
+    line = [os.environ["SHOAL"], "stream", "in.npy", "--watch", "-o", "out"]
+    theirs = pd.read_csv(io.BytesIO(subprocess.check_output(line)))
+    assert_allclose(shoal.StreamClusterer().watch(blobs).score, theirs["score"], rtol=1e-5)
 
 
 def test_watching_ranks_a_spike_first(blobs):
@@ -126,9 +155,9 @@ def test_regions_are_the_same_and_open_both_ways(program, county_map, options, p
     finder = shoal.RegionFinder(columns=["x", "y"], **parameters).fit(county_map, **roles)
     theirs = read("theirs/labels.csv")["cluster"]
     assert_array_equal(finder.labels_, theirs)
-    pd.testing.assert_frame_equal(
-        pd.DataFrame(finder.regions_), read("theirs/regions.csv"), check_dtype=False
-    )
+    regions = read("theirs/regions.csv")
+    regions["representative_index"] = regions.pop("representative_row") - 1
+    pd.testing.assert_frame_equal(pd.DataFrame(finder.regions_), regions, check_dtype=False)
     pickle.loads(pickle.dumps(finder)).save("ours")
     for name in ("labels.csv", "regions.csv", "regions.geojson"):
         assert Path("ours", name).read_text() == Path("theirs", name).read_text()

@@ -4,6 +4,7 @@
 #include <shoal/assign.hpp>
 #include <shoal/instances.hpp>
 #include <shoal/row_rules.hpp>
+#include <shoal/text.hpp>
 
 namespace shoal::python {
 
@@ -31,7 +32,11 @@ class Assigners {
       kept_.emplace(key, make(instance_for(is_short ? 1 : threads)));
     }
     Labels labels = kept_.at(key)(call.rows, &stop);
-    if (!call.skip_bad_rows && !stop) require_few_missing(labels.unlabelled_rows, call.rows.size());
+    if (!call.skip_bad_rows && are_too_many(labels.unlabelled_rows, call.rows.size())) {
+      throw DataError(grouped(labels.unlabelled_rows) + " of " + counted(call.rows.size(), "row") +
+                      " hold a NaN, an infinity or an impossible value, such as a place off the "
+                      "globe; to give them -1, pass --skip-bad-rows");
+    }
     return labels;
   }
 

@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
@@ -38,10 +39,11 @@ std::vector<int> ids_of(const StreamResult& result, std::vector<int> clusters) {
 
 class ClusterModel : Model {
  public:
-  ClusterModel(const std::vector<std::string>& names, const std::string& time, bool dates,
-               const std::string& weight, const nb::dict& parameters, std::optional<int> threads)
+  ClusterModel(const std::vector<std::string>& names, const std::string& time,
+               const std::optional<std::string>& date_format, const std::string& weight,
+               const nb::dict& parameters, std::optional<int> threads)
       : Model(threads), schema_(names) {
-    schema_.time = {time, dates};
+    schema_.time = {time, date_format.has_value(), date_format.value_or("")};
     schema_.weight = weight;
     start({schema_, stream_options(parameters, schema_.time)});
   }
@@ -52,7 +54,7 @@ class ClusterModel : Model {
       if (!io::SnapshotStore::to_read(folder).has_checkpoint()) return;
       const ClustererState state = io::load_state(folder, diagnostics());
       schema_ = state.schema;
-      periods_.push_back({.events = state.memory.history.events});
+      log_ = io::load_track_log(folder, state);
       StreamClustererOptions options = state.options();
       if (result_) options.live_peaks = result_->peaks_options;
       start({schema_, options, state});
@@ -63,14 +65,18 @@ class ClusterModel : Model {
     keep(std::move(result));
   }
 
-  /// Carries the stream on under other parameters.
-  void reconfigure(const nb::dict& parameters) {
+  /// Carries the stream on under other parameters, and tells whether they choose other clusters.
+  bool reconfigure(const nb::dict& parameters) {
     const StreamClustererOptions options = stream_options(parameters, schema_.time);
-    call([&](const auto& /*stop*/) {
+    return get([&] {
+      if (options_.half_life && !options.half_life) fail_to_change("--half-life to None", "one");
+      if (options_.track_every && !options.track_every)
+        fail_to_change("--track-every to None", "one");
       const bool regroups = options.live_peaks != options_.live_peaks;
       if (clusterer_ || regroups) start({schema_, options, stream().state()});
       if (regroups) result_.reset();
       options_ = options;
+      return regroups;
     });
   }
 
@@ -80,13 +86,12 @@ class ClusterModel : Model {
     });
   }
 
-  /// Returns the rows' labels if they are watched, and the periods that have ended.
-  nb::tuple update(const Rows& rows, const Numbers<double>& times, const Numbers<double>& weights,
-                   bool watches) {
+  /// Returns the rows' labels if they are watched.
+  nb::object update(const Rows& rows, const Numbers<double>& times, const Numbers<double>& weights,
+                    bool watches) {
     const RawRows raw = raw_rows(rows);
     const RowTags tags{.times = span_of(times), .weights = span_of(weights)};
     Labels labels;
-    std::vector<Period> periods;
     call(
         [&](const std::atomic<bool>& stop) {
           StreamClusterer& clusterer = stream();
@@ -95,15 +100,13 @@ class ClusterModel : Model {
           if (!watches) clusterer.update(raw, tags, &stop);
           // The caller may free or change the rows once this call returns.
           if (!raw.on_host()) ExecutionSpace().fence("shoal::python::update");
-          periods.swap(periods_);
         },
         seconds_for(raw));
-    return nb::make_tuple(watches ? nb::object(to_python(std::move(labels))) : nb::none(),
-                          to_python_periods(periods));
+    return watches ? nb::object(to_python(std::move(labels))) : nb::none();
   }
 
-  nb::list take_periods() {
-    return to_python_periods(get([&] { return std::exchange(periods_, {}); }));
+  std::pair<std::string, std::string> log() {
+    return get([&] { return std::pair(log_.events, log_.tracks); });
   }
 
   nb::tuple assign(const Rows& rows, bool score, std::optional<double> alarm_rate) {
@@ -156,34 +159,19 @@ class ClusterModel : Model {
     call([&](const auto& /*stop*/) {
       const StreamResult& now = result();
       if (!clusterer_) return io::save(now, folder, existing(force));
-      io::save(now, clusterer_->state(), folder, existing(force));
+      io::save(now, clusterer_->state(), log_, folder, existing(force));
     });
   }
 
-  [[nodiscard]] nb::dict parameters() const { return parameters_of(options_); }
+  [[nodiscard]] nb::dict parameters() const { return parameters_of(options_, schema_.time); }
   [[nodiscard]] const Schema& schema() const { return schema_; }
 
  private:
-  static nb::list to_python_periods(const std::vector<Period>& periods) {
-    nb::list all;
-    for (const auto& [clusters, events] : periods) {
-      nb::list points;
-      for (const TrackPoint& point : clusters)
-        points.append(nb::make_tuple(point.time, point.cluster, point.weight, point.centroid));
-      nb::list changes;
-      for (const ClusterEvent& event : events)
-        changes.append(nb::make_tuple(event.time, std::string(name_of(event.kind)), event.cluster,
-                                      event.other));
-      all.append(nb::make_tuple(points, changes));
-    }
-    return all;
-  }
-
   void start(const StreamSetup& setup) {
     const StreamOptions online = setup.stream_options(1);
     const auto step = StepSize::of_stream(online.buffer, online.micro_clusters, schema_.width());
     clusterer_ = StreamClusterer(instance(step), setup, {.diagnostics = diagnostics()});
-    clusterer_->observe_periods([this](const Period& period) { periods_.push_back(period); });
+    clusterer_->observe_periods([this](const Period& period) { log_.add(period, schema_.time); });
     options_ = setup.options;
     centres_ = online.micro_clusters;
   }
@@ -226,7 +214,7 @@ class ClusterModel : Model {
   StreamClustererOptions options_;
   int centres_ = 0;
   std::optional<StreamClusterer> clusterer_;
-  std::vector<Period> periods_;
+  io::TrackLog log_;
   std::shared_ptr<const StreamResult> result_;  ///< null if rows have come since it was found
   Assigners assigners_;
 };
@@ -239,13 +227,14 @@ void bind_cluster_model(nb::module_& module) {
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
   nb::class_<ClusterModel>(module, "ClusterModel")
-      .def(nb::init<const std::vector<std::string>&, Text, bool, Text, const nb::dict&, Threads>(),
-           given, given, given, given, given, optional)
+      .def(nb::init<const std::vector<std::string>&, Text, const std::optional<std::string>&, Text,
+                    const nb::dict&, Threads>(),
+           given, given, optional, given, given, optional)
       .def(nb::init<const std::filesystem::path&, Threads>(), given, optional)
       .def("reconfigure", &ClusterModel::reconfigure)
       .def("measure", &ClusterModel::measure, given, optional)
       .def("update", &ClusterModel::update, given, optional, optional, given)
-      .def("take_periods", &ClusterModel::take_periods)
+      .def("log", &ClusterModel::log)
       .def("assign", &ClusterModel::assign, given, given, optional)
       .def("window", &ClusterModel::window)
       .def("clusters", &ClusterModel::clusters)

@@ -74,6 +74,12 @@ void for_each_parameter(RegionFinderOptions& finder, auto visit) {
 template <class T>
 void convert(nb::handle given, T& option) {
   if (nb::try_cast(given, option)) return;
+  if constexpr (std::integral<T>) {
+    // A count may be written as 1e6.
+    const bool is_whole =
+        nb::isinstance<nb::float_>(given) && nb::cast<bool>(given.attr("is_integer")());
+    if (is_whole && nb::try_cast(nb::int_(given), option)) return;
+  }
   const char* const kind = std::same_as<T, bool>    ? "True or False"
                            : std::integral<T>       ? "a whole number within its range"
                            : std::floating_point<T> ? "a number"
@@ -115,7 +121,7 @@ struct Reader {
     std::optional<double> length;
     if (!parameters.contains(name) || !nb::isinstance<nb::str>(parameters[name])) {
       (*this)(name, length);
-      return length;
+      return length ? cli::value_of(cli::Duration{*length}, time.format) : length;
     }
     cli::Duration parsed;
     cli::parse_value(nb::cast<std::string>(parameters[name]), parsed);
@@ -178,10 +184,14 @@ RegionFinderOptions region_options(const nb::dict& parameters) {
   return options;
 }
 
-nb::dict parameters_of(StreamClustererOptions options) {
+nb::dict parameters_of(StreamClustererOptions options, const TimeColumn& time) {
   nb::dict parameters;
   for_each_parameter(options, Writer{parameters});
-  for_each_duration(options, Writer{parameters});
+  for_each_duration(options, [&](const char* name, std::optional<double> length) {
+    if (length)
+      parameters[name] =
+          time.dates ? nb::object(nb::str("{}s").format(*length)) : nb::cast(*length);
+  });
   return parameters;
 }
 

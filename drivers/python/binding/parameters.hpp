@@ -18,7 +18,7 @@ namespace nb = nanobind;
 [[nodiscard]] WindowOptions window_options(const nb::dict& parameters, const TimeColumn& time);
 [[nodiscard]] RegionFinderOptions region_options(const nb::dict& parameters);
 
-[[nodiscard]] nb::dict parameters_of(StreamClustererOptions options);
+[[nodiscard]] nb::dict parameters_of(StreamClustererOptions options, const TimeColumn& time);
 [[nodiscard]] nb::dict parameters_of(RegionFinderOptions options);
 
 }  // namespace shoal::python

@@ -16,7 +16,7 @@ _DLPACK_CUDA = 2
 _NAMESPACES = {"torch": "torch", "cupy": "cupy", "jax": "jax.numpy", "jaxlib": "jax.numpy"}
 
 
-def is_ready(rows: object) -> bool:
+def is_ready(rows: Any) -> bool:
     """Tells whether the library can read these rows as they are."""
     return (
         type(rows) is np.ndarray

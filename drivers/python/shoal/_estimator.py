@@ -35,8 +35,7 @@ class Estimator(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def summary(self) -> str:
         """Returns the few lines with which the program describes a result."""
-        check_is_fitted(self)
-        return self._model.summary()
+        return self._configured().summary()
 
     def report(self) -> str:
         """Returns report.html, which a notebook shows for a fitted estimator."""
@@ -49,6 +48,10 @@ class Estimator(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.skip_bad_rows
         return tags
+
+    def _configured(self) -> _core.ClusterModel | _core.RegionModel:
+        check_is_fitted(self)
+        return self._model
 
     def _threads(self) -> int | None:
         return None if self.n_jobs == -1 else self.n_jobs
@@ -69,7 +72,7 @@ class Estimator(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
             self.feature_names_in_ = np.array(names, dtype=object)
 
     def _first_rows(self, X: Any, frame: Frame | None, roles: list[Any]) -> tuple[Any, list[str]]:
-        """Returns the coordinates and their names. `roles` may name columns that have other uses."""
+        """Returns the coordinates and their names. `roles` may name columns with other uses."""
         if frame is None:
             if self.columns is not None:
                 raise ValueError("columns needs a data frame; of an array, pass just those columns")
@@ -90,7 +93,10 @@ class Estimator(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """Returns the model's columns. Those of a frame are found by name, where it has names."""
         if frame is not None:
             wanted = self.__dict__.get("feature_names_in_", self.columns)
-            X = frame.rows(list(range(len(frame.names))) if wanted is None else frame.find(wanted))
+            if wanted is None:
+                X = frame.rows(sorted({*range(len(frame.names))} - {*frame.index_columns()}))
+            else:
+                X = frame.rows(frame.find(wanted))
         rows = rows_of(X)
         if self.n_features_in_ and rows.shape[1] != self.n_features_in_:
             raise ValueError(
@@ -104,7 +110,9 @@ class Estimator(ClusterMixin, BaseEstimator, ABC):  # type: ignore[misc]
         check_is_fitted(self)
         if is_batched(X):
             parts = [np.asarray(self._for_rows(batch, answer)) for batch in batches_of(X)]
-            return np.concatenate(parts or [answer(np.empty((0, self.n_features_in_)))])
+            if not parts:
+                raise ValueError("there are no rows; a stream of batches can be read only once")
+            return np.concatenate(parts)
         return beside(answer(exported(self._later_rows(X, Frame.of(X)))), X)
 
     def _files(self) -> dict[str, bytes]:

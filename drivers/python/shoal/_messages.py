@@ -14,10 +14,19 @@ _RENAMED = {
     "resume": "resuming",
     "seed": "random_state",
     "skip-bad-rows": "skip_bad_rows=True",
-    "sort-by-time": "sorting the rows by time",
     "threads": "n_jobs",
     "time": "times",
     "weight": "sample_weight",
+}
+_REPHRASED = {
+    r"pass --sort-by-time|`shoal stream --sort-by-time`.*": "sort the rows by time",
+    r"with --sort-by-time": "with the rows sorted by time",
+    r"pass --skip-bad-rows": "set the parameter --skip-bad-rows",
+    r"`stream --metric euclidean`": 'metric="euclidean"',
+    r"`shoal stream`": "a stream",
+    r"--resume carries on, and ": "",
+    r" (COL|NAME)\b": "",
+    r"give a plain number of rows": "pass dates as times, or give a plain number of rows",
 }
 # An option, and its value if that is a number or chooses columns.
 _OPTION = re.compile(
@@ -38,6 +47,8 @@ def in_python_words(text: str) -> str:
             return name
         return f'{name}="{value}"' if match[2] or value[-1].isalpha() else f"{name}={value}"
 
+    for phrase, replacement in _REPHRASED.items():
+        text = re.sub(phrase, replacement, text)
     return _OPTION.sub(reword, text)
 
 

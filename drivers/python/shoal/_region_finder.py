@@ -122,9 +122,9 @@ class RegionFinder(Estimator):
     ) -> Self:
         """Searches for the regions. If it fails or is interrupted, the earlier fit stands.
 
-        `values` are what the fitness looks at, and `label` has each row's class. Hot spots may be of
-        `cases` in a `population` instead. Each holds an entry for every row, or names columns of
-        `X`. In a pipeline, `y` stands for the values or the label of a `fitness` that needs them.
+        The fitness looks at `values`, or at each row's `label`. Hot spots may instead be of
+        `cases` in a `population`. Each has an entry for every row, or names columns of `X`.
+        In a pipeline, `y` stands for the values or the label of a `fitness` that needs them.
         """
         given, X = X, _in_memory(X)
         frame = Frame.of(X)
@@ -146,7 +146,7 @@ class RegionFinder(Estimator):
             rows, names = rows_of(X), list[str]()
         else:
             rows, names = self._first_rows(X, frame, [*parts, label, sample_weight])
-        weights = None if sample_weight is None else numbers_of(column_of(sample_weight, frame))[0]
+        weights = None if sample_weight is None else numbers_of(column_of(sample_weight, frame))
         objects = _core.Objects(
             exported(rows),
             names,
@@ -178,9 +178,14 @@ class RegionFinder(Estimator):
 
     @property
     def regions_(self) -> dict[str, Array]:
-        """The columns of regions.csv, such as `size`, `reward` and `p_value`."""
+        """The columns of regions.csv, such as `size`, `reward` and `p_value`.
+
+        In place of `representative_row`, which counts from 1, `representative_index` counts from 0.
+        """
         check_is_fitted(self)
-        return {name: np.array(cells) for name, cells in self._model.table().items()}
+        table = {name: np.array(cells) for name, cells in self._model.table().items()}
+        table["representative_index"] = table.pop("representative_row") - 1
+        return table
 
     @property
     def fitness_(self) -> float:

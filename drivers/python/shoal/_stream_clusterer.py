@@ -3,7 +3,6 @@
 import datetime
 import operator
 import os
-from collections import deque
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -13,11 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from . import _core
 from ._arrays import Array, beside, exported, is_ready
 from ._estimator import Estimator, Folder, column_of, is_name
-from ._tables import Columns, Frame, batches_of, is_batched, numbers_of
+from ._tables import Columns, Frame, batches_of, is_batched, numbers_of, times_of
 
 Duration: TypeAlias = float | str | datetime.timedelta | np.timedelta64
-
-_KEPT_LINES = 100_000
 
 
 class Watched(NamedTuple):
@@ -181,15 +178,22 @@ class StreamClusterer(Estimator):
         )
 
     def window(
-        self, horizon: Duration | None = None, at: Any = None, **grouping: Any
+        self,
+        horizon: Duration | None = None,
+        at: Any = None,
+        *,
+        n_clusters: int | None = None,
+        resolution: float | None = None,
     ) -> "StreamClusterer":
         """Returns the clusters of the rows within `horizon` before `at`, which is now by default.
 
-        `grouping` may change parameters such as `n_clusters`, as the program's `macro` does. The
+        They are chosen as the stream's are, unless `n_clusters` or `resolution` is given. The
         answer can predict and be saved, but takes no more rows.
         """
         check_is_fitted(self)
-        other: StreamClusterer = clone(self).set_params(**grouping)
+        other: StreamClusterer = clone(self)
+        if n_clusters is not None or resolution is not None:
+            other.set_params(n_clusters=n_clusters, resolution=resolution)
         is_date = isinstance(at, datetime.date | np.datetime64)
         span = {"horizon": _plain(horizon), "at": str(at) if is_date else at}
         other._adopt(self._configured().window(other._parameters() | span))
@@ -240,16 +244,17 @@ class StreamClusterer(Estimator):
 
     @property
     def events_(self) -> dict[str, Array]:
-        """The latest 100,000 lines of events.csv, by column. `other` is -1 where there is none."""
-        return self._table(["time", "event", "cluster", "other"], 1)
+        """The columns of events.csv. `other` is -1 where there is none, and dates are in UTC."""
+        kinds = {"event": str, "cluster": int, "other": lambda cell: int(cell or -1)}
+        return self._table(self._configured().log()[0], kinds)
 
     @property
     def tracks_(self) -> dict[str, Array]:
-        """The latest 100,000 lines of tracks.csv, by column."""
-        names = ["time", "cluster", "weight"]
+        """The columns of tracks.csv. Dates are in UTC."""
+        kinds: dict[str, Any] = {"cluster": int, "weight": float}
         for k, name in enumerate(self._configured().columns(), 1):
-            names.append(f"centroid_{name}" if name in names else name or f"column_{k}")
-        return self._table(names, 0)
+            kinds[f"centroid_{name}" if name in (*kinds, "time") else name or f"column_{k}"] = float
+        return self._table(self._model.log()[1], kinds)
 
     def _clusters(self) -> dict[str, Array]:
         found = self._configured().clusters()
@@ -261,18 +266,14 @@ class StreamClusterer(Estimator):
         found = self._clusters()
         return np.asarray(found[name][np.argsort(found["ids"])])
 
-    def _table(self, names: list[str], kind: int) -> dict[str, Array]:
-        self._record(self._configured().take_periods())
-        lines = self._lines[kind]
-        table = {name: np.array([line[k] for line in lines]) for k, name in enumerate(names)}
-        if self._tags[1]:
-            table["time"] = np.round(table["time"] * 1e6).astype("datetime64[us]")
-        return table
-
-    def _record(self, periods: Any) -> None:
-        for points, events in periods:
-            self._lines[0].extend((*point[:3], *point[3]) for point in points)
-            self._lines[1].extend(events)
+    def _table(self, text: str, kinds: dict[str, Any]) -> dict[str, Array]:
+        """Parses lines that start with a time."""
+        time = (lambda cell: np.datetime64(cell.rstrip("Z"), "us")) if self._tags[1] else float
+        lines = [line.split(",") for line in text.splitlines()]
+        return {
+            name: np.array([kind(line[k]) for line in lines])
+            for k, (name, kind) in enumerate(({"time": time} | kinds).items())
+        }
 
     def _parameters(self) -> dict[str, Any]:
         return {name: _plain(value) for name, value in self.get_params().items()}
@@ -281,14 +282,11 @@ class StreamClusterer(Estimator):
         self._model = model
         self._tags = model.tags()
         self._in_force = _values_of_parameters(self)
-        self._lines: list[deque[tuple[Any, ...]]] = [deque(maxlen=_KEPT_LINES) for _ in range(2)]
 
     def _open(self, folder: Folder) -> None:
-        lines = self.__dict__.get("_lines")
+        is_pickle = "_tags" in self.__dict__
         self._adopt(_core.ClusterModel(folder, self._threads()))
-        if lines is not None:
-            self._lines = lines
-            self._model.take_periods()
+        if is_pickle:  # A folder lacks some parameters, such as the rate of alarms.
             self._model.reconfigure(self._parameters())
 
     def _take_parameters(self, parameters: dict[str, Any]) -> None:
@@ -301,29 +299,34 @@ class StreamClusterer(Estimator):
             check_is_fitted(self)
         values = _values_of_parameters(self)
         if values != self._in_force:
-            self._model.reconfigure(self._parameters())
+            if self._model.reconfigure(self._parameters()):
+                self.__dict__.pop("labels_", None)
             self._in_force = values
-            self.__dict__.pop("labels_", None)
         return self._model
 
     def _take(self, X: Any, weights: Any, times: Any) -> tuple[Any, Array | None, Array | None]:
         """Returns the rows, their times and their weights. The first rows start the model."""
         frame = Frame.of(X)
         is_first = "_model" not in self.__dict__
-        if not is_first and frame is not None:
-            time_name, _, weight_name = self._tags
-            times = time_name if times is None and time_name in frame.names else times
-            weights = weight_name if weights is None and weight_name in frame.names else weights
-        seconds, dates = (None, False) if times is None else numbers_of(column_of(times, frame))
-        numbers = None if weights is None else numbers_of(column_of(weights, frame))[0]
+        time_name, has_dates, weight_name = ("", True, "") if is_first else self._tags
+        if frame is not None:
+            others = {*frame.names} - {*self.__dict__.get("feature_names_in_", ()), ""}
+            times = time_name if times is None and time_name in others else times
+            weights = weight_name if weights is None and weight_name in others else weights
+        if weights is None and weight_name:
+            raise ValueError(f"the stream has weights, as {weight_name!r}; pass sample_weight")
+        seconds, dates = (
+            (None, None) if times is None else times_of(column_of(times, frame), has_dates)
+        )
+        numbers = None if weights is None else numbers_of(column_of(weights, frame))
         if not is_first:
-            if seconds is not None and self._tags[0] and dates != self._tags[1]:
+            if seconds is not None and time_name and has_dates != (dates is not None):
                 raise ValueError("either all times of a stream are dates, or none is")
             return self._later_rows(X, frame), seconds, numbers
         rows, names = self._first_rows(X, frame, [times, weights])
         if rows.shape[0] == 0:
             raise ValueError("there are no rows to cluster")
-        tags = _title(times, frame, "time"), dates, _title(weights, frame, "weight")
+        tags = _title(times, frame, "times"), dates, _title(weights, frame, "sample_weight")
         self._adopt(_core.ClusterModel(names, *tags, self._parameters(), self._threads()))
         self._take_columns()
         return rows, seconds, numbers
@@ -338,14 +341,11 @@ class StreamClusterer(Estimator):
 
     def _update(self, X: Any, weights: Any, times: Any, watches: bool) -> Any:
         is_plain = weights is None and times is None and is_ready(X)
-        if not (is_plain and X.shape[1] == self.__dict__.get("n_features_in_")):
+        if not (is_plain and X.shape[1] == self.__dict__.get("n_features_in_")) or self._tags[2]:
             rows, times, weights = self._take(X, weights, times)
             X = exported(rows)
         self.__dict__.pop("labels_", None)
-        labels, periods = self._configured().update(X, times, weights, watches)
-        if periods:
-            self._record(periods)
-        return labels
+        return self._configured().update(X, times, weights, watches)
 
 
 _values_of_parameters = operator.attrgetter(

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <shoal/io/track_log.hpp>
 #include <shoal/region_result.hpp>
 #include <shoal/stream_result.hpp>
 #include <shoal/stream_setup.hpp>
@@ -24,6 +25,9 @@ void save(const StreamResult& result, const std::string& folder,
 /// This one adds a checkpoint, for load_state(), `shoal macro` and `shoal stream --resume`.
 void save(const StreamResult& result, const ClustererState& state, const std::string& folder,
           Existing existing = Existing::refuse, const HostCommunicator& ranks = {});
+/// This one also writes events.csv and tracks.csv, if the stream tracks its clusters.
+void save(const StreamResult& result, const ClustererState& state, const TrackLog& log,
+          const std::string& folder, Existing existing = Existing::refuse);
 /// Throws InvalidArgument for a result that was loaded, since that lacks the labels of its rows.
 void save(const RegionResult& result, const std::string& folder,
           Existing existing = Existing::refuse, const HostCommunicator& ranks = {});
