@@ -3,7 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder})
 
-nanobind_add_module(shoal_python NB_SUPPRESS_WARNINGS
+# nvcc does not know the flag -Os, which nanobind would add.
+nanobind_add_module(shoal_python NOMINSIZE NB_SUPPRESS_WARNINGS
   binding/arrays.cpp
   binding/cluster_model.cpp
   binding/interpreter.cpp

@@ -23,7 +23,7 @@ class Assigners {
   Labels label(const Call& call, std::optional<int> threads, const std::atomic<bool>& stop,
                const Make& make) {
     // On a busy machine, a short call would mostly wait for the other threads.
-    constexpr double short_call = 2e-3;
+    constexpr double short_call = 2e-4;
     constexpr std::size_t most_kept = 8;
     const bool is_short = call.seconds < short_call;
     const Key key(call.options.score, call.options.alarm_rate, is_short);

@@ -221,12 +221,12 @@ class ClusterModel : Model {
 
 }  // namespace
 
-void bind_cluster_model(nb::module_& module) {
+void bind_cluster_model(nb::module_& core) {
   using Threads = std::optional<int>;
   using Text = const std::string&;
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
-  nb::class_<ClusterModel>(module, "ClusterModel")
+  nb::class_<ClusterModel>(core, "ClusterModel")
       .def(nb::init<const std::vector<std::string>&, Text, const std::optional<std::string>&, Text,
                     const nb::dict&, Threads>(),
            given, given, optional, given, given, optional)

@@ -68,7 +68,7 @@ class Model {
   Diagnostics diagnostics_ = mailbox_.diagnostics();
 };
 
-void bind_cluster_model(nb::module_& module);
-void bind_region_model(nb::module_& module);
+void bind_cluster_model(nb::module_& core);
+void bind_region_model(nb::module_& core);
 
 }  // namespace shoal::python

@@ -74,27 +74,27 @@ std::optional<std::pair<int, std::uintptr_t>> gpu() {
   return stream ? std::optional(std::pair(stream->device, stream->handle)) : std::nullopt;
 }
 
-void bind(nb::module_& module) {
+void bind(nb::module_& core) {
   // An estimator that a daemon thread holds at the exit is no fault.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate_error);
   stop_work_at_exit();
-  module.attr("version") = std::string(version);
-  module.attr("backend") = backend_name();
-  module.attr("sample_rows") = io::sample_rows;
-  module.def("gpu", gpu);
-  module.def("find_columns", io::find_columns);
-  module.def("choose_columns", choose_columns);
-  module.def("parse_dates", parse_dates);
-  module.def("columns_of_reward", columns_of_reward);
-  module.def("holds_regions", [](const std::filesystem::path& folder) {
+  core.attr("version") = std::string(version);
+  core.attr("backend") = backend_name();
+  core.attr("sample_rows") = io::sample_rows;
+  core.def("gpu", gpu);
+  core.def("find_columns", io::find_columns);
+  core.def("choose_columns", choose_columns);
+  core.def("parse_dates", parse_dates);
+  core.def("columns_of_reward", columns_of_reward);
+  core.def("holds_regions", [](const std::filesystem::path& folder) {
     return io::holds_model(folder, io::Method::clever);
   });
-  bind_cluster_model(module);
-  bind_region_model(module);
+  bind_cluster_model(core);
+  bind_region_model(core);
 }
 
 }  // namespace
 }  // namespace shoal::python
 
-NB_MODULE(_core, module) { shoal::python::bind(module); }
+NB_MODULE(_core, core) { shoal::python::bind(core); }

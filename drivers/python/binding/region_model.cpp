@@ -119,15 +119,15 @@ class RegionModel : Model {
 
 }  // namespace
 
-void bind_region_model(nb::module_& module) {
+void bind_region_model(nb::module_& core) {
   using Threads = std::optional<int>;
   const auto given = nb::arg();
   const auto optional = nb::arg().none();
-  nb::class_<Objects>(module, "Objects")
+  nb::class_<Objects>(core, "Objects")
       .def(nb::init<Rows, Names, bool, std::optional<Rows>, Names, bool, Numbers<int>, Names,
                     Numbers<double>>(),
            given, given, given, optional, given, given, optional, given, optional);
-  nb::class_<RegionModel>(module, "RegionModel")
+  nb::class_<RegionModel>(core, "RegionModel")
       .def(nb::init<const Objects&, const nb::dict&, const RegionModel*, Threads>(), given, given,
            optional, optional)
       .def(nb::init<const std::filesystem::path&, Threads>(), given, optional)

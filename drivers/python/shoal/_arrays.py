@@ -13,6 +13,7 @@ Array: TypeAlias = NDArray[Any]
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _DLPACK_CUDA = 2
+_LEGACY_STREAM = 1  # DLPack's name for the null stream
 _NAMESPACES = {"torch": "torch", "cupy": "cupy", "jax": "jax.numpy", "jaxlib": "jax.numpy"}
 
 
@@ -82,7 +83,7 @@ def rows_of(data: Any) -> Any:
 def exported(rows: Any) -> object:
     """Returns rows for one call. The work that is queued on a tensor then comes before Shoal's."""
     gpu = None if type(rows) is np.ndarray else _core.gpu()
-    return rows.__dlpack__(stream=gpu[1]) if gpu else rows
+    return rows.__dlpack__(stream=gpu[1] or _LEGACY_STREAM) if gpu else rows
 
 
 def beside(answer: Array, rows: Any) -> Any:
