@@ -11,14 +11,10 @@ nb::object messages_module() { return nb::module_::import_("shoal._messages"); }
 
 }  // namespace
 
-std::shared_ptr<Runtime> running_kokkos() {
-  static auto* const kokkos = new std::shared_ptr<Runtime>;
-  if (!Kokkos::is_initialized()) {
-    *kokkos =
-        std::make_shared<Runtime>(RuntimeOptions{.cores = io::usable_cores(), .is_guest = true});
-    Py_AtExit([] { kokkos->reset(); });
-  }
-  return *kokkos;
+void start_kokkos() {
+  if (Kokkos::is_initialized()) return;
+  static const auto* const runtime = new Runtime({.cores = io::usable_cores(), .is_guest = true});
+  Py_AtExit([] { delete runtime; });
 }
 
 std::string in_python_words(const std::string& text) {
@@ -37,6 +33,8 @@ void Mailbox::deliver(const Messages& messages) {
 }
 
 Model::Model(std::optional<int> threads) : threads_(threads) {
+  start_kokkos();
+  on_gpu_ = gpu_stream(ExecutionSpace()).has_value();
   // On a GPU all models share one instance, which serves one thread at a time.
   static const auto gpu_turn = std::make_shared<std::mutex>();
   turn_ = on_gpu_ ? gpu_turn : std::make_shared<std::mutex>();

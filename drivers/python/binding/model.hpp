@@ -14,8 +14,8 @@ namespace shoal::python {
 
 namespace nb = nanobind;
 
-/// Starts Kokkos if need be. It ends once Python has exited, and all holders are gone.
-[[nodiscard]] std::shared_ptr<Runtime> running_kokkos();
+/// Starts Kokkos if need be. It ends once Python has freed all that it ever will.
+void start_kokkos();
 
 /// Returns a message of the library with Python's names for the options.
 [[nodiscard]] std::string in_python_words(const std::string& text);
@@ -60,9 +60,8 @@ class Model {
   }
 
  private:
-  std::shared_ptr<Runtime> kokkos_ = running_kokkos();
   std::optional<int> threads_;
-  bool on_gpu_ = gpu_stream(ExecutionSpace()).has_value();
+  bool on_gpu_ = false;
   std::shared_ptr<std::mutex> turn_;
   Mailbox mailbox_;
   Diagnostics diagnostics_ = mailbox_.diagnostics();

@@ -69,7 +69,7 @@ std::pair<std::vector<std::string>, std::string> columns_of_reward(const std::st
 }
 
 std::optional<std::pair<int, std::uintptr_t>> gpu() {
-  const auto kokkos = running_kokkos();
+  start_kokkos();
   const std::optional<GpuStream> stream = gpu_stream(ExecutionSpace());
   return stream ? std::optional(std::pair(stream->device, stream->handle)) : std::nullopt;
 }
