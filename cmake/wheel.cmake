@@ -14,3 +14,6 @@ install(CODE "
   set(licences shoal/licences)
   bundle_libraries([[$<TARGET_FILE:shoal_python>]] shoal/lib ONLY .*kokkos.*)
   bundle_licences(${compiled_in} [[${nanobind_DIR}]])")
+# nanobind compiles in a hash map, whose licence stands only at the top of its header.
+install(FILES ${nanobind_DIR}/../ext/robin_map/include/tsl/robin_map.h
+        DESTINATION shoal/licences/robin_map OPTIONAL)
