@@ -135,3 +135,17 @@ def test_cpack_refuses_a_build_for_this_cpu_alone(tmp_path):
     output = run(*cpack, "-D", "CPACK_SHOAL_FLAGS=-O3 -march=native", cwd=tmp_path, status=1)
     assert "./dev package" in " ".join(output.split())
     assert not list(tmp_path.glob("*.tar.gz"))
+
+
+@pytest.mark.skipif(not shutil.which("patchelf"), reason="needs patchelf")
+def test_a_kokkos_that_needs_an_unknown_function_is_refused(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "versions").write_text("GLIBC_9.9 { future; };")
+    shared = ["gcc", "-shared", "-fPIC", "-xc", "-", "-xnone"]
+    newer = ["-Wl,-soname,libm.so.6,--version-script,versions", "-o", "newer.so"]
+    run(*shared, *newer, input="void future(void) {}", cwd=tmp_path)
+    caller = "void future(void); void call(void) { future(); }"
+    run(*shared, "newer.so", "-o", "lib/libkokkoscore.so.9", input=caller, cwd=tmp_path)
+    output = run(SOURCE / "cmake/backport/backport.sh", tmp_path, tmp_path / "lib", status=1)
+    assert "libkokkoscore.so.9 needs future of GLIBC_9.9" in output
+    assert "set Kokkos_ROOT" in output
