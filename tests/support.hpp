@@ -43,11 +43,11 @@ inline Rows uniform_rows(int count, int dims, unsigned seed) {
 /// Returns Gaussian rows that cycle through the given means.
 inline Rows gaussian_rows(int count, const Rows& means, double sigma, unsigned seed) {
   std::mt19937 random(seed);
-  std::normal_distribution<double> normal(0, sigma);
+  std::normal_distribution<double> normal;
   Rows rows;
   for (int i = 0; i < count; ++i) {
     rows.push_back(means[i % means.size()]);
-    for (double& x : rows.back()) x += normal(random);
+    for (double& x : rows.back()) x += sigma * normal(random);
   }
   return rows;
 }

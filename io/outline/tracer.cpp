@@ -124,8 +124,9 @@ class Tracer {
     for (int k = 0; k < 3; ++k) {
       const int from = corners[k];
       const int to = corners[(k + 1) % 3];
-      if (regions_[from] != regions_[to])
-        leavings.emplace_back(regions_[from], crossing(from, to, leaf));
+      if (regions_[from] == regions_[to]) continue;
+      const int cut = crossing(from, to, leaf);  // It may move regions_.
+      leavings.emplace_back(regions_[from], cut);
     }
     if (leavings.size() == 2) {
       link(leavings[0].first, leavings[0].second, leavings[1].second);
