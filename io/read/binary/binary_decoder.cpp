@@ -336,7 +336,7 @@ void BinaryDecoder::keep_rows(const Block& block, ParsedBlock& parsed) const {
     return;
   }
   for (std::int64_t row = 0; row < block.rows; ++row) {
-    const double* const first = &chunk.values[row * dims];
+    const double* const first = chunk.values.data() + row * dims;
     const double* const bad = std::find_if_not(first, first + dims, is_coordinate);
     if (bad != first + dims) {
       parsed.skip([&] {
@@ -347,7 +347,7 @@ void BinaryDecoder::keep_rows(const Block& block, ParsedBlock& parsed) const {
       count_gaps({first, dims}, selection_.coordinates, parsed);
       continue;
     }
-    if (!chunk.skipped.empty()) std::copy_n(first, dims, &chunk.values[chunk.rows() * dims]);
+    if (!chunk.skipped.empty()) std::copy_n(first, dims, chunk.values.data() + chunk.rows() * dims);
     ++chunk.input_rows;
   }
   chunk.values.resize(chunk.rows() * dims);

@@ -72,17 +72,17 @@ void RowParser::parse(const Block& block, ParsedBlock& parsed) const {
     if (values.size() < used + dims) values.resize(used + dims + used / 8);
     const char* const start = p;
     if (repeats(above, {p, end})) {
-      std::copy_n(&values[used - dims], dims, &values[used]);
+      std::copy_n(values.data() + used - dims, dims, values.data() + used);
       p += above.size();
-    } else if (const char* next = (this->*read_row)(p, end, &values[used], texts);
-               next != nullptr && (!selection_.dates || read_date(texts, &values[used]))) {
+    } else if (const char* next = (this->*read_row)(p, end, values.data() + used, texts);
+               next != nullptr && (!selection_.dates || read_date(texts, values.data() + used))) {
       above = {std::exchange(p, next), next};
     } else {
       above = {};
       scanner.record({p, end}, record);
       expand_sparse_row(*layout_, record);
       p += record.text.size();
-      const Fault fault = careful_row(record, &values[used], texts);
+      const Fault fault = careful_row(record, values.data() + used, texts);
       if (fault.kind == Fault::Kind::missing || fault.kind == Fault::Kind::range) {
         count_gaps(record, texts, parsed);
       }
