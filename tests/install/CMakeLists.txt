@@ -5,3 +5,8 @@ set(variables
 add_test(NAME install COMMAND ${SHOAL_PYTHON_WITH_PYTEST_NUMPY_H5PY} -B -m pytest -q
                               -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
 set_property(TEST install PROPERTY ENVIRONMENT ${variables})
+
+# A script compiles these two. They are a target so that the linter knows how to.
+add_library(backport_sources OBJECT EXCLUDE_FROM_ALL
+  ${PROJECT_SOURCE_DIR}/cmake/backport/newer_functions.cpp ${PROJECT_SOURCE_DIR}/cmake/backport/trial.cpp)
+target_link_libraries(backport_sources PRIVATE Kokkos::kokkos)
