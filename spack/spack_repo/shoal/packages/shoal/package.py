@@ -72,8 +72,8 @@ class Shoal(CMakePackage, CudaPackage):  # type: ignore[misc]
         extends("python")
         conflicts("^kokkos ~shared ~pic", msg="a Python module needs position-independent code")
         depends_on("python@3.11:", type=("build", "link", "run"))
-        depends_on("py-nanobind@2.5:", type="build")
-        for package in ("py-narwhals@2:", "py-numpy@2.1:", "py-scikit-learn@1.6:"):
+        depends_on("py-nanobind@2.8:", type="build")
+        for package in ("py-narwhals@2.3:", "py-numpy@2.1:", "py-scikit-learn@1.6:"):
             depends_on(package, type="run")
 
     with when("+tests"), default_args(type="build"):
